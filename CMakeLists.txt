@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.28)
+project(snncc VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_LINKER_TYPE LLD)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# There is one build type: optimised, with assertions on. Contraction would change rounding.
+add_compile_options(-O2 -ffp-contract=off -Wall -Wextra -Wshadow-all -Wno-shadow-field-in-constructor
+                    -Wno-shadow-uncaptured-local -Wno-missing-designated-field-initializers -Werror)
+add_compile_definitions(SNNCC_VERSION="${PROJECT_VERSION}")
+
+# Includes name a file from the root of the project, as in "runtime/io/Npy.h".
+include_directories(${PROJECT_SOURCE_DIR})
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
+
+# What tools such as clang-tidy need before they can read a source file.
+add_custom_target(generated-headers)
+
+enable_testing()
+add_subdirectory(runtime)
+add_subdirectory(tests)

@@ -1,0 +1,17 @@
+# The runtime is linked into emitted programs, so it is static and small and needs only libc.
+add_compile_options(-fvisibility=hidden -ffunction-sections -fdata-sections)
+
+find_program(FLATC flatc REQUIRED)
+find_library(ZLIB_ARCHIVE libz.a REQUIRED)
+
+set(schema_dir ${PROJECT_BINARY_DIR}/generated/runtime/abi)
+set(schemas ${CMAKE_CURRENT_SOURCE_DIR}/abi/weights.fbs ${CMAKE_CURRENT_SOURCE_DIR}/abi/descriptor.fbs)
+set(schema_headers ${schema_dir}/weights_generated.h ${schema_dir}/descriptor_generated.h)
+add_custom_command(OUTPUT ${schema_headers} DEPENDS ${schemas}
+                   COMMAND ${FLATC} --cpp --scoped-enums --gen-mutable -o ${schema_dir} ${schemas})
+add_custom_target(snncc-schemas DEPENDS ${schema_headers})
+add_dependencies(generated-headers snncc-schemas)
+
+add_library(snncc-abi INTERFACE)
+add_dependencies(snncc-abi snncc-schemas)
+target_link_libraries(snncc-abi INTERFACE ${ZLIB_ARCHIVE})

@@ -1,0 +1,50 @@
+// The symbols that generated code gives the runtime, and how they are called.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace snncc::abi {
+
+/// The alignment of the prepared weights, of a sample's state and of scratch memory.
+inline constexpr size_t kBufferAlignment = 64;
+
+/// How generated code folds the output over time into a summary of doubles, in step order.
+/// The caller starts a summary at zero, or at minus infinity for `Max`.
+enum class Reduction : int32_t { Sum, Max, Last };
+
+/// Generated code returns zero, `kFaultBadInput`, or `kFaultFirstLayer` plus the index in the
+/// descriptor of a layer in which a neuron's count left 0..255.
+inline constexpr int32_t kFaultBadInput = 1; // A value other than 0 or 1 where spikes are taken.
+inline constexpr int32_t kFaultFirstLayer = 2;
+
+/// The entry points of one CPU variant, whose descriptor gives the sizes of the buffers. They need
+/// round-to-nearest and no flushing of denormals.
+struct CpuKernels {
+  /// Lays the weight file's arrays out for this variant. `prepared` comes zeroed.
+  void (*prepare)(const void *const *arrays, void *prepared);
+
+  /// Puts one sample's state as it is before the first step.
+  void (*reset)(const void *prepared, void *state);
+
+  /// Advances one sample by 1 to `block_steps` steps, and returns a fault code.
+  ///
+  /// `input` is [steps][input size], in bytes for spikes and counts and in floats for reals.
+  /// `output` is [steps][output size], or null. `summary` is [output size]. These three need only
+  /// their elements' alignment. `scratch` is zeroed when it is allocated, and holds nothing that
+  /// one call needs from another.
+  int32_t (*advance)(const void *prepared, void *state, void *scratch, const void *input,
+                     int64_t steps, float *output, double *summary, Reduction reduction);
+};
+
+/// A compiled model.
+struct Program {
+  const void *descriptor;       // A flatbuffer; see descriptor.fbs.
+  const CpuKernels *cpuKernels; // One for each of the descriptor's CPU variants.
+};
+
+inline constexpr const char *kProgramSymbol = "snncc_program";
+
+} // namespace snncc::abi
+
+extern "C" const snncc::abi::Program snncc_program;
