@@ -24,4 +24,7 @@ add_custom_target(generated-headers)
 
 enable_testing()
 add_subdirectory(runtime)
+include(cmake/Mlir.cmake)
+add_subdirectory(dialect)
+add_subdirectory(compiler)
 add_subdirectory(tests)

@@ -1,0 +1,1 @@
+snncc_program(snncc-opt SnnccOptMain.cpp LINK snncc-dialect)

@@ -1,0 +1,66 @@
+// The general neuron, into which every built-in one expands.
+
+def SNN_CellOp : SNN_StepOp<"cell", [Pure, IsolatedFromAbove, SingleBlock, AttrSizedOperandSegments,
+    DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
+  let summary = "neurons with named state and equations of their own";
+  let description = [{
+    The body is one step of one neuron. Its arguments, all f32, are the neuron's element of each
+    input and of each parameter, then its state. Each state variable has a name, and starts from a
+    literal or a parameter.
+
+    ```mlir
+    %s = snn.cell "hidden" (%x = %i : <64 x f32>) params(%a = %beta) state(v: %v = 0.0)
+        -> <64 x spikes> {
+      %one = arith.constant 1.0 : f32
+      %kept = arith.mulf %a, %v : f32
+      %u = arith.addf %kept, %x : f32
+      %fired = arith.cmpf ogt, %u, %one : f32
+      %lowered = arith.subf %u, %one : f32
+      %next = arith.select %fired, %lowered, %u : f32
+      snn.next %fired : i1 state(%next)
+    }
+    ```
+
+    The body computes on f32, i32 and i1 with `arith.constant`, `addf`, `subf`, `mulf`, `divf`,
+    `negf`, `minimumf`, `maximumf`, `cmpf`, `select`, `andi`, `ori`, `xori`, `uitofp`, `sitofp` and
+    `fptosi`, and `math.absf`, `sqrt`, `floor` and `ceil`. It runs exactly as written. Where
+    processors differ, these rules hold:
+
+    - `maximumf(a, b)` is `a > b ? a : b`, and `minimumf(a, b)` is `a < b ? a : b`.
+    - `fptosi` saturates, and gives 0 for a NaN.
+    - New state of a magnitude below 2^-100 is stored as zero.
+    - A count outside 0 to 255 ends the run with an error.
+  }];
+  let arguments = (ins StrAttr:$name, Variadic<SNN_Frame>:$inputs,
+                       Variadic<SNN_RealTensor>:$params, Variadic<SNN_RealTensor>:$initial_params,
+                       StrArrayAttr:$state_names, ArrayAttr:$initial_literals);
+  let results = (outs SNN_Frame:$output);
+  let regions = (region SizedRegion<1>:$region);
+  let skipDefaultBuilders = 1;
+  let builders = [OpBuilder<(ins "FrameType":$output, "::llvm::StringRef":$name,
+                                 "::mlir::ValueRange":$inputs, "::mlir::ValueRange":$params,
+                                 "::llvm::ArrayRef<StateVariable>":$variables)>];
+  let extraClassDeclaration = [{
+    llvm::SmallVector<StateVariable> getStateVariables();
+    mlir::Block::BlockArgListType getInputArguments() {
+      return getBody()->getArguments().take_front(getInputs().size());
+    }
+    mlir::Block::BlockArgListType getParamArguments() {
+      return getBody()->getArguments().slice(getInputs().size(), getParams().size());
+    }
+    mlir::Block::BlockArgListType getStateArguments() {
+      return getBody()->getArguments().take_back(getStateNames().size());
+    }
+    NextOp getNext();
+  }];
+  let hasCustomAssemblyFormat = 1;
+  let hasRegionVerifier = 1;
+}
+
+def SNN_NextOp : SNN_Op<"next", [Pure, Terminator, HasParent<"CellOp">]> {
+  let summary = "gives a neuron's output and its new state";
+  let description = [{ The output is an i1 for spikes, an i32 for counts and an f32 for reals. }];
+  let arguments = (ins AnyTypeOf<[I1, I32, F32]>:$output, Variadic<F32>:$state);
+  let assemblyFormat = "$output `:` type($output) (`state` `(` $state^ `)`)? attr-dict";
+  let hasVerifier = 1;
+}

@@ -1,0 +1,45 @@
+#ifndef SNN_ENUMS_TD
+#define SNN_ENUMS_TD
+
+include "mlir/IR/EnumAttr.td"
+
+let cppNamespace = "::snncc::snn" in {
+
+def SNN_ValueKind : I32Enum<"ValueKind", "what a neuron or an input gives in one step", [
+  I32EnumCase<"Spikes", 0, "spikes">, // 0 or 1
+  I32EnumCase<"Counts", 1, "counts">, // 0 to 255, or a sum of such counts
+  I32EnumCase<"Real", 2, "f32">
+]>;
+
+def SNN_Fire : I32Enum<"Fire", "when a neuron fires", [
+  I32EnumCase<"Above", 0, "gt">,    // u > threshold
+  I32EnumCase<"AtLeast", 1, "ge">,  // u >= threshold
+  I32EnumCase<"Multi", 2, "multi">  // max(0, floor(u / threshold)) times
+]>;
+
+def SNN_Reset : I32Enum<"Reset", "what a spike does to the membrane", [
+  I32EnumCase<"Subtract", 0, "subtract">,
+  I32EnumCase<"Zero", 1, "zero">
+]>;
+
+def SNN_ResetTiming : I32Enum<"ResetTiming", "which spike resets the membrane", [
+  I32EnumCase<"Delayed", 0, "delayed">,
+  I32EnumCase<"Immediate", 1, "immediate">,
+  I32EnumCase<"Guarded", 2, "guarded">
+]>;
+
+// In alphabetical order, which is that of a neuron's per-neuron operands.
+def SNN_Coefficient : I32Enum<"Coefficient", "a number in a neuron's equations", [
+  I32EnumCase<"CurrentDecay", 0, "current_decay">,
+  I32EnumCase<"CurrentGain", 1, "current_gain">,
+  I32EnumCase<"Decay", 2, "decay">,
+  I32EnumCase<"Gain", 3, "gain">,
+  I32EnumCase<"Threshold", 4, "threshold">,
+  I32EnumCase<"VLeak", 5, "v_leak">,
+  I32EnumCase<"VMin", 6, "v_min">,
+  I32EnumCase<"VReset", 7, "v_reset">
+]>;
+
+}
+
+#endif

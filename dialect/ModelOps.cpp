@@ -1,0 +1,126 @@
+// A model and its parameters.
+#include "dialect/Ops.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace mlir;
+
+namespace snncc::snn {
+namespace {
+
+bool isRealTensor(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && tensor.hasStaticShape() && tensor.getElementType().isF32();
+}
+
+/// Names tell layers apart in messages and recordings.
+LogicalResult verifyLayerNames(ModelOp model) {
+  llvm::StringMap<Operation *> layers;
+  const WalkResult walk = model.walk([&](Operation *op) {
+    auto name = op->getAttrOfType<StringAttr>("name");
+    if (!name || isa<ParamOp>(op))
+      return WalkResult::advance();
+    const auto [first, isNew] = layers.try_emplace(name, op);
+    if (isNew)
+      return WalkResult::advance();
+    op->emitError("two layers are named ").append(name).attachNote(first->second->getLoc())
+        << "this is the first";
+    return WalkResult::interrupt();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+} // namespace
+
+bool isParameterArithmetic(Operation *op) {
+  if (auto constant = dyn_cast<arith::ConstantOp>(op))
+    return isRealTensor(constant.getType()) && isa<DenseElementsAttr>(constant.getValue());
+  return isa<ClipOp, TransposeOp, arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp,
+             arith::NegFOp, arith::MinimumFOp, arith::MaximumFOp, math::AbsFOp, math::SqrtOp,
+             math::ExpOp, math::LogOp, math::TanhOp>(op) &&
+         isRealTensor(op->getResult(0).getType());
+}
+
+void ModelOp::build(OpBuilder &builder, OperationState &state, StringRef name, SeqType input,
+                    SeqType output) {
+  auto &properties = state.getOrAddProperties<Properties>();
+  properties.setSymName(builder.getStringAttr(name));
+  properties.setOutputType(TypeAttr::get(output));
+  state.addRegion()->emplaceBlock().addArgument(input, state.location);
+}
+
+ScanOp ModelOp::getOnlyScan() {
+  auto scans = getOps<ScanOp>();
+  return llvm::hasSingleElement(scans) ? *scans.begin() : nullptr;
+}
+
+ParseResult ModelOp::parse(OpAsmParser &parser, OperationState &state) {
+  auto &properties = state.getOrAddProperties<Properties>();
+  OpAsmParser::Argument input;
+  SeqType output;
+  if (parser.parseSymbolName(properties.sym_name) || parser.parseLParen() ||
+      parser.parseArgument(input, /*allowType=*/true) || parser.parseRParen() ||
+      parser.parseArrow() || parser.parseType(output))
+    return failure();
+  properties.setOutputType(TypeAttr::get(output));
+  if (succeeded(parser.parseOptionalKeyword("weights")) &&
+      parser.parseAttribute(properties.weights))
+    return failure();
+  return parser.parseRegion(*state.addRegion(), input);
+}
+
+void ModelOp::print(OpAsmPrinter &printer) {
+  printer << ' ';
+  printer.printSymbolName(getSymName());
+  printer << '(';
+  printer.printRegionArgument(getBody()->getArgument(0));
+  printer << ") -> " << Type(getOutputType()) << ' ';
+  if (getWeights())
+    printer << "weights " << getWeightsAttr() << ' ';
+  printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false);
+}
+
+LogicalResult ModelOp::verifyRegions() {
+  if (getBody()->getNumArguments() != 1 || !isa<SeqType>(getBody()->getArgument(0).getType()))
+    return emitOpError("takes one sequence, as in (%in: !snn.seq<128 x spikes>)");
+  for (Operation &op : *getBody())
+    if (!isa<ParamOp, ScanOp, ReturnOp>(op) && !isParameterArithmetic(&op))
+      return op.emitOpError("cannot stand in a model, which holds parameters, arithmetic on "
+                            "their f32 tensors, and scans");
+  return verifyLayerNames(*this);
+}
+
+LogicalResult ReturnOp::verify() {
+  const SeqType declared = getParentOp().getOutputType();
+  if (getOutput().getType() != declared)
+    return emitOpError("gives ") << getOutput().getType() << ", but the model declares "
+                                 << declared;
+  return success();
+}
+
+void ParamOp::getAsmResultNames(OpAsmSetValueNameFn setName) { setName(getResult(), getName()); }
+
+LogicalResult ParamOp::verify() {
+  const ElementsAttr value = getValueAttr();
+  if (value && (!isa<DenseElementsAttr>(value) || value.getType() != getType()))
+    return emitOpError("needs a dense value of type ") << getType();
+  return success();
+}
+
+LogicalResult ClipOp::verify() {
+  if (!(getLow() <= getHigh()))
+    return emitOpError("has a lower limit above its upper one");
+  return success();
+}
+
+LogicalResult TransposeOp::verify() {
+  const ArrayRef<int64_t> shape = getInput().getType().getShape();
+  if (shape.size() != 2 || !llvm::equal(llvm::reverse(shape), getType().getShape()))
+    return emitOpError("turns a matrix [a, b] into [b, a], not ")
+           << getInput().getType() << " into " << getType();
+  return success();
+}
+
+} // namespace snncc::snn

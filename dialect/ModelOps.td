@@ -1,0 +1,93 @@
+// A model and its parameters.
+
+def SNN_ModelOp : SNN_Op<"model", [IsolatedFromAbove, Symbol, SingleBlock,
+                                   HasParent<"::mlir::ModuleOp">]> {
+  let summary = "a network from one sequence to another";
+  let description = [{
+    The body's argument is the input. The body holds parameters, arithmetic on them, and scans.
+    `weights` names the `.npz` or `.safetensors` file with the parameters' values, relative to the
+    model's own file.
+
+    ```mlir
+    snn.model @net(%in: !snn.seq<4 x spikes>) -> !snn.seq<2 x f32> weights "net.npz" { ... }
+    ```
+
+    Arithmetic on parameters is done in f32 at compile time. It is written with `snn.clip`,
+    `snn.transpose` and these ops on tensors: `arith.constant`, `addf`, `subf`, `mulf`, `divf`,
+    `negf`, `minimumf` and `maximumf`; `math.absf`, `sqrt`, `exp`, `log` and `tanh`.
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, TypeAttrOf<SNN_Seq>:$output_type,
+                       OptionalAttr<StrAttr>:$weights);
+  let regions = (region SizedRegion<1>:$region);
+  let skipDefaultBuilders = 1;
+  let builders = [OpBuilder<(ins "::llvm::StringRef":$name, "SeqType":$input, "SeqType":$output)>];
+  let extraClassDeclaration = [{
+    mlir::TypedValue<SeqType> getInput() {
+      return llvm::cast<mlir::TypedValue<SeqType>>(getBody()->getArgument(0));
+    }
+    /// The model's scan, if it has exactly one.
+    ScanOp getOnlyScan();
+  }];
+  let hasCustomAssemblyFormat = 1;
+  let hasRegionVerifier = 1;
+}
+
+def SNN_ReturnOp : SNN_Op<"return", [Pure, Terminator, HasParent<"ModelOp">]> {
+  let summary = "gives a model's output";
+  let arguments = (ins SNN_Seq:$output);
+  let assemblyFormat = "$output attr-dict `:` type($output)";
+  let hasVerifier = 1;
+}
+
+def SNN_ParamOp : SNN_Op<"param", [Pure, HasParent<"ModelOp">,
+    DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmResultNames"]>]> {
+  let summary = "a trained parameter";
+  let description = [{
+    The array of this name in the model's parameter file, unless the value is written in place.
+    Parameters end up in the weight file and never in code, so a program can take new ones.
+
+    ```mlir
+    %w = snn.param "w" : tensor<4x2xf32>
+    %beta = snn.param "beta" : tensor<2xf32> = dense<[0.9, 0.8]>
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, OptionalAttr<ElementsAttr>:$value);
+  let results = (outs AnyTypeOf<[SNN_RealTensor, SNN_IntTensor], "",
+                                "::mlir::RankedTensorType">:$result);
+  let builders = [OpBuilder<(ins "const ::llvm::Twine &":$name, "::mlir::DenseElementsAttr":$value), [{
+    build($_builder, $_state, value.getType(), $_builder.getStringAttr(name), value);
+  }]>];
+  let assemblyFormat = "$name attr-dict `:` custom<TypeAndValue>(type($result), $value)";
+  let hasVerifier = 1;
+}
+
+def SNN_ClipOp : SNN_Op<"clip", [Pure, AllTypesMatch<["input", "result"]>]> {
+  let summary = "limits a parameter to a range";
+  let description = [{
+    ```mlir
+    %beta = snn.clip %raw to [0.0, 1.0] : tensor<128xf32>
+    ```
+  }];
+  let arguments = (ins SNN_RealTensor:$input, F32Attr:$low, F32Attr:$high);
+  let results = (outs SNN_RealTensor:$result);
+  let assemblyFormat = [{
+    $input `to` ` ` `[` custom<Literal>($low) `,` custom<Literal>($high) `]` attr-dict
+    `:` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def SNN_TransposeOp : SNN_Op<"transpose", [Pure]> {
+  let summary = "transposes a matrix of parameters";
+  let description = [{
+    For weights stored `[out, in]`, as PyTorch does.
+
+    ```mlir
+    %w = snn.transpose %stored : tensor<20x128xf32> -> tensor<128x20xf32>
+    ```
+  }];
+  let arguments = (ins SNN_RealTensor:$input);
+  let results = (outs SNN_RealTensor:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+  let hasVerifier = 1;
+}

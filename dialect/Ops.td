@@ -1,0 +1,12 @@
+include "dialect/Attributes.td"
+include "dialect/Interfaces.td"
+include "dialect/Types.td"
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+include "dialect/ModelOps.td"
+include "dialect/ScanOps.td"
+include "dialect/SynapseOps.td"
+include "dialect/NeuronOps.td"
+include "dialect/CellOps.td"

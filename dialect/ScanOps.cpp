@@ -1,0 +1,160 @@
+// The time loop, and the groups into which scheduling divides its body.
+#include "dialect/Ops.h"
+#include "dialect/Syntax.h"
+
+using namespace mlir;
+
+namespace snncc::snn {
+namespace {
+
+SmallVector<Type> frameTypesOf(TypeRange sequences) {
+  return llvm::map_to_vector(sequences,
+                             [](Type type) -> Type { return cast<SeqType>(type).getFrameType(); });
+}
+
+bool isStepOp(Operation &op) {
+  return isa<LinearOp, IntLinearOp, AddOp, CellOp, NeuronOpInterface, YieldOp>(op);
+}
+
+ParseResult parseCarriedFrames(OpAsmParser &parser,
+                               SmallVectorImpl<OpAsmParser::Argument> &arguments) {
+  if (failed(parser.parseOptionalKeyword("carry")))
+    return success();
+  return parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren, [&] {
+    OpAsmParser::Argument &argument = arguments.emplace_back();
+    FrameType type;
+    const bool failed = parser.parseArgument(argument) || parser.parseColon() ||
+                        parser.parseCustomTypeWithFallback(type);
+    argument.type = type;
+    return failure(failed);
+  });
+}
+
+} // namespace
+
+void ScanOp::build(OpBuilder & /*builder*/, OperationState &state, TypeRange outputs,
+                   ValueRange inputs) {
+  state.addOperands(inputs);
+  state.addTypes(outputs);
+  Block &body = state.addRegion()->emplaceBlock();
+  for (const Type frame : frameTypesOf(inputs))
+    body.addArgument(frame, state.location);
+}
+
+YieldOp ScanOp::getYield() { return cast<YieldOp>(getBody()->getTerminator()); }
+
+Value ScanOp::carry(Value frame) {
+  getYield().getCarriedMutable().append(frame);
+  return getBody()->addArgument(frame.getType(), frame.getLoc());
+}
+
+Value ScanOp::getCarrySource(Value frame) {
+  const auto *found = llvm::find(getCarriedFrames(), frame);
+  if (found == getCarriedFrames().end())
+    return nullptr;
+  return getYield().getCarried()[found - getCarriedFrames().begin()];
+}
+
+ParseResult ScanOp::parse(OpAsmParser &parser, OperationState &state) {
+  SmallVector<Binding> inputs;
+  if (parseBindings(parser, inputs))
+    return failure();
+  SmallVector<OpAsmParser::Argument> arguments;
+  for (Binding &input : inputs) {
+    arguments.emplace_back(input.argument).type = input.type;
+    if (parser.resolveOperand(input.operand, SeqType::of(input.type), state.operands))
+      return failure();
+  }
+  if (parseCarriedFrames(parser, arguments))
+    return failure();
+
+  if (succeeded(parser.parseOptionalKeyword("block")) &&
+      (parser.parseLParen() ||
+       parser.parseAttribute(state.getOrAddProperties<Properties>().block_steps) ||
+       parser.parseRParen()))
+    return failure();
+
+  SmallVector<Type> outputs;
+  if (parser.parseArrow() || parseFrameTypes(parser, outputs))
+    return failure();
+  for (const Type frame : outputs)
+    state.addTypes(SeqType::of(cast<FrameType>(frame)));
+  return parser.parseRegion(*state.addRegion(), arguments);
+}
+
+void ScanOp::print(OpAsmPrinter &printer) {
+  printer << ' ';
+  printBindings(printer, getInputFrames(), getInputs());
+  if (!getCarriedFrames().empty()) {
+    printer << " carry(";
+    printFrames(printer, *this, getCarriedFrames(), {});
+    printer << ')';
+  }
+  if (getBlockSteps())
+    printer << " block(" << *getBlockSteps() << ')';
+  printer << " -> ";
+  printFrameTypes(printer, *this, frameTypesOf(getResultTypes()));
+  printer << ' ';
+  printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false);
+}
+
+LogicalResult ScanOp::verifyRegions() {
+  if (getOutputs().empty())
+    return emitOpError("needs an output");
+  const auto arguments = getBody()->getArgumentTypes();
+  if (arguments.size() < getInputs().size() ||
+      !llvm::equal(ValueRange(getInputFrames()).getTypes(), frameTypesOf(getOperandTypes())))
+    return emitOpError("needs a body that takes a frame of each input");
+  for (Operation &op : *getBody())
+    if (!isStepOp(op) && !isa<LayerOp, LoopOp>(op))
+      return op.emitOpError("cannot stand in a scan")
+                 .attachNote()
+             << "arithmetic on parameters goes before the scan, and that on frames in an snn.cell";
+
+  const TypeRange carried = ValueRange(getCarriedFrames());
+  if (!llvm::equal(getYield().getCarried().getTypes(), carried))
+    return getYield().emitOpError("carries (")
+           << getYield().getCarried().getTypes() << "), but the scan declares (" << carried << ")";
+  return success();
+}
+
+LogicalResult YieldOp::verify() {
+  Operation *parent = (*this)->getParentOp();
+  SmallVector<Type> declared(parent->getResultTypes());
+  if (isa<ScanOp>(parent))
+    declared = frameTypesOf(declared);
+  else if (!getCarried().empty())
+    return emitOpError("can carry frames only out of a scan");
+  if (!llvm::equal(getOutputs().getTypes(), declared))
+    return emitOpError("gives (") << getOutputs().getTypes() << "), but '" << parent->getName()
+                                  << "' declares (" << declared << ")";
+  return success();
+}
+
+LogicalResult LayerOp::verifyRegions() {
+  for (Operation &op : *getBody()) {
+    if (!isStepOp(op))
+      return op.emitOpError("cannot stand in a layer");
+    if (isa<YieldOp>(op))
+      continue;
+    if (frameTypeOf(op.getResult(0)).getShape() != getType().getShape())
+      return op.emitOpError("has another shape than its layer");
+    if (isProduct(&op) && op.getOperand(0).getParentBlock() == getBody())
+      return op.emitOpError("needs all of its input, which its own layer cannot give");
+  }
+  return success();
+}
+
+LogicalResult LoopOp::verifyRegions() {
+  SmallVector<Value> results;
+  for (Operation &op : getBody()->without_terminator()) {
+    if (!isa<LayerOp>(op))
+      return op.emitOpError("cannot stand in a loop, which holds layers");
+    results.push_back(op.getResult(0));
+  }
+  if (!llvm::equal(getBody()->back().getOperands(), results))
+    return emitOpError("must yield the result of each of its layers, in order");
+  return success();
+}
+
+} // namespace snncc::snn

@@ -1,0 +1,83 @@
+// The time loop, and the groups into which scheduling divides its body.
+
+def SNN_ScanOp : SNN_Op<"scan", [Pure, SingleBlock, HasParent<"ModelOp">]> {
+  let summary = "runs its body once for each time step";
+  let description = [{
+    The body's arguments are the current frame of each input, then the carried frames. A carried
+    frame is what the previous step yielded for it, and zero at the first step: that is recurrence.
+
+    ```mlir
+    %out = snn.scan (%x = %in : <4 x spikes>) carry(%before : <2 x spikes>) -> <2 x spikes> {
+      ...
+      snn.yield %s : <2 x spikes> carry(%s : <2 x spikes>)
+    }
+    ```
+
+    A schedule adds `block(N)`: the steps that one layer runs before the next has its turn.
+  }];
+  let arguments = (ins Variadic<SNN_Seq>:$inputs,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$block_steps);
+  let results = (outs Variadic<SNN_Seq>:$outputs);
+  let regions = (region SizedRegion<1>:$region);
+  let skipDefaultBuilders = 1;
+  let builders = [OpBuilder<(ins "::mlir::TypeRange":$outputs, "::mlir::ValueRange":$inputs)>];
+  let extraClassDeclaration = [{
+    mlir::Block::BlockArgListType getInputFrames() {
+      return getBody()->getArguments().take_front(getInputs().size());
+    }
+    mlir::Block::BlockArgListType getCarriedFrames() {
+      return getBody()->getArguments().drop_front(getInputs().size());
+    }
+    YieldOp getYield();
+    /// Carries `frame` to the next step, and returns what the previous step carried.
+    mlir::Value carry(mlir::Value frame);
+    /// The value that `frame` had a step ago if it is a carried frame, and null otherwise.
+    mlir::Value getCarrySource(mlir::Value frame);
+  }];
+  let hasCustomAssemblyFormat = 1;
+  let hasRegionVerifier = 1;
+}
+
+def SNN_YieldOp : SNN_Op<"yield", [Pure, Terminator, AttrSizedOperandSegments,
+                                   ParentOneOf<["ScanOp", "LoopOp", "LayerOp"]>]> {
+  let summary = "gives the frames of a step, and those carried to the next";
+  let arguments = (ins Variadic<SNN_Frame>:$outputs, Variadic<SNN_Frame>:$carried);
+  let assemblyFormat = [{
+    custom<Frames>($outputs, type($outputs))
+    (`carry` `(` custom<Frames>($carried, type($carried))^ `)`)? attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
+                                   ParentOneOf<["ScanOp", "LoopOp"]>]> {
+  let summary = "ops that are computed together; made by scheduling";
+  let description = [{
+    Only a layer's result is kept in memory. All frames inside it have the result's shape, and
+    products read only frames from outside, so each neuron can be computed without the others.
+    Outside an `snn.loop`, a layer may run for many steps before the next one starts.
+
+    A CPU schedule adds `tile(N)`: the neurons that are computed at a time.
+  }];
+  let arguments = (ins OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$tile);
+  let results = (outs SNN_Frame:$output);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "(`tile` `(` $tile^ `)`)? `->` type($output) $region attr-dict";
+  let extraClassDeclaration = [{
+    /// The value inside that becomes the result.
+    mlir::Value getYielded() { return getBody()->getTerminator()->getOperand(0); }
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def SNN_LoopOp : SNN_Op<"loop", [Pure, SingleBlock, NoRegionArguments, HasParent<"ScanOp">]> {
+  let summary = "layers that feed one another; made by scheduling";
+  let description = [{
+    Its layers lie on a cycle through carried frames, so each must finish a step before any starts
+    the next. Its results are those of its layers.
+  }];
+  let results = (outs Variadic<SNN_Frame>:$outputs);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "`->` custom<FrameTypes>(type($outputs)) $region attr-dict";
+  let hasRegionVerifier = 1;
+}

@@ -1,0 +1,86 @@
+// Pieces of assembly format that several ops share. ODS calls most of them as custom directives.
+#pragma once
+
+#include "dialect/Ops.h"
+
+#include <optional>
+
+namespace snncc::snn {
+
+using UnresolvedOperand = mlir::OpAsmParser::UnresolvedOperand;
+using OptionalOperand = std::optional<UnresolvedOperand>;
+
+/// A keyword that names a case of `Enum`, whose cases are numbered from 0 to `lastCase`.
+template <typename Enum>
+mlir::ParseResult parseChoice(mlir::AsmParser &parser, Enum &choice, unsigned lastCase) {
+  llvm::SmallVector<llvm::StringRef> keywords;
+  for (unsigned index = 0; index <= lastCase; ++index)
+    keywords.push_back(stringifyEnum(static_cast<Enum>(index)));
+  llvm::StringRef keyword;
+  if (failed(parser.parseOptionalKeyword(&keyword, keywords)))
+    return parser.emitError(parser.getCurrentLocation(), "expected one of: ") << keywords;
+  choice = *symbolizeEnum<Enum>(keyword);
+  return mlir::success();
+}
+
+/// An f32 without its type, printed in the fewest digits that keep it: `0.9`, `1`, `-inf`.
+mlir::ParseResult parseLiteral(mlir::OpAsmParser &parser, mlir::FloatAttr &literal);
+void printLiteral(mlir::OpAsmPrinter &printer, mlir::Operation *op, mlir::FloatAttr literal);
+
+/// A literal or a parameter. For a parameter, `literal` is unit and `operands` grows by one.
+mlir::ParseResult parseLiteralOrOperand(mlir::OpAsmParser &parser, mlir::Attribute &literal,
+                                        llvm::SmallVectorImpl<UnresolvedOperand> &operands);
+void printLiteralOrOperand(mlir::OpAsmPrinter &printer, mlir::OpFoldResult value);
+
+/// Checks such literals and the operands that stand in for the units among them.
+mlir::LogicalResult verifyLiteralsAndOperands(mlir::Operation *op,
+                                              llvm::ArrayRef<mlir::Attribute> literals,
+                                              mlir::ValueRange operands, FrameType neurons);
+
+/// `tensor<2xf32> = dense<[1.0, 2.0]>`, where the value is optional.
+mlir::ParseResult parseTypeAndValue(mlir::OpAsmParser &parser, mlir::Type &type,
+                                    mlir::ElementsAttr &value);
+void printTypeAndValue(mlir::OpAsmPrinter &printer, mlir::Operation *op, mlir::Type type,
+                       mlir::ElementsAttr value);
+
+/// `<4 x spikes>, <2 x f32>`
+mlir::ParseResult parseFrameTypes(mlir::OpAsmParser &parser,
+                                  llvm::SmallVectorImpl<mlir::Type> &types);
+void printFrameTypes(mlir::OpAsmPrinter &printer, mlir::Operation *op, mlir::TypeRange types);
+
+/// `%a : <4 x spikes>, %b : <2 x f32>`
+mlir::ParseResult parseFrames(mlir::OpAsmParser &parser,
+                              llvm::SmallVectorImpl<UnresolvedOperand> &frames,
+                              llvm::SmallVectorImpl<mlir::Type> &types);
+void printFrames(mlir::OpAsmPrinter &printer, mlir::Operation *op, mlir::ValueRange frames,
+                 mlir::TypeRange types);
+
+/// `(%x = %in : <4 x spikes>, ...)`, which binds a region's arguments to operands.
+struct Binding {
+  mlir::OpAsmParser::Argument argument;
+  UnresolvedOperand operand;
+  FrameType type;
+};
+mlir::ParseResult parseBindings(mlir::OpAsmParser &parser,
+                                llvm::SmallVectorImpl<Binding> &bindings);
+void printBindings(mlir::OpAsmPrinter &printer, mlir::ValueRange arguments,
+                   mlir::ValueRange operands);
+
+// These derive types that would be tedious to write, and print nothing.
+
+mlir::ParseResult parseSumType(mlir::OpAsmParser &parser, mlir::TypeRange terms, mlir::Type &sum);
+template <typename... Unused> void printSumType(Unused &&.../*unused*/) {}
+
+mlir::ParseResult parseLinearTypes(mlir::OpAsmParser &parser, mlir::Type input, mlir::Type output,
+                                   const OptionalOperand &bias, mlir::Type &weightsType,
+                                   mlir::Type &biasType);
+template <typename... Unused> void printLinearTypes(Unused &&.../*unused*/) {}
+
+mlir::ParseResult parseIntLinearTypes(mlir::OpAsmParser &parser, mlir::Type input,
+                                      mlir::Type output, const OptionalOperand &bias,
+                                      const OptionalOperand &headroom, mlir::Type &weightsType,
+                                      mlir::Type &scaleType, mlir::Type &biasType,
+                                      mlir::Type &headroomType);
+template <typename... Unused> void printIntLinearTypes(Unused &&.../*unused*/) {}
+
+} // namespace snncc::snn
