@@ -15,3 +15,17 @@ add_dependencies(generated-headers snncc-schemas)
 add_library(snncc-abi INTERFACE)
 add_dependencies(snncc-abi snncc-schemas)
 target_link_libraries(snncc-abi INTERFACE ${ZLIB_ARCHIVE})
+
+add_library(snncc-io STATIC
+  io/Array.cpp
+  io/DType.cpp
+  io/InputFile.cpp
+  io/MappedFile.cpp
+  io/Npy.cpp
+  io/NpyWriter.cpp
+  io/Npz.cpp
+  io/OutputFile.cpp
+  io/Sequences.cpp
+  io/Text.cpp
+  io/Zip.cpp)
+target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE})

@@ -1,0 +1,109 @@
+#include "runtime/io/Array.h"
+
+#include "runtime/io/Text.h"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <numeric>
+
+namespace snncc::io {
+namespace {
+
+template <size_t Size>
+void gather(const uint8_t *row, std::span<const int64_t> offsets, bool bigEndian, uint8_t *out) {
+  for (const int64_t offset : offsets) {
+    if (bigEndian)
+      std::reverse_copy(row + offset, row + offset + Size, out);
+    else
+      std::memcpy(out, row + offset, Size);
+    out += Size;
+  }
+}
+
+template <typename T> std::vector<T> allValues(const Array &array) {
+  std::vector<T> values(array.size());
+  if (values.empty())
+    return values;
+  const int64_t leadingAxes = array.rank() > 1 ? 1 : 0;
+  const int64_t rows = leadingAxes ? array.shape().front() : 1;
+  const int64_t stride = leadingAxes ? array.strides().front() : 0;
+  const size_t width = values.size() / rows;
+  RowReader reader(array, leadingAxes);
+  for (int64_t row = 0; row < rows; ++row)
+    if (!convert(array.dtype(), reader.plain(array.data() + row * stride),
+                 std::span(values).subspan(row * width, width)))
+      throw array.origin().error("a value is too large for float32");
+  return values;
+}
+
+} // namespace
+
+int64_t elementCount(std::span<const int64_t> shape) {
+  return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
+}
+
+Error Origin::error(std::string_view cause, std::string_view note) const {
+  return {file, array.empty() ? toText(cause) : concat("array ", quote(array), ": ", cause), note};
+}
+
+Array::Array(Origin origin, Bytes data, DType dtype, Shape shape, Storage storage)
+    : source(std::move(origin)), bytes(std::move(data)), type(dtype), sizes(std::move(shape)),
+      byteStrides(sizes.size()), bigEndian(storage.bigEndian && sizeOf(dtype) > 1) {
+  int64_t extent = sizeOf(type);
+  for (int64_t i = 0; i < rank(); ++i) {
+    const int64_t axis = storage.fortranOrder ? i : rank() - 1 - i;
+    byteStrides[axis] = extent;
+    if (sizes[axis] < 0)
+      throw source.error(concat("the shape ", sizes, " has a negative size"));
+    // An empty axis must not hide an overflow among the others.
+    if (__builtin_mul_overflow(extent, std::max<int64_t>(sizes[axis], 1), &extent))
+      throw source.error(concat("the shape ", sizes, " is too large"));
+  }
+  const int64_t needed = size() * sizeOf(type);
+  const int64_t found = std::ssize(bytes.span);
+  if (found != needed)
+    throw source.error(
+        concat(found < needed ? "the data is cut short: " : "the data is too long: ", nameOf(type),
+               " ", sizes, " takes ", counted(needed, "byte"), ", but there are ", found),
+        "copy or save the file again");
+}
+
+std::vector<double> Array::toDoubles() const { return allValues<double>(*this); }
+
+std::vector<float> Array::toFloats() const { return allValues<float>(*this); }
+
+RowReader::RowReader(const Array &array, int64_t leadingAxes)
+    : elementSize(sizeOf(array.dtype())), bigEndian(array.isBigEndian()) {
+  bool isAdjacent = true;
+  int64_t rowBytes = elementSize;
+  for (int64_t axis = array.rank() - 1; axis >= leadingAxes; --axis) {
+    isAdjacent &= array.shape()[axis] == 1 || array.strides()[axis] == rowBytes;
+    rowBytes *= array.shape()[axis];
+  }
+  if (isAdjacent && !bigEndian)
+    return;
+
+  gatherOffsets = {0};
+  for (int64_t axis = leadingAxes; axis < array.rank(); ++axis) {
+    std::vector<int64_t> offsets;
+    for (const int64_t outer : gatherOffsets)
+      for (int64_t i = 0; i < array.shape()[axis]; ++i)
+        offsets.push_back(outer + i * array.strides()[axis]);
+    gatherOffsets = std::move(offsets);
+  }
+  gathered.resize(rowBytes);
+}
+
+const uint8_t *RowReader::plain(const uint8_t *row) {
+  if (isPlain())
+    return row;
+  const auto gatherRow = elementSize == 1   ? gather<1>
+                         : elementSize == 2 ? gather<2>
+                         : elementSize == 4 ? gather<4>
+                                            : gather<8>;
+  gatherRow(row, gatherOffsets, bigEndian, gathered.data());
+  return gathered.data();
+}
+
+} // namespace snncc::io

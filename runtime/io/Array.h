@@ -1,0 +1,84 @@
+// A view of a numeric array as a file stores it.
+#pragma once
+
+#include "runtime/io/DType.h"
+#include "runtime/io/Error.h"
+#include "runtime/io/MappedFile.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace snncc::io {
+
+using Shape = std::vector<int64_t>;
+
+/// For a shape that is known to be sound.
+int64_t elementCount(std::span<const int64_t> shape);
+
+/// Where an array came from, for diagnostics.
+struct Origin {
+  std::string file;
+  /// Empty where the array is the whole file.
+  std::string array = {};
+
+  Error error(std::string_view cause, std::string_view note = {}) const;
+};
+
+struct Storage {
+  bool fortranOrder = false;
+  bool bigEndian = false;
+};
+
+/// Copies share the data.
+class Array {
+public:
+  /// Throws unless `data` is exactly as long as the type and shape say. It reads none of `data`.
+  Array(Origin origin, Bytes data, DType dtype, Shape shape, Storage storage = {});
+
+  const Origin &origin() const { return source; }
+  DType dtype() const { return type; }
+  const Shape &shape() const { return sizes; }
+  int64_t rank() const { return std::ssize(sizes); }
+  int64_t size() const { return elementCount(sizes); }
+
+  /// In bytes.
+  const Shape &strides() const { return byteStrides; }
+  bool isBigEndian() const { return bigEndian; }
+  /// May have any alignment.
+  const uint8_t *data() const { return bytes.span.data(); }
+
+  /// Every value, in C order.
+  std::vector<double> toDoubles() const;
+  /// Throws if a finite value is too large for a float.
+  std::vector<float> toFloats() const;
+
+private:
+  Origin source;
+  Bytes bytes;
+  DType type;
+  Shape sizes;
+  Shape byteStrides;
+  bool bigEndian;
+};
+
+/// Reads rows of an array, however it is stored. A row is all that the trailing axes hold at one
+/// position of the leading ones, in C order.
+class RowReader {
+public:
+  RowReader(const Array &array, int64_t leadingAxes);
+
+  /// Whether a row is stored as adjacent little-endian elements.
+  bool isPlain() const { return gatherOffsets.empty(); }
+
+  /// The row that starts at `row`, as adjacent little-endian elements. Valid until the next call.
+  const uint8_t *plain(const uint8_t *row);
+
+private:
+  int64_t elementSize;
+  bool bigEndian;
+  std::vector<int64_t> gatherOffsets;
+  std::vector<uint8_t> gathered;
+};
+
+} // namespace snncc::io

@@ -1,0 +1,65 @@
+#include "runtime/io/MappedFile.h"
+
+#include "runtime/io/Error.h"
+#include "runtime/io/FileDescriptor.h"
+#include "runtime/io/Text.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <vector>
+
+namespace snncc::io {
+namespace {
+
+Error readError(const std::string &path, int code) {
+  if (code == ENOENT)
+    return {path, "no such file"};
+  if (code == EISDIR)
+    return {path, "this is a folder, not a file"};
+  return {path, concat("cannot read the file: ", std::strerror(code))};
+}
+
+Bytes readToEnd(const FileDescriptor &file, const std::string &path) {
+  auto contents = std::make_shared<std::vector<uint8_t>>();
+  std::array<uint8_t, 1 << 16> piece;
+  while (const ssize_t count = ::read(file.get(), piece.data(), piece.size())) {
+    if (count > 0)
+      contents->insert(contents->end(), piece.begin(), piece.begin() + count);
+    else if (errno != EINTR)
+      throw readError(path, errno);
+  }
+  if (contents->empty())
+    throw Error(path, "the file is empty");
+  return {*contents, contents};
+}
+
+} // namespace
+
+Bytes mapFile(const std::string &path) {
+  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0)
+    throw readError(path, errno);
+
+  if (S_ISREG(status.st_mode) && status.st_size > 0) {
+    const size_t size = status.st_size;
+    void *memory = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+    if (memory != MAP_FAILED)
+      return {{static_cast<const uint8_t *>(memory), size},
+              std::shared_ptr<void>(memory, [size](void *start) { ::munmap(start, size); })};
+    if (errno == ENOMEM)
+      throw readError(path, errno);
+  }
+  try {
+    return readToEnd(file, path);
+  } catch (const std::bad_alloc &) {
+    throw readError(path, ENOMEM);
+  }
+}
+
+} // namespace snncc::io

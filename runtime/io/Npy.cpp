@@ -1,0 +1,190 @@
+#include "runtime/io/Npy.h"
+
+#include "runtime/io/Text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <optional>
+
+namespace snncc::io {
+namespace {
+
+/// NumPy's own limit.
+constexpr size_t kMostAxes = 64;
+
+constexpr std::string_view kSaveAsNumbers =
+    "save a plain array of booleans, integers or floats, as with x.astype('float32')";
+
+struct Header {
+  std::optional<DType> dtype;
+  std::optional<bool> fortranOrder;
+  std::optional<Shape> shape;
+  bool bigEndian = false;
+};
+
+/// Parses a Python literal such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }.
+class HeaderParser {
+public:
+  HeaderParser(const Origin &origin, std::string_view text) : origin(origin), rest(text) {}
+
+  Header parse() {
+    Header header;
+    expect("{");
+    parseItemsUntil("}", [&] {
+      const std::string_view key = parseString();
+      expect(":");
+      if (key == "descr")
+        parseDescr(header);
+      else if (key == "fortran_order")
+        header.fortranOrder = parseBool();
+      else if (key == "shape")
+        header.shape = parseShape();
+      else
+        throw damaged(concat("unknown key ", quote(key)));
+    });
+    skipSpace();
+    if (!rest.empty())
+      throw expected("its end");
+    if (!header.dtype || !header.fortranOrder.has_value() || !header.shape)
+      throw damaged("it must give 'descr', 'fortran_order' and 'shape'");
+    return header;
+  }
+
+private:
+  Error damaged(std::string_view detail) const {
+    return origin.error(concat("the .npy header is damaged: ", detail));
+  }
+
+  Error expected(std::string_view what) const {
+    return damaged(concat("expected ", what, " at ", quote(rest.substr(0, 16))));
+  }
+
+  void skipSpace() { rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size())); }
+
+  bool accept(std::string_view token) {
+    skipSpace();
+    if (!rest.starts_with(token))
+      return false;
+    rest.remove_prefix(token.size());
+    return true;
+  }
+
+  void expect(std::string_view token) {
+    if (!accept(token))
+      throw expected(quote(token));
+  }
+
+  void parseItemsUntil(std::string_view closer, auto parseItem) {
+    while (!accept(closer)) {
+      parseItem();
+      if (!accept(","))
+        return expect(closer);
+    }
+  }
+
+  std::string_view parseString() {
+    const std::string_view delimiter = accept("'") ? "'" : accept("\"") ? "\"" : "";
+    if (delimiter.empty())
+      throw expected("a string");
+    const std::string_view text = rest.substr(0, rest.find(delimiter));
+    rest.remove_prefix(text.size());
+    expect(delimiter);
+    return text;
+  }
+
+  bool parseBool() {
+    if (accept("True"))
+      return true;
+    expect("False");
+    return false;
+  }
+
+  Shape parseShape() {
+    Shape shape;
+    expect("(");
+    parseItemsUntil(")", [&] {
+      if (shape.size() == kMostAxes)
+        throw damaged(concat("the shape has over ", kMostAxes, " axes"));
+      const auto [end, problem] =
+          std::from_chars(rest.data(), rest.data() + rest.size(), shape.emplace_back());
+      if (problem == std::errc::result_out_of_range)
+        throw damaged("the shape is too large");
+      if (problem != std::errc())
+        throw expected("a size");
+      rest.remove_prefix(end - rest.data());
+      accept("L"); // Python 2 marked long integers.
+    });
+    return shape;
+  }
+
+  void parseDescr(Header &header) {
+    static constexpr std::array<std::pair<std::string_view, DType>, 12> kCodes{
+        {{"b1", DType::Bool},
+         {"i1", DType::Int8},
+         {"i2", DType::Int16},
+         {"i4", DType::Int32},
+         {"i8", DType::Int64},
+         {"u1", DType::UInt8},
+         {"u2", DType::UInt16},
+         {"u4", DType::UInt32},
+         {"u8", DType::UInt64},
+         {"f2", DType::Float16},
+         {"f4", DType::Float32},
+         {"f8", DType::Float64}}};
+    if (accept("["))
+      throw origin.error("structured arrays cannot be read", kSaveAsNumbers);
+    const std::string_view descr = parseString();
+    header.bigEndian = descr.starts_with('>');
+    const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+    for (const auto &[known, dtype] : kCodes)
+      if (code == known) {
+        header.dtype = dtype;
+        return;
+      }
+    const std::string kind = code.starts_with('O')   ? "object arrays"
+                             : code.starts_with('c') ? "complex arrays"
+                                                     : concat("arrays of dtype ", quote(descr));
+    throw origin.error(concat(kind, " cannot be read"), kSaveAsNumbers);
+  }
+
+  const Origin &origin;
+  std::string_view rest;
+};
+
+} // namespace
+
+Array parseNpy(const Origin &origin, const Bytes &contents) {
+  const std::string_view text = contents.text();
+  if (!kNpyMagic.starts_with(text.substr(0, kNpyMagic.size())))
+    throw origin.error("this is not in .npy format", "write it with numpy.save");
+
+  size_t offset = 0;
+  const auto take = [&](size_t count) {
+    if (text.size() - offset < count)
+      throw origin.error("the .npy header is cut short", "copy or save the file again");
+    offset += count;
+    return text.substr(offset - count, count);
+  };
+  take(kNpyMagic.size());
+  const uint8_t major = take(1).front();
+  const uint8_t minor = take(1).front();
+  if (major < 1 || major > 3 || minor != 0)
+    throw origin.error(concat(".npy version ", major, ".", minor, " is not one of 1.0 to 3.0"));
+
+  uint32_t length = 0;
+  const std::string_view lengthField = take(major == 1 ? 2 : 4);
+  std::memcpy(&length, lengthField.data(), lengthField.size());
+  if (offset + length > kLongestNpyHeader)
+    throw origin.error(concat("the .npy header is damaged: it claims ", length, " bytes"));
+
+  Header header = HeaderParser(origin, take(length)).parse();
+  return {origin,
+          contents.slice(offset, text.size() - offset),
+          *header.dtype,
+          std::move(*header.shape),
+          {.fortranOrder = *header.fortranOrder, .bigEndian = header.bigEndian}};
+}
+
+} // namespace snncc::io

@@ -1,0 +1,52 @@
+#include "runtime/io/NpyWriter.h"
+
+#include "runtime/io/Npy.h"
+#include "runtime/io/Text.h"
+
+#include <cassert>
+
+namespace snncc::io {
+namespace {
+
+/// Version 1.0, padded so that the data is aligned as NumPy aligns it.
+std::string makeHeader(const Shape &shape) {
+  constexpr size_t kAlignment = 64;
+  constexpr size_t kPrefixSize = kNpyMagic.size() + 4;
+  std::string sizes;
+  for (const int64_t size : shape)
+    appendItem(sizes, toText(size));
+  std::string text = concat("{'descr': '<f4', 'fortran_order': False, 'shape': (", sizes,
+                            shape.size() == 1 ? ",), }" : "), }");
+  text.append(kAlignment - 1 - (kPrefixSize + text.size()) % kAlignment, ' ').push_back('\n');
+  const std::string versionAndLength{1, 0, static_cast<char>(text.size() & 0xff),
+                                     static_cast<char>(text.size() >> 8)};
+  return concat(kNpyMagic, versionAndLength, text);
+}
+
+} // namespace
+
+NpyWriter::NpyWriter(const std::string &path, const Shape &shape)
+    : file(path), unwritten(elementCount(shape)) {
+  const std::string header = makeHeader(shape);
+  headerSize = header.size();
+  file.write(header);
+}
+
+void NpyWriter::writeAt(int64_t index, std::span<const float> values) {
+  file.writeAt(headerSize + index * sizeof(float),
+               {reinterpret_cast<const uint8_t *>(values.data()), values.size_bytes()});
+  unwritten -= std::ssize(values);
+}
+
+void NpyWriter::commit() {
+  assert(unwritten == 0 && "the values must fill the shape");
+  file.commit();
+}
+
+void writeNpy(const std::string &path, const Shape &shape, std::span<const float> values) {
+  NpyWriter writer(path, shape);
+  writer.writeAt(0, values);
+  writer.commit();
+}
+
+} // namespace snncc::io

@@ -1,0 +1,28 @@
+// Writes float32 arrays in NumPy's .npy format.
+#pragma once
+
+#include "runtime/io/Array.h"
+#include "runtime/io/OutputFile.h"
+
+namespace snncc::io {
+
+/// Takes an array piece by piece, in any order. The file appears at `commit`.
+class NpyWriter {
+public:
+  NpyWriter(const std::string &path, const Shape &shape);
+
+  /// `index` is the position in C order of the first of the values.
+  void writeAt(int64_t index, std::span<const float> values);
+
+  /// Every element must have been written, once.
+  void commit();
+
+private:
+  OutputFile file;
+  size_t headerSize;
+  int64_t unwritten;
+};
+
+void writeNpy(const std::string &path, const Shape &shape, std::span<const float> values);
+
+} // namespace snncc::io

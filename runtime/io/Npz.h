@@ -1,0 +1,38 @@
+// Reads NumPy's .npz format: a zip archive of .npy files.
+#pragma once
+
+#include "runtime/io/Array.h"
+#include "runtime/io/Zip.h"
+
+namespace snncc::io {
+
+/// Arrays are extracted and checked against their CRC on request, and may outlive the archive.
+/// A stored array is a view of the file; a deflated one is inflated into memory.
+class Npz {
+public:
+  explicit Npz(const std::string &path) : Npz(path, mapFile(path)) {}
+  Npz(std::string path, const Bytes &contents);
+
+  /// In the archive's order, without ".npy".
+  std::vector<std::string> names() const;
+  bool contains(std::string_view name) const { return find(name) != nullptr; }
+
+  /// Throws, and lists the names, if there is no such array.
+  Array get(std::string_view name) const;
+
+  /// The one array, under any name. Throws if there are several, or none.
+  Array only() const;
+
+private:
+  const ZipMember *find(std::string_view name) const;
+  std::string describeContents() const;
+
+  std::string path;
+  std::vector<ZipMember> members;
+};
+
+/// Reads a .npy file, or a .npz file of one array. It goes by the contents and not by the
+/// extension, which a pipe lacks.
+Array readArray(const std::string &path);
+
+} // namespace snncc::io

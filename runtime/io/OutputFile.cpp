@@ -1,0 +1,181 @@
+#include "runtime/io/OutputFile.h"
+
+#include "runtime/io/Error.h"
+#include "runtime/io/Text.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace snncc::io {
+namespace {
+
+/// O_TMPFILE, which the headers of glibc 2.17 lack.
+constexpr int kUnnamedFile = 020000000 | O_DIRECTORY;
+
+Error writeError(const std::string &path, int code) {
+  if (code == EISDIR)
+    return {path, "this is a folder, not a file", "name the file to write"};
+  if (code == ENOSPC || code == EDQUOT)
+    return {path, "cannot write the file: the disk is full", "free some space, or write elsewhere"};
+  return {path, concat("cannot write the file: ", std::strerror(code))};
+}
+
+/// Ends in a slash.
+std::string folderOf(const std::string &path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+/// Unlike realpath, this follows a link to a file that does not exist yet.
+std::string followLinks(const std::string &path) {
+  constexpr int kMostLinks = 40;
+  std::string current = path;
+  std::array<char, PATH_MAX> buffer;
+  for (int links = 0; links < kMostLinks; ++links) {
+    const ssize_t length = ::readlink(current.c_str(), buffer.data(), buffer.size());
+    if (length < 0)
+      return current;
+    const std::string_view link(buffer.data(), length);
+    current = concat(link.starts_with('/') ? "" : folderOf(current), link);
+  }
+  throw writeError(path, ELOOP);
+}
+
+std::string procPath(const FileDescriptor &file) { return concat("/proc/self/fd/", file.get()); }
+
+/// Tries names until `create` makes one. Returns it, or nothing with errno set.
+std::string createUnderFreshName(const std::string &folder, auto create) {
+  for (int attempt = 0;; ++attempt) {
+    std::string name = concat(folder, ".snncc-", ::getpid(), "-", attempt, ".tmp");
+    if (create(name.c_str()))
+      return name;
+    if (errno != EEXIST)
+      return {};
+  }
+}
+
+bool isSameNode(const struct stat &first, const struct stat &second) {
+  return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool isStandardOutput(const struct stat &status) {
+  struct stat output{};
+  return ::fstat(STDOUT_FILENO, &output) == 0 && isSameNode(status, output);
+}
+
+} // namespace
+
+OutputFile::OutputFile(std::string path, Mode mode) : path(std::move(path)) {
+  if (this->path.empty())
+    throw Error("''", "the name of the file to write is empty");
+  struct stat status{};
+  const bool exists = ::stat(this->path.c_str(), &status) == 0;
+  if (!exists && errno != ENOENT)
+    throw writeError(this->path, errno);
+
+  if (exists && !S_ISCHR(status.st_mode) && isStandardOutput(status)) {
+    // Replacing the file behind /dev/stdout would cut it off from the shell's redirection.
+    openSpool(FileDescriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)));
+  } else if (exists && !S_ISREG(status.st_mode)) {
+    FileDescriptor device(::open(this->path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (device && ::lseek(device.get(), 0, SEEK_CUR) >= 0)
+      file = std::move(device);
+    else
+      openSpool(std::move(device));
+  } else {
+    target = followLinks(this->path);
+    openTemporary(folderOf(target), mode == Mode::Executable ? 0777 : 0666);
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary.empty())
+    ::unlink(temporary.c_str());
+}
+
+void OutputFile::openTemporary(const std::string &folder, int permissions) {
+  // A file without a name vanishes even if the process is killed. Not every file system has them,
+  // and naming one later takes /proc.
+  file = FileDescriptor(::open(folder.c_str(), kUnnamedFile | O_RDWR | O_CLOEXEC, permissions));
+  if (file && ::access(procPath(file).c_str(), F_OK) == 0)
+    return;
+  temporary = createUnderFreshName(folder, [&](const char *name) {
+    file = FileDescriptor(::open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, permissions));
+    return static_cast<bool>(file);
+  });
+  if (file)
+    return;
+  const int code = errno;
+  if (::access(folder.c_str(), F_OK) != 0 && errno == ENOENT)
+    throw Error(path, concat("the folder '", folder, "' does not exist"), "create it first");
+  throw writeError(path, code);
+}
+
+void OutputFile::openSpool(FileDescriptor destination) {
+  if (!destination)
+    throw writeError(path, errno);
+  stream = std::move(destination);
+  const char *folder = std::getenv("TMPDIR");
+  openTemporary(concat(folder && *folder ? folder : "/tmp", "/"), 0600);
+}
+
+void OutputFile::writeAt(uint64_t offset, std::span<const uint8_t> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::pwrite(file.get(), bytes.data(), bytes.size(), offset);
+    if (count < 0 && errno == EINTR)
+      continue;
+    if (count <= 0)
+      throw writeError(path, count == 0 ? ENOSPC : errno);
+    bytes = bytes.subspan(count);
+    offset += count;
+    size = std::max(size, offset);
+  }
+}
+
+void OutputFile::commit() {
+  if (stream)
+    copyToStream();
+  else if (!target.empty())
+    replaceTarget();
+}
+
+void OutputFile::replaceTarget() {
+  if (temporary.empty())
+    temporary = createUnderFreshName(folderOf(target), [&](const char *name) {
+      return ::linkat(AT_FDCWD, procPath(file).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    });
+  if (temporary.empty() || !file.close() || std::rename(temporary.c_str(), target.c_str()) != 0)
+    throw writeError(path, errno);
+  temporary.clear();
+}
+
+void OutputFile::copyToStream() {
+  std::array<uint8_t, 1 << 16> piece;
+  for (uint64_t offset = 0; offset < size;) {
+    ssize_t count = ::pread(file.get(), piece.data(), piece.size(), offset);
+    if (count > 0)
+      count = ::write(stream.get(), piece.data(), count);
+    if (count > 0)
+      offset += count;
+    else if (count == 0 || errno != EINTR)
+      throw writeError(path, count == 0 ? EIO : errno);
+  }
+  stream.close();
+}
+
+bool isSameFile(const std::string &first, const std::string &second) {
+  struct stat firstStatus{};
+  struct stat secondStatus{};
+  return ::stat(first.c_str(), &firstStatus) == 0 && ::stat(second.c_str(), &secondStatus) == 0 &&
+         S_ISREG(firstStatus.st_mode) && isSameNode(firstStatus, secondStatus);
+}
+
+} // namespace snncc::io

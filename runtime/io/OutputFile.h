@@ -1,0 +1,56 @@
+// Writes a file so that it appears whole or not at all.
+#pragma once
+
+#include "runtime/io/FileDescriptor.h"
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace snncc::io {
+
+/// Until `commit`, an older file of the name is untouched, and destruction leaves no trace.
+///
+/// A symbolic link stays, and its target is replaced. A pipe or a terminal gets all the bytes at
+/// `commit`. A device that can seek, such as /dev/null, is written directly.
+class OutputFile {
+public:
+  /// The umask applies to both.
+  enum class Mode { Data, Executable };
+
+  explicit OutputFile(std::string path, Mode mode = Mode::Data);
+  OutputFile(const OutputFile &) = delete;
+  ~OutputFile();
+
+  /// Appends.
+  void write(std::span<const uint8_t> bytes) { writeAt(size, bytes); }
+  void write(std::string_view text) {
+    write({reinterpret_cast<const uint8_t *>(text.data()), text.size()});
+  }
+
+  void writeAt(uint64_t offset, std::span<const uint8_t> bytes);
+
+  /// Call it once, last.
+  void commit();
+
+private:
+  void openTemporary(const std::string &folder, int permissions);
+  void openSpool(FileDescriptor destination);
+  void replaceTarget();
+  void copyToStream();
+
+  std::string path;
+  FileDescriptor file;
+  uint64_t size = 0;
+  /// The name of `file` if it is a temporary one, and has a name.
+  std::string temporary;
+  /// Where `commit` puts `file`. At most one of the two is set.
+  std::string target;
+  FileDescriptor stream;
+};
+
+/// Whether both paths lead to one existing regular file.
+bool isSameFile(const std::string &first, const std::string &second);
+
+} // namespace snncc::io

@@ -1,0 +1,52 @@
+#include "runtime/io/Sequences.h"
+
+#include <cassert>
+
+namespace snncc::io {
+
+Sequences::Sequences(Array array, int64_t stepRank, Layout layout)
+    : source(std::move(array)), rows(source, source.rank() - stepRank),
+      width(elementCount(std::span(source.shape()).last(stepRank))) {
+  const auto axis = [&](int index) { return Axis{source.shape()[index], source.strides()[index]}; };
+  if (source.rank() == stepRank + 1) {
+    time = axis(0);
+    return;
+  }
+  assert(source.rank() == stepRank + 2);
+  batch = axis(layout == Layout::BatchFirst ? 0 : 1);
+  time = axis(layout == Layout::BatchFirst ? 1 : 0);
+}
+
+bool Sequences::isPlain() const {
+  return rows.isPlain() && (time.size == 1 || time.stride == width * sizeOf(source.dtype()));
+}
+
+template <typename T> bool Sequences::read(Range sampleRange, Range stepRange, T *out) {
+  assert(sampleRange.end() <= samples() && stepRange.end() <= steps());
+  bool fits = true;
+  const auto readSteps = [&](int64_t sample, int64_t step, int64_t count) {
+    const uint8_t *first = address(sampleRange.first + sample, stepRange.first + step);
+    fits &= convert(source.dtype(), rows.plain(first),
+                    std::span(out + (sample * stepRange.count + step) * width, count * width));
+  };
+  // Walk the file in the order in which it is stored.
+  if (isPlain()) {
+    for (int64_t sample = 0; sample < sampleRange.count; ++sample)
+      readSteps(sample, 0, stepRange.count);
+  } else if (batch.stride > time.stride) {
+    for (int64_t sample = 0; sample < sampleRange.count; ++sample)
+      for (int64_t step = 0; step < stepRange.count; ++step)
+        readSteps(sample, step, 1);
+  } else {
+    for (int64_t step = 0; step < stepRange.count; ++step)
+      for (int64_t sample = 0; sample < sampleRange.count; ++sample)
+        readSteps(sample, step, 1);
+  }
+  return fits;
+}
+
+template bool Sequences::read(Range, Range, uint8_t *);
+template bool Sequences::read(Range, Range, float *);
+template bool Sequences::read(Range, Range, double *);
+
+} // namespace snncc::io

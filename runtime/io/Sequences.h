@@ -1,0 +1,57 @@
+// Sees an array as samples that each run over steps.
+#pragma once
+
+#include "runtime/io/Array.h"
+
+namespace snncc::io {
+
+enum class Layout { BatchFirst, TimeFirst };
+
+/// Of samples or steps.
+struct Range {
+  int64_t first = 0;
+  int64_t count = 0;
+
+  int64_t end() const { return first + count; }
+};
+
+class Sequences {
+public:
+  /// The last `stepRank` axes hold one step's channels. The array has one axis before them, for
+  /// time, or two, for batch and time.
+  Sequences(Array array, int64_t stepRank, Layout layout);
+
+  const Array &array() const { return source; }
+  int64_t samples() const { return batch.size; }
+  int64_t steps() const { return time.size; }
+  int64_t channels() const { return width; }
+
+  /// Whether each sample is stored as adjacent little-endian elements, [steps][channels].
+  bool isPlain() const;
+
+  /// Where a step starts in the array's data.
+  const uint8_t *address(int64_t sample, int64_t step) const {
+    return source.data() + sample * batch.stride + step * time.stride;
+  }
+
+  /// In bytes.
+  int64_t sampleStride() const { return batch.stride; }
+
+  /// Fills `out`, [samples][steps][channels], and returns whether all values fit, as `convert`.
+  /// `T` is uint8_t, float or double.
+  template <typename T> bool read(Range sampleRange, Range stepRange, T *out);
+
+private:
+  struct Axis {
+    int64_t size = 1;
+    int64_t stride = 0;
+  };
+
+  Array source;
+  RowReader rows;
+  Axis batch;
+  Axis time;
+  int64_t width;
+};
+
+} // namespace snncc::io

@@ -1,0 +1,55 @@
+#include "runtime/io/Text.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
+
+namespace snncc::io {
+
+std::string toText(double number) {
+  if (std::isnan(number))
+    return "NaN";
+  const bool isFloat = static_cast<float>(number) == number;
+  std::array<char, 32> text{};
+  for (int digits = 6; digits <= std::numeric_limits<double>::max_digits10; ++digits) {
+    std::snprintf(text.data(), text.size(), "%.*g", digits, number);
+    const double reread = std::strtod(text.data(), nullptr);
+    if ((isFloat ? static_cast<float>(reread) : reread) == number)
+      break;
+  }
+  return text.data();
+}
+
+std::string toText(std::span<const int64_t> shape) {
+  std::string sizes;
+  for (const int64_t size : shape)
+    appendItem(sizes, toText(size));
+  return concat("[", sizes, "]");
+}
+
+void appendItem(std::string &list, std::string_view item) {
+  list.append(list.empty() ? "" : ", ").append(item);
+}
+
+std::string counted(int64_t count, std::string_view noun) {
+  return concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string quote(std::string_view text) {
+  constexpr size_t kLongest = 80;
+  std::string shown(text.substr(0, kLongest));
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  return concat("'", shown, text.size() > kLongest ? "...'" : "'");
+}
+
+bool hasExtension(std::string_view path, std::string_view extension) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return path.size() >= extension.size() &&
+         std::ranges::equal(path.substr(path.size() - extension.size()), extension, {}, lower,
+                            lower);
+}
+
+} // namespace snncc::io

@@ -1,0 +1,39 @@
+// Builds messages without iostreams or std::format, which would weigh on every emitted program.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace snncc::io {
+
+inline std::string toText(std::string_view text) { return std::string(text); }
+std::string toText(std::integral auto number) { return std::to_string(number); }
+
+/// With as few digits as identify the value.
+std::string toText(double number);
+
+/// As in "[64, 256, 128]".
+std::string toText(std::span<const int64_t> shape);
+
+template <typename... Parts> std::string concat(const Parts &...parts) {
+  std::string text;
+  ((text += toText(parts)), ...);
+  return text;
+}
+
+/// Adds an item to a list that commas separate.
+void appendItem(std::string &list, std::string_view item);
+
+/// As in "1 step" and "7 steps".
+std::string counted(int64_t count, std::string_view noun);
+
+/// Quotes text that came from a file, shortened and with its control characters masked.
+std::string quote(std::string_view text);
+
+/// Whether a path ends in an extension such as ".npy", in any letter case.
+bool hasExtension(std::string_view path, std::string_view extension);
+
+} // namespace snncc::io

@@ -1,0 +1,157 @@
+// The records and their fields are those of PKWARE's APPNOTE.TXT, section 4.3.
+#include "runtime/io/Zip.h"
+
+#include "runtime/io/Error.h"
+
+#include <cstring>
+
+namespace snncc::io {
+namespace {
+
+constexpr uint32_t kLocalHeader = 0x04034b50;
+constexpr uint32_t kDirectoryEntry = 0x02014b50;
+constexpr uint32_t kEndRecord = 0x06054b50;
+constexpr uint32_t kZip64EndRecord = 0x06064b50;
+constexpr uint32_t kZip64Locator = 0x07064b50;
+constexpr uint16_t kZip64ExtraField = 1;
+constexpr uint32_t kSeeZip64 = 0xffffffff;
+constexpr size_t kEndRecordSize = 22;
+constexpr size_t kZip64LocatorSize = 20;
+constexpr size_t kLongestComment = 0xffff;
+
+/// Reads little-endian fields in turn, and throws rather than pass the end.
+class Cursor {
+public:
+  Cursor(const std::string &path, Bytes bytes) : path(path), bytes(std::move(bytes)) {}
+
+  size_t remaining() const { return bytes.span.size() - offset; }
+
+  Cursor at(uint64_t distance) const {
+    Cursor moved = *this;
+    moved.skip(distance);
+    return moved;
+  }
+
+  void skip(uint64_t count) {
+    if (count > remaining())
+      throw damaged();
+    offset += count;
+  }
+
+  Bytes take(uint64_t count) {
+    skip(count);
+    return bytes.slice(offset - count, count);
+  }
+
+  Cursor takeFields(uint64_t count) { return {path, take(count)}; }
+
+  template <typename Field> Field read() {
+    Field field;
+    skip(sizeof(field));
+    std::memcpy(&field, &bytes.span[offset - sizeof(field)], sizeof(field));
+    return field;
+  }
+
+  void expect(uint32_t signature) {
+    if (read<uint32_t>() != signature)
+      throw damaged();
+  }
+
+  Error damaged() const {
+    return {path, "the archive is cut short or damaged", "copy or save the file again"};
+  }
+
+private:
+  const std::string &path;
+  Bytes bytes;
+  size_t offset = 0;
+};
+
+/// The end record comes last, but for a comment whose length it gives.
+size_t findEndRecord(const Cursor &archive) {
+  const size_t size = archive.remaining();
+  for (size_t comment = 0; comment <= kLongestComment && comment + kEndRecordSize <= size;
+       ++comment) {
+    const size_t offset = size - comment - kEndRecordSize;
+    if (archive.at(offset).read<uint32_t>() == kEndRecord &&
+        archive.at(offset + kEndRecordSize - 2).read<uint16_t>() == comment)
+      return offset;
+  }
+  throw archive.damaged();
+}
+
+Cursor findDirectory(const Cursor &archive) {
+  const size_t endOffset = findEndRecord(archive);
+  if (endOffset >= kZip64LocatorSize) {
+    Cursor locator = archive.at(endOffset - kZip64LocatorSize);
+    if (locator.read<uint32_t>() == kZip64Locator) {
+      locator.skip(4); // Disk number.
+      Cursor end = archive.at(locator.read<uint64_t>());
+      end.expect(kZip64EndRecord);
+      end.skip(36); // Record size, versions, disk numbers and entry counts.
+      const auto size = end.read<uint64_t>();
+      return archive.at(end.read<uint64_t>()).takeFields(size);
+    }
+  }
+  Cursor end = archive.at(endOffset);
+  end.skip(12); // Signature, disk numbers and entry counts.
+  const auto size = end.read<uint32_t>();
+  return archive.at(end.read<uint32_t>()).takeFields(size);
+}
+
+/// The Zip64 field holds just those values that overflowed, in a fixed order.
+void widenToZip64(Cursor extraFields, std::initializer_list<uint64_t *> values) {
+  while (extraFields.remaining() >= 4) {
+    const auto id = extraFields.read<uint16_t>();
+    Cursor field = extraFields.takeFields(extraFields.read<uint16_t>());
+    for (uint64_t *value : values)
+      if (id == kZip64ExtraField && *value == kSeeZip64)
+        *value = field.read<uint64_t>();
+  }
+}
+
+/// Sizes come from the directory alone: a writer that cannot seek leaves the local ones blank.
+Bytes memberData(Cursor header, std::string_view name, uint64_t size) {
+  header.expect(kLocalHeader);
+  header.skip(22); // Version, flags, method, time, date, CRC and sizes.
+  const auto nameLength = header.read<uint16_t>();
+  const auto extraLength = header.read<uint16_t>();
+  if (header.take(nameLength).text() != name)
+    throw header.damaged();
+  header.skip(extraLength);
+  return header.take(size);
+}
+
+ZipMember readEntry(Cursor &directory, const Cursor &archive) {
+  ZipMember member;
+  directory.expect(kDirectoryEntry);
+  directory.skip(4); // Versions.
+  member.isEncrypted = directory.read<uint16_t>() & 1;
+  member.method = directory.read<uint16_t>();
+  directory.skip(4); // Time and date.
+  member.crc = directory.read<uint32_t>();
+  uint64_t storedSize = directory.read<uint32_t>();
+  member.size = directory.read<uint32_t>();
+  const auto nameLength = directory.read<uint16_t>();
+  const auto extraLength = directory.read<uint16_t>();
+  const auto commentLength = directory.read<uint16_t>();
+  directory.skip(8); // Disk number and attributes.
+  uint64_t headerOffset = directory.read<uint32_t>();
+  member.name = directory.take(nameLength).text();
+  widenToZip64(directory.takeFields(extraLength), {&member.size, &storedSize, &headerOffset});
+  directory.skip(commentLength);
+  member.data = memberData(archive.at(headerOffset), member.name, storedSize);
+  return member;
+}
+
+} // namespace
+
+std::vector<ZipMember> listZipMembers(const std::string &path, const Bytes &archive) {
+  const Cursor start(path, archive);
+  std::vector<ZipMember> members;
+  for (Cursor directory = findDirectory(start); directory.remaining() > 0;)
+    members.push_back(readEntry(directory, start));
+  return members;
+}
+
+} // namespace snncc::io
