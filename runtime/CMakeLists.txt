@@ -29,3 +29,31 @@ add_library(snncc-io STATIC
   io/Text.cpp
   io/Zip.cpp)
 target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE})
+
+# Implements include/snncc.h for the generated code that it is linked with.
+add_library(snncc-runtime STATIC
+  core/Api.cpp
+  core/LinkedProgram.cpp
+  core/Model.cpp
+  core/Program.cpp
+  core/Session.cpp
+  core/Weights.cpp
+  cpu/CpuDevice.cpp
+  cpu/Host.cpp
+  cpu/ThreadPool.cpp)
+target_link_libraries(snncc-runtime PUBLIC snncc-abi snncc-io pthread)
+
+# The main of an emitted program. It reaches the model through the C API alone.
+add_library(snncc-runner STATIC
+  runner/Bench.cpp
+  runner/CommandLine.cpp
+  runner/Compare.cpp
+  runner/Comparison.cpp
+  runner/Console.cpp
+  runner/Evaluate.cpp
+  runner/Info.cpp
+  runner/Json.cpp
+  runner/Main.cpp
+  runner/Model.cpp
+  runner/Run.cpp)
+target_link_libraries(snncc-runner PUBLIC snncc-runtime snncc-io)

@@ -4,10 +4,12 @@
 
 namespace snncc::io {
 
-Sequences::Sequences(Array array, int64_t stepRank, Layout layout)
+Sequences::Sequences(Array array, int64_t stepRank)
     : source(std::move(array)), rows(source, source.rank() - stepRank),
-      width(elementCount(std::span(source.shape()).last(stepRank))) {
-  const auto axis = [&](int index) { return Axis{source.shape()[index], source.strides()[index]}; };
+      width(elementCount(std::span(source.shape()).last(stepRank))) {}
+
+Sequences::Sequences(Array array, int64_t stepRank, Layout layout)
+    : Sequences(std::move(array), stepRank) {
   if (source.rank() == stepRank + 1) {
     time = axis(0);
     return;
@@ -15,6 +17,14 @@ Sequences::Sequences(Array array, int64_t stepRank, Layout layout)
   assert(source.rank() == stepRank + 2);
   batch = axis(layout == Layout::BatchFirst ? 0 : 1);
   time = axis(layout == Layout::BatchFirst ? 1 : 0);
+}
+
+Sequences Sequences::ofSingleSteps(Array array, int64_t stepRank) {
+  assert(array.rank() <= stepRank + 1);
+  Sequences sequences(std::move(array), stepRank);
+  if (sequences.source.rank() > stepRank)
+    sequences.batch = sequences.axis(0);
+  return sequences;
 }
 
 bool Sequences::isPlain() const {

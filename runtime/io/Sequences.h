@@ -21,6 +21,9 @@ public:
   /// time, or two, for batch and time.
   Sequences(Array array, int64_t stepRank, Layout layout);
 
+  /// For an array without a time axis, such as a readout. It may lack the batch axis too.
+  static Sequences ofSingleSteps(Array array, int64_t stepRank);
+
   const Array &array() const { return source; }
   int64_t samples() const { return batch.size; }
   int64_t steps() const { return time.size; }
@@ -46,6 +49,9 @@ private:
     int64_t size = 1;
     int64_t stride = 0;
   };
+
+  Sequences(Array array, int64_t stepRank);
+  Axis axis(int index) const { return {source.shape()[index], source.strides()[index]}; }
 
   Array source;
   RowReader rows;

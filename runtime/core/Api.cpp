@@ -1,0 +1,132 @@
+// The boundary between C and C++: handles, struct sizes, and exceptions turned into statuses.
+#include "runtime/include/snncc.h"
+
+#include "runtime/core/Session.h"
+#include "runtime/cpu/Host.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+using namespace snncc;
+
+struct snncc_model {
+  /// Shared with the model's sessions.
+  std::shared_ptr<const core::Model> shared;
+};
+
+struct snncc_session : core::Session {
+  using Session::Session;
+};
+
+namespace {
+
+/// Of fixed size, so that running out of memory can be reported.
+thread_local std::array<char, 8192> lastError;
+
+/// A caller's mistake, which `guarded` puts down to the function that was called.
+struct Misuse {
+  const char *cause;
+};
+
+snncc_status fail(snncc_status status, const char *function, const char *cause) {
+  std::snprintf(lastError.data(), lastError.size(), "%s: error: %s", function, cause);
+  return status;
+}
+
+snncc_status guarded(const char *function, auto body) {
+  try {
+    body();
+    return SNNCC_OK;
+  } catch (const core::Error &error) {
+    std::snprintf(lastError.data(), lastError.size(), "%s", error.what());
+    return error.status;
+  } catch (const Misuse &misuse) {
+    return fail(SNNCC_ERROR_ARGUMENT, function, misuse.cause);
+  } catch (const std::bad_alloc &) {
+    return fail(SNNCC_ERROR_RESOURCES, function, "out of memory");
+  } catch (const std::exception &error) {
+    return fail(SNNCC_ERROR_RESOURCES, function, error.what());
+  }
+}
+
+template <typename T> T &required(T *pointer) {
+  if (!pointer)
+    throw Misuse{"a required argument is NULL"};
+  return *pointer;
+}
+
+/// The caller's struct as this version has it. The caller's header may be older, and lack fields,
+/// or newer, which is sound as long as the fields unknown here keep their defaults.
+template <typename Struct> Struct adopt(const Struct *given) {
+  Struct adopted{};
+  if (!given)
+    return adopted;
+  constexpr size_t kLargestSize = 4096;
+  if (given->size < sizeof(given->size) || given->size > kLargestSize ||
+      given->size % alignof(Struct) != 0)
+    throw Misuse{"a struct has a wrong size field; call its initialize function first"};
+  const auto *bytes = reinterpret_cast<const uint8_t *>(given);
+  const size_t known = std::min(given->size, sizeof(Struct));
+  if (std::any_of(bytes + known, bytes + given->size, [](uint8_t byte) { return byte != 0; }))
+    throw Misuse{"a struct sets a field that is newer than this library"};
+  std::memcpy(&adopted, given, known);
+  return adopted;
+}
+
+} // namespace
+
+const char *snncc_last_error() { return lastError.data(); }
+
+snncc_status snncc_describe(const snncc_description **out_description) {
+  return guarded(__func__, [&] {
+    required(out_description) = nullptr;
+    *out_description = &core::linkedProgram().description();
+  });
+}
+
+size_t snncc_available_cores() { return cpu::availableCores(); }
+
+snncc_status snncc_model_load(const snncc_model_options *options, snncc_model **out_model) {
+  return guarded(__func__, [&] {
+    required(out_model) = nullptr;
+    *out_model =
+        new snncc_model{std::make_shared<core::Model>(core::linkedProgram(), adopt(options))};
+  });
+}
+
+void snncc_model_release(snncc_model *model) { delete model; }
+
+const char *snncc_model_weights_path(const snncc_model *model) {
+  return model->shared->weightsPath().c_str();
+}
+
+const char *snncc_model_device(const snncc_model *model) { return model->shared->device().name(); }
+
+const char *snncc_model_isa(const snncc_model *model) { return model->shared->isa(); }
+
+snncc_status snncc_session_create(const snncc_model *model, const snncc_session_options *options,
+                                  snncc_session **out_session) {
+  return guarded(__func__, [&] {
+    required(out_session) = nullptr;
+    *out_session = new snncc_session(required(model).shared, adopt(options));
+  });
+}
+
+void snncc_session_release(snncc_session *session) { delete session; }
+
+size_t snncc_session_threads(const snncc_session *session) { return session->threads(); }
+
+snncc_status snncc_session_advance(snncc_session *session, const snncc_window *window) {
+  return guarded(__func__, [&] { required(session).advance(adopt(&required(window))); });
+}
+
+snncc_status snncc_session_read(snncc_session *session, size_t samples, float *out_readout) {
+  return guarded(__func__, [&] { required(session).read(samples, &required(out_readout)); });
+}
+
+snncc_status snncc_session_reset(snncc_session *session) {
+  return guarded(__func__, [&] { required(session).reset(); });
+}
+
+const snncc_fault *snncc_session_fault(const snncc_session *session) { return session->fault(); }

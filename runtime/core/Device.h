@@ -1,0 +1,70 @@
+// What a back end gives the core: a device that holds the weights, and executors that hold state.
+#pragma once
+
+#include "runtime/abi/Program.h"
+
+#include <memory>
+#include <optional>
+
+namespace snncc::core {
+
+/// The steps of some samples in the caller's memory. Strides are in bytes.
+template <typename Byte> struct Strided {
+  Byte *data = nullptr;
+  size_t sampleStride = 0;
+  size_t stepStride = 0;
+
+  Byte *at(size_t sample, size_t step) const {
+    return data + sample * sampleStride + step * stepStride;
+  }
+};
+
+/// At least one step of an executor's first samples.
+struct Work {
+  size_t samples = 0;
+  size_t steps = 0;
+  /// The samples below this go on from their state. The executor resets the others first.
+  size_t resumedSamples = 0;
+  Strided<const uint8_t> input;
+  /// Without data if the output of each step is not wanted.
+  Strided<uint8_t> output;
+};
+
+struct Fault {
+  size_t sample = 0;
+  /// As generated code returns it.
+  int32_t code = 0;
+};
+
+/// Holds the state and the summary of a fixed number of samples.
+class Executor {
+public:
+  virtual ~Executor() = default;
+
+  /// Returns the fault of the lowest sample that had one. Allocates nothing.
+  virtual std::optional<Fault> advance(const Work &work) = 0;
+
+  /// One value for each element of the output, valid until the next advance.
+  virtual const double *summary(size_t sample) = 0;
+
+  virtual size_t threads() const = 0;
+};
+
+struct ExecutorOptions {
+  size_t samples = 1;
+  size_t threads = 1;
+  abi::Reduction reduction = abi::Reduction::Sum;
+};
+
+/// Immutable. It must outlive its executors.
+class Device {
+public:
+  virtual ~Device() = default;
+
+  /// "cpu" or "cuda:N".
+  virtual const char *name() const = 0;
+
+  virtual std::unique_ptr<Executor> makeExecutor(const ExecutorOptions &options) const = 0;
+};
+
+} // namespace snncc::core

@@ -1,0 +1,43 @@
+// The compiled model, as the rest of the runtime sees it.
+#pragma once
+
+#include "runtime/abi/Program.h"
+#include "runtime/abi/descriptor_generated.h"
+#include "runtime/include/snncc.h"
+
+#include <vector>
+
+namespace snncc::core {
+
+class Program {
+public:
+  explicit Program(const abi::Program &generated);
+  /// The description points into the object.
+  Program(const Program &) = delete;
+
+  const abi::Descriptor &descriptor() const { return *abi::GetDescriptor(generated.descriptor); }
+  const abi::CpuKernels &cpuKernels(size_t variant) const { return generated.cpuKernels[variant]; }
+  const snncc_description &description() const { return described; }
+
+  const char *name() const { return described.model_name; }
+  size_t outputElements() const { return output.elements; }
+
+  /// Of one sample at one step.
+  size_t inputElementBytes() const { return input.kind == SNNCC_KIND_REAL ? sizeof(float) : 1; }
+  size_t inputStepBytes() const { return input.elements * inputElementBytes(); }
+  size_t outputStepBytes() const { return output.elements * sizeof(float); }
+
+private:
+  abi::Program generated;
+  std::vector<int64_t> inputShape;
+  std::vector<int64_t> outputShape;
+  std::vector<const char *> isas;
+  snncc_port input;
+  snncc_port output;
+  snncc_description described;
+};
+
+/// The one that the runtime is linked with.
+const Program &linkedProgram();
+
+} // namespace snncc::core

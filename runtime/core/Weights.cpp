@@ -1,0 +1,141 @@
+#include "runtime/core/Weights.h"
+
+#include "runtime/abi/WeightFormat.h"
+#include "runtime/core/Error.h"
+#include "runtime/io/Text.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+
+namespace snncc::core {
+namespace {
+
+using io::concat;
+
+constexpr std::string_view kUseOwnFile = "use the weight file that snncc wrote with this program";
+
+Error refusal(const std::string &path, std::string_view cause, std::string_view note) {
+  return {SNNCC_ERROR_WEIGHTS, path, cause, note};
+}
+
+Error damaged(const std::string &path, std::string_view detail) {
+  return refusal(path, concat("the weight file is damaged: ", detail),
+                 "copy it again, or compile the model again");
+}
+
+const abi::WeightFile &parse(const std::string &path, std::span<const uint8_t> bytes) {
+  if (bytes.size() < FLATBUFFERS_MIN_BUFFER_SIZE)
+    throw damaged(path, "it is cut short");
+  if (!abi::WeightFileBufferHasIdentifier(bytes.data()) ||
+      bytes.size() >= FLATBUFFERS_MAX_BUFFER_SIZE)
+    throw refusal(path, "this is not a weight file",
+                  concat(kUseOwnFile, "; for other parameters, compile again with --weights"));
+  flatbuffers::Verifier verifier(bytes.data(), bytes.size());
+  if (!abi::VerifyWeightFileBuffer(verifier))
+    throw damaged(path, "it is cut short, or its structure is broken");
+  return *abi::GetWeightFile(bytes.data());
+}
+
+void checkVersionAndChecksum(const std::string &path, std::span<const uint8_t> bytes,
+                             const abi::WeightFile &file) {
+  const size_t checksumOffset = reinterpret_cast<const uint8_t *>(file.checksum()) - bytes.data();
+  const bool isIntact = abi::weightFileChecksum(bytes, checksumOffset) == file.checksum()->crc32();
+  // The version comes first, because a newer format may have another checksum.
+  if (file.format_version() > abi::kWeightFormatVersion)
+    throw refusal(path,
+                  concat("the weight file ", isIntact ? "" : "is damaged, or ",
+                         "has format version ", file.format_version(),
+                         ", which is newer than this program's ", abi::kWeightFormatVersion),
+                  "compile the program again with the snncc that wrote the file");
+  if (!isIntact)
+    throw damaged(path, "its checksum does not match");
+  if (file.format_version() == 0)
+    throw damaged(path, "it has no format version");
+}
+
+void checkSignature(const std::string &path, const abi::WeightFile &file,
+                    const abi::Descriptor &descriptor) {
+  if (file.signature() == descriptor.signature())
+    return;
+  const std::string theirs = io::quote(file.model_name()->string_view());
+  const std::string ours = io::quote(descriptor.model_name()->string_view());
+  throw refusal(path,
+                concat("the weights belong to another model: ",
+                       theirs == ours
+                           ? concat("a ", ours, " with a different structure or number formats")
+                           : concat(theirs, ", not ", ours)),
+                kUseOwnFile);
+}
+
+std::string describeArray(abi::ElementType type, uint64_t bytes) {
+  const std::string_view name = abi::EnumNameElementType(type);
+  return concat(bytes, " bytes of ", name.empty() ? "an unknown type" : name);
+}
+
+uint64_t bytesOf(const abi::ArraySlot &slot) {
+  switch (slot.type()) {
+  case abi::ElementType::Float32:
+  case abi::ElementType::Int32:
+    return slot.elements() * 4;
+  }
+  __builtin_unreachable();
+}
+
+std::vector<const void *> findArrays(const std::string &path, const abi::WeightFile &file,
+                                     const abi::Descriptor &descriptor) {
+  if (file.arrays()->size() != descriptor.arrays()->size())
+    throw refusal(path,
+                  concat("the weight file has ", io::counted(file.arrays()->size(), "array"),
+                         ", but the program takes ", descriptor.arrays()->size()),
+                  kUseOwnFile);
+  std::vector<const void *> arrays;
+  for (const abi::Array *array : *file.arrays()) {
+    const abi::ArraySlot &slot = *descriptor.arrays()->Get(arrays.size());
+    if (array->type() != slot.type() || array->data()->size() != bytesOf(slot))
+      throw refusal(path,
+                    concat("array ", io::quote(array->name()->string_view()), " has ",
+                           describeArray(array->type(), array->data()->size()),
+                           ", but the program takes ", describeArray(slot.type(), bytesOf(slot))),
+                    kUseOwnFile);
+    arrays.push_back(array->data()->data());
+  }
+  return arrays;
+}
+
+} // namespace
+
+std::string defaultWeightsPath() {
+  constexpr const char *kSelf = "/proc/self/exe";
+  std::array<char, PATH_MAX> buffer;
+  const ssize_t length = ::readlink(kSelf, buffer.data(), buffer.size());
+  if (length < 0)
+    throw refusal(kSelf, concat("cannot find the program's folder: ", std::strerror(errno)),
+                  "name the weight file with --weights");
+  return concat(std::string_view(buffer.data(), length), abi::kWeightFileSuffix);
+}
+
+Weights loadWeights(const std::string &path, const abi::Descriptor &descriptor) {
+  if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT)
+    throw refusal(path, "the weight file is missing",
+                  "keep the .snnw file beside the program, or name it with --weights");
+  io::Bytes file;
+  try {
+    file = io::mapFile(path);
+  } catch (const io::Error &error) {
+    throw Error(SNNCC_ERROR_WEIGHTS, error);
+  }
+  return verifyWeights(path, std::move(file), descriptor);
+}
+
+Weights verifyWeights(const std::string &path, io::Bytes file, const abi::Descriptor &descriptor) {
+  const abi::WeightFile &parsed = parse(path, file.span);
+  checkVersionAndChecksum(path, file.span, parsed);
+  checkSignature(path, parsed, descriptor);
+  return {std::move(file), findArrays(path, parsed, descriptor)};
+}
+
+} // namespace snncc::core

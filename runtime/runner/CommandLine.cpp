@@ -1,0 +1,219 @@
+// The command line. Commands are operands and not subcommands, so that options go anywhere.
+#include "runtime/runner/Commands.h"
+#include "runtime/runner/Console.h"
+#include "runtime/runner/Model.h"
+
+#define CLI11_HAS_FILESYSTEM 0 // It would be linked into every program, unused.
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace snncc::runner {
+namespace {
+
+using io::concat;
+
+struct Command {
+  std::string_view name;
+  std::string_view operands;
+  size_t fewestOperands;
+  size_t mostOperands;
+  std::string_view summary;
+  ExitCode (*execute)(const Options &);
+};
+
+constexpr std::array<Command, 4> kCommands{{
+    {"run", "INPUT", 1, 1, "Print each sample's class, or write the output", run},
+    {"compare", "INPUT EXPECTED", 2, 2, "Check the output of every step, or a readout", compare},
+    {"bench", "[INPUT]", 0, 1, "Time the model, by default on random spikes", bench},
+    {"info", "", 0, 0, "Describe the model and the code that this program holds", info},
+}};
+
+/// The options of a group that has a command's name are for that command alone.
+std::string groupOf(std::string_view command) { return concat("Options of ", command); }
+
+io::Error usageError(std::string_view cause) {
+  return {programName(), cause, concat("see '", programName(), " --help'")};
+}
+
+// Each of these parsers reads the whole text, or gives nothing.
+
+std::optional<std::string> parseName(const std::string &text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+/// A count past the range of the type means "all", as any count past the data does.
+std::optional<int64_t> parseCount(const std::string &text) {
+  if (text.find_first_not_of("0123456789") != std::string::npos ||
+      text.find_first_not_of('0') == std::string::npos)
+    return std::nullopt;
+  int64_t count = std::numeric_limits<int64_t>::max();
+  std::from_chars(text.data(), text.data() + text.size(), count);
+  return count;
+}
+
+std::optional<double> parseTolerance(const std::string &text) {
+  char *end = nullptr;
+  const double value = std::strtod(text.c_str(), &end);
+  const bool isValid = !text.empty() && *end == '\0' && std::isfinite(value) && value >= 0;
+  return isValid ? std::optional(value) : std::nullopt;
+}
+
+template <typename T> auto oneOf(std::vector<std::pair<std::string_view, T>> choices) {
+  return [choices = std::move(choices)](const std::string &text) -> std::optional<T> {
+    for (const auto &[name, value] : choices)
+      if (name == text)
+        return value;
+    return std::nullopt;
+  };
+}
+
+class Parser {
+public:
+  Parser() : app(concat("The spiking network '", description().model_name, "'."), programName()) {
+    app.usage(usage());
+    app.footer("Files are .npy, or .npz of one array. The exit code is 0 when done, 1 if compare "
+               "finds a difference, 2 for bad usage or files, and 3 for an unusable device.");
+    app.set_version_flag("--version", concat(description().model_name, ", compiled by snncc ",
+                                             description().compiler_version));
+    app.add_option("operands", operands)->group("");
+    addCommonOptions();
+    addCommandOptions();
+  }
+
+  ExitCode execute(int argc, const char *const *argv) {
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::CallForHelp &) {
+      printText(app.help());
+      return ExitCode::Done;
+    } catch (const CLI::CallForVersion &version) {
+      print(version.what(), "\n");
+      return ExitCode::Done;
+    } catch (const CLI::ParseError &error) {
+      throw usageError(error.what());
+    }
+    const Command &command = findCommand();
+    checkOptionsApply(command);
+    takeOperands(command);
+    return command.execute(options);
+  }
+
+private:
+  static std::string usage() {
+    constexpr size_t kSummaryColumn = 30;
+    std::string text = concat("Usage: ", programName(), " COMMAND [OPTIONS]\n\nCommands:");
+    for (const Command &command : kCommands) {
+      std::string line = concat("  ", command.name, " ", command.operands);
+      line.resize(kSummaryColumn, ' ');
+      text += concat("\n", line, command.summary);
+    }
+    return text;
+  }
+
+  struct Value {
+    const char *placeholder;
+    const char *expectation = placeholder;
+  };
+
+  CLI::Option *add(const char *flag, Value value, auto &target, auto parse, const char *help) {
+    const auto store = [=, &target](const std::string &text) {
+      const auto parsed = parse(text);
+      if (!parsed)
+        throw usageError(concat(flag, " takes ",
+                                value.expectation, ", not ",
+                                io::quote(text)));
+      target = *parsed;
+    };
+    return app.add_option_function<std::string>(flag, store, help)->type_name(value.placeholder);
+  }
+
+  void addCommonOptions() {
+    app.add_flag("--json", options.json, "Print one JSON object");
+    add("--weights", kFile, options.weights, parseName,
+        "Default: the .snnw file beside this program");
+    add("--device", {"auto|cpu|cuda[:N]"}, options.device, parseName, "Default: auto");
+    add("--isa", {"NAME", "a name"}, options.isa, parseName,
+        "Force one of the CPU variants that info lists");
+    add("--threads", kCount, options.threads, parseCount,
+        "Default: the cores that the process may use");
+    add("--batch", kCount, options.batch, parseCount, "Samples at a time; changes no result");
+    add("--chunk", kCount, options.chunk, parseCount, "Steps at a time; changes no result");
+    add("--readout", {"steps|sum|mean|max|last"}, options.readout,
+        oneOf<Readout>({{"steps", Readout::Steps},
+                        {"sum", Readout::Sum},
+                        {"mean", Readout::Mean},
+                        {"max", Readout::Max},
+                        {"last", Readout::Last}}),
+        "The output over time. Default: steps, and the sum for classes");
+    add("--layout", {"btf|tbf"}, options.format.layout,
+        oneOf<io::Layout>({{"btf", io::Layout::BatchFirst}, {"tbf", io::Layout::TimeFirst}}),
+        "Batch or time first, in every file. Default: btf");
+    add("--packed", {"time"}, options.format.packedTime, oneOf<bool>({{"time", true}}),
+        "The input is numpy.packbits along time");
+  }
+
+  void addCommandOptions() {
+    add("-o,--output", kFile, options.output, parseName, "Write the output as a float32 .npy")
+        ->group(groupOf("run"));
+    add("--labels", kFile, options.labels, parseName, "Print the accuracy against these classes")
+        ->group(groupOf("run"));
+    add("--rtol", kTolerance, options.rtol, parseTolerance,
+        "Reals may be off by this share of their sample's largest expected magnitude. "
+        "Default: 1e-4")
+        ->group(groupOf("compare"));
+    add("--atol", kTolerance, options.atol, parseTolerance,
+        "Or by this much, if that is more. Default: as --rtol")
+        ->group(groupOf("compare"));
+  }
+
+  const Command &findCommand() const {
+    std::string names;
+    for (const Command &command : kCommands) {
+      if (!operands.empty() && operands.front() == command.name)
+        return command;
+      io::appendItem(names, command.name);
+    }
+    throw usageError(
+        concat(operands.empty() ? "no command" : concat("unknown command ", io::quote(operands[0])),
+               "; the commands are ", names));
+  }
+
+  void checkOptionsApply(const Command &command) const {
+    for (const CLI::Option *option : app.get_options())
+      if (option->count() > 0 && option->get_group().starts_with(groupOf("")) &&
+          option->get_group() != groupOf(command.name))
+        throw usageError(concat(option->get_name(), " is not an option of ", command.name));
+  }
+
+  void takeOperands(const Command &command) {
+    const size_t count = operands.size() - 1;
+    if (count < command.fewestOperands || count > command.mostOperands)
+      throw usageError(concat(command.name, " takes ",
+                              command.operands.empty() ? "no files" : command.operands,
+                              ", but was given ", io::counted(count, "file")));
+    if (std::ranges::any_of(operands, &std::string::empty))
+      throw usageError("a file name is empty");
+    if (count > 0)
+      options.input = operands[1];
+    if (count > 1)
+      options.expected = operands[2];
+  }
+
+  static constexpr Value kFile{"FILE", "a file name"};
+  static constexpr Value kCount{"N", "a whole number above zero"};
+  static constexpr Value kTolerance{"X", "a number that is not negative"};
+
+  CLI::App app;
+  std::vector<std::string> operands;
+  Options options;
+};
+
+} // namespace
+
+ExitCode dispatch(int argc, const char *const *argv) { return Parser().execute(argc, argv); }
+
+} // namespace snncc::runner

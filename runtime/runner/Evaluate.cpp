@@ -1,0 +1,83 @@
+#include "runtime/runner/Evaluate.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace snncc::runner {
+namespace {
+
+struct WindowSize {
+  int64_t samples;
+  int64_t steps;
+};
+
+/// Windows are small enough to stay in the cache between being read, run and written, and large
+/// enough to keep each thread busy. Whole samples come first, because they are written in one
+/// piece.
+WindowSize chooseWindowSize(const io::InputFile &input, const Options &options) {
+  constexpr int64_t kBytesPerThread = 1 << 20;
+  constexpr int64_t kFewestSamplesPerThread = 2;
+  constexpr int64_t kMostSamplesPerThread = 128;
+  constexpr int64_t kFewestSteps = 64;
+
+  const int64_t threads =
+      std::min<int64_t>(options.threads.value_or(snncc_available_cores()), input.samples());
+  const int64_t stepsPerThread =
+      kBytesPerThread / (inputStepBytes() + outputElements() * int64_t{sizeof(float)});
+
+  const int64_t longest = std::min(options.chunk.value_or(input.steps()), input.steps());
+  const int64_t samplesPerThread =
+      std::clamp(stepsPerThread / longest, kFewestSamplesPerThread, kMostSamplesPerThread);
+  const int64_t samples =
+      std::min(options.batch.value_or(threads * samplesPerThread), input.samples());
+  if (options.chunk)
+    return {samples, longest};
+  const int64_t fitting = stepsPerThread * std::min(threads, samples) / samples;
+  return {samples, std::min(std::max(fitting, kFewestSteps), longest)};
+}
+
+io::Shape withOutputAxes(io::Shape leading) {
+  const io::Shape shape = outputPort().shape;
+  leading.insert(leading.end(), shape.begin(), shape.end());
+  return leading;
+}
+
+} // namespace
+
+void evaluate(const Model &model, io::InputFile &input, const Options &options,
+              const Observer &observer) {
+  const WindowSize size = chooseWindowSize(input, options);
+  const int64_t width = outputElements();
+  Session session(model, options, size.samples, *options.input);
+  std::vector<float> output(observer.onSteps ? size.samples * size.steps * width : 0);
+
+  forEachRange(input.samples(), size.samples, [&](io::Range samples) {
+    session.start(samples);
+    forEachRange(input.steps(), size.steps, [&](io::Range steps) {
+      const io::InputWindow window = input.read(samples, steps);
+      if (!observer.onSteps)
+        return session.advance(window, steps.count);
+      session.advance(window, steps.count,
+                      observer.layout == io::Layout::BatchFirst
+                          ? StepOutput{output.data(), steps.count * width, width}
+                          : StepOutput{output.data(), width, samples.count * width});
+      observer.onSteps(samples, steps,
+                       std::span(output).first(samples.count * steps.count * width));
+    });
+    observer.onReadouts(samples, session.read());
+  });
+}
+
+int64_t classOf(std::span<const float> readout) {
+  const auto isLess = [](float a, float b) { return !std::isnan(a) && (std::isnan(b) || a < b); };
+  return std::ranges::max_element(readout, isLess) - readout.begin();
+}
+
+io::Shape stepsShape(const io::InputFile &input, io::Layout layout) {
+  return layout == io::Layout::BatchFirst ? withOutputAxes({input.samples(), input.steps()})
+                                          : withOutputAxes({input.steps(), input.samples()});
+}
+
+io::Shape readoutShape(const io::InputFile &input) { return withOutputAxes({input.samples()}); }
+
+} // namespace snncc::runner

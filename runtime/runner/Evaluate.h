@@ -1,0 +1,35 @@
+// Takes an input file through the model, a window at a time, in memory that does not grow with it.
+#pragma once
+
+#include "runtime/runner/Model.h"
+
+#include <functional>
+
+namespace snncc::runner {
+
+struct Observer {
+  /// Gets the output of every step, window by window. Without it, that output is not computed.
+  std::function<void(io::Range samples, io::Range steps, std::span<const float> output)> onSteps;
+  /// The order of that output's axes.
+  io::Layout layout = io::Layout::BatchFirst;
+  /// Gets [samples][output elements] after a batch's last step.
+  std::function<void(io::Range samples, std::span<const float> readouts)> onReadouts;
+};
+
+void evaluate(const Model &model, io::InputFile &input, const Options &options,
+              const Observer &observer);
+
+/// Cuts 0 to `total` into ranges of `size`, of which the last may be shorter.
+void forEachRange(int64_t total, int64_t size, auto visit) {
+  for (int64_t first = 0; first < total; first += size)
+    visit(io::Range{first, std::min(size, total - first)});
+}
+
+/// As numpy.argmax: the first of the largest values, where NaN is the largest of all.
+int64_t classOf(std::span<const float> readout);
+
+/// The shape of the output at every step, and of a readout.
+io::Shape stepsShape(const io::InputFile &input, io::Layout layout);
+io::Shape readoutShape(const io::InputFile &input);
+
+} // namespace snncc::runner
