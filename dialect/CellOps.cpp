@@ -183,9 +183,9 @@ LogicalResult CellOp::verifyRegions() {
     if (!names.insert(name).second)
       return emitOpError("has two state variables named ") << name;
 
-  const SmallVector<Type> arguments(
-      getInputs().size() + getParams().size() + getStateNames().size(),
-      Float32Type::get(getContext()));
+  const SmallVector<Type> arguments(getInputs().size() + getParams().size() +
+                                        getStateNames().size(),
+                                    Float32Type::get(getContext()));
   if (!llvm::equal(getBody()->getArgumentTypes(), arguments))
     return emitOpError("needs an f32 argument for each input, parameter and state variable");
   for (Operation &op : *getBody())

@@ -107,8 +107,7 @@ LogicalResult ScanOp::verifyRegions() {
     return emitOpError("needs a body that takes a frame of each input");
   for (Operation &op : *getBody())
     if (!isStepOp(op) && !isa<LayerOp, LoopOp>(op))
-      return op.emitOpError("cannot stand in a scan")
-                 .attachNote()
+      return op.emitOpError("cannot stand in a scan").attachNote()
              << "arithmetic on parameters goes before the scan, and that on frames in an snn.cell";
 
   const TypeRange carried = ValueRange(getCarriedFrames());

@@ -123,9 +123,7 @@ private:
     const auto store = [=, &target](const std::string &text) {
       const auto parsed = parse(text);
       if (!parsed)
-        throw usageError(concat(flag, " takes ",
-                                value.expectation, ", not ",
-                                io::quote(text)));
+        throw usageError(concat(flag, " takes ", value.expectation, ", not ", io::quote(text)));
       target = *parsed;
     };
     return app.add_option_function<std::string>(flag, store, help)->type_name(value.placeholder);

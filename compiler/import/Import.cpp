@@ -1,0 +1,33 @@
+#include "compiler/import/Import.h"
+
+#include "compiler/import/Messages.h"
+#include "compiler/import/MlirImport.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+OwningOpRef<ModuleOp> importByExtension(const ModelSource &source, MLIRContext &context) {
+  if (io::hasExtension(source.path, ".mlir"))
+    return importMlir(source, context);
+  throw io::Error(source.path, "a model must be a .mlir file");
+}
+
+} // namespace
+
+OwningOpRef<ModuleOp> importModel(const ModelSource &source, MLIRContext &context) {
+  context.loadDialect<snn::SNNDialect>();
+  try {
+    return importByExtension(source, context);
+  } catch (const io::Error &error) {
+    InFlightDiagnostic diagnostic = emitError(fileLocation(context, error.file()), error.cause());
+    if (!error.note().empty())
+      diagnostic.attachNote() << Twine(error.note());
+  } catch (const std::bad_alloc &) {
+    emitError(fileLocation(context, source.path), "there is not enough memory to read this model");
+  }
+  return nullptr;
+}
+
+} // namespace snncc

@@ -1,0 +1,33 @@
+// What a model's files may claim. Each limit is checked before memory is allocated for the claim.
+#pragma once
+
+#include <cstdint>
+
+namespace snncc {
+
+/// Of brackets in text, and of graphs within graphs.
+inline constexpr int64_t kDeepestNesting = 64;
+
+/// In all of a model's parameters together.
+inline constexpr int64_t kMostValues = int64_t{1} << 27;
+
+/// In a NIR file, nested graphs included.
+inline constexpr int64_t kMostNodes = 10'000;
+inline constexpr int64_t kMostEdges = 50'000;
+
+/// Of a name in a NIR file, in bytes.
+inline constexpr int64_t kLongestName = 1024;
+
+/// Of a JSON text, in bytes.
+inline constexpr int64_t kLongestJson = int64_t{1} << 24;
+
+/// The number of values in a shape without negative sizes, or any number above kMostValues if
+/// there are more than that.
+inline int64_t boundedCount(const auto &shape) {
+  int64_t count = 1;
+  for (const uint64_t size : shape)
+    count = count != 0 && size > kMostValues / uint64_t(count) ? kMostValues + 1 : count * size;
+  return count;
+}
+
+} // namespace snncc

@@ -1,0 +1,11 @@
+// Reads a model that is written in the snn dialect.
+#pragma once
+
+#include "compiler/import/Import.h"
+
+namespace snncc {
+
+/// As `importModel`, but it may also throw io::Error.
+mlir::OwningOpRef<mlir::ModuleOp> importMlir(const ModelSource &source, mlir::MLIRContext &context);
+
+} // namespace snncc

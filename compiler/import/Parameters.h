@@ -1,0 +1,12 @@
+// Gives the parameters of a .mlir model their values.
+#pragma once
+
+#include "compiler/import/Import.h"
+
+namespace snncc {
+
+/// Checks the values that are written in place, and reads the others from the parameter file.
+/// Reports each parameter at fault; throws io::Error if the file as a whole is.
+mlir::LogicalResult bindParameters(snn::ModelOp model, const ModelSource &source);
+
+} // namespace snncc

@@ -1,0 +1,35 @@
+// Reads the .safetensors format: a header's length, a JSON header, and the arrays that it lists.
+#pragma once
+
+#include "runtime/io/Array.h"
+
+#include <map>
+
+namespace snncc {
+
+class Safetensors {
+public:
+  /// Throws io::Error unless the header is sound and its arrays cover the rest of the file exactly.
+  explicit Safetensors(std::string path);
+
+  std::vector<std::string> names() const;
+
+  /// Takes one of `names()`. An array of an unknown type is an error only here, if it is needed.
+  io::Array get(const std::string &name) const;
+
+  struct Entry {
+    std::string dtype;
+    io::Shape shape;
+    int64_t begin; // In bytes, from the end of the header.
+    int64_t end;
+  };
+
+private:
+  void checkCoverage() const;
+
+  std::string path;
+  io::Bytes data;
+  std::map<std::string, Entry> entries;
+};
+
+} // namespace snncc
