@@ -1,2 +1,3 @@
 add_subdirectory(import)
+add_subdirectory(reference)
 add_subdirectory(driver)

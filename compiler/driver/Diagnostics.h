@@ -1,0 +1,30 @@
+// How snncc reports errors: what it prints, and how it exits.
+#pragma once
+
+#include "mlir/IR/Diagnostics.h"
+
+#include <string>
+
+namespace snncc {
+
+/// For bad usage, a bad model or input, or a file that cannot be read or written.
+inline constexpr int kExitBadInput = 2;
+
+/// While it lives, a context's diagnostics go to standard error, and never with a dump of IR:
+///
+///     net.mlir:7:11: error: two layers are named "hidden"
+///         %s2 = snn.lif "hidden" %i2 decay(0.9) threshold(1.0) reset(zero, immediate)
+///               ^
+///       note: net.mlir:5:11: this is the first
+///
+/// A location with line 0 stands for its whole file.
+class DiagnosticPrinter {
+public:
+  /// A diagnostic whose location names no file is put down to `modelPath`.
+  DiagnosticPrinter(mlir::MLIRContext &context, std::string modelPath);
+
+private:
+  mlir::ScopedDiagnosticHandler handler;
+};
+
+} // namespace snncc

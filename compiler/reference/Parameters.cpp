@@ -1,0 +1,116 @@
+#include "compiler/reference/Parameters.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <functional>
+
+using namespace mlir;
+
+namespace snncc::reference {
+namespace {
+
+template <typename Real> Values<Real> valuesOf(Attribute dense) {
+  const auto elements = cast<DenseElementsAttr>(dense).getValues<float>();
+  return Values<Real>(elements.begin(), elements.end());
+}
+
+template <typename Real> Values<Real> transposed(const Values<Real> &matrix, ShapedType type) {
+  const int64_t rows = type.getDimSize(0);
+  const int64_t columns = type.getDimSize(1);
+  Values<Real> result(matrix.size());
+  for (int64_t index = 0; index < std::ssize(matrix); ++index)
+    result[index % columns * rows + index / columns] = matrix[index];
+  return result;
+}
+
+} // namespace
+
+template <typename Real> LogicalResult Parameters<Real>::evaluate(snn::ModelOp model) {
+  for (Operation &op : *model.getBody()) {
+    auto param = dyn_cast<snn::ParamOp>(op);
+    if (param ? !param.getType().getElementType().isF32() : !snn::isParameterArithmetic(&op))
+      continue;
+    Values<Real> values = compute(&op);
+    const auto nan = llvm::find_if(values, [](Real x) { return std::isnan(x); });
+    if (nan != values.end())
+      return op.emitOpError("gives a NaN, at element ") << nan - values.begin();
+    tensors[op.getResult(0)] = std::move(values);
+  }
+
+  for (snn::ScanOp scan : model.getOps<snn::ScanOp>())
+    for (snn::LinearOp linear : scan.getOps<snn::LinearOp>())
+      if (failed(verifyFinite(linear, linear.getWeights(), "weight")) ||
+          (linear.getBias() && failed(verifyFinite(linear, linear.getBias(), "bias"))))
+        return failure();
+  return success();
+}
+
+template <typename Real> Values<Real> Parameters<Real>::compute(Operation *op) const {
+  const auto operand = [&](unsigned index) -> auto & { return tensors.at(op->getOperand(index)); };
+  const auto unary = [&](auto function) {
+    Values<Real> result(operand(0).size());
+    std::ranges::transform(operand(0), result.begin(), function);
+    return result;
+  };
+  const auto binary = [&](auto function) {
+    Values<Real> result(operand(0).size());
+    std::ranges::transform(operand(0), operand(1), result.begin(), function);
+    return result;
+  };
+  // Libraries differ in the last bit of a float, so these are computed in double and rounded.
+  const auto inDouble = [&](double (*function)(double)) {
+    return unary([&](Real x) { return static_cast<Real>(function(x)); });
+  };
+
+  return llvm::TypeSwitch<Operation *, Values<Real>>(op)
+      .Case([](snn::ParamOp param) { return valuesOf<Real>(param.getValueAttr()); })
+      .Case([](arith::ConstantOp constant) { return valuesOf<Real>(constant.getValue()); })
+      .Case([&](snn::TransposeOp transpose) {
+        return transposed(operand(0), transpose.getInput().getType());
+      })
+      .Case([&](snn::ClipOp clip) {
+        const Real low = clip.getLow().convertToFloat();
+        const Real high = clip.getHigh().convertToFloat();
+        return unary([&](Real x) { return x < low ? low : x > high ? high : x; });
+      })
+      .Case([&](arith::AddFOp) { return binary(std::plus()); })
+      .Case([&](arith::SubFOp) { return binary(std::minus()); })
+      .Case([&](arith::MulFOp) { return binary(std::multiplies()); })
+      .Case([&](arith::DivFOp) { return binary(std::divides()); })
+      .Case([&](arith::MinimumFOp) { return binary(minimum<Real>); })
+      .Case([&](arith::MaximumFOp) { return binary(maximum<Real>); })
+      .Case([&](arith::NegFOp) { return unary(std::negate()); })
+      .Case([&](math::AbsFOp) { return unary([](Real x) { return std::abs(x); }); })
+      .Case([&](math::SqrtOp) { return unary([](Real x) { return std::sqrt(x); }); })
+      .Case([&](math::ExpOp) { return inDouble(std::exp); })
+      .Case([&](math::LogOp) { return inDouble(std::log); })
+      .Case([&](math::TanhOp) { return inDouble(std::tanh); });
+}
+
+template <typename Real>
+LogicalResult Parameters<Real>::verifyFinite(snn::LinearOp linear, Value tensor,
+                                             StringRef role) const {
+  const Values<Real> &values = tensors.at(tensor);
+  const auto infinite = llvm::find_if(values, [](Real x) { return std::isinf(x); });
+  if (infinite == values.end())
+    return success();
+  return linear.emitOpError("has an infinite ")
+         << role << ", at element " << infinite - values.begin();
+}
+
+template <typename Real>
+Values<Real> Parameters<Real>::perNeuron(OpFoldResult source, snn::FrameType neurons) const {
+  if (!source)
+    return {};
+  if (const auto tensor = dyn_cast<Value>(source))
+    return tensors.at(tensor);
+  const auto literal = cast<FloatAttr>(cast<Attribute>(source));
+  return Values<Real>(neurons.getSize(), literal.getValue().convertToFloat());
+}
+
+template class Parameters<float>;
+template class Parameters<double>;
+
+} // namespace snncc::reference

@@ -1,0 +1,104 @@
+#include "compiler/reference/Scan.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace snncc::reference {
+namespace {
+
+template <typename Real> NodePtr<Real> makeNode(Operation *op, const Parameters<Real> &parameters) {
+  return llvm::TypeSwitch<Operation *, NodePtr<Real>>(op)
+      .Case([&](snn::AddOp) { return makeAdd<Real>(); })
+      .Case([&](snn::LinearOp linear) { return makeLinear(linear, parameters); })
+      .Case([&](snn::NeuronOpInterface neuron) { return makeNeuron(neuron, parameters); })
+      .Case([&](snn::CellOp cell) { return makeCell(cell, parameters); });
+}
+
+template <typename Real>
+LogicalResult verifyCounts(Operation &op, const Values<Real> &frame, int64_t sample, int64_t step) {
+  if (snn::frameTypeOf(op.getResult(0)).getKind() != snn::ValueKind::Counts)
+    return success();
+  const bool isSum = isa<snn::AddOp>(op);
+  const int64_t largest = isSum ? snn::kLargestCountSum : snn::kLargestCount;
+  const auto bad = llvm::find_if(frame, [&](Real count) { return count < 0 || count > largest; });
+  if (bad == frame.end())
+    return success();
+
+  InFlightDiagnostic error = op.emitError();
+  if (isSum)
+    error << "a sum";
+  else
+    error << "layer '" << op.getAttrOfType<StringAttr>("name").getValue() << "'";
+  error << " gives a count of " << toInt32(*bad) << " at sample " << sample << ", step " << step
+        << ", neuron " << bad - frame.begin();
+  error.attachNote() << "its counts must lie from 0 to " << largest;
+  return error;
+}
+
+} // namespace
+
+template <typename Real>
+Scan<Real>::Scan(snn::ScanOp op, const Parameters<Real> &parameters) : scan(op) {
+  const auto allocate = [&](Value frame) {
+    frames[frame].resize(snn::frameTypeOf(frame).getSize());
+  };
+  llvm::for_each(scan.getBody()->getArguments(), allocate);
+  for (Operation &stepOp : scan.getBody()->without_terminator()) {
+    allocate(stepOp.getResult(0));
+    nodes.push_back(makeNode(&stepOp, parameters));
+  }
+}
+
+template <typename Real>
+LogicalResult Scan<Real>::run(ValueTable<Real> &sequences, int64_t steps, int64_t sample) {
+  reset();
+  for (int64_t step = 0; step < steps; ++step) {
+    for (const auto [argument, input] : llvm::zip_equal(scan.getInputFrames(), scan.getInputs())) {
+      Values<Real> &frame = frames[argument];
+      std::copy_n(sequences.at(input).begin() + step * frame.size(), frame.size(), frame.begin());
+    }
+    if (failed(runBody(sample, step)))
+      return failure();
+    for (const auto [output, yielded] :
+         llvm::zip_equal(scan.getOutputs(), scan.getYield().getOutputs()))
+      llvm::append_range(sequences[output], frames.at(yielded));
+    carryOver();
+  }
+  return success();
+}
+
+template <typename Real> void Scan<Real>::reset() {
+  for (const NodePtr<Real> &node : nodes)
+    node->reset();
+  for (const Value carried : scan.getCarriedFrames())
+    llvm::fill(frames[carried], 0);
+}
+
+template <typename Real> LogicalResult Scan<Real>::runBody(int64_t sample, int64_t step) {
+  for (auto [op, node] : llvm::zip_equal(scan.getBody()->without_terminator(), nodes)) {
+    SmallVector<ArrayRef<Real>> inputs;
+    for (const Value operand : op.getOperands())
+      if (isa<snn::FrameType>(operand.getType()))
+        inputs.push_back(frames.at(operand));
+    Values<Real> &output = frames[op.getResult(0)];
+    node->step(inputs, output);
+    if (failed(verifyCounts(op, output, sample, step)))
+      return failure();
+  }
+  return success();
+}
+
+template <typename Real> void Scan<Real>::carryOver() {
+  // All are read before any is written, since a carried frame may itself be carried.
+  std::vector<Values<Real>> yielded;
+  for (const Value frame : scan.getYield().getCarried())
+    yielded.push_back(frames.at(frame));
+  for (auto [carried, frame] : llvm::zip_equal(scan.getCarriedFrames(), yielded))
+    frames[carried] = std::move(frame);
+}
+
+template class Scan<float>;
+template class Scan<double>;
+
+} // namespace snncc::reference
