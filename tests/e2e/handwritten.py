@@ -1,0 +1,80 @@
+"""Small .mlir models and inputs, made by the tests themselves."""
+
+from pathlib import Path
+
+import numpy as np
+from programs import SNNCC, assert_same_bytes, infer, reference, run, run_json
+
+MODELS = Path(__file__).parent / "models"
+
+
+def write_model(folder, takes, gives, body, setup="", carries_input=False, **params):
+    """Writes a model of one scan and its parameter file, and returns the model's path.
+
+    `takes` and `gives` are as in "4 x spikes". `body` computes %y from %x, and may use each of
+    `params` under its name, and whatever `setup` computes from them. With
+    `carries_input`, %before is the previous step's %x.
+    """
+    params = {name: np.asarray(value, np.float32) for name, value in params.items()}
+    np.savez(folder / "net.npz", **params)
+    declarations = "\n".join(
+        f'  %{name} = snn.param "{name}" : tensor<{"x".join(map(str, value.shape))}xf32>'
+        for name, value in params.items()
+    )
+    weights = 'weights "net.npz"' if params else ""
+    before = f"carry(%before : <{takes}>)" if carries_input else ""
+    carry = f"carry(%x : <{takes}>)" if carries_input else ""
+    model = folder / "net.mlir"
+    model.write_text(f"""\
+snn.model @net(%in: !snn.seq<{takes}>) -> !snn.seq<{gives}> {weights} {{
+{declarations}
+  {setup}
+  %out = snn.scan (%x = %in : <{takes}>) {before} -> <{gives}> {{
+    {body}
+    snn.yield %y : <{gives}> {carry}
+  }}
+  snn.return %out : <{gives}>
+}}
+""")
+    return model
+
+
+def write_linear(folder, kind, weights):
+    """A model that is one product."""
+    takes, gives = f"{len(weights)} x {kind}", f"{len(weights[0])} x f32"
+    body = f"%y = snn.linear %x, %w : <{takes}> -> <{gives}>"
+    return write_model(folder, takes, gives, body, w=weights)
+
+
+def copy_model(name, folder, **params):
+    """Copies one of models/ to `folder`, with the parameter file that it names."""
+    model = folder / f"{name}.mlir"
+    model.write_text((MODELS / model.name).read_text())
+    arrays = {key: np.asarray(value, np.float32) for key, value in params.items()}
+    np.savez(model.with_suffix(".npz"), **arrays)
+    return model
+
+
+def random_spikes(shape, rate=0.2, seed=0):
+    return (np.random.default_rng(seed).random(shape) < rate).astype(np.uint8)
+
+
+def compile_beside(model):
+    program = model.with_suffix("")
+    run(SNNCC, model, "-o", program)
+    return program
+
+
+def exact_output(model, inputs):
+    """What `reference --exact` gives, once each variant of the compiled model has given it too."""
+    expected = reference(model, inputs, "--exact")
+    program = compile_beside(model)
+    for isa in run_json(program, "info")["isas"]:
+        assert_same_bytes(infer(program, inputs, "--isa", isa), expected)
+    assert_same_bytes(infer(program, inputs, "--chunk", 3, "--batch", 2), expected)
+    return expected
+
+
+def delayed(sequences, steps=1):
+    """[batch, time, ...] as it is after so many carries."""
+    return np.concatenate([np.zeros_like(sequences[:, :steps]), sequences[:, :-steps]], axis=1)

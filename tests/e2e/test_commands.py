@@ -1,0 +1,106 @@
+"""The commands of an emitted program, their JSON, and their exit codes."""
+
+import re
+
+import numpy as np
+import pytest
+from cases import SPYX_SHD, Case
+from programs import SNNCC, assert_same_bytes, infer, run, run_json
+
+INPUT = SPYX_SHD / "input.npy"
+EXPECTED = SPYX_SHD / "expected.npy"
+LABELS = SPYX_SHD / "labels.npy"
+
+
+def spyx_classes():
+    return np.load(EXPECTED).sum(axis=1).argmax(axis=1)
+
+
+def test_snncc_has_help_and_a_version():
+    assert "reference" in run(SNNCC, "--help").stdout
+    assert "--exact" in run(SNNCC, "reference", "--help").stdout
+    assert re.match(r"snncc \d+\.\d+\.\d+", run(SNNCC, "--version").stdout)
+
+
+def test_help_lists_the_commands(shd):
+    text = run(shd, "--help").stdout
+    for command in ("run", "compare", "bench", "info"):
+        assert command in text
+
+
+def test_run_prints_a_class_a_line(shd):
+    assert run(shd, "run", INPUT).stdout.splitlines() == [str(n) for n in spyx_classes()]
+
+
+def test_run_scores_labels(shd):
+    report = run_json(shd, "run", INPUT, "--labels", LABELS)
+    assert report["device"] == "cpu"
+    assert report["samples"] == 64
+    assert report["classes"] == spyx_classes().tolist()
+    assert report["accuracy"] == pytest.approx((spyx_classes() == np.load(LABELS)).mean())
+    assert "accuracy" in run(shd, "run", INPUT, "--labels", LABELS).stdout.lower()
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_run_reads_an_npz_of_one_array(shd, save, tmp_path):
+    save(tmp_path / "x.npz", any_name=np.load(INPUT))
+    path = (tmp_path / "x.npz").rename(tmp_path / "X.NPZ")
+    assert_same_bytes(infer(shd, path), infer(shd, INPUT))
+
+
+def test_compare_passes_the_frameworks_output(shd):
+    report = run_json(shd, "compare", INPUT, EXPECTED)
+    assert report["passed"] is True
+    assert report["samples"] == report["samples_matching"] == report["classes_matching"] == 64
+    assert report["first_difference"] is None
+    error = np.abs(infer(shd, INPUT).astype(np.float64) - np.load(EXPECTED)).max()
+    assert report["max_abs_error"] == pytest.approx(error, rel=1e-3)
+
+
+def test_compare_takes_a_readout(shd, tmp_path):
+    np.save(tmp_path / "sums.npy", np.load(EXPECTED).sum(axis=1))
+    assert run_json(shd, "compare", INPUT, tmp_path / "sums.npy", "--readout", "sum")["passed"]
+
+
+def test_compare_finds_the_earliest_difference(shd, tmp_path):
+    expected = np.load(EXPECTED)
+    expected[3, 200, 1] += 0.5
+    expected[9, 40, 17] += 0.25
+    np.save(tmp_path / "y.npy", expected)
+
+    report = run_json(shd, "compare", INPUT, tmp_path / "y.npy", status=1)
+    assert report["passed"] is False
+    assert report["samples_matching"] == 62
+    assert report["max_abs_error"] == pytest.approx(0.5, abs=1e-3)
+    first = report["first_difference"]
+    assert (first["sample"], first["step"], first["index"]) == (9, 40, 17)
+    assert "layer" in first
+    assert run_json(shd, "compare", INPUT, tmp_path / "y.npy", "--atol", 0.6)["passed"]
+
+
+def test_compare_needs_equal_spikes(compiled, tmp_path):
+    case = Case("spyx1_recurrent")
+    program = compiled(case.model, *case.options())
+    run(program, "compare", case.input, case.expected)
+    expected = np.load(case.expected)
+    expected[2, 50, 4] ^= 1
+    np.save(tmp_path / "y.npy", expected)
+    run(program, "compare", case.input, tmp_path / "y.npy", status=1)
+
+
+@pytest.mark.parametrize("inputs", [[], [INPUT]], ids=["random", "given"])
+def test_bench(shd, inputs):
+    report = run_json(shd, "bench", *inputs, "--batch", 4, "--threads", 1)
+    assert (report["device"], report["threads"], report["batch"]) == ("cpu", 1, 4)
+    assert report["seconds_per_sample"] > 0
+
+
+def test_info(shd):
+    report = run_json(shd, "info")
+    assert {"isas", "gpus", "input", "output", "format_version"} <= report.keys()
+    assert "128" in str(report["input"])
+    assert "20" in str(report["output"])
+    assert len(report["isas"]) >= 2  # A baseline, and at least one that is faster.
+    text = run(shd, "info").stdout
+    for isa in report["isas"]:
+        assert isa in text
