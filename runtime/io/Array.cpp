@@ -11,13 +11,12 @@ namespace snncc::io {
 namespace {
 
 template <size_t Size>
-void gather(const uint8_t *row, std::span<const int64_t> offsets, bool bigEndian, uint8_t *out) {
-  for (const int64_t offset : offsets) {
-    if (bigEndian)
-      std::reverse_copy(row + offset, row + offset + Size, out);
-    else
-      std::memcpy(out, row + offset, Size);
-    out += Size;
+void gather(const uint8_t *first, int64_t rows, int64_t stride, std::span<const int64_t> offsets,
+            uint8_t *out) {
+  for (size_t column = 0; column < offsets.size(); ++column) {
+    const uint8_t *elements = first + offsets[column];
+    for (int64_t row = 0; row < rows; ++row)
+      std::memcpy(out + (row * offsets.size() + column) * Size, elements + row * stride, Size);
   }
 }
 
@@ -29,11 +28,10 @@ template <typename T> std::vector<T> allValues(const Array &array) {
   const int64_t rows = leadingAxes ? array.shape().front() : 1;
   const int64_t stride = leadingAxes ? array.strides().front() : 0;
   const size_t width = values.size() / rows;
-  RowReader reader(array, leadingAxes);
-  for (int64_t row = 0; row < rows; ++row)
-    if (!convert(array.dtype(), reader.plain(array.data() + row * stride),
-                 std::span(values).subspan(row * width, width)))
+  RowReader(array, leadingAxes).forEach(array.data(), rows, stride, [&](int64_t row, auto *data) {
+    if (!convert(array.dtype(), data, std::span(values).subspan(row * width, width)))
       throw array.origin().error("a value is too large for float32");
+  });
   return values;
 }
 
@@ -74,9 +72,8 @@ std::vector<double> Array::toDoubles() const { return allValues<double>(*this); 
 std::vector<float> Array::toFloats() const { return allValues<float>(*this); }
 
 RowReader::RowReader(const Array &array, int64_t leadingAxes)
-    : elementSize(sizeOf(array.dtype())), bigEndian(array.isBigEndian()) {
+    : rowBytes(sizeOf(array.dtype())), elementSize(rowBytes), bigEndian(array.isBigEndian()) {
   bool isAdjacent = true;
-  int64_t rowBytes = elementSize;
   for (int64_t axis = array.rank() - 1; axis >= leadingAxes; --axis) {
     isAdjacent &= array.shape()[axis] == 1 || array.strides()[axis] == rowBytes;
     rowBytes *= array.shape()[axis];
@@ -92,18 +89,18 @@ RowReader::RowReader(const Array &array, int64_t leadingAxes)
         offsets.push_back(outer + i * array.strides()[axis]);
     gatherOffsets = std::move(offsets);
   }
-  gathered.resize(rowBytes);
 }
 
-const uint8_t *RowReader::plain(const uint8_t *row) {
-  if (isPlain())
-    return row;
-  const auto gatherRow = elementSize == 1   ? gather<1>
-                         : elementSize == 2 ? gather<2>
-                         : elementSize == 4 ? gather<4>
-                                            : gather<8>;
-  gatherRow(row, gatherOffsets, bigEndian, gathered.data());
-  return gathered.data();
+void RowReader::gatherTile(const uint8_t *first, int64_t rows, int64_t stride) {
+  const auto gatherRows = elementSize == 1   ? gather<1>
+                          : elementSize == 2 ? gather<2>
+                          : elementSize == 4 ? gather<4>
+                                             : gather<8>;
+  tile.resize(rows * rowBytes);
+  gatherRows(first, rows, stride, gatherOffsets, tile.data());
+  if (bigEndian)
+    for (auto element = tile.begin(); element != tile.end(); element += elementSize)
+      std::reverse(element, element + elementSize);
 }
 
 } // namespace snncc::io

@@ -5,6 +5,7 @@
 #include "runtime/io/Error.h"
 #include "runtime/io/MappedFile.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -18,9 +19,12 @@ int64_t elementCount(std::span<const int64_t> shape);
 
 /// Where an array came from, for diagnostics.
 struct Origin {
+  Origin(std::string file, std::string array = {})
+      : file(std::move(file)), array(std::move(array)) {}
+
   std::string file;
   /// Empty where the array is the whole file.
-  std::string array = {};
+  std::string array;
 
   Error error(std::string_view cause, std::string_view note = {}) const;
 };
@@ -71,14 +75,28 @@ public:
   /// Whether a row is stored as adjacent little-endian elements.
   bool isPlain() const { return gatherOffsets.empty(); }
 
-  /// The row that starts at `row`, as adjacent little-endian elements. Valid until the next call.
-  const uint8_t *plain(const uint8_t *row);
+  /// Calls `visit(index, elements)` for rows that are `stride` bytes apart, each as adjacent
+  /// little-endian elements.
+  void forEach(const uint8_t *first, int64_t count, int64_t stride, auto visit) {
+    for (int64_t index = 0; index < count; ++index) {
+      const uint8_t *row = first + index * stride;
+      if (!isPlain() && index % kTileRows == 0)
+        gatherTile(row, std::min(kTileRows, count - index), stride);
+      visit(index, isPlain() ? row : &tile[index % kTileRows * rowBytes]);
+    }
+  }
 
 private:
+  /// In Fortran order, a cache line holds one element each of many rows.
+  static constexpr int64_t kTileRows = 32;
+
+  void gatherTile(const uint8_t *first, int64_t rows, int64_t stride);
+
+  int64_t rowBytes;
   int64_t elementSize;
   bool bigEndian;
   std::vector<int64_t> gatherOffsets;
-  std::vector<uint8_t> gathered;
+  std::vector<uint8_t> tile;
 };
 
 } // namespace snncc::io

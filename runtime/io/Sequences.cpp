@@ -34,23 +34,25 @@ bool Sequences::isPlain() const {
 template <typename T> bool Sequences::read(Range sampleRange, Range stepRange, T *out) {
   assert(sampleRange.end() <= samples() && stepRange.end() <= steps());
   bool fits = true;
-  const auto readSteps = [&](int64_t sample, int64_t step, int64_t count) {
-    const uint8_t *first = address(sampleRange.first + sample, stepRange.first + step);
-    fits &= convert(source.dtype(), rows.plain(first),
+  const auto start = [&](int64_t sample, int64_t step) {
+    return address(sampleRange.first + sample, stepRange.first + step);
+  };
+  const auto store = [&](int64_t sample, int64_t step, const uint8_t *data, int64_t count = 1) {
+    fits &= convert(source.dtype(), data,
                     std::span(out + (sample * stepRange.count + step) * width, count * width));
   };
   // Walk the file in the order in which it is stored.
   if (isPlain()) {
     for (int64_t sample = 0; sample < sampleRange.count; ++sample)
-      readSteps(sample, 0, stepRange.count);
-  } else if (batch.stride > time.stride) {
+      store(sample, 0, start(sample, 0), stepRange.count);
+  } else if (batch.stride > time.stride || sampleRange.count == 1) {
     for (int64_t sample = 0; sample < sampleRange.count; ++sample)
-      for (int64_t step = 0; step < stepRange.count; ++step)
-        readSteps(sample, step, 1);
+      rows.forEach(start(sample, 0), stepRange.count, time.stride,
+                   [&](int64_t step, const uint8_t *data) { store(sample, step, data); });
   } else {
     for (int64_t step = 0; step < stepRange.count; ++step)
-      for (int64_t sample = 0; sample < sampleRange.count; ++sample)
-        readSteps(sample, step, 1);
+      rows.forEach(start(0, step), sampleRange.count, batch.stride,
+                   [&](int64_t sample, const uint8_t *data) { store(sample, step, data); });
   }
   return fits;
 }

@@ -12,6 +12,8 @@ namespace snncc::io {
 std::string toText(double number) {
   if (std::isnan(number))
     return "NaN";
+  if (number == std::floor(number) && std::abs(number) < 0x1p53)
+    return toText(static_cast<int64_t>(number));
   const bool isFloat = static_cast<float>(number) == number;
   std::array<char, 32> text{};
   for (int digits = 6; digits <= std::numeric_limits<double>::max_digits10; ++digits) {

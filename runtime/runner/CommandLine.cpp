@@ -79,6 +79,7 @@ public:
                "finds a difference, 2 for bad usage or files, and 3 for an unusable device.");
     app.set_version_flag("--version", concat(description().model_name, ", compiled by snncc ",
                                              description().compiler_version));
+    app.allow_extras();
     app.add_option("operands", operands)->group("");
     addCommonOptions();
     addCommandOptions();
@@ -96,6 +97,8 @@ public:
     } catch (const CLI::ParseError &error) {
       throw usageError(error.what());
     }
+    if (app.remaining_size() > 0)
+      throw usageError(concat("unknown option ", io::quote(app.remaining().front())));
     const Command &command = findCommand();
     checkOptionsApply(command);
     takeOperands(command);
@@ -119,11 +122,13 @@ private:
     const char *expectation = placeholder;
   };
 
-  CLI::Option *add(const char *flag, Value value, auto &target, auto parse, const char *help) {
+  CLI::Option *add(const char *flag, Value value, auto &target, const auto &parse,
+                   const char *help) {
     const auto store = [=, &target](const std::string &text) {
       const auto parsed = parse(text);
       if (!parsed)
         throw usageError(concat(flag, " takes ", value.expectation, ", not ", io::quote(text)));
+      // NOLINTNEXTLINE(bugprone-optional-value-conversion): not every target is an optional.
       target = *parsed;
     };
     return app.add_option_function<std::string>(flag, store, help)->type_name(value.placeholder);
