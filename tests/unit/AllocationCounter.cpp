@@ -1,0 +1,26 @@
+#include "tests/unit/AllocationCounter.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+namespace {
+std::atomic<size_t> allocations;
+} // namespace
+
+size_t snncc::test::allocationCount() { return allocations; }
+
+void *operator new(size_t size, std::align_val_t alignment) {
+  ++allocations;
+  void *memory = nullptr;
+  if (::posix_memalign(&memory, static_cast<size_t>(alignment), size) != 0)
+    throw std::bad_alloc();
+  return memory;
+}
+
+void *operator new(size_t size) {
+  return operator new(size, std::align_val_t{alignof(std::max_align_t)});
+}
+
+void operator delete(void *memory) noexcept { std::free(memory); }
+void operator delete(void *memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }

@@ -1,0 +1,96 @@
+#include "runtime/io/OutputFile.h"
+#include "runtime/io/Text.h"
+#include "tests/unit/Files.h"
+
+#include <sys/stat.h>
+
+#include <array>
+
+namespace snncc::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+
+void save(const std::string &path, io::OutputFile::Mode mode = io::OutputFile::Mode::Data) {
+  io::OutputFile file(path, mode);
+  file.write("ne");
+  file.write("w");
+  file.commit();
+}
+
+TEST_CASE("output: an older file stays until the commit, and nothing else is left") {
+  const Folder folder;
+  const bool commits = GENERATE(false, true);
+  {
+    io::OutputFile file(folder.write("out", "older"));
+    file.write("new");
+    CHECK(folder.read("out") == "older");
+    if (commits)
+      file.commit();
+  }
+  CHECK(folder.read("out") == (commits ? "new" : "older"));
+  CHECK(folder.names() == Names{"out"});
+}
+
+TEST_CASE("output: a commit that fails leaves no temporary file") {
+  const Folder folder;
+  {
+    io::OutputFile file(folder.path("out"));
+    fs::create_directory(folder.path("out"));
+    CHECK_THROWS_WITH(file.commit(), ContainsSubstring("a folder"));
+  }
+  CHECK(folder.names() == Names{"out"});
+}
+
+TEST_CASE("output: permissions follow the mode and the umask") {
+  const Folder folder;
+  const mode_t callers = ::umask(027);
+  save(folder.path("data"));
+  save(folder.path("program"), io::OutputFile::Mode::Executable);
+  ::umask(callers);
+  CHECK(fs::status(folder.path("data")).permissions() == static_cast<fs::perms>(0640));
+  CHECK(fs::status(folder.path("program")).permissions() == static_cast<fs::perms>(0750));
+}
+
+TEST_CASE("output: a symbolic link stays, whether its target exists or not") {
+  const Folder folder;
+  if (GENERATE(false, true))
+    folder.write("target", "older");
+  fs::create_symlink("target", folder.path("link"));
+  save(folder.path("link"));
+  CHECK(fs::is_symlink(folder.path("link")));
+  CHECK(folder.read("target") == "new");
+  CHECK(io::isSameFile(folder.path("link"), folder.path("target")));
+  CHECK_FALSE(io::isSameFile(folder.write("other", "new"), folder.path("target")));
+}
+
+TEST_CASE("output: devices are written, not replaced") {
+  save("/dev/null");
+  CHECK(fs::is_character_file("/dev/null"));
+  if (fs::is_character_file("/dev/full"))
+    CHECK_THROWS_WITH(save("/dev/full"), ContainsSubstring("the disk is full"));
+}
+
+TEST_CASE("output: a pipe gets the bytes in order") {
+  std::array<int, 2> ends{};
+  REQUIRE(::pipe(ends.data()) == 0);
+  const io::FileDescriptor reader(ends[0]);
+  io::OutputFile file(io::concat("/dev/fd/", ends[1]));
+  ::close(ends[1]);
+  file.writeAt(1, toBytes("b").span);
+  file.writeAt(0, toBytes("a").span);
+  file.commit();
+  CHECK(io::mapFile(io::concat("/dev/fd/", reader.get())).text() == "ab");
+}
+
+TEST_CASE("output: a path that cannot be written is refused before any work") {
+  const Folder folder;
+  CHECK_THROWS_WITH(io::OutputFile(folder.path("none/out")),
+                    ContainsSubstring("the folder '" + folder.path("none/") + "' does not exist"));
+  CHECK_THROWS_WITH(io::OutputFile(folder.path(".")), ContainsSubstring("a folder"));
+  CHECK_THROWS_WITH(io::OutputFile(""), ContainsSubstring("empty"));
+}
+
+} // namespace
+} // namespace snncc::test

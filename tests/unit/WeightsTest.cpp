@@ -1,0 +1,52 @@
+#include "runtime/core/Weights.h"
+#include "runtime/core/Program.h"
+#include "tests/unit/Files.h"
+#include "tests/unit/ToyProgram.h"
+
+namespace snncc::test {
+namespace {
+
+core::Weights verify(const std::string &contents) {
+  return core::verifyWeights("toy.snnw", toBytes(contents), core::linkedProgram().descriptor());
+}
+
+TEST_CASE("weights: a sound file gives its arrays") {
+  const ToyWeights toy;
+  const core::Weights weights = verify(toy.serialize());
+  REQUIRE(weights.arrays.size() == 1);
+  const auto *values = static_cast<const float *>(weights.arrays.front());
+  CHECK(std::vector(values, values + toy.values.size()) == toy.values);
+}
+
+TEST_CASE("weights: any flipped bit, cut or added byte is refused") {
+  const std::string whole = ToyWeights().serialize();
+  const auto namesTheFile = StartsWith("toy.snnw: error: ");
+  for (size_t bit = 0; bit < whole.size() * 8; ++bit) {
+    std::string flipped = whole;
+    flipped[bit / 8] ^= 1 << bit % 8;
+    REQUIRE_THROWS_WITH(verify(flipped), namesTheFile);
+  }
+  for (size_t size = 0; size < whole.size(); ++size)
+    REQUIRE_THROWS_WITH(verify(whole.substr(0, size)), namesTheFile);
+  CHECK_THROWS_WITH(verify(whole + '\0'), ContainsSubstring("checksum"));
+}
+
+TEST_CASE("weights: a whole file that does not fit is refused by its cause") {
+  const auto [weights, cause] = GENERATE(table<ToyWeights, std::string>({
+      {{.formatVersion = 2}, "file has format version 2, which is newer"},
+      {{.formatVersion = 0}, "no format version"},
+      {{.signature = 1, .modelName = "shd"}, "another model: 'shd', not 'toy'"},
+      {{.signature = 1}, "another model: a 'toy' with a different structure"},
+      {{.arrays = 2}, "has 2 arrays, but the program takes 1"},
+      {{.type = abi::ElementType::Int32}, "'w' has 24 bytes of Int32"},
+      {{.values = {1}}, "'w' has 4 bytes of Float32, but the program takes 24"},
+  }));
+  CHECK_THROWS_WITH(verify(weights.serialize()), ContainsSubstring(cause));
+}
+
+TEST_CASE("weights: a file of parameters is not taken for one") {
+  CHECK_THROWS_WITH(verify(npy("|u1", "(1,)", "a")), ContainsSubstring("not a weight file"));
+}
+
+} // namespace
+} // namespace snncc::test
