@@ -19,6 +19,7 @@ function(snncc_tablegen target source)
   set(outputs)
   while(ARGN)
     list(POP_FRONT ARGN name generator)
+    separate_arguments(generator)
     set(output ${PROJECT_BINARY_DIR}/generated/${folder}/${name})
     add_custom_command(
       OUTPUT ${output} DEPFILE ${output}.d DEPENDS ${source}

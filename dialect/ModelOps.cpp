@@ -15,6 +15,16 @@ bool isRealTensor(Type type) {
   return tensor && tensor.hasStaticShape() && tensor.getElementType().isF32();
 }
 
+bool isOversized(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || !tensor.hasStaticShape())
+    return false;
+  double size = 1; // The product may overflow an integer.
+  for (const int64_t extent : tensor.getShape())
+    size *= static_cast<double>(extent);
+  return size > kLargestParameter;
+}
+
 /// Names tell layers apart in messages and recordings.
 LogicalResult verifyLayerNames(ModelOp model) {
   llvm::StringMap<Operation *> layers;
@@ -85,10 +95,13 @@ void ModelOp::print(OpAsmPrinter &printer) {
 LogicalResult ModelOp::verifyRegions() {
   if (getBody()->getNumArguments() != 1 || !isa<SeqType>(getBody()->getArgument(0).getType()))
     return emitOpError("takes one sequence, as in (%in: !snn.seq<128 x spikes>)");
-  for (Operation &op : *getBody())
+  for (Operation &op : *getBody()) {
+    if (llvm::any_of(op.getResultTypes(), isOversized))
+      return op.emitOpError("gives more than ") << kLargestParameter << " values";
     if (!isa<ParamOp, ScanOp, ReturnOp>(op) && !isParameterArithmetic(&op))
       return op.emitOpError("cannot stand in a model, which holds parameters, arithmetic on "
                             "their f32 tensors, and scans");
+  }
   return verifyLayerNames(*this);
 }
 

@@ -23,6 +23,9 @@ namespace snncc::snn {
 /// The most values in a frame. It keeps every index in an int32, and every exact sum in an int64.
 inline constexpr int64_t kLargestFrame = int64_t{1} << 24;
 
+/// The most values in a parameter. It keeps a parameter within what a weight file holds.
+inline constexpr int64_t kLargestParameter = int64_t{1} << 28;
+
 /// The most times that a neuron fires in a step, and the largest count that an input holds.
 inline constexpr int64_t kLargestCount = 255;
 

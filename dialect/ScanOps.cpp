@@ -16,6 +16,23 @@ bool isStepOp(Operation &op) {
   return isa<LinearOp, IntLinearOp, AddOp, CellOp, NeuronOpInterface, YieldOp>(op);
 }
 
+/// Stages run one after another over a block of steps. So a layer can read a carried frame only if
+/// an earlier stage makes it, or its own loop.
+LogicalResult verifyStageOrder(ScanOp scan) {
+  for (const Value carried : scan.getCarriedFrames()) {
+    Operation *maker = scan.getCarrySource(carried).getDefiningOp();
+    for (Operation *user : carried.getUsers()) {
+      Operation *stage = scan.getBody()->findAncestorOpInBlock(*user);
+      if (!maker || stage == user || maker->isBeforeInBlock(stage))
+        continue;
+      if (stage != maker || !isa<LoopOp>(stage))
+        return user->emitOpError("reads a carried frame that neither its loop nor an earlier "
+                                 "layer makes");
+    }
+  }
+  return success();
+}
+
 ParseResult parseCarriedFrames(OpAsmParser &parser,
                                SmallVectorImpl<OpAsmParser::Argument> &arguments) {
   if (failed(parser.parseOptionalKeyword("carry")))
@@ -114,7 +131,7 @@ LogicalResult ScanOp::verifyRegions() {
   if (!llvm::equal(getYield().getCarried().getTypes(), carried))
     return getYield().emitOpError("carries (")
            << getYield().getCarried().getTypes() << "), but the scan declares (" << carried << ")";
-  return success();
+  return verifyStageOrder(*this);
 }
 
 LogicalResult YieldOp::verify() {

@@ -1,0 +1,6 @@
+snncc_tablegen(snncc-transforms-ods Passes.td Passes.h.inc "-gen-pass-decls -name=Snn")
+
+snncc_library(snncc-transforms
+  CheckSource.cpp ChooseFormats.cpp ExpandNeurons.cpp FoldParameters.cpp FormLayers.cpp
+  FuseScans.cpp InferBounds.cpp PinArithmetic.cpp
+  LINK snncc-dialect)

@@ -1,0 +1,25 @@
+#include "compiler/transforms/Passes.h"
+
+using namespace mlir;
+
+namespace snncc {
+#define GEN_PASS_DEF_CHECKSOURCE
+#include "compiler/transforms/Passes.h.inc"
+
+namespace {
+
+struct CheckSource : impl::CheckSourceBase<CheckSource> {
+  void runOnOperation() override {
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (!isa<snn::IntLinearOp, snn::LayerOp, snn::LoopOp>(op))
+        return WalkResult::advance();
+      op->emitOpError("is made by the compiler, and cannot stand in a source model");
+      signalPassFailure();
+      return WalkResult::skip();
+    });
+    markAllAnalysesPreserved();
+  }
+};
+
+} // namespace
+} // namespace snncc

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "dialect/Ops.h"
+
+namespace snncc {
+
+/// The scan of a fused model. For any other model it gives null, with an error.
+inline snn::ScanOp expectOnlyScan(snn::ModelOp model) {
+  const snn::ScanOp scan = model.getOnlyScan();
+  if (!scan)
+    model.emitOpError("must have one scan here; run snn-fuse-scans first");
+  return scan;
+}
+
+} // namespace snncc

@@ -1,0 +1,66 @@
+// The passes from snn to snn, in the order in which they run. None of them knows a target.
+
+include "mlir/Pass/PassBase.td"
+
+class ModelPass<string name> : Pass<name, "::snncc::snn::ModelOp">;
+
+def CheckSource : ModelPass<"snn-check-source"> {
+  let summary = "Refuse the ops that only the compiler may write";
+  let description = [{
+    Number formats and schedules rest on facts that the passes establish, and cannot be taken on
+    trust.
+  }];
+}
+
+def ExpandNeurons : ModelPass<"snn-expand-neurons"> {
+  let summary = "Rewrite each built-in neuron as a cell";
+  let description = [{
+    No later pass knows a built-in neuron. A delayed output becomes a carried frame, which costs a
+    back end nothing: it reads the frame of the step before.
+  }];
+}
+
+def FoldParameters : ModelPass<"snn-fold-parameters"> {
+  let summary = "Evaluate arithmetic on parameters";
+  let description = [{
+    Afterwards each tensor in the model is an `snn.param` that a scan uses.
+  }];
+}
+
+def FuseScans : ModelPass<"snn-fuse-scans"> {
+  let summary = "Merge all scans into one recurrence";
+  let description = [{
+    Afterwards the model has one scan, from its input to its output, so no sequence in between is
+    ever stored. What the output does not depend on is left out.
+  }];
+}
+
+def PinArithmetic : ModelPass<"snn-pin-arithmetic"> {
+  let summary = "Spell out in each cell what processors would do differently";
+  let description = [{
+    Minimum and maximum become a comparison and a selection, conversion to an integer saturates,
+    and tiny state is flushed to zero. A back end can then translate a cell op by op.
+  }];
+}
+
+def InferBounds : ModelPass<"snn-infer-bounds"> {
+  let summary = "Find the largest count that reaches each product";
+}
+
+def ChooseFormats : ModelPass<"snn-choose-formats"> {
+  let summary = "Round the weights of spikes and counts to integers";
+  let description = [{
+    Each neuron's weights are scaled by the largest power of two that lets them fit three signed
+    bytes, and rounded to nearest even. A layer takes a fourth byte if a neuron's largest weight is
+    more than 256 times its median non-zero one.
+  }];
+}
+
+def FormLayers : ModelPass<"snn-form-layers"> {
+  let summary = "Divide the time step into layers and loops";
+  let description = [{
+    This is the part of scheduling that holds on every target. What lies on a cycle goes into an
+    `snn.loop`. All else, a loop's product with its outside input included, is hoisted into layers
+    that can run over a whole block of steps.
+  }];
+}
