@@ -1,0 +1,91 @@
+#include "compiler/codegen/common/Elementwise.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+
+namespace snncc {
+
+Expr toReal(Expr value) {
+  Code &code = value.code();
+  if (!value.elementType().isInteger(1))
+    return value.signedTo(code.f32());
+  const Type reals = Code::vector(value.lanes(), code.f32());
+  return select(value, code.constant(reals, 1), code.constant(reals, 0));
+}
+
+Expr emitAdd(snn::AddOp add, ArrayRef<Expr> terms) {
+  const auto widen = [&](Expr term) {
+    return add.getType().isReal() ? toReal(term) : term.to(term.code().i32());
+  };
+  Expr sum = widen(terms.front());
+  for (const Expr term : terms.drop_front())
+    sum = sum + widen(term);
+  return sum;
+}
+
+CellStep emitCell(snn::CellOp cell, ArrayRef<Expr> inputs, ArrayRef<Expr> params,
+                  ArrayRef<Expr> state) {
+  Code &code = inputs.front().code();
+  const int64_t lanes = inputs.front().lanes();
+  IRMapping values;
+  values.map(cell.getInputArguments(), llvm::map_to_vector(inputs, toReal));
+  values.map(cell.getParamArguments(), params);
+  values.map(cell.getStateArguments(), state);
+
+  for (Operation &op : cell.getBody()->without_terminator()) {
+    if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
+      values.map(constant.getResult(), Value(code.constant(constant.getValue(), lanes)));
+      continue;
+    }
+    Value result = code.clone(op, values)->getResult(0);
+    result.setType(Code::vector(lanes, result.getType()));
+  }
+
+  const auto emitted = [&](Value value) { return Expr(code, values.lookup(value)); };
+  return {emitted(cell.getNext().getOutput()),
+          llvm::map_to_vector(cell.getNext().getState(), emitted)};
+}
+
+SmallVector<snn::CellOp> countingCells(snn::ModelOp model) {
+  SmallVector<snn::CellOp> cells;
+  model.walk([&](snn::CellOp cell) {
+    if (cell.getType().getKind() == snn::ValueKind::Counts)
+      cells.push_back(cell);
+  });
+  return cells;
+}
+
+Expr toOutput(Expr value) {
+  if (!value.elementType().isF32())
+    return toReal(value);
+  // On the bits, since LLVM is free to exchange one NaN for another.
+  Code &code = value.code();
+  const Expr bits = value.bitcast(Code::vector(value.lanes(), code.i32()));
+  constexpr int64_t kQuietNan = 0x7fc00000;
+  // NOLINTNEXTLINE(misc-redundant-expression): it is the test for NaN.
+  return select(value != value, bits.like(kQuietNan), bits).bitcast(value.type());
+}
+
+Expr reduce(abi::Reduction reduction, Expr summary, Expr output) {
+  const Expr x = output.to(summary.elementType());
+  switch (reduction) {
+  case abi::Reduction::Sum:
+    return summary + x;
+  case abi::Reduction::Max:
+    // NOLINTNEXTLINE(misc-redundant-expression): a NaN wins, and then stays.
+    return select((x > summary) | (x != x), x, summary);
+  case abi::Reduction::Last:
+    return x;
+  }
+  llvm_unreachable("unknown reduction");
+}
+
+void switchOnReduction(Expr reduction, function_ref<void(abi::Reduction)> body) {
+  using enum abi::Reduction;
+  for (const abi::Reduction known : {Sum, Max, Last})
+    reduction.code().when(reduction == static_cast<int64_t>(known), [&] { body(known); });
+}
+
+} // namespace snncc

@@ -1,0 +1,37 @@
+// Code for the ops that treat each neuron alone. It serves any number of lanes, and so any target.
+//
+// A neuron's value is an i1 for a spike, an i32 for a count, and an f32 for a real.
+#pragma once
+
+#include "compiler/codegen/common/Code.h"
+#include "dialect/Ops.h"
+#include "runtime/abi/Program.h"
+
+namespace snncc {
+
+Expr toReal(Expr value);
+
+Expr emitAdd(snn::AddOp add, llvm::ArrayRef<Expr> terms);
+
+struct CellStep {
+  Expr output;
+  llvm::SmallVector<Expr> state;
+};
+
+/// One step of a cell whose arithmetic is pinned. Counts come out unchecked.
+CellStep emitCell(snn::CellOp cell, llvm::ArrayRef<Expr> inputs, llvm::ArrayRef<Expr> params,
+                  llvm::ArrayRef<Expr> state);
+
+/// The cells that give counts, which can overflow. A fault code holds an index into them.
+llvm::SmallVector<snn::CellOp> countingCells(snn::ModelOp model);
+
+/// `value` as the model's output: an f32, and if it is a NaN, the same NaN on every processor.
+Expr toOutput(Expr value);
+
+/// Folds one step's output into a summary of f64.
+Expr reduce(abi::Reduction reduction, Expr summary, Expr output);
+
+/// Emits `body` for each reduction, under a test of the i32 that picks one at run time.
+void switchOnReduction(Expr reduction, llvm::function_ref<void(abi::Reduction)> body);
+
+} // namespace snncc

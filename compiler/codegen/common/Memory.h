@@ -1,0 +1,94 @@
+// Memory in generated code: typed views of pointers, the layout of buffers, and local variables.
+#pragma once
+
+#include "compiler/codegen/common/Code.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace snncc {
+
+/// A row-major array. Indexing drops the first dimension, and past the last one moves along the
+/// elements, as on a pointer.
+class Array {
+public:
+  Array() = default;
+  /// `rowShape` is all dimensions but the first. If `alignsVectors`, a vector of a power of two
+  /// lanes is only ever accessed at a multiple of its size.
+  Array(Expr pointer, mlir::Type element, llvm::ArrayRef<int64_t> rowShape = {},
+        bool alignsVectors = false)
+      : address(pointer), element(element), rowShape(rowShape), alignsVectors(alignsVectors) {}
+
+  Array operator[](Expr index) const;
+  Array operator[](int64_t index) const { return (*this)[address.code().index(index)]; }
+
+  Expr pointer() const { return address; }
+  mlir::Type elementType() const { return element; }
+  Expr isNull() const;
+  /// The same place, for accesses at any element.
+  Array unaligned() const { return {address, element, rowShape}; }
+  /// The same place, as a row of another type.
+  Array as(mlir::Type other) const { return {address, other, {}, alignsVectors}; }
+
+  Expr load(int64_t lanes = 1) const;
+  void store(Expr value) const;
+  void copyFrom(const Array &source, Expr count) const;
+  void copyFrom(const Array &source, int64_t count) const {
+    copyFrom(source, address.code().index(count));
+  }
+  void clear(int64_t count) const;
+
+private:
+  unsigned alignmentOf(int64_t lanes) const;
+
+  Expr address;
+  mlir::Type element;
+  llvm::SmallVector<int64_t, 2> rowShape;
+  bool alignsVectors = false;
+};
+
+/// The place of an array in a buffer.
+struct Slot {
+  int64_t offset = 0;
+  mlir::Type element;
+  llvm::SmallVector<int64_t, 3> shape;
+
+  explicit operator bool() const { return static_cast<bool>(element); }
+  Array in(Expr buffer) const;
+};
+
+/// Lays arrays out in one buffer, each on a cache line of its own.
+class Layout {
+public:
+  Slot add(mlir::Type element, llvm::ArrayRef<int64_t> shape);
+  int64_t bytes() const { return end; }
+
+private:
+  int64_t end = 0;
+};
+
+/// A local variable. It is a stack slot until LLVM promotes it to registers, which spares the
+/// generator from threading values through loops and branches.
+class Variable {
+public:
+  explicit Variable(Expr initial);
+
+  Expr get() const { return slot.load(lanes); }
+  void set(Expr value) const { slot.store(value); }
+  void operator+=(Expr value) const { set(get() + value); }
+  void operator|=(Expr value) const { set(get() | value); }
+
+private:
+  Array slot;
+  int64_t lanes;
+};
+
+/// A constant table, shared by all that ask for this name in a module.
+Array constantTable(Code &code, llvm::StringRef name, mlir::DenseElementsAttr values);
+
+/// Appends a function to `module`, and has `body` write it from its arguments. `body` gives the
+/// result, or a null Expr for none. Pointer arguments must not alias.
+mlir::Operation *defineFunction(Code &code, mlir::ModuleOp module, llvm::StringRef name,
+                                llvm::ArrayRef<mlir::Type> arguments,
+                                llvm::function_ref<Expr(llvm::ArrayRef<Expr>)> body);
+
+} // namespace snncc

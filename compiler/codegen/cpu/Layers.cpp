@@ -1,0 +1,97 @@
+#include "compiler/codegen/cpu/Layers.h"
+
+#include "compiler/codegen/common/Elementwise.h"
+
+using namespace mlir;
+
+namespace snncc::cpu {
+
+LayerEmitter::LayerEmitter(const Buffers &buffers, snn::ModelOp model, Expr steps)
+    : code(steps.code()), buffers(buffers), steps(steps) {
+  for (const snn::CellOp cell : countingCells(model))
+    countBits.try_emplace(cell, code.constant(Code::vector(kLanes, code.i32()), 0));
+}
+
+void LayerEmitter::emit(snn::LayerOp layer) {
+  forEachTile(
+      layer, [&](Tile tile) { code.loop(steps, [&](Expr step) { stepTile(layer, tile, step); }); });
+  code.loop(steps, [&](Expr step) { FrameRow::at(buffers, layer, step).listEvents(); });
+}
+
+void LayerEmitter::emit(snn::LoopOp loop) {
+  code.loop(steps, [&](Expr step) {
+    for (snn::LayerOp layer : loop.getOps<snn::LayerOp>()) {
+      forEachTile(layer, [&](Tile tile) { stepTile(layer, tile, step); });
+      FrameRow::at(buffers, layer, step).listEvents();
+    }
+  });
+}
+
+Expr LayerEmitter::fault() {
+  Expr fault = code.constant(code.i32(), 0);
+  for (const auto [index, cell] : llvm::enumerate(countBits)) {
+    const Expr overflowed = any(cell.second.get() > snn::kLargestCount);
+    fault = select((fault == 0) & overflowed, fault.like(abi::kFaultFirstLayer + index), fault);
+  }
+  return fault;
+}
+
+void LayerEmitter::forEachTile(snn::LayerOp layer, function_ref<void(Tile)> body) {
+  code.setLoc(layer.getLoc());
+  const int64_t width = *layer.getTile();
+  code.loop(paddedSizeOf(layer) / width, [&](Expr index) { body({index, width}); });
+}
+
+/// The products come first, for the whole tile. The rest goes vector by vector, which frees the
+/// sums' registers as it needs others.
+void LayerEmitter::stepTile(snn::LayerOp layer, Tile tile, Expr step) {
+  std::map<Operation *, Product> products;
+  for (Operation &op : *layer.getBody())
+    if (snn::isProduct(&op))
+      products.try_emplace(&op, buffers, &op, tile, step);
+
+  for (int64_t vector = 0; vector < tile.vectors(); ++vector) {
+    const Expr neuron = tile.firstNeuronOf(vector);
+    DenseMap<Value, Expr> computed;
+    const auto read = [&](Value frame) {
+      const Expr value = computed.lookup(frame);
+      return value ? value : FrameRow::at(buffers, frame, step).load(neuron);
+    };
+    const auto compute = [&](Operation &op) {
+      if (auto add = dyn_cast<snn::AddOp>(op))
+        return emitAdd(add, llvm::map_to_vector(add.getTerms(), read));
+      if (auto cell = dyn_cast<snn::CellOp>(op))
+        return stepCell(cell, llvm::map_to_vector(cell.getInputs(), read), neuron);
+      return products.at(&op).result(vector);
+    };
+    for (Operation &op : layer.getBody()->without_terminator())
+      computed.try_emplace(op.getResult(0), compute(op));
+    FrameRow::at(buffers, layer, step).store(neuron, read(layer.getYielded()));
+  }
+}
+
+Expr LayerEmitter::stepCell(snn::CellOp cell, ArrayRef<Expr> inputs, Expr neuron) {
+  const SmallVector<Expr> params = llvm::map_to_vector(cell.getParams(), [&](Value param) {
+    return buffers.storage.parameter(cell, param).in(buffers.prepared)[neuron].load(kLanes);
+  });
+  const Array variables = buffers.storage.variables(cell).in(buffers.state);
+  const SmallVector<Expr> state =
+      llvm::map_to_vector(llvm::seq<int64_t>(cell.getStateNames().size()),
+                          [&](int64_t index) { return variables[index][neuron].load(kLanes); });
+
+  const CellStep next = emitCell(cell, inputs, params, state);
+  for (const auto [index, value] : llvm::enumerate(next.state))
+    variables[index][neuron].store(value);
+
+  if (const auto *bits = countBits.find(cell); bits != countBits.end()) {
+    const Expr neurons = neuron.to(code.i32()).splat(kLanes) + code.laneNumbers(kLanes);
+    const bool isPadded =
+        paddedSizeOf(cell->getParentOfType<snn::LayerOp>()) > cell.getType().getSize();
+    bits->second |=
+        isPadded ? select(neurons < cell.getType().getSize(), next.output, next.output.like(0))
+                 : next.output;
+  }
+  return next.output;
+}
+
+} // namespace snncc::cpu

@@ -1,0 +1,33 @@
+// Code that runs a model's layers and loops over a block of steps.
+#pragma once
+
+#include "compiler/codegen/cpu/Products.h"
+
+namespace snncc::cpu {
+
+class LayerEmitter {
+public:
+  LayerEmitter(const Buffers &buffers, snn::ModelOp model, Expr steps);
+
+  /// Loop order: tile, step, event. A tile of weights stays in the cache for all the steps.
+  void emit(snn::LayerOp layer);
+
+  /// Loop order: step, layer, tile, event.
+  void emit(snn::LoopOp loop);
+
+  /// The fault code of the first cell whose count went out of range, or zero.
+  Expr fault();
+
+private:
+  void forEachTile(snn::LayerOp layer, llvm::function_ref<void(Tile)> body);
+  void stepTile(snn::LayerOp layer, Tile tile, Expr step);
+  Expr stepCell(snn::CellOp cell, llvm::ArrayRef<Expr> inputs, Expr neuron);
+
+  Code &code;
+  const Buffers &buffers;
+  Expr steps;
+  /// For each cell that counts, the bits that have been set in any of its counts.
+  llvm::MapVector<mlir::Operation *, Variable> countBits;
+};
+
+} // namespace snncc::cpu

@@ -1,0 +1,167 @@
+#include "compiler/codegen/Passes.h"
+#include "compiler/codegen/cpu/Kernels.h"
+#include "compiler/codegen/cpu/Layers.h"
+#include "compiler/codegen/cpu/Ports.h"
+#include "runtime/abi/Program.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace snncc {
+#define GEN_PASS_DEF_LOWERTOCPU
+#include "compiler/codegen/Passes.h.inc"
+
+namespace cpu {
+namespace {
+
+constexpr StringRef kSizesAttribute = "snn.sizes";
+
+/// Copies each array of the weight file to where its users expect it.
+void emitPrepare(snn::ModelOp model, const Buffers &buffers, Expr arrays) {
+  Code &code = arrays.code();
+  DenseMap<Value, Array> sources;
+  for (auto [index, param] : llvm::enumerate(model.getOps<snn::ParamOp>()))
+    sources[param] = {Array(arrays, code.pointer())[index].load(),
+                      param.getType().getElementType()};
+
+  for (const auto &[use, slot] : buffers.storage.allParameters()) {
+    const Array &source = sources[use.second];
+    const Array target = slot.in(buffers.prepared);
+    const auto type = cast<RankedTensorType>(use.second.getType());
+    if (slot.shape.size() == 1) {
+      target.copyFrom(source, type.getNumElements());
+      continue;
+    }
+    const int64_t neurons = type.getDimSize(1);
+    const int64_t tile = slot.shape.back();
+    code.loop(type.getDimSize(0), [&](Expr input) {
+      code.loopInStrips(neurons, tile, [&](Expr first, int64_t width) {
+        target[first / tile][input].copyFrom(source[input * neurons + first], width);
+      });
+    });
+  }
+}
+
+void emitReset(snn::ModelOp model, const Buffers &buffers) {
+  Code &code = buffers.state.code();
+  Array(buffers.state, code.i8()).clear(buffers.storage.state.bytes());
+  model.walk([&](snn::CellOp cell) {
+    const Slot &slot = buffers.storage.variables(cell);
+    for (const auto [index, variable] : llvm::enumerate(cell.getStateVariables())) {
+      const Array target = slot.in(buffers.state)[index];
+      if (auto param = dyn_cast<Value>(variable.initial)) {
+        target.copyFrom(buffers.storage.parameter(cell, param).in(buffers.prepared),
+                        cell.getType().getSize());
+        continue;
+      }
+      const auto literal = cast<FloatAttr>(cast<Attribute>(variable.initial));
+      if (!literal.getValue().isPosZero())
+        code.loopInStrips(slot.shape.back(), kLanes, [&](Expr neuron, int64_t lanes) {
+          target[neuron].store(code.constant(literal, lanes));
+        });
+    }
+  });
+}
+
+struct AdvanceArguments {
+  Expr input, steps, output, summary, reduction;
+};
+
+Expr emitAdvance(snn::ModelOp model, const Buffers &buffers, const AdvanceArguments &call) {
+  snn::ScanOp scan = model.getOnlyScan();
+  restoreCarriedFrames(buffers);
+  const Expr badInput = readInput(buffers, scan.getInputFrames().front(), call.input, call.steps);
+
+  LayerEmitter layers(buffers, model, call.steps);
+  for (Operation &stage : scan.getBody()->without_terminator())
+    llvm::TypeSwitch<Operation *>(&stage).Case<snn::LayerOp, snn::LoopOp>(
+        [&](auto op) { layers.emit(op); });
+
+  const Value output = scan.getYield().getOutputs().front();
+  writeOutput(buffers, output, call.output, call.steps);
+  summarizeOutput(buffers, output, call.summary, call.reduction, call.steps);
+  keepCarriedFrames(buffers, call.steps);
+  const Expr fault = layers.fault();
+  return select(badInput, fault.like(abi::kFaultBadInput), fault);
+}
+
+LogicalResult checkScheduled(snn::ModelOp model) {
+  snn::ScanOp scan = model.getOnlyScan();
+  if (!scan || !scan.getBlockSteps())
+    return model.emitOpError("has no schedule; run snn-schedule-cpu first");
+  const WalkResult walk = scan.walk([](snn::LayerOp layer) -> WalkResult {
+    if (layer.getTile().value_or(1) % kLanes != 0)
+      return layer.emitOpError("needs a tile that is a multiple of ") << kLanes;
+    return success();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+void lower(snn::ModelOp model) {
+  auto module = model->getParentOfType<ModuleOp>();
+  const Storage storage(model.getOnlyScan());
+  Code code(model.getLoc(), model.getContext());
+  const Type pointer = code.pointer();
+  const auto [prepare, reset, advance] = kKernelNames;
+
+  defineFunction(code, module, prepare, {pointer, pointer}, [&](ArrayRef<Expr> arguments) {
+    emitPrepare(model, {.storage = storage, .prepared = arguments[1]}, arguments[0]);
+    return Expr();
+  });
+  defineFunction(code, module, reset, {pointer, pointer}, [&](ArrayRef<Expr> arguments) {
+    emitReset(model, {.storage = storage, .prepared = arguments[0], .state = arguments[1]});
+    return Expr();
+  });
+  defineFunction(code, module, advance,
+                 {pointer, pointer, pointer, pointer, code.i64(), pointer, pointer, code.i32()},
+                 [&](ArrayRef<Expr> a) {
+                   return emitAdvance(model, {storage, a[0], a[1], a[2]},
+                                      {a[3], a[4], a[5], a[6], a[7]});
+                 });
+
+  KernelSizes{storage.prepared.bytes(), storage.state.bytes(), storage.scratch.bytes(),
+              static_cast<int64_t>(*model.getOnlyScan().getBlockSteps())}
+      .attachTo(module);
+  model.erase();
+}
+
+} // namespace
+
+KernelSizes KernelSizes::of(ModuleOp module) {
+  const auto sizes = module->getAttrOfType<DictionaryAttr>(kSizesAttribute);
+  const auto read = [&](StringRef name) { return sizes.getAs<IntegerAttr>(name).getInt(); };
+  return {read("prepared"), read("state"), read("scratch"), read("block")};
+}
+
+void KernelSizes::attachTo(ModuleOp module) const {
+  Builder builder(module);
+  const auto entry = [&](StringRef name, int64_t size) {
+    return builder.getNamedAttr(name, builder.getI64IntegerAttr(size));
+  };
+  module->setAttr(
+      kSizesAttribute,
+      builder.getDictionaryAttr({entry("prepared", preparedBytes), entry("state", stateBytes),
+                                 entry("scratch", scratchBytes), entry("block", blockSteps)}));
+}
+
+} // namespace cpu
+
+namespace {
+
+struct LowerToCpu : impl::LowerToCpuBase<LowerToCpu> {
+  void runOnOperation() override {
+    for (const snn::ModelOp model :
+         llvm::make_early_inc_range(getOperation().getOps<snn::ModelOp>())) {
+      if (failed(cpu::checkScheduled(model)))
+        return signalPassFailure();
+      cpu::lower(model);
+    }
+  }
+};
+
+} // namespace
+} // namespace snncc

@@ -1,0 +1,72 @@
+#include "compiler/codegen/cpu/Ports.h"
+
+#include "compiler/codegen/common/Elementwise.h"
+
+using namespace mlir;
+
+namespace snncc::cpu {
+namespace {
+
+/// Enough independent sums to hide an addition's latency, and few enough to stay in registers.
+constexpr int64_t kSummaryStrip = 4 * kLanes;
+
+} // namespace
+
+Expr readInput(const Buffers &buffers, Value frame, Expr input, Expr steps) {
+  Code &code = steps.code();
+  const snn::FrameType type = snn::frameTypeOf(frame);
+  const Array source(input, type.isReal() ? code.f32() : code.i8(), type.getSize());
+  const Variable spikeBits(code.constant(Code::vector(kWordBits, code.i8()), 0));
+
+  code.loop(steps, [&](Expr step) {
+    const FrameRow row = FrameRow::at(buffers, frame, step);
+    if (type.isReal())
+      return row.elements().copyFrom(source[step], type.getSize());
+    code.loopInStrips(type.getSize(), kWordBits, [&](Expr first, int64_t width) {
+      const Expr bytes = source[step][first].load(width).slice(0, kWordBits);
+      if (type.getKind() == snn::ValueKind::Counts)
+        return row.elements()[first].store(bytes.to(code.i16()));
+      spikeBits |= bytes;
+      row.elements().as(code.i64())[first / kWordBits].store((bytes != 0).bitcast(code.i64()));
+    });
+    row.listEvents();
+  });
+  return any(spikeBits.get() > 1);
+}
+
+void writeOutput(const Buffers &buffers, Value frame, Expr output, Expr steps) {
+  Code &code = steps.code();
+  const int64_t size = snn::frameTypeOf(frame).getSize();
+  const Array target(output, code.f32(), size);
+  code.loop(select(target.isNull(), steps.like(0), steps), [&](Expr step) {
+    code.loopInStrips(size, kLanes, [&](Expr neuron, int64_t width) {
+      const Expr values = toOutput(FrameRow::at(buffers, frame, step).load(neuron));
+      target[step][neuron].store(values.slice(0, width));
+    });
+  });
+}
+
+void summarizeOutput(const Buffers &buffers, Value frame, Expr summary, Expr reduction,
+                     Expr steps) {
+  Code &code = steps.code();
+  const Array target(summary, code.f64());
+  const auto summarizeStrip = [&](abi::Reduction known, Expr first, int64_t width) {
+    std::map<int64_t, Variable> summaries; // By their first neuron in the strip.
+    const auto lanesAt = [&](int64_t offset) { return std::min(kLanes, width - offset); };
+    for (int64_t offset = 0; offset < width; offset += kLanes)
+      summaries.emplace(offset, target[first + offset].load(lanesAt(offset)).slice(0, kLanes));
+    code.loop(steps, [&](Expr step) {
+      const FrameRow row = FrameRow::at(buffers, frame, step);
+      for (const auto &[offset, sum] : summaries)
+        sum.set(reduce(known, sum.get(), toReal(row.load(first + offset))));
+    });
+    for (const auto &[offset, sum] : summaries)
+      target[first + offset].store(sum.get().slice(0, lanesAt(offset)));
+  };
+  switchOnReduction(reduction, [&](abi::Reduction known) {
+    code.loopInStrips(snn::frameTypeOf(frame).getSize(), kSummaryStrip,
+                      [&](Expr first, int64_t width) { summarizeStrip(known, first, width); });
+  });
+}
+
+} // namespace snncc::cpu

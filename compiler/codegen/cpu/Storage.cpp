@@ -1,0 +1,97 @@
+#include "compiler/codegen/cpu/Storage.h"
+
+using namespace mlir;
+
+namespace snncc::cpu {
+
+Storage::Storage(snn::ScanOp scan) : scan(scan), rows(*scan.getBlockSteps() + 1) {
+  SmallVector<snn::LayerOp> layers;
+  scan.walk([&](snn::LayerOp layer) { layers.push_back(layer); });
+
+  // A layer reads whole tiles of the frames that have its size.
+  DenseMap<int64_t, int64_t> paddedSizes;
+  int64_t widestTile = 0;
+  for (snn::LayerOp layer : layers) {
+    int64_t &padded = paddedSizes[layer.getType().getSize()];
+    padded = std::max(padded, paddedSizeOf(layer));
+    widestTile = std::max<int64_t>(widestTile, *layer.getTile());
+  }
+  spill = scratch.add(Float32Type::get(scan.getContext()), widestTile);
+
+  SmallVector<Value> stored(scan.getInputFrames());
+  llvm::append_range(stored, layers);
+  for (const Value value : stored) {
+    const int64_t size = snn::frameTypeOf(value).getSize();
+    placeFrame(value, llvm::alignTo(std::max(size, paddedSizes.lookup(size)), kWordBits));
+  }
+  for (const Value carried : scan.getCarriedFrames())
+    if (FrameSlots &frame = frames[storedAs(carried)]; !frame.kept)
+      frame.kept = state.add(frame.rows.element, frame.rows.shape.back());
+  for (const snn::LayerOp layer : layers)
+    placeLayer(layer);
+}
+
+FrameUse Storage::frame(Value value) const {
+  return {&frames.find(storedAs(value))->second, scan.getCarrySource(value) ? 1 : 0};
+}
+
+/// The input or the layer's result that `value` stands for.
+Value Storage::storedAs(Value value) const {
+  if (const Value source = scan.getCarrySource(value))
+    value = source;
+  if (auto loop = value.getDefiningOp<snn::LoopOp>())
+    return loop.getBody()->getTerminator()->getOperand(cast<OpResult>(value).getResultNumber());
+  return value;
+}
+
+void Storage::placeFrame(Value value, int64_t paddedSize) {
+  Builder types(scan.getContext());
+  FrameSlots &frame = frames[value];
+  frame.type = snn::frameTypeOf(value);
+  switch (frame.type.getKind()) {
+  case snn::ValueKind::Spikes:
+    frame.rows = scratch.add(types.getI8Type(), {rows, paddedSize / kLanes});
+    break;
+  case snn::ValueKind::Counts:
+    frame.rows = scratch.add(types.getI16Type(), {rows, paddedSize});
+    break;
+  case snn::ValueKind::Real:
+    frame.rows = scratch.add(types.getF32Type(), {rows, paddedSize});
+    break;
+  }
+}
+
+void Storage::placeEvents(FrameSlots &frame) {
+  Builder types(scan.getContext());
+  const int64_t size = frame.type.getSize();
+  const Type index = llvm::isUInt<16>(size - 1) ? types.getI16Type() : types.getI32Type();
+  // Listing writes a whole vector at the end of the list.
+  frame.events = scratch.add(index, rows * size + kLanes);
+  frame.starts = scratch.add(types.getI64Type(), rows + 1);
+  if (frame.type.getKind() == snn::ValueKind::Counts)
+    frame.totals = scratch.add(types.getI64Type(), rows);
+}
+
+void Storage::placeLayer(snn::LayerOp layer) {
+  const int64_t tile = *layer.getTile();
+  const int64_t padded = paddedSizeOf(layer);
+  for (Operation &op : *layer.getBody()) {
+    for (const Value operand : op.getOperands()) {
+      auto type = dyn_cast<RankedTensorType>(operand.getType());
+      if (!type || parameters.contains({&op, operand}))
+        continue;
+      const bool isMatrix = snn::isProduct(&op) && type.getRank() == 2;
+      parameters[{&op, operand}] =
+          isMatrix ? prepared.add(type.getElementType(), {padded / tile, type.getDimSize(0), tile})
+                   : prepared.add(type.getElementType(), padded);
+    }
+    if (auto cell = dyn_cast<snn::CellOp>(op))
+      cells[cell] = state.add(Float32Type::get(cell.getContext()),
+                              {std::ssize(cell.getStateNames()), padded});
+    if (auto product = dyn_cast<snn::IntLinearOp>(op))
+      if (FrameSlots &input = frames[storedAs(product.getInput())]; !input.events)
+        placeEvents(input);
+  }
+}
+
+} // namespace snncc::cpu

@@ -1,0 +1,91 @@
+// Where the CPU kernels keep each thing, in the three buffers that the runtime gives them.
+#pragma once
+
+#include "compiler/codegen/common/Memory.h"
+#include "dialect/Ops.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace snncc::cpu {
+
+/// The neurons in a vector. Eight spikes make a byte of a mask; LLVM splits narrower registers.
+inline constexpr int64_t kLanes = 8;
+
+/// The spikes in a word of a mask. Frames are padded to whole words.
+inline constexpr int64_t kWordBits = 64;
+
+/// A frame that outlives its layer. It has a row for each step of a block, after row 0, which is
+/// the step before the block. A row is a bit mask, 16-bit counts or floats; its padding holds
+/// anything.
+struct FrameSlots {
+  snn::FrameType type;
+  Slot rows;
+  /// The last row of the block before, in the state. Only if the frame is carried.
+  Slot kept;
+
+  /// Only if an integer product reads the frame: the indices that are not zero, row after row, ...
+  Slot events;
+  /// ... where each row's begin, ...
+  Slot starts;
+  /// ... and, for counts, the sum of each row.
+  Slot totals;
+};
+
+/// A frame as an op sees it: in the step itself, or, if carried, one step late.
+struct FrameUse {
+  const FrameSlots *slots;
+  int64_t lag;
+};
+
+class Storage {
+public:
+  explicit Storage(snn::ScanOp scan);
+
+  FrameUse frame(mlir::Value value) const;
+  const auto &allFrames() const { return frames; }
+
+  /// A parameter in `prepared`, laid out for the op that uses it: a matrix as [tile][in][neuron],
+  /// anything else flat and padded to whole tiles.
+  const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
+    return parameters.find({user, param})->second;
+  }
+  const auto &allParameters() const { return parameters; }
+
+  /// A cell's variables in `state`, as [variable][neuron].
+  const Slot &variables(snn::CellOp cell) const { return cells.find(cell)->second; }
+
+  /// One tile of floats in `scratch`, for a product that cannot keep its sums in registers.
+  const Slot &spilledTile() const { return spill; }
+
+  Layout prepared;
+  Layout state;
+  Layout scratch;
+
+private:
+  void placeFrame(mlir::Value value, int64_t paddedSize);
+  void placeEvents(FrameSlots &frame);
+  void placeLayer(snn::LayerOp layer);
+  mlir::Value storedAs(mlir::Value value) const;
+
+  mutable snn::ScanOp scan; // The accessors of ops are not const.
+  int64_t rows;
+  llvm::MapVector<mlir::Value, FrameSlots> frames;
+  llvm::MapVector<std::pair<mlir::Operation *, mlir::Value>, Slot> parameters;
+  llvm::DenseMap<mlir::Operation *, Slot> cells;
+  Slot spill;
+};
+
+/// The arguments of a kernel that hold the slots.
+struct Buffers {
+  const Storage &storage;
+  Expr prepared;
+  Expr state;
+  Expr scratch;
+};
+
+/// A layer's size in whole tiles.
+inline int64_t paddedSizeOf(snn::LayerOp layer) {
+  return llvm::alignTo(layer.getType().getSize(), *layer.getTile());
+}
+
+} // namespace snncc::cpu

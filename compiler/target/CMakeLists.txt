@@ -1,0 +1,1 @@
+snncc_library(snncc-target Cpu.cpp LINK snncc-abi)
