@@ -1,3 +1,7 @@
 add_subdirectory(import)
+add_subdirectory(transforms)
+add_subdirectory(target)
+add_subdirectory(codegen)
+add_subdirectory(emit)
 add_subdirectory(reference)
 add_subdirectory(driver)

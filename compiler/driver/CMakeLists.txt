@@ -1,4 +1,6 @@
-snncc_program(snncc-opt SnnccOptMain.cpp LINK snncc-dialect)
+snncc_library(snncc-pipeline Pipeline.cpp LINK snncc-codegen snncc-transforms)
 
-snncc_program(snncc Diagnostics.cpp ReferenceCommand.cpp SnnccMain.cpp
-              LINK snncc-import snncc-io snncc-reference)
+snncc_program(snncc-opt SnnccOptMain.cpp LINK snncc-pipeline)
+
+snncc_program(snncc CompileCommand.cpp Diagnostics.cpp ReferenceCommand.cpp SnnccMain.cpp
+              LINK snncc-emit snncc-import snncc-io snncc-pipeline snncc-reference)

@@ -1,4 +1,5 @@
 // snncc: the compiler's command line.
+#include "compiler/driver/CompileCommand.h"
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/driver/ReferenceCommand.h"
 
@@ -47,6 +48,29 @@ void addModelOptions(CLI::App &command, ModelSource &model) {
             "What a NIR model's input holds: 0 or 1, 0 to 255 (the default), or any float");
 }
 
+void addCompileOptions(CLI::App &app, CompileOptions &options) {
+  app.add_option("MODEL", options.model.path, "A .mlir or .nir file")->type_name("");
+  app.add_option("-o,--output", options.outputPath)
+      ->description("The executable; its weights go to NAME.snnw")
+      ->type_name("NAME");
+  addChoice(app, "--emit", options.artifact,
+            {{"exe", Artifact::Executable}, {"llvm", Artifact::Llvm}},
+            "What to write: a program (the default), or the LLVM IR of its generated code");
+  addModelOptions(app, options.model);
+}
+
+/// The options of compiling are the program's own, so CLI11 cannot tie them to a command.
+void checkCompileOptions(const CLI::App &app) {
+  const bool compiles = app.get_subcommands().empty();
+  for (const char *name : {"MODEL", "--output"})
+    if (compiles && app.count(name) == 0)
+      throw CLI::RequiredError(name);
+  if (!compiles && !app.parse_order().empty())
+    throw CLI::ValidationError(app.parse_order().front()->get_name(),
+                               "must follow the command '" +
+                                   app.get_subcommands().front()->get_name() + "'");
+}
+
 CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
   using reference::Readout;
   CLI::App &command = *app.add_subcommand("reference", "Run a model in the naive interpreter");
@@ -78,20 +102,23 @@ CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
 mlir::LogicalResult run(int argc, char **argv) {
   CLI::App app("An ahead-of-time compiler for spiking neural networks.", "snncc");
   app.set_version_flag("--version", "snncc " SNNCC_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App *, const CLI::Error &error) {
     return std::string("snncc: error: ") + error.what() + "\n  note: --help lists the options\n";
   });
 
+  CompileOptions compileOptions;
+  addCompileOptions(app, compileOptions);
   ReferenceOptions referenceOptions;
-  addReferenceCommand(app, referenceOptions);
+  const CLI::App &reference = addReferenceCommand(app, referenceOptions);
 
   try {
     app.parse(argc, argv);
+    checkCompileOptions(app);
   } catch (const CLI::ParseError &error) { // Also how --help and --version end.
     return mlir::success(app.exit(error) == 0);
   }
-  return runReference(referenceOptions);
+  return reference.parsed() ? runReference(referenceOptions) : runCompile(compileOptions);
 }
 
 } // namespace

@@ -1,0 +1,23 @@
+// The way from MLIR's LLVM dialect to machine code, for any target.
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace snncc {
+
+/// A machine that never fuses a multiplication with an addition.
+std::unique_ptr<llvm::TargetMachine>
+createTargetMachine(llvm::StringRef triple, llvm::StringRef cpu, llvm::StringRef features = "");
+
+/// Null on failure, with an error.
+std::unique_ptr<llvm::Module> translateToLlvm(mlir::ModuleOp module, llvm::LLVMContext &context,
+                                              const llvm::TargetMachine &machine);
+
+void optimize(llvm::Module &module, llvm::TargetMachine &machine);
+
+std::string generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+                         llvm::CodeGenFileType type);
+
+} // namespace snncc

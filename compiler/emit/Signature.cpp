@@ -1,0 +1,50 @@
+#include "compiler/emit/Signature.h"
+
+#include "llvm/Support/xxhash.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+bool isStructural(Operation *op, NamedAttribute attribute) {
+  if (isa<snn::ParamOp>(op))
+    return false;
+  return !llvm::is_contained<StringRef>({"name", "sym_name", "weights"}, attribute.getName());
+}
+
+} // namespace
+
+Signature::Signature(snn::ModelOp source) {
+  llvm::raw_string_ostream text(description);
+  DenseMap<Value, size_t> numbers;
+  const auto define = [&](ValueRange values) {
+    for (const Value value : values) {
+      numbers.try_emplace(value, numbers.size());
+      text << ' ' << value.getType();
+    }
+  };
+  source.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    text << op->getName();
+    for (const Value operand : op->getOperands())
+      text << " %" << numbers.lookup(operand);
+    for (const NamedAttribute attribute : op->getAttrDictionary())
+      if (isStructural(op, attribute))
+        text << ' ' << attribute.getName() << '=' << attribute.getValue();
+    define(op->getResults());
+    for (Region &region : op->getRegions())
+      define(region.getArguments());
+    text << '\n';
+  });
+}
+
+void Signature::addFormats(snn::ModelOp model) {
+  llvm::raw_string_ostream text(description);
+  for (snn::ParamOp param : model.getOps<snn::ParamOp>())
+    text << param.getType() << '\n';
+  model.walk([&](snn::IntLinearOp product) { text << product.getLimbs() << '\n'; });
+}
+
+uint64_t Signature::value() const { return llvm::xxh3_64bits(description); }
+
+} // namespace snncc
