@@ -166,6 +166,8 @@ void CellOp::print(OpAsmPrinter &printer) {
 }
 
 LogicalResult CellOp::verifyRegions() {
+  if (getInputs().empty())
+    return emitOpError("needs an input");
   for (const Value input : getInputs())
     if (frameTypeOf(input).getShape() != getType().getShape())
       return emitOpError("gives ") << getType() << ", so it cannot take " << input.getType();

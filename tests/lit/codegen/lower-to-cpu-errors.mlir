@@ -1,0 +1,22 @@
+// RUN: snncc-opt %s --split-input-file --verify-diagnostics --snn-lower-to-cpu
+
+// expected-error @below {{run snn-schedule-cpu first}}
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) block(16) -> <2 x f32> {
+    // expected-error @below {{needs a tile that is a multiple of 8}}
+    %a = snn.layer tile(3) -> <2 x f32> {
+      snn.yield %x : <2 x f32>
+    }
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}

@@ -1,0 +1,29 @@
+// RUN: snncc-opt %s --snn-form-layers --snn-schedule-cpu=isa=avx2 | FileCheck %s --check-prefixes=CHECK,AVX2
+// RUN: snncc-opt %s --snn-form-layers --snn-schedule-cpu=isa=baseline | FileCheck %s --check-prefixes=CHECK,BASELINE
+// RUN: not snncc-opt %s --snn-form-layers --snn-schedule-cpu=isa=mmx 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+
+// UNKNOWN: there is no instruction set 'mmx'
+
+// 149 neurons take three tiles of 56 rather than three of 64.
+// CHECK-LABEL: @odd_size
+// CHECK: block(256)
+// AVX2: snn.layer tile(56)
+// BASELINE: snn.layer tile(32)
+snn.model @odd_size(%in: !snn.seq<149 x spikes>) -> !snn.seq<149 x f32> {
+  %out = snn.scan (%x = %in : <149 x spikes>) -> <149 x f32> {
+    %v = snn.i "n" %x : <149 x spikes> -> <149 x f32>
+    snn.yield %v : <149 x f32>
+  }
+  snn.return %out : <149 x f32>
+}
+
+// Wide frames take a shorter block.
+// CHECK-LABEL: @wide
+// CHECK: block(32)
+snn.model @wide(%in: !snn.seq<1000 x f32>) -> !snn.seq<1000 x f32> {
+  %out = snn.scan (%x = %in : <1000 x f32>) -> <1000 x f32> {
+    %v = snn.i "n" %x : <1000 x f32> -> <1000 x f32>
+    snn.yield %v : <1000 x f32>
+  }
+  snn.return %out : <1000 x f32>
+}

@@ -1,0 +1,103 @@
+// RUN: snncc-opt %s --split-input-file --verify-diagnostics
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %p = snn.param "p" : tensor<2xf32>
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
+    // expected-note @+2 {{arithmetic on parameters goes before the scan}}
+    // expected-error @below {{cannot stand in a scan}}
+    %q = arith.negf %p : tensor<2xf32>
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
+    // expected-error @below {{but 'snn.scan' declares}}
+    snn.yield %x : <2 x f32>, %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) carry(%before : <2 x spikes>) -> <2 x f32> {
+    // expected-error @below {{but the scan declares}}
+    snn.yield %x : <2 x f32> carry(%x : <2 x f32>)
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
+    %a = snn.layer -> <2 x f32> {
+      // expected-error @below {{can carry frames only out of a scan}}
+      snn.yield %x : <2 x f32> carry(%x : <2 x f32>)
+    }
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %w = snn.param "w" : tensor<2x3xf32>
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
+    %a = snn.layer -> <2 x f32> {
+      // expected-error @below {{has another shape than its layer}}
+      %y = snn.linear %x, %w : <2 x f32> -> <3 x f32>
+      snn.yield %x : <2 x f32>
+    }
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %w = snn.param "w" : tensor<2x2xf32>
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
+    %a = snn.layer -> <2 x f32> {
+      %y = snn.linear %x, %w : <2 x f32> -> <2 x f32>
+      // expected-error @below {{needs all of its input}}
+      %z = snn.linear %y, %w : <2 x f32> -> <2 x f32>
+      snn.yield %z : <2 x f32>
+    }
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) carry(%before : <2 x f32>) -> <2 x f32> {
+    %a = snn.layer -> <2 x f32> {
+      // expected-error @below {{reads a carried frame that neither its loop nor an earlier layer makes}}
+      %y = snn.add %x : <2 x f32>, %before : <2 x f32>
+      snn.yield %y : <2 x f32>
+    }
+    snn.yield %a : <2 x f32> carry(%a : <2 x f32>)
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
+    // expected-error @below {{must yield the result of each of its layers}}
+    %a = snn.loop -> <2 x f32> {
+      snn.yield %x : <2 x f32>
+    }
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
