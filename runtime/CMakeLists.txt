@@ -5,8 +5,9 @@ find_program(FLATC flatc REQUIRED)
 find_library(ZLIB_ARCHIVE libz.a REQUIRED)
 
 set(schema_dir ${PROJECT_BINARY_DIR}/generated/runtime/abi)
-set(schemas ${CMAKE_CURRENT_SOURCE_DIR}/abi/weights.fbs ${CMAKE_CURRENT_SOURCE_DIR}/abi/descriptor.fbs)
-set(schema_headers ${schema_dir}/weights_generated.h ${schema_dir}/descriptor_generated.h)
+set(schema_names descriptor gpu weights)
+list(TRANSFORM schema_names REPLACE ".+" ${CMAKE_CURRENT_SOURCE_DIR}/abi/\\0.fbs OUTPUT_VARIABLE schemas)
+list(TRANSFORM schema_names REPLACE ".+" ${schema_dir}/\\0_generated.h OUTPUT_VARIABLE schema_headers)
 add_custom_command(OUTPUT ${schema_headers} DEPENDS ${schemas}
                    COMMAND ${FLATC} --cpp --scoped-enums --gen-mutable -o ${schema_dir} ${schemas})
 add_custom_target(snncc-schemas DEPENDS ${schema_headers})

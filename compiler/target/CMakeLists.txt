@@ -1,1 +1,1 @@
-snncc_library(snncc-target Cpu.cpp LINK snncc-abi)
+snncc_library(snncc-target Cpu.cpp Gpu.cpp LINK snncc-abi)

@@ -18,11 +18,13 @@ enum class Reduction : int32_t { Sum, Max, Last };
 inline constexpr int32_t kFaultBadInput = 1; // A value other than 0 or 1 where spikes are taken.
 inline constexpr int32_t kFaultFirstLayer = 2;
 
+/// Lays the weight file's arrays out for some kernels. `prepared` comes zeroed.
+using Prepare = void (*)(const void *const *arrays, void *prepared);
+
 /// The entry points of one CPU variant, whose descriptor gives the sizes of the buffers. They need
 /// round-to-nearest and no flushing of denormals.
 struct CpuKernels {
-  /// Lays the weight file's arrays out for this variant. `prepared` comes zeroed.
-  void (*prepare)(const void *const *arrays, void *prepared);
+  Prepare prepare;
 
   /// Puts one sample's state as it is before the first step.
   void (*reset)(const void *prepared, void *state);
@@ -39,8 +41,9 @@ struct CpuKernels {
 
 /// A compiled model.
 struct Program {
-  const void *descriptor;       // A flatbuffer; see descriptor.fbs.
-  const CpuKernels *cpuKernels; // One for each of the descriptor's CPU variants.
+  const void *descriptor;               // A flatbuffer; see descriptor.fbs.
+  const CpuKernels *cpuKernels;         // One for each of the descriptor's CPU variants.
+  const Prepare *gpuPrepares = nullptr; // One for each of its GPU programs. They run on the CPU.
 };
 
 inline constexpr const char *kProgramSymbol = "snncc_program";

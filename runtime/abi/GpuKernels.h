@@ -1,0 +1,45 @@
+// The arguments that every GPU kernel takes, and the layout of the buffers that they point to.
+#pragma once
+
+#include <cstdint>
+
+namespace snncc::abi {
+
+/// Each step of the input is padded with zeros to a multiple of this many values.
+inline constexpr int64_t kGpuInputGroup = 16;
+
+/// A launch may have up to this many threads, and a pass this many rows.
+inline constexpr int64_t kGpuLargestIndex = INT32_MAX;
+
+inline constexpr uint64_t kGpuNoFault = UINT64_MAX;
+
+/// Each field is a kernel parameter of its own, in this order. The first seven are device
+/// addresses. Those of `prepared` and `scratch` are aligned to 256 bytes, the others to their
+/// elements, but `input` to 16.
+struct GpuArguments {
+  /// A copy of what the program's `prepare` wrote.
+  uint64_t prepared;
+  /// [sample][state_bytes]
+  uint64_t state;
+  /// [sample][output size] doubles.
+  uint64_t summaries;
+  /// Zeroed when it is allocated. It holds nothing that one pass needs from another.
+  uint64_t scratch;
+  /// [sample][step][padded input size]: bits for spikes, lowest first; bytes for counts; floats.
+  uint64_t input;
+  /// [sample][step][output size]: bytes for spikes, and otherwise floats. Or null.
+  uint64_t output;
+  /// A uint64 that starts as kGpuNoFault. Kernels lower it to sample << 32 | fault code.
+  uint64_t fault;
+
+  int32_t samples;
+  int32_t steps;
+  /// In a stage that is repeated for each step: which.
+  int32_t step;
+  /// The samples below this go on from their state and summary. The kernels reset the others.
+  int32_t resumedSamples;
+  /// A Reduction.
+  int32_t reduction;
+};
+
+} // namespace snncc::abi
