@@ -16,12 +16,6 @@ constexpr std::array kCoefficientsAsWritten = {
     Coefficient::CurrentDecay, Coefficient::CurrentGain, Coefficient::Decay,  Coefficient::VLeak,
     Coefficient::Gain,         Coefficient::Threshold,   Coefficient::VReset, Coefficient::VMin};
 
-ValueKind outputKindOf(FiringAttr firing) {
-  if (!firing)
-    return ValueKind::Real;
-  return firing.getFire() == Fire::Multi ? ValueKind::Counts : ValueKind::Spikes;
-}
-
 /// The clauses between a neuron's input and its types, which may come in any order.
 class ClauseParser {
 public:
@@ -105,6 +99,12 @@ LogicalResult verifyCoefficients(NeuronOpInterface neuron) {
 }
 
 } // namespace
+
+ValueKind outputKindOf(FiringAttr firing) {
+  if (!firing)
+    return ValueKind::Real;
+  return firing.getFire() == Fire::Multi ? ValueKind::Counts : ValueKind::Spikes;
+}
 
 bool NeuronForm::takes(Coefficient coefficient) const {
   switch (coefficient) {

@@ -42,6 +42,9 @@ struct NeuronForm {
   bool needs(Coefficient coefficient) const;
 };
 
+/// What a built-in neuron gives. `firing` is null if it does not spike.
+ValueKind outputKindOf(FiringAttr firing);
+
 /// Each is a FloatAttr, or a tensor with a value for each neuron.
 using Coefficients = std::map<Coefficient, mlir::OpFoldResult>;
 

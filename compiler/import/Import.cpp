@@ -2,6 +2,7 @@
 
 #include "compiler/import/Messages.h"
 #include "compiler/import/MlirImport.h"
+#include "compiler/import/NirImport.h"
 
 using namespace mlir;
 
@@ -11,7 +12,9 @@ namespace {
 OwningOpRef<ModuleOp> importByExtension(const ModelSource &source, MLIRContext &context) {
   if (io::hasExtension(source.path, ".mlir"))
     return importMlir(source, context);
-  throw io::Error(source.path, "a model must be a .mlir file");
+  if (io::hasExtension(source.path, ".nir"))
+    return importNir(source, context);
+  throw io::Error(source.path, "a model must be a .mlir or .nir file");
 }
 
 } // namespace

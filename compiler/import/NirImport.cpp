@@ -1,0 +1,90 @@
+#include "compiler/import/NirImport.h"
+
+#include "compiler/import/Messages.h"
+#include "compiler/import/nir/Build.h"
+#include "compiler/import/nir/Read.h"
+#include "compiler/import/nir/SemanticsFile.h"
+#include "compiler/import/nir/Warnings.h"
+
+#include "mlir/IR/Verifier.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+void askForPreset(const nir::Graph &graph, MLIRContext &context) {
+  std::string fitting;
+  for (const nir::Preset &preset : nir::allPresets())
+    if (preset.fits(graph))
+      io::appendItem(fitting, preset.name);
+  InFlightDiagnostic error =
+      emitError(fileLocation(context, graph.path),
+                "a NIR file does not say how its neurons step; pass --from PRESET or --semantics");
+  error.attachNote() << "the presets are " + nir::listPresets();
+  error.attachNote() << "the file's contents fit " +
+                            (fitting.empty() ? "no framework's default layers" : fitting);
+}
+
+/// The preset's, then those of the semantics file, then each --set.
+std::vector<nir::Setting> gatherSettings(const nir::SemanticsFile &semantics,
+                                         const ModelSource &source) {
+  std::vector<nir::Setting> settings;
+  if (semantics.preset)
+    settings = semantics.preset->settings();
+  llvm::append_range(settings, semantics.settings);
+  for (const std::string &text : source.settings)
+    settings.push_back(nir::Setting::parse(text, source.path));
+  return settings;
+}
+
+/// Presets and semantics files provide for types that a model may lack, so those go unremarked.
+void warnAboutIdleSettings(const nir::Graph &graph, ArrayRef<nir::Setting> settings,
+                           const ModelSource &source, MLIRContext &context) {
+  for (; !settings.empty(); settings = settings.drop_front()) {
+    const nir::Setting &setting = settings.front();
+    const bool isFromSetOption = settings.size() <= source.settings.size();
+    if (setting.scope.empty() || (!isFromSetOption && nir::nodeTypeNamed(setting.scope)) ||
+        nir::firstTakesEffect(graph, settings))
+      continue;
+    emitWarning(fileLocation(context, graph.path),
+                io::concat("the setting ", io::quote(setting.spelling()), " has no effect"))
+            .attachNote()
+        << (nir::firstTakesEffect(graph, setting)
+                ? "a later setting replaces it"
+                : io::concat("it names no node that has a use for ", setting.option->key));
+  }
+}
+
+} // namespace
+
+OwningOpRef<ModuleOp> importNir(const ModelSource &source, MLIRContext &context) {
+  if (source.weightsPath)
+    throw io::Error(source.path, "--weights applies only to .mlir models",
+                    "a NIR file holds its own weights");
+  const nir::Graph graph = nir::readGraph(source.path);
+  if (!source.preset && !source.semanticsPath) {
+    askForPreset(graph, context);
+    return nullptr;
+  }
+
+  nir::SemanticsFile semantics;
+  if (source.preset)
+    semantics.preset = &nir::presetNamed(*source.preset, source.path);
+  if (source.semanticsPath)
+    semantics = nir::readSemanticsFile(*source.semanticsPath, graph, semantics.preset);
+  const std::vector<nir::Setting> settings = gatherSettings(semantics, source);
+  const std::vector<nir::Conventions> conventions = nir::resolveConventions(graph, settings);
+  warnAboutIdleSettings(graph, settings, source, context);
+
+  const nir::Wiring wiring = nir::flatten(graph, conventions);
+  const snn::ValueKind inputKind =
+      source.inputKind.value_or(semantics.inputKind.value_or(snn::ValueKind::Counts));
+  OwningOpRef<ModuleOp> module = nir::buildModel(graph, wiring, conventions, inputKind, context);
+  if (failed(verify(*module)))
+    return nullptr;
+  nir::warnAboutModel(graph, wiring, conventions, context);
+  return module;
+}
+
+} // namespace snncc

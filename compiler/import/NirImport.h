@@ -1,0 +1,11 @@
+// Reads a NIR model under the conventions that the user gives.
+#pragma once
+
+#include "compiler/import/Import.h"
+
+namespace snncc {
+
+/// As `importModel`, but it may also throw io::Error.
+mlir::OwningOpRef<mlir::ModuleOp> importNir(const ModelSource &source, mlir::MLIRContext &context);
+
+} // namespace snncc

@@ -1,0 +1,133 @@
+#include "compiler/import/nir/Discretise.h"
+
+#include "compiler/import/Messages.h"
+
+#include <cmath>
+
+namespace snncc::nir {
+namespace {
+
+using snn::Coefficient;
+
+enum class Infinity { Allowed, Refused };
+
+Values roundField(const Graph &graph, const Node &node, const std::string &name,
+                  Infinity infinity) {
+  const Field &field = node.fields.at(name);
+  Values rounded(field.values.begin(), field.values.end());
+  for (const auto [index, value] : llvm::enumerate(field.values))
+    if (std::isinf(rounded[index]) && (std::isfinite(value) || infinity == Infinity::Refused))
+      throw graph.error(
+          io::concat("'", name, "' of node ", node.quotedName(), " is ", value,
+                     describePosition(field.shape, index),
+                     std::isfinite(value) ? ", which does not fit f32" : ", but must be finite"));
+  return rounded;
+}
+
+Values transpose(const Values &matrix, size_t columns) {
+  const size_t rows = matrix.size() / columns;
+  Values transposed(matrix.size());
+  for (size_t row = 0; row < rows; ++row)
+    for (size_t column = 0; column < columns; ++column)
+      transposed[column * rows + row] = matrix[row * columns + column];
+  return transposed;
+}
+
+double decayOf(double tau, const Conventions &conventions) {
+  const double rate = *conventions.dt / tau;
+  return conventions.decay == Decay::Euler ? std::clamp(1 - rate, 0.0, 1.0) : std::exp(-rate);
+}
+
+double gainOf(Gain rule, double resistance, double decay) {
+  if (rule == Gain::Nir)
+    return resistance * (1 - decay);
+  return rule == Gain::One ? 1 : decay;
+}
+
+/// The membrane and the synaptic current are each a leaky integrator.
+struct Integrator {
+  std::string tauField;
+  std::string resistanceField; // 1 where it is absent.
+  std::string gainKey;
+  Gain gainRule;
+};
+
+std::pair<Values, Values> decaysAndGains(const Graph &graph, const Node &node,
+                                         const Conventions &conventions,
+                                         const Integrator &integrator) {
+  const Field one{{}, {1.0}};
+  const Field &tau = node.fields.at(integrator.tauField);
+  const auto found = node.fields.find(integrator.resistanceField);
+  const Field &resistance = found == node.fields.end() ? one : found->second;
+  const Field &widest = tau.values.size() > 1 ? tau : resistance;
+
+  Values decays(widest.values.size());
+  Values gains(widest.values.size());
+  for (size_t i = 0; i < widest.values.size(); ++i) {
+    const double decay = decayOf(tau[i], conventions);
+    decays[i] = static_cast<float>(decay);
+    gains[i] = static_cast<float>(gainOf(integrator.gainRule, resistance[i], decay));
+    if (!std::isfinite(decays[i]))
+      throw graph.error(io::concat("'", integrator.tauField, "' of node ", node.quotedName(),
+                                   " is ", tau[i], describePosition(widest.shape, i),
+                                   ", which makes its decay infinite"),
+                        "check --from, or see --set decay");
+    if (!std::isfinite(gains[i]))
+      throw graph.error(io::concat("node ", node.quotedName(), " has '", integrator.resistanceField,
+                                   "' ", resistance[i], " and '", integrator.tauField, "' ", tau[i],
+                                   describePosition(widest.shape, i), ", which make its gain ",
+                                   gains[i]),
+                        "check --from, or see --set " + integrator.gainKey);
+  }
+  return {decays, gains};
+}
+
+} // namespace
+
+Synapses discretiseLinear(const Graph &graph, const Node &node, const Conventions &conventions) {
+  Synapses synapses{.weights = roundField(graph, node, "weight", Infinity::Refused)};
+  if (conventions.weightLayout == WeightLayout::OutIn)
+    synapses.weights = transpose(synapses.weights, node.fields.at("weight").shape.back());
+  if (node.fields.contains("bias"))
+    synapses.bias = roundField(graph, node, "bias", Infinity::Refused);
+  if (areAll(synapses.bias, 0))
+    synapses.bias.clear();
+  return synapses;
+}
+
+std::map<Coefficient, Values> discretiseNeuron(const Graph &graph, const Node &node,
+                                               const Conventions &conventions) {
+  if (!conventions.dt)
+    throw graph.error(io::concat("the time step of node ", node.quotedName(), " is not known"),
+                      "pass --set dt=STEP, in the unit of the file's time constants");
+
+  std::map<Coefficient, Values> terms;
+  if (node.isCurrentBased())
+    std::tie(terms[Coefficient::CurrentDecay], terms[Coefficient::CurrentGain]) =
+        decaysAndGains(graph, node, conventions, {"tau_syn", "w_in", "i_gain", conventions.iGain});
+  if (node.isLeaky()) {
+    std::tie(terms[Coefficient::Decay], terms[Coefficient::Gain]) = decaysAndGains(
+        graph, node, conventions, {node.membraneTauField(), "r", "v_gain", conventions.vGain});
+    terms[Coefficient::VLeak] = roundField(graph, node, "v_leak", Infinity::Allowed);
+  } else {
+    terms[Coefficient::Gain] = roundField(graph, node, "r", Infinity::Refused);
+  }
+  if (node.isSpiking()) {
+    terms[Coefficient::Threshold] = roundField(graph, node, "v_threshold", Infinity::Allowed);
+    if (conventions.reset == snn::Reset::Zero && node.fields.contains("v_reset"))
+      terms[Coefficient::VReset] = roundField(graph, node, "v_reset", Infinity::Allowed);
+    if (conventions.vMin)
+      terms[Coefficient::VMin] = {static_cast<float>(*conventions.vMin)};
+  }
+
+  constexpr std::pair<Coefficient, float> kNeutralValues[] = {{Coefficient::CurrentGain, 1},
+                                                              {Coefficient::Gain, 1},
+                                                              {Coefficient::VLeak, 0},
+                                                              {Coefficient::VReset, 0}};
+  for (const auto &[coefficient, neutral] : kNeutralValues)
+    if (terms.contains(coefficient) && areAll(terms[coefficient], neutral))
+      terms.erase(coefficient);
+  return terms;
+}
+
+} // namespace snncc::nir

@@ -1,0 +1,92 @@
+// What a NIR file says, and no more: the same graph serves any conventions.
+#pragma once
+
+#include "dialect/Ops.h"
+#include "runtime/io/Array.h"
+#include "runtime/io/Text.h"
+
+#include <map>
+#include <optional>
+
+namespace snncc::nir {
+
+enum class NodeType { Input, Output, Linear, Affine, I, LI, IF, LIF, CubaLI, CubaLIF, Graph };
+
+struct NodeTraits {
+  NodeType type;
+  std::string name; // As NIR spells it.
+  std::vector<std::string> requiredFields;
+  std::vector<std::string> optionalFields = {};
+  std::optional<snn::NeuronForm> neuron = {};
+};
+
+/// In the order of NodeType.
+llvm::ArrayRef<NodeTraits> allNodeTraits();
+std::optional<NodeType> nodeTypeNamed(llvm::StringRef name);
+
+/// An array in C order, without NaN.
+struct Field {
+  io::Shape shape;
+  std::vector<double> values;
+
+  /// One value stands for every neuron.
+  double operator[](size_t neuron) const { return values[values.size() == 1 ? 0 : neuron]; }
+  auto operator<=>(const Field &) const = default;
+};
+
+/// An index into Graph::nodes.
+using NodeId = size_t;
+
+struct Node {
+  std::string name; // As in "outer/inner".
+  NodeType type;
+  std::optional<NodeId> parent = {}; // The nested graph that holds it.
+  std::map<std::string, Field> fields = {};
+  std::vector<std::string> unknownFields = {};
+
+  const NodeTraits &traits() const { return allNodeTraits()[static_cast<size_t>(type)]; }
+  bool isPort() const { return type == NodeType::Input || type == NodeType::Output; }
+  bool isLinear() const { return type == NodeType::Linear || type == NodeType::Affine; }
+  bool isNeuron() const { return traits().neuron.has_value(); }
+  bool isLeaky() const { return isNeuron() && traits().neuron->leaky; }
+  bool isCurrentBased() const { return isNeuron() && traits().neuron->currentBased; }
+  bool isSpiking() const { return isNeuron() && traits().neuron->spiking; }
+
+  /// The name inside its own graph.
+  llvm::StringRef ownName() const { return llvm::StringRef(name).substr(name.rfind('/') + 1); }
+  std::string quotedName() const { return io::quote(name); }
+
+  /// The name of a leaky neuron's field for its membrane's time constant.
+  const char *membraneTauField() const { return isCurrentBased() ? "tau_mem" : "tau"; }
+  /// The most values that a field holds.
+  size_t widestField() const;
+};
+
+struct Edge {
+  NodeId from;
+  NodeId to;
+  bool lags = false; // It carries the previous step's frame. No file says so: see markLaggingEdges.
+
+  auto operator<=>(const Edge &) const = default;
+};
+
+/// The nodes of nested graphs are listed with the others, each after its parent. No edge touches a
+/// nested graph itself: it ends at that graph's Input, or starts at its Output.
+struct Graph {
+  std::string path;
+  std::vector<Node> nodes;
+  std::vector<Edge> edges;
+
+  /// The nodes directly in a nested graph, or in the outermost, that pass a test.
+  std::vector<NodeId> childrenOf(std::optional<NodeId> parent,
+                                 llvm::function_ref<bool(const Node &)> test) const;
+  std::vector<NodeId> childrenOf(std::optional<NodeId> parent, NodeType type) const;
+
+  /// As in "'a' and 'b'".
+  std::string list(llvm::ArrayRef<NodeId> ids) const;
+  io::Error error(std::string_view cause, std::string_view note = {}) const {
+    return {path, cause, note};
+  }
+};
+
+} // namespace snncc::nir

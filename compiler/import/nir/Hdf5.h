@@ -1,0 +1,82 @@
+// Reads HDF5 files that may be damaged, or may point at other files. Every failure is an io::Error.
+#pragma once
+
+#include "runtime/io/Array.h"
+
+#include <utility>
+
+namespace snncc::hdf5 {
+
+/// Owns one of the library's identifiers, which is negative after a failed call.
+class Handle {
+public:
+  explicit Handle(int64_t id) : id(id) {}
+  Handle(Handle &&other) noexcept : id(std::exchange(other.id, -1)) {}
+  ~Handle();
+
+  int64_t operator*() const { return id; }
+
+private:
+  int64_t id;
+};
+
+/// Something in a file, and where it is.
+class Object {
+public:
+  /// About this object, as in "/node/type: CAUSE".
+  io::Error error(std::string_view cause, std::string_view note = {}) const;
+
+protected:
+  Object(Handle handle, std::string file, std::string location)
+      : handle(std::move(handle)), file(std::move(file)), location(std::move(location)) {}
+
+  /// Passes on what a call to the library returned, unless that is a failure.
+  int64_t check(int64_t result) const;
+
+  Handle handle;
+  std::string file;
+  std::string location;
+};
+
+/// Its values all lie in the file itself, in a form that the library can decode. Bound `size()`
+/// before reading them: a small file can claim any size.
+class Dataset : public Object {
+public:
+  const io::Shape &shape() const { return sizes; }
+  /// As `boundedCount` gives it.
+  int64_t size() const;
+
+  std::vector<double> readNumbers() const;
+  std::vector<std::string> readStrings() const;
+
+private:
+  friend class Group;
+  explicit Dataset(Object object);
+
+  void readShape();
+  void checkStorage() const;
+  std::vector<std::string> readFixedStrings(const Handle &type) const;
+  std::vector<std::string> readVariableStrings(const Handle &type) const;
+
+  io::Shape sizes;
+};
+
+class Group : public Object {
+public:
+  /// The file stays open while anything in it is.
+  static Group openRoot(const std::string &path);
+
+  /// Sorted. Throws if there are more than `most`.
+  std::vector<std::string> names(int64_t most) const;
+  bool contains(const std::string &name) const;
+
+  /// These follow hard links only.
+  Group group(const std::string &name) const;
+  Dataset dataset(const std::string &name) const;
+
+private:
+  using Object::Object;
+  Group open(const std::string &name, bool expectsGroup) const;
+};
+
+} // namespace snncc::hdf5

@@ -1,0 +1,13 @@
+// Chooses the edges of each loop that carry the previous step's frame, which NIR leaves open.
+#pragma once
+
+#include "compiler/import/nir/Flatten.h"
+
+namespace snncc::nir {
+
+/// A loop's heads are its neurons nearest to the input and, among those, farthest from the output.
+/// An edge lags if it leaves one of the loop's neurons and comes to a head before any other neuron.
+/// The same goes for the loops that are left, until the edges that do not lag form no cycle.
+void markLaggingEdges(const Graph &graph, Wiring &wiring);
+
+} // namespace snncc::nir

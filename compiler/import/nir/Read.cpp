@@ -1,0 +1,157 @@
+#include "compiler/import/nir/Read.h"
+
+#include "compiler/import/Limits.h"
+#include "compiler/import/Messages.h"
+#include "compiler/import/nir/Edges.h"
+#include "compiler/import/nir/Hdf5.h"
+
+#include <cmath>
+#include <deque>
+
+namespace snncc::nir {
+namespace {
+
+/// Far more than any type of node has.
+constexpr int64_t kMostFields = 256;
+
+/// Entries of a node's group that do not affect what it computes.
+constexpr std::string_view kDescriptiveEntries[] = {"type", "metadata", "input_type",
+                                                    "output_type"};
+
+std::string readTypeName(const hdf5::Group &node) {
+  const hdf5::Dataset type = node.dataset("type");
+  if (type.size() != 1)
+    throw type.error("expected the name of one type");
+  return type.readStrings().front();
+}
+
+class Reader {
+public:
+  explicit Reader(const std::string &path) { graph.path = path; }
+
+  Graph read() && {
+    const hdf5::Group file = hdf5::Group::openRoot(graph.path);
+    if (!file.contains("node"))
+      throw graph.error("this HDF5 file is not a NIR model: it has no group 'node'",
+                        "write it with nir.write");
+    hdf5::Group root = file.group("node");
+    if (nodeTypeNamed(readTypeName(root)) == NodeType::Graph)
+      pending.push_back({std::move(root), std::nullopt, 1});
+    else
+      readBareNode(std::move(root));
+    for (; !pending.empty(); pending.pop_front())
+      readMembers(pending.front());
+
+    refuseUnsupported();
+    graph.edges = resolveEdges(graph, edges);
+    return std::move(graph);
+  }
+
+private:
+  struct PendingGraph {
+    hdf5::Group group;
+    std::optional<NodeId> id;
+    int64_t depth;
+  };
+
+  void readBareNode(hdf5::Group group) {
+    // An empty shape leaves it to the node to say how wide the input is.
+    graph.nodes.push_back({"input", NodeType::Input, {}, {{"shape", Field{{0}, {}}}}});
+    graph.nodes.push_back({"output", NodeType::Output});
+    readNode(std::move(group), "node", std::nullopt, 1);
+    edges = {{std::nullopt, "input", "node"}, {std::nullopt, "node", "output"}};
+  }
+
+  void readMembers(const PendingGraph &parent) {
+    if (parent.depth > kDeepestNesting)
+      throw graph.error(io::concat("graphs are nested more than ", kDeepestNesting, " deep"));
+    const std::string prefix = parent.id ? graph.nodes[*parent.id].name + "/" : "";
+    const hdf5::Group members = parent.group.group("nodes");
+    for (const std::string &name : members.names(kMostNodes))
+      readNode(members.group(name), prefix + name, parent.id, parent.depth);
+    readEdges(parent.group.dataset("edges"), parent.id);
+  }
+
+  void readNode(hdf5::Group group, std::string name, std::optional<NodeId> parent, int64_t depth) {
+    if (++nodeCount > kMostNodes)
+      throw graph.error(io::concat("the model has more than ", kMostNodes, " nodes"));
+    const std::string typeName = readTypeName(group);
+    const std::optional<NodeType> type = nodeTypeNamed(typeName);
+    if (!type) {
+      unsupported[typeName].push_back(std::move(name));
+      return;
+    }
+    Node &node = graph.nodes.emplace_back(Node{std::move(name), *type, parent});
+    if (type == NodeType::Graph)
+      pending.push_back({std::move(group), graph.nodes.size() - 1, depth + 1});
+    else
+      readFields(group, node);
+  }
+
+  void readFields(const hdf5::Group &group, Node &node) {
+    const NodeTraits &traits = node.traits();
+    for (const std::string &name : group.names(kMostFields))
+      if (llvm::is_contained(traits.requiredFields, name) ||
+          llvm::is_contained(traits.optionalFields, name))
+        node.fields[name] = readField(group.dataset(name), node, name);
+      else if (!llvm::is_contained(kDescriptiveEntries, name))
+        node.unknownFields.push_back(name);
+
+    for (const std::string &name : traits.requiredFields)
+      if (!node.fields.contains(name))
+        throw graph.error(io::concat("node ", node.quotedName(), " has no field '", name, "'"),
+                          io::concat(traits.name, " needs ", listNames(traits.requiredFields)));
+  }
+
+  Field readField(const hdf5::Dataset &dataset, const Node &node, const std::string &name) {
+    valueCount += dataset.size();
+    if (valueCount > kMostValues)
+      throw graph.error(io::concat("the model holds more than ", kMostValues, " values"));
+    Field field{dataset.shape(), dataset.readNumbers()};
+
+    const std::string subject = io::concat("'", name, "' of node ", node.quotedName());
+    if (field.values.empty() && !node.isPort())
+      throw graph.error(subject + " is empty");
+    for (const auto [index, value] : llvm::enumerate(field.values))
+      if (std::isnan(value))
+        throw graph.error(io::concat(subject, " is NaN", describePosition(field.shape, index)));
+    return field;
+  }
+
+  void readEdges(const hdf5::Dataset &dataset, std::optional<NodeId> parent) {
+    if (dataset.size() > 0 && dataset.shape() != io::Shape{dataset.size() / 2, 2})
+      throw dataset.error(io::concat("expected pairs of names, not the shape ", dataset.shape()));
+    if (std::ssize(edges) + dataset.size() / 2 > kMostEdges)
+      throw graph.error(io::concat("the model has more than ", kMostEdges, " edges"));
+    const std::vector<std::string> names = dataset.readStrings();
+    for (size_t i = 0; i < names.size(); i += 2)
+      edges.push_back({parent, names[i], names[i + 1]});
+  }
+
+  void refuseUnsupported() const {
+    if (unsupported.empty())
+      return;
+    std::vector<std::string> byType;
+    byType.reserve(unsupported.size());
+    for (const auto &[type, names] : unsupported)
+      byType.push_back(io::concat(listNames(names), " of type ", io::quote(type)));
+    std::string supported;
+    for (const NodeTraits &traits : allNodeTraits())
+      io::appendItem(supported, traits.name);
+    throw graph.error("unsupported nodes: " + llvm::join(byType, "; "),
+                      "the supported types are " + supported);
+  }
+
+  Graph graph;
+  std::deque<PendingGraph> pending;
+  std::vector<NamedEdge> edges;
+  std::map<std::string, std::vector<std::string>> unsupported; // Names, by type.
+  int64_t nodeCount = 0;
+  int64_t valueCount = 0;
+};
+
+} // namespace
+
+Graph readGraph(const std::string &path) { return Reader(path).read(); }
+
+} // namespace snncc::nir

@@ -1,0 +1,66 @@
+#include "compiler/import/nir/Topology.h"
+
+#include "llvm/ADT/SCCIterator.h"
+
+namespace {
+
+struct Vertex {
+  std::vector<Vertex *> successors;
+};
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): LLVM chooses these names.
+template <> struct llvm::GraphTraits<Vertex *> {
+  using NodeRef = Vertex *;
+  using ChildIteratorType = std::vector<Vertex *>::iterator;
+  static Vertex *getEntryNode(Vertex *entry) { return entry; }
+  static ChildIteratorType child_begin(Vertex *vertex) { return vertex->successors.begin(); }
+  static ChildIteratorType child_end(Vertex *vertex) { return vertex->successors.end(); }
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace snncc::nir {
+
+std::vector<int64_t> distancesFrom(llvm::ArrayRef<NodeId> starts, Direction direction,
+                                   llvm::ArrayRef<Edge> edges, size_t nodeCount) {
+  std::vector<std::vector<NodeId>> neighbours(nodeCount);
+  for (const Edge &edge : edges)
+    if (direction == Direction::Forward)
+      neighbours[edge.from].push_back(edge.to);
+    else
+      neighbours[edge.to].push_back(edge.from);
+
+  std::vector<int64_t> distances(nodeCount, kUnreachable);
+  std::vector<NodeId> reached = starts;
+  for (const NodeId start : starts)
+    distances[start] = 0;
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (const NodeId neighbour : neighbours[reached[next]])
+      if (distances[neighbour] == kUnreachable) {
+        distances[neighbour] = distances[reached[next]] + 1;
+        reached.push_back(neighbour);
+      }
+  return distances;
+}
+
+std::vector<std::vector<NodeId>> findLoops(llvm::ArrayRef<Edge> edges, size_t nodeCount) {
+  std::vector<Vertex> vertices(nodeCount);
+  Vertex entry;
+  for (const Edge &edge : edges) {
+    vertices[edge.from].successors.push_back(&vertices[edge.to]);
+    entry.successors.push_back(&vertices[edge.from]);
+  }
+
+  std::vector<std::vector<NodeId>> loops;
+  for (auto component = llvm::scc_begin(&entry); !component.isAtEnd(); ++component)
+    if (component.hasCycle()) {
+      std::vector<NodeId> &loop = loops.emplace_back();
+      for (const Vertex *vertex : *component)
+        loop.push_back(vertex - vertices.data());
+      llvm::sort(loop);
+    }
+  return loops;
+}
+
+} // namespace snncc::nir

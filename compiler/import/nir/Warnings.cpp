@@ -1,0 +1,72 @@
+#include "compiler/import/nir/Warnings.h"
+
+#include "compiler/import/Messages.h"
+#include "compiler/import/nir/Discretise.h"
+#include "compiler/import/nir/Presets.h"
+
+#include <cmath>
+
+using namespace mlir;
+
+namespace snncc::nir {
+namespace {
+
+constexpr llvm::StringLiteral kCheckPreset = "check that --from names the framework that wrote it";
+
+/// Describes the first time constant that `dt` exceeds, if any. A beta outside 0 to 1, which the
+/// framework clips, is no sign of a wrong `dt`: it gives a time constant that is negative,
+/// infinite, or short but with a resistance to match.
+std::optional<std::string> findShortTimeConstant(const Node &node, double dt) {
+  constexpr double kRounding = 1e-6;
+  const Field &membraneTau = node.fields.at(node.membraneTauField());
+  const Field &resistance = node.fields.at("r");
+  for (const auto &[name, tau] : node.fields)
+    if (name.starts_with("tau"))
+      for (size_t i = 0, neurons = node.widestField(); i < neurons; ++i)
+        if (tau[i] >= 0 && tau[i] < dt * (1 - kRounding) &&
+            !resistanceImpliesStep(membraneTau[i], resistance[i], dt))
+          return io::concat("dt is ", dt, ", above the time constant '", name, "' of node ",
+                            node.quotedName(), ", which is ", tau[i]);
+  return std::nullopt;
+}
+
+/// Only where that holds for any input.
+std::optional<std::string> findWhySilent(const Graph &graph, const Node &node,
+                                         const Conventions &conventions) {
+  const std::map<snn::Coefficient, Values> terms = discretiseNeuron(graph, node, conventions);
+  const auto isAll = [&](snn::Coefficient term, float value) {
+    return terms.contains(term) && areAll(terms.at(term), value);
+  };
+  if (isAll(snn::Coefficient::Threshold, INFINITY))
+    return "never fires: its threshold is infinite";
+  if (isAll(snn::Coefficient::Gain, 0) || isAll(snn::Coefficient::CurrentGain, 0))
+    return "never responds to its input: its gain is 0";
+  return std::nullopt;
+}
+
+} // namespace
+
+void warnAboutModel(const Graph &graph, const Wiring &wiring, ArrayRef<Conventions> conventions,
+                    MLIRContext &context) {
+  const Location file = fileLocation(context, graph.path);
+  if (!wiring.unused.empty())
+    emitWarning(file, "leaving out " + graph.list(wiring.unused) +
+                          ", from which no path leads to the output");
+
+  for (const NodeId id : wiring.nodes) {
+    const Node &node = graph.nodes[id];
+    if (!node.unknownFields.empty())
+      emitWarning(file,
+                  io::concat("ignoring ", listNames(node.unknownFields), " of node ",
+                             node.quotedName(), ": ", node.traits().name, " has no such field"));
+    if (node.isLeaky())
+      if (const auto finding = findShortTimeConstant(node, *conventions[id].dt))
+        emitWarning(file, *finding).attachNote() << kCheckPreset << ", or pass --set dt=STEP";
+    if (node.isNeuron())
+      if (const auto finding = findWhySilent(graph, node, conventions[id]))
+        emitWarning(file, io::concat("node ", node.quotedName(), " ", *finding)).attachNote()
+            << kCheckPreset;
+  }
+}
+
+} // namespace snncc::nir
