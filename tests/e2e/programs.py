@@ -24,8 +24,8 @@ def run(*command, status=0, **options):
     return result
 
 
-def run_json(*command, status=0):
-    return json.loads(run(*command, "--json", status=status).stdout)
+def run_json(*command, **options):
+    return json.loads(run(*command, "--json", **options).stdout)
 
 
 def refusal(*command, naming=(), **options):
@@ -43,14 +43,14 @@ def refusal(*command, naming=(), **options):
     return message
 
 
-def output_of(command, inputs, options):
+def output_of(command, inputs, options, env=None):
     """The array that `command INPUT -o OUT.npy` writes. `inputs` is an array or a path."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if isinstance(inputs, np.ndarray):
             np.save(folder / "input.npy", inputs)
             inputs = folder / "input.npy"
-        run(*command, inputs, "-o", folder / "output.npy", *options)
+        run(*command, inputs, "-o", folder / "output.npy", *options, env=env)
         output = np.load(folder / "output.npy")
     assert output.dtype == np.float32, output.dtype
     return output
