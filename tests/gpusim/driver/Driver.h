@@ -1,0 +1,57 @@
+// The state of the driver in a process, and what all of its calls have in common.
+#pragma once
+
+#include "tests/gpusim/driver/Context.h"
+
+#include <cstdio>
+#include <deque>
+#include <mutex>
+
+namespace gpusim {
+
+class Driver {
+public:
+  /// The process's driver, made from its environment at first use. It is never destroyed, so that
+  /// a program's static destructors can still call it.
+  static Driver &instance();
+  /// Replaces that driver by a new one, as if in a new process. For the simulator's own tests.
+  static void restart(const Environment &environment, std::FILE *log);
+
+  /// Runs the body of the call `name`, unless a failure is injected, and counts it. An Error that
+  /// the body throws becomes the result and a line in the log.
+  Result call(std::string_view name, const std::function<void()> &body);
+
+  // For the bodies of calls. Each throws if the driver is not in a state to do as asked.
+
+  void initialize(unsigned flags);
+  void requireInitialized() const;
+  /// For calls that drivers older than `version` lack.
+  void requireVersion(int version) const;
+  const Device &device(int ordinal) const;
+  Context &primaryContext(int ordinal);
+  void setCurrentContext(Context *context);
+  /// The calling thread's context.
+  Context &context();
+
+  void recordModule(Trace::OfferedModule offered);
+  void writeTrace();
+  const Settings &settings() const { return configuration; }
+
+private:
+  Driver(const Environment &environment, std::FILE *log);
+
+  static Driver *&slot();
+  std::optional<Result> injectedFailure(std::string_view name, uint64_t occurrence) const;
+  void requireHealthy() const;
+
+  std::mutex mutex;
+  std::FILE *log;
+  Settings configuration;
+  std::optional<Error> badSettings;
+  Trace trace;
+  bool initialized = false;
+  Result stickyError = Result::Success;
+  std::deque<Context> contexts;
+};
+
+} // namespace gpusim

@@ -1,0 +1,48 @@
+#include "tests/gpusim/driver/Trace.h"
+
+namespace gpusim {
+namespace {
+
+std::string enclose(std::string_view open, const std::vector<std::string> &items,
+                    std::string_view close) {
+  std::string text(open);
+  for (const std::string &item : items)
+    text += concat(&item == items.data() ? "" : ",", "\n    ", item);
+  return concat(text, items.empty() ? "" : "\n  ", close);
+}
+
+// The names are PTX words and driver calls, in which nothing needs escaping.
+std::string countsToJson(const Counts &counts) {
+  std::vector<std::string> members;
+  for (const auto &[name, count] : counts)
+    if (count)
+      members.push_back(concat("\"", name, "\": ", count));
+  return enclose("{", members, "}");
+}
+
+} // namespace
+
+std::string Trace::toJson() const {
+  std::vector<std::string> offered;
+  offered.reserve(modules.size());
+  for (auto [isCubin, sm, result] : modules)
+    offered.push_back(concat(R"({"kind": ")", isCubin ? "cubin" : "ptx", R"(", "sm": )", int(sm),
+                             R"(, "result": )", int(result), "}"));
+  std::string json = "{\n";
+  json += concat("  \"modules\": ", enclose("[", offered, "]"), ",\n");
+  json += concat("  \"launches\": ", countsToJson(launches), ",\n");
+  json += concat("  \"opcodes\": ", countsToJson(opcodes), ",\n");
+  json += concat("  \"calls\": ", countsToJson(calls), ",\n");
+  json += concat("  \"bytes_to_device\": ", bytesToDevice, ",\n");
+  json += concat("  \"bytes_from_device\": ", bytesFromDevice, "\n");
+  return json + "}\n";
+}
+
+uint64_t increment(Counts &counts, std::string_view name) {
+  auto entry = counts.find(name);
+  if (entry == counts.end())
+    entry = counts.emplace(name, 0).first;
+  return ++entry->second;
+}
+
+} // namespace gpusim

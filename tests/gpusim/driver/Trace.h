@@ -1,0 +1,26 @@
+// What a program did with the driver, for GPUSIM_TRACE.
+#pragma once
+
+#include "tests/gpusim/Error.h"
+#include "tests/gpusim/machine/Kernel.h"
+
+namespace gpusim {
+
+struct Trace {
+  struct OfferedModule {
+    bool isCubin;
+    Sm sm;
+    Result result;
+  };
+
+  std::string toJson() const;
+
+  std::vector<OfferedModule> modules;
+  Counts launches, opcodes, calls;
+  uint64_t bytesToDevice = 0, bytesFromDevice = 0;
+};
+
+/// Adds one to the count of `name`, and returns the new count.
+uint64_t increment(Counts &counts, std::string_view name);
+
+} // namespace gpusim

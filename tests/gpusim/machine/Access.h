@@ -1,0 +1,33 @@
+// Checks a warp's access to memory and finds the bytes.
+#pragma once
+
+#include "tests/gpusim/machine/Memory.h"
+#include "tests/gpusim/machine/RaceDetector.h"
+
+namespace gpusim {
+
+struct Warp;
+
+/// An operand such as `[base+offset]`.
+struct Address {
+  Space space;
+  Register base;
+  int64_t offset;
+};
+
+struct Access {
+  Address address;
+  AccessKind kind;
+  uint32_t bytes; ///< For each lane, and so the alignment: a power of two up to 32.
+  /// For instructions that take generic addresses of one space only.
+  Space onlySpace = Space::Generic;
+};
+
+using LanePointers = std::array<uint8_t *, kWarpSize>;
+
+/// Gives each of `lanes` its bytes in host memory, and the other lanes some that are safe to read.
+/// Throws a Fault for an access that is out of bounds, misaligned, a read of bytes never written,
+/// or part of a race. The bytes of a write count as written from here on.
+LanePointers locate(Warp &warp, const Access &access, LaneMask lanes);
+
+} // namespace gpusim

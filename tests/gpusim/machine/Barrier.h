@@ -1,0 +1,45 @@
+// One of the sixteen barriers of a block.
+#pragma once
+
+#include "tests/gpusim/machine/RaceDetector.h"
+
+#include <functional>
+
+namespace gpusim {
+
+struct Warp;
+
+constexpr uint32_t kBarriersPerBlock = 16;
+
+class Barrier {
+public:
+  /// The predicates of a `bar.red`, counted.
+  struct Tally {
+    uint32_t threads = 0, votes = 0;
+  };
+
+  struct Arrival {
+    uint32_t expectedWarps;
+    bool waits;
+    LaneMask votes = 0;
+    /// For `bar.red`: called when all have arrived.
+    std::function<void(Tally)> onRelease;
+  };
+
+  /// Registers a whole warp. The last to arrive releases those that wait.
+  void arrive(Warp &warp, Arrival arrival);
+
+  /// Forgets arrivals that nobody waited for.
+  void reset();
+
+private:
+  void release(Warp &last);
+
+  uint32_t expectedWarps = 0, arrivedWarps = 0;
+  uint32_t waitingWarps = 0; // A bit for each.
+  Tally tally;
+  RaceDetector::VectorClock clock{};
+  std::vector<std::function<void(Tally)>> reductions;
+};
+
+} // namespace gpusim

@@ -1,0 +1,75 @@
+// A kernel, decoded once into the form that the interpreter runs.
+#pragma once
+
+#include "tests/gpusim/Target.h"
+#include "tests/gpusim/machine/Lanes.h"
+#include "tests/gpusim/machine/Memory.h"
+
+#include <functional>
+#include <map>
+#include <optional>
+
+namespace gpusim {
+
+struct Warp;
+
+/// What an instruction does to the lanes that execute it, of which there is at least one.
+using Action = std::function<void(Warp &, LaneMask)>;
+
+/// How often each name has come up. Entries never move, so instructions point at theirs.
+using Counts = std::map<std::string, uint64_t, std::less<>>;
+
+/// Lanes leave the straight line in `Branch` and all after it.
+enum class Flow : uint8_t {
+  Next,       ///< Runs the action.
+  Collective, ///< Runs the action once all the lanes that `selector` names have arrived.
+  Branch,     ///< Goes to the only target.
+  Table,      ///< Goes to the target that `selector` indexes.
+  Exit,
+};
+
+struct Instruction {
+  Flow flow = Flow::Next;
+  std::optional<Register> guard;
+  Register selector;
+  /// Where lanes go that neither branch nor exit.
+  uint32_t next = 0;
+  int line = 0;
+  /// Null for the jumps and the final exit that the simulator adds.
+  Counts::value_type *opcode = nullptr;
+  Action action;
+  std::vector<uint32_t> targets;
+};
+
+/// All that special registers tell a thread.
+struct ThreadPlace {
+  Dim3 thread, blockSize, block, gridSize;
+  uint32_t lane, warp, dynamicSharedBytes;
+};
+
+struct SpecialRegister {
+  uint32_t row;
+  uint32_t (*valueAt)(const ThreadPlace &);
+};
+
+struct Kernel {
+  std::string name;
+  /// Starts at 0, and is in the order of `layOutForReconvergence`.
+  std::vector<Instruction> code;
+  /// What each warp's rows start as: immediates, and poison for registers.
+  std::vector<Row> initialRows;
+  std::vector<SpecialRegister> specialRegisters;
+
+  std::vector<Variable> params, locals;
+  /// The first is the dynamic shared memory, which each launch gives a size.
+  std::vector<Variable> shared = {{"the dynamic shared memory", 0, 16}};
+  uint32_t staticSharedBytes = 0;
+  /// Set by cuFuncSetAttribute.
+  std::optional<uint32_t> maxDynamicSharedBytes;
+
+  std::optional<Dim3> maxBlockSize, requiredBlockSize;
+  /// The module's `.const` variables.
+  const AddressSpace *constants = nullptr;
+};
+
+} // namespace gpusim
