@@ -61,3 +61,5 @@ endfunction()
 add_simulated_driver(gpusim "")
 add_simulated_driver(gpusim-incomplete "cuMemGetInfo_v2;")
 add_dependencies(gpusim gpusim-incomplete)
+
+add_subdirectory(test)

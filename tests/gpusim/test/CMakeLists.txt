@@ -1,0 +1,46 @@
+find_package(Catch2 3 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# What LLVM's NVPTX back end makes of Workout.h, for an old, a middling and a new target.
+set(workout_targets 53 86 120)
+set(workout_versions 60 71 88)
+foreach(sm version IN ZIP_LISTS workout_targets workout_versions)
+  add_custom_command(OUTPUT workout-${sm}.ptx
+    COMMAND ${CMAKE_CXX_COMPILER} --no-default-config --target=nvptx64-nvidia-cuda -march=sm_${sm}
+            --cuda-feature=+ptx${version} -nogpulib -Wno-unknown-cuda-version -O3 -ffp-contract=off
+            -fno-math-errno -std=c++20 -I${PROJECT_SOURCE_DIR} -S
+            -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/Workout.cu -o workout-${sm}.ptx
+    DEPENDS Workout.cu Workout.h)
+  list(APPEND workouts workout-${sm}.ptx)
+endforeach()
+
+add_executable(gpusim-tests
+  CompiledCodeTest.cpp
+  DriverTest.cpp
+  FloatTest.cpp
+  Gpu.cpp
+  IntegerTest.cpp
+  LibraryTest.cpp
+  MatrixTest.cpp
+  MeasuredFactsTest.cpp
+  MemoryTest.cpp
+  ModuleTest.cpp
+  RaceTest.cpp
+  Speed.cpp
+  WarpTest.cpp
+  ${workouts})
+target_link_libraries(gpusim-tests PRIVATE
+  gpusim-core Catch2::Catch2WithMain nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS} -pthread)
+# The tests are quick to run and slow to optimise.
+target_compile_options(gpusim-tests PRIVATE -O0)
+target_compile_definitions(gpusim-tests PRIVATE
+  GPUSIM_LIBRARY="$<TARGET_FILE:gpusim>"
+  GPUSIM_INCOMPLETE_LIBRARY="$<TARGET_FILE:gpusim-incomplete>"
+  GPUSIM_WORKOUT_DIR="${CMAKE_CURRENT_BINARY_DIR}"
+  GPUSIM_FACTS_DIR="${PROJECT_SOURCE_DIR}/../shared/gpu")
+add_dependencies(gpusim-tests gpusim)
+
+add_test(NAME gpusim COMMAND gpusim-tests "~[facts]~[.]")
+add_test(NAME gpusim-facts COMMAND gpusim-tests "[facts]")
+# Catch2 exits with 4 when it has skipped every test.
+set_tests_properties(gpusim-facts PROPERTIES SKIP_RETURN_CODE 4)
