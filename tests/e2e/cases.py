@@ -12,12 +12,7 @@ SHD_MODEL = ROOT / "models/shd.mlir"
 
 # These hold other people's data, so they lie outside the repository.
 PAPER_CASES = ROOT.parent / "shared/cases"
-DENSE_PAPER_CASES = [
-    "paper_braille_subtract",
-    "paper_braille_zero",
-    "paper_braille_zero_subgraph",
-    "paper_lif",
-]
+DENSE_PAPER_CASES = ["paper_braille_subtract", "paper_braille_zero", "paper_lif"]
 DENSE_CASES = sorted(path.parent.name for path in CASES.glob("*/case.json")) + DENSE_PAPER_CASES
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from cases import DENSE_CASES, Case
-from programs import assert_same_bytes, infer, reference
+from programs import SNNCC, assert_same_bytes, infer, reference, refusal
 
 
 @pytest.fixture(params=DENSE_CASES)
@@ -22,3 +22,10 @@ def test_compiled(case, compiled):
     output = infer(compiled(case.model, *case.options()), case.input)
     case.check(output)
     assert_same_bytes(output, reference(case.model, case.input, "--exact", *case.options()))
+
+
+def test_the_published_file_with_a_misnamed_edge_is_refused(tmp_path):
+    case = Case("paper_braille_zero_subgraph")
+    assert case.facts["may_refuse"]
+    command = [SNNCC, case.model, "-o", tmp_path / "braille", *case.options()]
+    refusal(*command, naming=[case.model, "'lif'", "'lif1'"])
