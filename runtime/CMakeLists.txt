@@ -34,15 +34,28 @@ target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE})
 # Implements include/snncc.h for the generated code that it is linked with.
 add_library(snncc-runtime STATIC
   core/Api.cpp
+  core/DeviceRequest.cpp
   core/LinkedProgram.cpp
   core/Model.cpp
   core/Program.cpp
+  core/SelfTest.cpp
+  core/SelfTestInput.cpp
   core/Session.cpp
+  core/Survey.cpp
   core/Weights.cpp
   cpu/CpuDevice.cpp
   cpu/Host.cpp
-  cpu/ThreadPool.cpp)
-target_link_libraries(snncc-runtime PUBLIC snncc-abi snncc-io pthread)
+  cpu/ThreadPool.cpp
+  cuda/Advice.cpp
+  cuda/CudaDevice.cpp
+  cuda/Driver.cpp
+  cuda/Gpu.cpp
+  cuda/Images.cpp
+  cuda/Kernels.cpp
+  cuda/Passes.cpp
+  cuda/Rows.cpp
+  cuda/Workspace.cpp)
+target_link_libraries(snncc-runtime PUBLIC snncc-abi snncc-io pthread dl)
 
 # The main of an emitted program. It reaches the model through the C API alone.
 add_library(snncc-runner STATIC
@@ -51,6 +64,7 @@ add_library(snncc-runner STATIC
   runner/Compare.cpp
   runner/Comparison.cpp
   runner/Console.cpp
+  runner/Doctor.cpp
   runner/Evaluate.cpp
   runner/Info.cpp
   runner/Json.cpp

@@ -2,6 +2,7 @@
 #include "runtime/include/snncc.h"
 
 #include "runtime/core/Session.h"
+#include "runtime/core/Survey.h"
 #include "runtime/cpu/Host.h"
 
 #include <algorithm>
@@ -95,6 +96,13 @@ snncc_status snncc_model_load(const snncc_model_options *options, snncc_model **
   });
 }
 
+snncc_status snncc_model_on_cpu(const snncc_model *model, snncc_model **out_model) {
+  return guarded(__func__, [&] {
+    required(out_model) = nullptr;
+    *out_model = new snncc_model{std::make_shared<core::Model>(required(model).shared->onCpu())};
+  });
+}
+
 void snncc_model_release(snncc_model *model) { delete model; }
 
 const char *snncc_model_weights_path(const snncc_model *model) {
@@ -104,6 +112,23 @@ const char *snncc_model_weights_path(const snncc_model *model) {
 const char *snncc_model_device(const snncc_model *model) { return model->shared->device().name(); }
 
 const char *snncc_model_isa(const snncc_model *model) { return model->shared->isa(); }
+
+const char *snncc_model_fallback_reason(const snncc_model *model) {
+  const std::optional<std::string> &reason = model->shared->fallbackReason();
+  return reason ? reason->c_str() : nullptr;
+}
+
+snncc_status snncc_survey_create(const snncc_model_options *options,
+                                 const snncc_survey **out_survey) {
+  return guarded(__func__, [&] {
+    required(out_survey) = nullptr;
+    *out_survey = new core::Survey(core::linkedProgram(), adopt(options));
+  });
+}
+
+void snncc_survey_release(const snncc_survey *survey) {
+  delete static_cast<const core::Survey *>(survey);
+}
 
 snncc_status snncc_session_create(const snncc_model *model, const snncc_session_options *options,
                                   snncc_session **out_session) {

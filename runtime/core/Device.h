@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 namespace snncc::core {
 
@@ -41,11 +42,14 @@ class Executor {
 public:
   virtual ~Executor() = default;
 
-  /// Returns the fault of the lowest sample that had one. Allocates nothing.
+  /// Returns the fault of the lowest sample that had one. Throws if the device fails.
   virtual std::optional<Fault> advance(const Work &work) = 0;
 
   /// One value for each element of the output, valid until the next advance.
   virtual const double *summary(size_t sample) = 0;
+
+  /// Copies one of the descriptor's state variables, of a sample that has taken a step.
+  virtual void readState(size_t sample, size_t variable, std::span<float> values) = 0;
 
   virtual size_t threads() const = 0;
 };
@@ -63,6 +67,9 @@ public:
 
   /// "cpu" or "cuda:N".
   virtual const char *name() const = 0;
+
+  /// Whether it gives the same bits as every other such device.
+  virtual bool isReproducible() const = 0;
 
   virtual std::unique_ptr<Executor> makeExecutor(const ExecutorOptions &options) const = 0;
 };

@@ -1,38 +1,57 @@
 #include "runtime/core/Model.h"
 
-#include "runtime/core/Error.h"
-#include "runtime/core/Weights.h"
+#include "runtime/core/SelfTest.h"
 #include "runtime/cpu/CpuDevice.h"
 #include "runtime/cpu/Host.h"
-#include "runtime/io/Text.h"
+#include "runtime/cuda/CudaDevice.h"
 
 namespace snncc::core {
-namespace {
-
-bool namesGpu(std::string_view device) {
-  constexpr std::string_view kPrefix = "cuda:";
-  return device == "cuda" ||
-         (device.starts_with(kPrefix) && device.size() > kPrefix.size() &&
-          device.find_first_not_of("0123456789", kPrefix.size()) == std::string_view::npos);
-}
-
-void checkDevice(const Program &program, std::string_view device) {
-  if (namesGpu(device))
-    throw Error(SNNCC_ERROR_DEVICE, device, "this program holds no GPU code", "use --device cpu");
-  if (device != "auto" && device != "cpu")
-    throw Error(SNNCC_ERROR_ARGUMENT, program.name(),
-                io::concat("unknown device ", io::quote(device)),
-                "the devices are auto, cpu, cuda and cuda:N");
-}
-
-} // namespace
 
 Model::Model(const Program &program, const snncc_model_options &options)
     : code(program),
       cpuVariant(cpu::chooseVariant(program.descriptor(), options.isa, cpu::hostFeatures())),
       path(options.weights_path ? options.weights_path : defaultWeightsPath()) {
-  checkDevice(program, options.device ? options.device : "auto");
-  chosenDevice = cpu::makeDevice(program, cpuVariant, loadWeights(path, program.descriptor()));
+  const DeviceRequest request(program, options);
+  const Weights weights = loadWeights(path, program.descriptor());
+  chosenDevice = cpuDevice = cpu::makeDevice(program, cpuVariant, weights);
+  if (request.wantsGpu)
+    chooseGpu(request, weights);
+}
+
+Model Model::onCpu() const {
+  Model copy = *this;
+  copy.chosenDevice = cpuDevice;
+  return copy;
+}
+
+void Model::chooseGpu(const DeviceRequest &request, const Weights &weights) {
+  const auto attempt = [&](auto step) {
+    try {
+      step();
+    } catch (const Error &error) {
+      if (request.gpu)
+        throw;
+      reason = reason.value_or(error.what());
+    }
+  };
+  const auto use = [&](const cuda::Driver &driver, int ordinal) {
+    auto device = std::make_shared<cuda::CudaDevice>(cuda::Gpu(driver, ordinal), code, weights);
+    selfTest(code, *device, *cpuDevice);
+    chosenDevice = std::move(device);
+  };
+  attempt([&] {
+    const std::optional<cuda::Driver> driver = cuda::Driver::open();
+    if (!driver && request.gpu)
+      throw cuda::noDriver();
+    if (!driver)
+      return;
+    const int count = driver->start();
+    driver->requireGpu(request.gpu.value_or(0), count);
+    if (request.gpu)
+      return use(*driver, *request.gpu);
+    for (int ordinal = 0; ordinal < count && chosenDevice == cpuDevice; ++ordinal)
+      attempt([&] { use(*driver, ordinal); });
+  });
 }
 
 } // namespace snncc::core

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "runtime/core/Device.h"
-#include "runtime/core/Program.h"
+#include "runtime/core/DeviceRequest.h"
+#include "runtime/core/Weights.h"
 
 #include <string>
 
@@ -12,16 +13,27 @@ class Model {
 public:
   Model(const Program &program, const snncc_model_options &options);
 
+  /// The same weights, on the CPU.
+  Model onCpu() const;
+
   const Program &program() const { return code; }
   const Device &device() const { return *chosenDevice; }
   const char *isa() const { return code.description().isas[cpuVariant]; }
   const std::string &weightsPath() const { return path; }
 
+  /// Why the first GPU was passed over, if it was.
+  const std::optional<std::string> &fallbackReason() const { return reason; }
+
 private:
+  void chooseGpu(const DeviceRequest &request, const Weights &weights);
+
   const Program &code;
   size_t cpuVariant;
   std::string path;
-  std::unique_ptr<Device> chosenDevice;
+  /// Always there: a GPU is tested against it, and it takes over from one that fails.
+  std::shared_ptr<const Device> cpuDevice;
+  std::shared_ptr<const Device> chosenDevice;
+  std::optional<std::string> reason;
 };
 
 } // namespace snncc::core

@@ -5,6 +5,7 @@
 #include "runtime/abi/descriptor_generated.h"
 #include "runtime/include/snncc.h"
 
+#include <string>
 #include <vector>
 
 namespace snncc::core {
@@ -17,6 +18,7 @@ public:
 
   const abi::Descriptor &descriptor() const { return *abi::GetDescriptor(generated.descriptor); }
   const abi::CpuKernels &cpuKernels(size_t variant) const { return generated.cpuKernels[variant]; }
+  abi::Prepare gpuPrepare(size_t program) const { return generated.gpuPrepares[program]; }
   const snncc_description &description() const { return described; }
 
   const char *name() const { return described.model_name; }
@@ -28,10 +30,22 @@ public:
   size_t outputStepBytes() const { return output.elements * sizeof(float); }
 
 private:
+  /// The code for one architecture.
+  struct GpuEntry {
+    uint32_t sm;
+    std::string name;
+    snncc_gpu_code code;
+  };
+
+  void listGpus();
+
   abi::Program generated;
   std::vector<int64_t> inputShape;
   std::vector<int64_t> outputShape;
   std::vector<const char *> isas;
+  std::vector<GpuEntry> gpus;
+  std::vector<const char *> gpuNames;
+  std::vector<const snncc_gpu_code *> gpuCode;
   snncc_port input;
   snncc_port output;
   snncc_description described;

@@ -64,8 +64,10 @@ void Session::advance(const snncc_window &window) {
   if (window.samples == 0 || window.steps == 0)
     return;
   const Work work = plan(window);
+  isInterrupted = true;
   if (const std::optional<Fault> fault = executor->advance(work))
     throw recordFault(*fault, work);
+  isInterrupted = false;
   for (size_t sample = 0; sample < work.samples; ++sample)
     stepsTaken[sample] += work.steps;
   startedSamples = std::max(startedSamples, work.samples);
@@ -90,6 +92,7 @@ void Session::reset() {
   std::fill_n(stepsTaken.begin(), startedSamples, 0);
   startedSamples = 0;
   lastFault.reset();
+  isInterrupted = false;
 }
 
 Error Session::misuse(std::string_view cause) const {
@@ -97,8 +100,8 @@ Error Session::misuse(std::string_view cause) const {
 }
 
 void Session::checkUsable(size_t samples) const {
-  if (lastFault)
-    throw misuse("the session has had a fault, and must be reset");
+  if (isInterrupted)
+    throw misuse("the session has had a fault or a failure, and must be reset");
   if (samples > stepsTaken.size())
     throw misuse(concat("the call is for ", samples, " samples, but the session's max_samples is ",
                         stepsTaken.size()));

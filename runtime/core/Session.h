@@ -33,6 +33,8 @@ private:
   /// Windows begin at sample zero, so the samples that have taken a step are the first ones.
   size_t startedSamples = 0;
   std::optional<snncc_fault> lastFault;
+  /// Whether the last window was left half done, by a fault or by a failure of the device.
+  bool isInterrupted = false;
 };
 
 } // namespace snncc::core

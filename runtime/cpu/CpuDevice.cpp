@@ -19,6 +19,7 @@ public:
   }
 
   const char *name() const override { return "cpu"; }
+  bool isReproducible() const override { return true; }
   std::unique_ptr<core::Executor> makeExecutor(const core::ExecutorOptions &options) const override;
 
   const core::Program &program;
@@ -62,6 +63,11 @@ public:
   }
 
   const double *summary(size_t sample) override { return summaryOf(sample); }
+
+  void readState(size_t sample, size_t variable, std::span<float> values) override {
+    std::memcpy(values.data(), states[sample] + device.variant.state_offsets()->Get(variable),
+                values.size_bytes());
+  }
 
   size_t threads() const override { return pool.threads(); }
 

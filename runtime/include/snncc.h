@@ -10,7 +10,8 @@
  *     snncc_session_read(session, 1, scores);
  *
  * Results have the same bits whatever the device, the threads, and the windows that the input is
- * cut into. Every function leaves the caller's floating-point mode as it found it.
+ * cut into. Every function leaves the caller's floating-point mode as it found it. One
+ * that uses a GPU leaves that GPU's primary CUDA context current on the calling thread.
  *
  * The API only grows: a struct gains fields at its end, and its `size` tells which it has. In a
  * struct that the caller fills in, zero selects the default of every other field.
@@ -46,7 +47,9 @@ typedef enum snncc_status {
   /* A neuron's count of spikes in one step left 0 to 255. */
   SNNCC_ERROR_OVERFLOW = 5,
   /* The system refused memory or a thread. */
-  SNNCC_ERROR_RESOURCES = 6
+  SNNCC_ERROR_RESOURCES = 6,
+  /* The GPU has too little free memory. A session for fewer samples needs less. */
+  SNNCC_ERROR_DEVICE_MEMORY = 7
 } snncc_status;
 
 /* Explains the calling thread's last failure in a few lines, without a final newline. Never NULL.
@@ -71,6 +74,17 @@ typedef struct snncc_port {
   size_t elements;
 } snncc_port;
 
+/* The code for one GPU architecture. There is always PTX, which the driver compiles. */
+typedef struct snncc_gpu_code {
+  size_t size;
+  /* "general" or "fused". */
+  const char *schedule;
+  /* 65 for PTX 6.5. */
+  uint32_t ptx_version;
+  /* The release of the ptxas that made its cubin, as 12090 for CUDA 12.9. Zero without a cubin. */
+  uint32_t cubin_cuda_version;
+} snncc_gpu_code;
+
 typedef struct snncc_description {
   size_t size;
   const char *model_name;
@@ -85,9 +99,10 @@ typedef struct snncc_description {
   /* The instruction sets that there is CPU code for, slowest first. */
   size_t isa_count;
   const char *const *isas;
-  /* The GPU architectures that there is code for. */
+  /* The GPU architectures that there is code for, as "sm_86", oldest first; and that code. */
   size_t gpu_count;
   const char *const *gpus;
+  const snncc_gpu_code *const *gpu_code;
 } snncc_description;
 
 /* Needs no weights. The description is the library's, and lasts as long. Thread-safe. */
@@ -106,9 +121,11 @@ typedef struct snncc_model_options {
   size_t size;
   /* Default: NAME.snnw beside the running executable, NAME. */
   const char *weights_path;
-  /* "auto" (the default), "cpu", "cuda" or "cuda:N". Only "auto" ever falls back. */
+  /* "cpu", "cuda:N", "cuda" for "cuda:0", or "auto", the default: the first GPU that is usable, or
+   * else the CPU. A GPU is usable once it has given the CPU's results on a short self-test. */
   const char *device;
-  /* One of the description's `isas`. Default: the fastest that this CPU runs. */
+  /* One of the description's `isas`. Default: the fastest that this CPU runs. With one, "auto" is
+   * the CPU. */
   const char *isa;
 } snncc_model_options;
 
@@ -122,6 +139,10 @@ static inline void snncc_model_options_initialize(snncc_model_options *out_optio
 SNNCC_API snncc_status snncc_model_load(const snncc_model_options *options,
                                         snncc_model **out_model);
 
+/* Gives a model of the same weights on the CPU, to go on with after a GPU has failed. The caller
+ * releases it. */
+SNNCC_API snncc_status snncc_model_on_cpu(const snncc_model *model, snncc_model **out_model);
+
 /* Takes NULL too. The model's sessions stay usable. */
 SNNCC_API void snncc_model_release(snncc_model *model);
 
@@ -129,6 +150,59 @@ SNNCC_API void snncc_model_release(snncc_model *model);
 SNNCC_API const char *snncc_model_weights_path(const snncc_model *model);
 SNNCC_API const char *snncc_model_device(const snncc_model *model);
 SNNCC_API const char *snncc_model_isa(const snncc_model *model);
+
+/* Why "auto" passed over the first GPU, in the form of snncc_last_error. NULL if it did not, or if
+ * no driver is installed. */
+SNNCC_API const char *snncc_model_fallback_reason(const snncc_model *model);
+
+/* Surveys ====================================================================================== */
+
+/* How the model fares on one device. What could not be found out is NULL or zero. */
+typedef struct snncc_device_report {
+  size_t size;
+  /* "cpu" or "cuda:N". */
+  const char *device;
+  /* Of a GPU: its name, its architecture as "sm_86", and its memory. */
+  const char *product;
+  const char *architecture;
+  size_t free_bytes;
+  size_t total_bytes;
+  /* What loaded, for people: an instruction set, a cubin or PTX. For a GPU, also its schedule. */
+  const char *code;
+  const char *schedule;
+  /* In the form of snncc_last_error. NULL if the device passed the self-test. */
+  const char *problem;
+} snncc_device_report;
+
+typedef enum snncc_driver_state {
+  /* The options ask for the CPU, or there is no GPU code. */
+  SNNCC_DRIVER_NOT_SOUGHT = 0,
+  SNNCC_DRIVER_ABSENT = 1,
+  SNNCC_DRIVER_UNUSABLE = 2,
+  SNNCC_DRIVER_STARTED = 3
+} snncc_driver_state;
+
+typedef struct snncc_survey {
+  size_t size;
+  snncc_driver_state driver;
+  /* The release of CUDA that the driver supports, as 12020 for 12.2, and its library; if known. */
+  uint32_t driver_version;
+  const char *driver_path;
+  /* Why no GPU is listed though one was sought, in the form of snncc_last_error. Or NULL. */
+  const char *driver_problem;
+  /* The CPU, then the GPUs. */
+  size_t device_count;
+  const snncc_device_report *const *devices;
+} snncc_survey;
+
+/* Loads and tests the model on the CPU and on each GPU that the options allow. An unusable device
+ * is a finding, not a failure. `options` may be NULL. The caller releases the survey, and with it
+ * all that it points to. Thread-safe. */
+SNNCC_API snncc_status snncc_survey_create(const snncc_model_options *options,
+                                           const snncc_survey **out_survey);
+
+/* Takes NULL too. */
+SNNCC_API void snncc_survey_release(const snncc_survey *survey);
 
 /* Sessions ===================================================================================== */
 
@@ -193,11 +267,12 @@ static inline void snncc_window_initialize(snncc_window *out_window) {
   out_window->size = sizeof(*out_window);
 }
 
-/* Returns when the window is done, and keeps no pointer to it. Allocates nothing unless it fails.
- * An empty window does nothing.
+/* Returns when the window is done, and keeps no pointer to it. Allocates nothing unless it fails,
+ * or is on a GPU and needs more room than the window before. An empty window does nothing.
  *
  * SNNCC_ERROR_INPUT and SNNCC_ERROR_OVERFLOW are faults: the window's output is undefined, and the
- * session neither advances nor reads until it is reset. */
+ * session neither advances nor reads until it is reset. So it is after a failure of the device, but
+ * some of those last until the process ends. */
 SNNCC_API snncc_status snncc_session_advance(snncc_session *session, const snncc_window *window);
 
 /* Writes the readout, [samples][output elements], of the first `samples` samples over their steps

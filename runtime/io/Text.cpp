@@ -40,6 +40,10 @@ std::string counted(int64_t count, std::string_view noun) {
   return concat(count, " ", noun, count == 1 ? "" : "s");
 }
 
+std::string cudaRelease(int64_t version) {
+  return concat(version / 1000, ".", version % 1000 / 10);
+}
+
 std::string quote(std::string_view text) {
   constexpr size_t kLongest = 80;
   std::string shown(text.substr(0, kLongest));

@@ -30,6 +30,9 @@ void appendItem(std::string &list, std::string_view item);
 /// As in "1 step" and "7 steps".
 std::string counted(int64_t count, std::string_view noun);
 
+/// A release of CUDA: "12.2" for 12020.
+std::string cudaRelease(int64_t version);
+
 /// Quotes text that came from a file, shortened and with its control characters masked.
 std::string quote(std::string_view text);
 

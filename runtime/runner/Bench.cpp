@@ -49,21 +49,20 @@ Seconds timeBestPass(auto pass) {
   return best;
 }
 
-} // namespace
+struct Timing {
+  double secondsPerSample;
+  int64_t batch;
+  int64_t threads;
+};
 
-ExitCode bench(const Options &options) {
-  const Model model = loadModel(options);
-  const int64_t wantedBatch = options.batch.value_or(kDefaultBatch);
-  io::InputFile input = options.input ? io::InputFile(*options.input, inputPort(), options.format)
-                                      : io::InputFile(randomSpikes(wantedBatch), inputPort());
+Timing measure(const Model &model, io::InputFile &input, const Options &options) {
   const io::InputWindow dense = input.read({0, input.samples()}, {0, input.steps()});
-
-  const int64_t batch = std::min(wantedBatch, input.samples());
   const int64_t chunk = std::min(options.chunk.value_or(input.steps()), input.steps());
   const int64_t stepBytes = inputStepBytes();
-  Session session(model, options, batch, options.input.value_or(kRandomSource));
+  Session session(model, options, std::min(options.batch.value_or(kDefaultBatch), input.samples()),
+                  options.input.value_or(kRandomSource));
   const Seconds best = timeBestPass([&] {
-    forEachRange(input.samples(), batch, [&](io::Range samples) {
+    forEachRange(input.samples(), session.batch(), [&](io::Range samples) {
       session.start(samples);
       forEachRange(input.steps(), chunk, [&](io::Range steps) {
         session.advance({dense.bytes(samples.first) + steps.first * stepBytes, dense.sampleStride},
@@ -72,14 +71,25 @@ ExitCode bench(const Options &options) {
       session.read();
     });
   });
+  return {best.count() / static_cast<double>(input.samples()), session.batch(), session.threads()};
+}
 
-  const double perSample = best.count() / static_cast<double>(input.samples());
-  const char *device = snncc_model_device(model.get());
+} // namespace
+
+ExitCode bench(const Options &options) {
+  Model model(options);
+  io::InputFile input =
+      options.input
+          ? io::InputFile(*options.input, inputPort(), options.format)
+          : io::InputFile(randomSpikes(options.batch.value_or(kDefaultBatch)), inputPort());
+  const auto [perSample, batch, threads] =
+      model.withFallback([&] { return measure(model, input, options); });
+
   const char *isa = snncc_model_isa(model.get());
   if (options.json) {
-    const Json json = Json::object({{"device", device},
-                                    {"isa", isa},
-                                    {"threads", session.threads()},
+    const Json json = Json::object({{"device", model.device()},
+                                    {"isa", model.isOnGpu() ? Json() : Json(isa)},
+                                    {"threads", threads},
                                     {"batch", batch},
                                     {"samples", input.samples()},
                                     {"steps", input.steps()},
@@ -88,8 +98,9 @@ ExitCode bench(const Options &options) {
   } else {
     print(withDigits(perSample * 1e6, 3), " us per sample, ", withDigits(1 / perSample, 3),
           " samples per second\n  ", io::counted(input.samples(), "sample"), " of ",
-          io::counted(input.steps(), "step"), ", batch ", batch, ", ", device, " (", isa, "), ",
-          io::counted(session.threads(), "thread"), "\n");
+          io::counted(input.steps(), "step"), ", batch ", batch, ", ", model.device(),
+          model.isOnGpu() ? "" : io::concat(" (", isa, ")"), ", ", io::counted(threads, "thread"),
+          "\n");
   }
   return ExitCode::Done;
 }

@@ -25,11 +25,12 @@ struct Command {
   ExitCode (*execute)(const Options &);
 };
 
-constexpr std::array<Command, 4> kCommands{{
+constexpr std::array<Command, 5> kCommands{{
     {"run", "INPUT", 1, 1, "Print each sample's class, or write the output", run},
     {"compare", "INPUT EXPECTED", 2, 2, "Check the output of every step, or a readout", compare},
     {"bench", "[INPUT]", 0, 1, "Time the model, by default on random spikes", bench},
     {"info", "", 0, 0, "Describe the model and the code that this program holds", info},
+    {"doctor", "", 0, 0, "Show the driver and the devices, and test the model on each", doctor},
 }};
 
 /// The options of a group that has a command's name are for that command alone.
@@ -138,7 +139,8 @@ private:
     app.add_flag("--json", options.json, "Print one JSON object");
     add("--weights", kFile, options.weights, parseName,
         "Default: the .snnw file beside this program");
-    add("--device", {"auto|cpu|cuda[:N]"}, options.device, parseName, "Default: auto");
+    add("--device", {"auto|cpu|cuda[:N]"}, options.device, parseName,
+        "Default: auto, a GPU that passes its self-test, or else the CPU");
     add("--isa", {"NAME", "a name"}, options.isa, parseName,
         "Force one of the CPU variants that info lists");
     add("--threads", kCount, options.threads, parseCount,

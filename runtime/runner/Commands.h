@@ -9,6 +9,7 @@ ExitCode run(const Options &options);
 ExitCode compare(const Options &options);
 ExitCode bench(const Options &options);
 ExitCode info(const Options &options);
+ExitCode doctor(const Options &options);
 
 /// Parses the command line, and carries out the command that it names.
 ExitCode dispatch(int argc, const char *const *argv);

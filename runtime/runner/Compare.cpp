@@ -66,7 +66,7 @@ void printJson(const Verdict &verdict, bool hasSteps, const Model &model) {
                                {"actual", first->actual},
                                {"expected", first->expected}});
   const Json json = Json::object({{"passed", verdict.passed()},
-                                  {"device", snncc_model_device(model.get())},
+                                  {"device", model.device()},
                                   {"samples", verdict.samples},
                                   {"samples_matching", verdict.samplesMatching},
                                   {"classes_matching", verdict.classesMatching},
@@ -89,7 +89,7 @@ void printSummary(const Verdict &verdict, bool hasSteps) {
 } // namespace
 
 ExitCode compare(const Options &options) {
-  const Model model = loadModel(options);
+  Model model(options);
   io::InputFile input(*options.input, inputPort(), options.format);
   const io::Array expected = io::readArray(*options.expected);
   const bool hasSteps = holdsSteps(expected, input, options);

@@ -17,6 +17,10 @@ void printText(std::string_view text) {
     throw io::Error("standard output", io::concat("cannot write: ", std::strerror(errno)));
 }
 
+void printNote(std::string_view text) {
+  std::fputs(io::concat(programName(), ": note: ", text, "\n").c_str(), stderr);
+}
+
 std::string withDigits(double number, int significantDigits) {
   std::array<char, 32> text{};
   std::snprintf(text.data(), text.size(), "%.*e", significantDigits - 1, number);

@@ -12,6 +12,9 @@ void printText(std::string_view text);
 
 void print(const auto &...parts) { printText(io::concat(parts...)); }
 
+/// Writes a line to standard error.
+void printNote(std::string_view text);
+
 /// Rounds for people to read.
 std::string withDigits(double number, int significantDigits);
 

@@ -16,8 +16,8 @@ struct Observer {
   std::function<void(io::Range samples, std::span<const float> readouts)> onReadouts;
 };
 
-void evaluate(const Model &model, io::InputFile &input, const Options &options,
-              const Observer &observer);
+/// The observer sees each window once, even if the model falls back to the CPU on the way.
+void evaluate(Model &model, io::InputFile &input, const Options &options, const Observer &observer);
 
 /// Cuts 0 to `total` into ranges of `size`, of which the last may be shorter.
 void forEachRange(int64_t total, int64_t size, auto visit) {

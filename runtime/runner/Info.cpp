@@ -29,7 +29,37 @@ std::string describe(const std::vector<const char *> &names) {
   std::string list;
   for (const char *name : names)
     io::appendItem(list, name);
-  return names.empty() ? "none" : list;
+  return list;
+}
+
+std::string ptxVersion(const snncc_gpu_code &code) {
+  return io::concat(code.ptx_version / 10, ".", code.ptx_version % 10);
+}
+
+Json gpuCodeAsJson(const snncc_description &model) {
+  std::vector<Json::Member> members;
+  for (size_t i = 0; i < model.gpu_count; ++i) {
+    const snncc_gpu_code &code = *model.gpu_code[i];
+    members.emplace_back(model.gpus[i], Json::object({{"schedule", code.schedule},
+                                                      {"cubin", code.cubin_cuda_version != 0},
+                                                      {"ptx_version", ptxVersion(code).c_str()}}));
+  }
+  return Json::object(members);
+}
+
+/// A line for each architecture.
+std::string describeGpuCode(const snncc_description &model) {
+  std::string lines;
+  for (size_t i = 0; i < model.gpu_count; ++i) {
+    const snncc_gpu_code &code = *model.gpu_code[i];
+    lines +=
+        io::concat(i > 0 ? "\n               " : "", model.gpus[i], ": ", code.schedule,
+                   " schedule, PTX ", ptxVersion(code),
+                   code.cubin_cuda_version ? io::concat(" and a cubin from CUDA ",
+                                                        io::cudaRelease(code.cubin_cuda_version))
+                                           : " alone");
+  }
+  return lines.empty() ? "none" : lines;
 }
 
 } // namespace
@@ -37,7 +67,7 @@ std::string describe(const std::vector<const char *> &names) {
 ExitCode info(const Options &options) {
   // The description needs no weights, but what the user names must not go unchecked.
   if (options.weights || options.device || options.isa)
-    loadModel(options);
+    const Model loaded(options);
 
   const snncc_description &model = description();
   const std::vector isas(model.isas, model.isas + model.isa_count);
@@ -52,6 +82,7 @@ ExitCode info(const Options &options) {
                                     {"precision", model.precision},
                                     {"isas", isas},
                                     {"gpus", gpus},
+                                    {"gpu_code", gpuCodeAsJson(model)},
                                     {"signature", signature.data()},
                                     {"format_version", model.weight_format_version},
                                     {"compiler_version", model.compiler_version}});
@@ -63,7 +94,7 @@ ExitCode info(const Options &options) {
   print("output         ", describe(outputPort()), "\n");
   print("precision      ", model.precision, "\n");
   print("CPU code       ", describe(isas), "\n");
-  print("GPU code       ", describe(gpus), "\n");
+  print("GPU code       ", describeGpuCode(model), "\n");
   print("signature      ", signature.data(), "\n");
   print("weight format  ", model.weight_format_version, "\n");
   print("compiler       snncc ", model.compiler_version, "\n");

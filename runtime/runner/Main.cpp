@@ -41,7 +41,7 @@ ExitCode dispatchAndReport(int argc, const char *const *argv) {
     return dispatch(argc, argv);
   } catch (const ApiError &error) {
     std::fprintf(stderr, "%s\n", error.what());
-    if (error.status == SNNCC_ERROR_DEVICE)
+    if (error.blamesDevice())
       return ExitCode::BadDevice;
   } catch (const io::Error &error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -1,6 +1,6 @@
 #include "runtime/runner/Model.h"
 
-#include "runtime/io/Text.h"
+#include "runtime/runner/Console.h"
 
 namespace snncc::runner {
 namespace {
@@ -21,7 +21,27 @@ const char *orNull(const std::optional<std::string> &text) {
   return text ? text->c_str() : nullptr;
 }
 
+snncc_model_options modelOptionsOf(const Options &options) {
+  snncc_model_options request;
+  snncc_model_options_initialize(&request);
+  request.weights_path = orNull(options.weights);
+  request.device = orNull(options.device);
+  request.isa = orNull(options.isa);
+  return request;
+}
+
+/// Takes from `text` what comes before the separator, and the separator too.
+std::string_view takeUntil(std::string_view &text, std::string_view separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(taken.size() + separator.size(), text.size()));
+  return taken;
+}
+
 } // namespace
+
+Diagnosis::Diagnosis(std::string_view diagnostic)
+    : device(takeUntil(diagnostic, ": error: ")), cause(takeUntil(diagnostic, "\n  note: ")),
+      cure(diagnostic) {}
 
 const snncc_description &description() {
   const snncc_description *described = nullptr;
@@ -40,32 +60,59 @@ int64_t inputStepBytes() {
 
 int64_t outputElements() { return description().output->elements; }
 
-Model loadModel(const Options &options) {
-  snncc_model_options request;
-  snncc_model_options_initialize(&request);
-  request.weights_path = orNull(options.weights);
-  request.device = orNull(options.device);
-  request.isa = orNull(options.isa);
-  snncc_model *model = nullptr;
-  check(snncc_model_load(&request, &model));
-  return {model, snncc_model_release};
+Survey surveyDevices(const Options &options) {
+  const snncc_model_options request = modelOptionsOf(options);
+  const snncc_survey *survey = nullptr;
+  check(snncc_survey_create(&request, &survey));
+  return {survey, snncc_survey_release};
 }
 
-Session::Session(const Model &model, const Options &options, int64_t batch, std::string source)
-    : handle(nullptr, snncc_session_release), source(std::move(source)), width(outputElements()),
-      readouts(batch * width) {
+Model::Model(const Options &options)
+    : handle(nullptr, snncc_model_release), isDeviceNamed(options.namesDevice()) {
+  const snncc_model_options request = modelOptionsOf(options);
+  snncc_model *model = nullptr;
+  check(snncc_model_load(&request, &model));
+  handle.reset(model);
+  if (const char *reason = snncc_model_fallback_reason(model))
+    noteFallback(reason);
+}
+
+void Model::moveToCpu(const ApiError &reason) {
+  snncc_model *model = nullptr;
+  check(snncc_model_on_cpu(get(), &model));
+  handle.reset(model);
+  noteFallback(reason.what());
+}
+
+void Model::noteFallback(std::string_view reason) const {
+  const Diagnosis diagnosis(reason);
+  printNote(io::concat("using ", isOnGpu() ? device() : "the CPU", " instead of ", diagnosis.device,
+                       ": ", diagnosis.cause, diagnosis.cure.empty() ? "" : "; ", diagnosis.cure));
+}
+
+Session::Session(const Model &model, const Options &options, int64_t wantedBatch,
+                 std::string source)
+    : handle(nullptr, snncc_session_release), source(std::move(source)), width(outputElements()) {
   snncc_session_options request;
   snncc_session_options_initialize(&request);
-  request.max_samples = batch;
+  request.max_samples = wantedBatch;
   request.threads = options.threads.value_or(0);
   request.readout = static_cast<size_t>(options.summary());
   snncc_session *session = nullptr;
-  check(snncc_session_create(model.get(), &request, &session));
+  while (const snncc_status status = snncc_session_create(model.get(), &request, &session)) {
+    if (status != SNNCC_ERROR_DEVICE_MEMORY || request.max_samples == 1)
+      throw ApiError(status);
+    request.max_samples /= 2;
+  }
   handle.reset(session);
+  readouts.resize(request.max_samples * width);
+  if (batch() < wantedBatch)
+    printNote(io::concat(model.device(), " has too little free memory for a batch of ", wantedBatch,
+                         "; using ", batch()));
 }
 
-void Session::start(io::Range batch) {
-  samples = batch;
+void Session::start(io::Range range) {
+  samples = range;
   check(snncc_session_reset(handle.get()));
 }
 

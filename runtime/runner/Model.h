@@ -13,7 +13,20 @@ class ApiError : public std::runtime_error {
 public:
   explicit ApiError(snncc_status status) : std::runtime_error(snncc_last_error()), status(status) {}
 
+  bool blamesDevice() const {
+    return status == SNNCC_ERROR_DEVICE || status == SNNCC_ERROR_DEVICE_MEMORY;
+  }
+
   snncc_status status;
+};
+
+/// The parts of a diagnostic about a device, which point into it.
+struct Diagnosis {
+  explicit Diagnosis(std::string_view diagnostic);
+
+  std::string_view device;
+  std::string_view cause;
+  std::string_view cure;
 };
 
 const snncc_description &description();
@@ -24,8 +37,38 @@ io::Port outputPort();
 int64_t inputStepBytes();
 int64_t outputElements();
 
-using Model = std::unique_ptr<snncc_model, decltype(&snncc_model_release)>;
-Model loadModel(const Options &options);
+using Survey = std::unique_ptr<const snncc_survey, decltype(&snncc_survey_release)>;
+Survey surveyDevices(const Options &options);
+
+/// Says on standard error when it leaves a GPU for another device.
+class Model {
+public:
+  explicit Model(const Options &options);
+
+  const snncc_model *get() const { return handle.get(); }
+  const char *device() const { return snncc_model_device(get()); }
+  bool isOnGpu() const { return std::string_view(device()) != "cpu"; }
+
+  /// Calls `work`. If a GPU that the user did not name fails in it, moves to the CPU and calls it
+  /// again.
+  auto withFallback(auto work) {
+    try {
+      return work();
+    } catch (const ApiError &error) {
+      if (!error.blamesDevice() || !isOnGpu() || isDeviceNamed)
+        throw;
+      moveToCpu(error);
+    }
+    return work();
+  }
+
+private:
+  void moveToCpu(const ApiError &reason);
+  void noteFallback(std::string_view reason) const;
+
+  std::unique_ptr<snncc_model, decltype(&snncc_model_release)> handle;
+  bool isDeviceNamed;
+};
 
 /// Where the output of each step goes. Strides are in floats.
 struct StepOutput {
@@ -37,13 +80,15 @@ struct StepOutput {
 /// Runs a data set's samples a batch at a time.
 class Session {
 public:
-  /// `source` names the data set in diagnostics.
-  Session(const Model &model, const Options &options, int64_t batch, std::string source);
+  /// Takes a smaller batch if a GPU has no room for that one. `source` names the data set in
+  /// diagnostics.
+  Session(const Model &model, const Options &options, int64_t wantedBatch, std::string source);
 
+  int64_t batch() const { return std::ssize(readouts) / width; }
   int64_t threads() const { return static_cast<int64_t>(snncc_session_threads(handle.get())); }
 
   /// Begins a batch.
-  void start(io::Range batch);
+  void start(io::Range range);
   void advance(const io::InputWindow &input, int64_t steps, const StepOutput &output = {});
   /// Gives [samples][output elements], valid until the next call.
   std::span<const float> read();

@@ -37,6 +37,9 @@ struct Options {
   io::InputFormat format;
   bool json = false;
 
+  /// If so, no other device may stand in for it.
+  bool namesDevice() const { return device && device != "auto"; }
+
   /// The summary over time that classes are taken from.
   Readout summary() const { return readout && readout != Readout::Steps ? *readout : Readout::Sum; }
 };

@@ -64,9 +64,8 @@ void report(const Options &options, const Model &model, const std::vector<int64_
   const double accuracy = static_cast<double>(correct) / static_cast<double>(classes.size());
 
   if (options.json) {
-    std::vector<Json::Member> members{{"device", snncc_model_device(model.get())},
-                                      {"samples", classes.size()},
-                                      {"classes", classes}};
+    std::vector<Json::Member> members{
+        {"device", model.device()}, {"samples", classes.size()}, {"classes", classes}};
     if (options.labels)
       members.insert(members.end(), {{"correct", correct}, {"accuracy", accuracy}});
     print(Json::object(members).text(), "\n");
@@ -84,7 +83,7 @@ void report(const Options &options, const Model &model, const std::vector<int64_
 } // namespace
 
 ExitCode run(const Options &options) {
-  const Model model = loadModel(options);
+  Model model(options);
   io::InputFile input(*options.input, inputPort(), options.format);
   const std::vector<double> labels =
       options.labels ? readLabels(*options.labels, input.samples()) : std::vector<double>();

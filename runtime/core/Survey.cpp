@@ -1,0 +1,80 @@
+#include "runtime/core/Survey.h"
+
+#include "runtime/core/SelfTest.h"
+#include "runtime/cpu/CpuDevice.h"
+#include "runtime/cpu/Host.h"
+#include "runtime/cuda/CudaDevice.h"
+
+namespace snncc::core {
+
+void Survey::attempt(const char *&problem, auto step) {
+  try {
+    step();
+  } catch (const Error &error) {
+    problem = keep(error.what());
+  }
+}
+
+Survey::Survey(const Program &program, const snncc_model_options &options)
+    : snncc_survey{.size = sizeof(snncc_survey)}, program(program) {
+  const DeviceRequest request(program, options);
+  const size_t variant = cpu::chooseVariant(program.descriptor(), options.isa, cpu::hostFeatures());
+  const Weights weights = loadWeights(
+      options.weights_path ? options.weights_path : defaultWeightsPath(), program.descriptor());
+  const std::unique_ptr<Device> cpu = cpu::makeDevice(program, variant, weights);
+
+  surveyCpu(variant, *cpu, weights);
+  if (request.wantsGpu)
+    attempt(driver_problem, [&] { surveyGpus(request, *cpu, weights); });
+  device_count = reportList.size();
+  devices = reportList.data();
+}
+
+snncc_device_report &Survey::addReport(std::string device) {
+  reports.push_back({.size = sizeof(snncc_device_report), .device = keep(std::move(device))});
+  reportList.push_back(&reports.back());
+  return reports.back();
+}
+
+void Survey::surveyCpu(size_t variant, const Device &cpu, const Weights &weights) {
+  snncc_device_report &report = addReport(cpu.name());
+  report.code = program.description().isas[variant];
+  attempt(report.problem, [&] { selfTest(program, cpu, *cpu::makeDevice(program, 0, weights)); });
+}
+
+void Survey::surveyGpus(const DeviceRequest &request, const Device &cpu, const Weights &weights) {
+  driver = SNNCC_DRIVER_UNUSABLE;
+  const std::optional<cuda::Driver> opened = cuda::Driver::open();
+  if (!opened) {
+    driver = SNNCC_DRIVER_ABSENT;
+    throw cuda::noDriver();
+  }
+  driver_path = keep(opened->path);
+  driver_version = opened->version;
+  const int count = opened->start();
+  driver = SNNCC_DRIVER_STARTED;
+  opened->requireGpu(request.gpu.value_or(0), count);
+  for (int ordinal = 0; ordinal < count; ++ordinal)
+    if (ordinal == request.gpu.value_or(ordinal))
+      surveyGpu(*opened, ordinal, cpu, weights);
+}
+
+void Survey::surveyGpu(const cuda::Driver &opened, int ordinal, const Device &cpu,
+                       const Weights &weights) {
+  snncc_device_report &report = addReport(cuda::deviceName(ordinal));
+  attempt(report.problem, [&] {
+    const cuda::Gpu gpu(opened, ordinal);
+    report.product = keep(gpu.product);
+    report.architecture = keep(cuda::smName(gpu.capabilities.sm));
+    const cuda::MemoryUse memory = gpu.memory();
+    report.free_bytes = memory.freeBytes;
+    report.total_bytes = memory.totalBytes;
+
+    const cuda::CudaDevice device(gpu, program, weights);
+    report.code = keep(device.kernels.image().describe());
+    report.schedule = device.plan().schedule()->c_str();
+    selfTest(program, device, cpu);
+  });
+}
+
+} // namespace snncc::core

@@ -1,0 +1,56 @@
+#include "runtime/cuda/Gpu.h"
+
+#include "runtime/io/Text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace snncc::cuda {
+
+Gpu::Gpu(Driver opened, int ordinal) : driver(std::move(opened)), name(deviceName(ordinal)) {
+  int device = 0;
+  driver.check(name, driver.getDevice, &device, ordinal);
+
+  std::array<char, 256> text{};
+  driver.check(name, driver.getDeviceName, text.data(), static_cast<int>(text.size() - 1), device);
+  product = text.data();
+
+  const auto get = [&](DeviceAttribute attribute) {
+    int value = 0;
+    driver.check(name, driver.getDeviceAttribute, &value, attribute, device);
+    return static_cast<uint32_t>(value);
+  };
+  capabilities = {
+      .sm = 10 * get(DeviceAttribute::CapabilityMajor) + get(DeviceAttribute::CapabilityMinor),
+      .isIntegrated = get(DeviceAttribute::Integrated) != 0,
+      .threadsPerBlock = get(DeviceAttribute::ThreadsPerBlock),
+      // A GPU that has nothing to opt in to may say zero.
+      .sharedBytesPerBlock = std::max(get(DeviceAttribute::OptInSharedBytes), kPlainSharedBytes),
+      .driverVersion = driver.version};
+
+  driver.check(name, driver.retainPrimaryContext, &context, device);
+}
+
+MemoryUse Gpu::memory() const {
+  MemoryUse use;
+  check(driver.getMemory, &use.freeBytes, &use.totalBytes);
+  return use;
+}
+
+Buffer::Buffer(const Gpu &gpu, size_t items, size_t itemBytes) : gpu(gpu) {
+  if (__builtin_mul_overflow(items, itemBytes, &size))
+    size = SIZE_MAX;
+  size = std::max<size_t>(size, 1); // The driver refuses zero.
+  gpu.enter();
+  const Result result = size > PTRDIFF_MAX ? kOutOfMemory : gpu.driver.allocate(&start, size);
+  if (result != kSuccess)
+    throw gpu.driver.failure(
+        gpu.name, gpu.driver.allocate.name, result,
+        result == kOutOfMemory
+            ? io::concat(size, " more bytes are needed, and ", gpu.memory().freeBytes, " are free")
+            : "");
+}
+
+std::string smName(uint32_t sm) { return io::concat("sm_", sm); }
+
+} // namespace snncc::cuda
