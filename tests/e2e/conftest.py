@@ -9,6 +9,9 @@ import pytest
 from cases import SHD_MODEL
 from programs import SNNCC, run
 
+# Hides real GPUs, so that `--device auto` is the CPU on every machine. The simulator ignores it.
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
 
 @pytest.fixture(scope="session")
 def compiled(tmp_path_factory):

@@ -1,16 +1,29 @@
 """Runs emitted programs on the simulated driver of tests/gpusim, and reads its trace."""
 
+import ctypes
 import json
 import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from programs import SNNCC, output_of
 
 BUILD = SNNCC.parents[1]
 GPUSIM = BUILD / "gpusim"
 INCOMPLETE_GPUSIM = BUILD / "gpusim-incomplete"
+
+
+def has_driver():
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+without_driver = pytest.mark.skipif(has_driver(), reason="an NVIDIA driver is installed")
 
 
 def simulated(library=GPUSIM, **settings):

@@ -57,7 +57,7 @@ TEST_CASE("model: an unusable device is told from an unknown one") {
   CHECK(failToLoad({.device = "cuda"}) == SNNCC_ERROR_DEVICE);
   CHECK(failToLoad({.device = "cuda:1"}) == SNNCC_ERROR_DEVICE);
   CHECK_THAT(snncc_last_error(), StartsWith("cuda:1: error: this program holds no GPU code"));
-  for (const char *device : {"gpu", "cuda:", "cuda:x", ""})
+  for (const char *device : {"gpu", "cuda:", "cuda:x", "cuda:-1", "cuda:99999999999", ""})
     CHECK(failToLoad({.device = device}) == SNNCC_ERROR_ARGUMENT);
   CHECK(failToLoad({.isa = "neon"}) == SNNCC_ERROR_ARGUMENT);
   CHECK_THAT(snncc_last_error(), ContainsSubstring("holds baseline, avx2"));

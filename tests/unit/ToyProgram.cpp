@@ -1,8 +1,5 @@
 #include "tests/unit/ToyProgram.h"
 
-#include "runtime/abi/Program.h"
-#include "runtime/abi/descriptor_generated.h"
-
 #include <array>
 #include <cassert>
 
@@ -50,30 +47,63 @@ int32_t advance(const void *prepared, void *state, void *scratch, const void *in
   return 0;
 }
 
-const void *describe() {
-  static flatbuffers::FlatBufferBuilder builder;
-  const auto port = [](abi::ValueKind kind, const std::vector<uint64_t> &shape) {
+flatbuffers::Offset<abi::GpuProgram> addGpuProgram(flatbuffers::FlatBufferBuilder &builder,
+                                                   const ToyGpuCode &code) {
+  std::vector<flatbuffers::Offset<abi::Cubin>> cubins;
+  for (const ToyGpuCode::Cubin &cubin : code.cubins) {
+    std::vector<uint8_t> data(cubin.data.begin(), cubin.data.end());
+    data.push_back(0);
+    cubins.push_back(abi::CreateCubinDirect(builder, cubin.sm, cubin.cudaVersion, &data));
+  }
+  const std::vector launches{abi::CreateGpuLaunchDirect(builder, "toy", 32, code.sharedBytes,
+                                                        abi::Extent::Samples, 1, kToyOutputs)};
+  const std::vector stages{abi::CreateGpuStageDirect(builder, false, &launches)};
+  const std::vector<uint64_t> stateOffsets{0};
+  return abi::CreateGpuProgramDirect(
+      builder, &code.sms, ToyGpuCode::ptxWith("toy").c_str(), code.ptxSm, 50, &cubins, "fused",
+      true, sizeof(Matrix), sizeof(State), &stateOffsets, code.scratchBytesPerRow, &stages);
+}
+
+flatbuffers::DetachedBuffer describe(const std::vector<ToyGpuCode> &gpuCode) {
+  flatbuffers::FlatBufferBuilder builder;
+  const std::vector<uint64_t> stateOffsets{0};
+  const auto port = [&](abi::ValueKind kind, const std::vector<uint64_t> &shape) {
     return abi::CreatePortDirect(builder, kind, &shape);
   };
-  const auto variant = [](const char *name, abi::CpuFeatures features) {
+  const auto variant = [&](const char *name, abi::CpuFeatures features) {
     return abi::CreateCpuVariantDirect(builder, name, features, sizeof(Matrix), sizeof(State), 0,
-                                       kBlockSteps);
+                                       kBlockSteps, &stateOffsets);
   };
   const std::vector arrays{
       abi::CreateArraySlot(builder, abi::ElementType::Float32, kToyInputs * kToyOutputs)};
   const std::vector layers{builder.CreateString("first"), builder.CreateString("hidden")};
   const std::vector variants{variant("baseline", abi::CpuFeatures::NONE),
                              variant("avx2", abi::CpuFeatures::Avx2 | abi::CpuFeatures::Fma)};
-  builder.Finish(abi::CreateDescriptorDirect(
-      builder, "toy", "1.2.3", "exact", kToySignature, port(abi::ValueKind::Spikes, {kToyInputs}),
-      port(abi::ValueKind::Real, {1, kToyOutputs}), &arrays, &layers, &variants));
-  return builder.GetBufferPointer();
+  const std::vector variables{abi::CreateStateVariableDirect(builder, "hidden", "v", kToyOutputs)};
+  std::vector<flatbuffers::Offset<abi::GpuProgram>> gpuPrograms;
+  gpuPrograms.reserve(gpuCode.size());
+  for (const ToyGpuCode &code : gpuCode)
+    gpuPrograms.push_back(addGpuProgram(builder, code));
+  builder.Finish(abi::CreateDescriptorDirect(builder, "toy", "1.2.3", "exact", kToySignature,
+                                             port(abi::ValueKind::Spikes, {kToyInputs}),
+                                             port(abi::ValueKind::Real, {1, kToyOutputs}), &arrays,
+                                             &layers, &variants, &variables, &gpuPrograms));
+  return builder.Release();
+}
+
+const void *linkedDescriptor() {
+  static const flatbuffers::DetachedBuffer descriptor = describe({});
+  return descriptor.data();
 }
 
 constexpr std::array<abi::CpuKernels, 2> kKernels{
     {{prepare, reset, advance}, {prepare, reset, advance}}};
 
 } // namespace
+
+Toy::Toy(const std::vector<ToyGpuCode> &gpuCode)
+    : descriptor(describe(gpuCode)), gpuPrepares(gpuCode.size(), prepare),
+      program({descriptor.data(), kKernels.data(), gpuPrepares.data()}) {}
 
 std::string ToyWeights::serialize() const {
   flatbuffers::FlatBufferBuilder builder;
@@ -96,4 +126,5 @@ std::string ToyWeights::serialize() const {
 } // namespace snncc::test
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): without it there is nothing to test.
-const snncc::abi::Program snncc_program{snncc::test::describe(), snncc::test::kKernels.data()};
+const snncc::abi::Program snncc_program{snncc::test::linkedDescriptor(),
+                                        snncc::test::kKernels.data()};

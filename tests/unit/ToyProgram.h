@@ -5,7 +5,8 @@
 #pragma once
 
 #include "runtime/abi/WeightFormat.h"
-#include "runtime/abi/weights_generated.h"
+#include "runtime/core/Program.h"
+#include "runtime/core/Weights.h"
 
 #include <string>
 #include <vector>
@@ -27,6 +28,39 @@ struct ToyWeights {
 
   /// The contents of a weight file.
   std::string serialize() const;
+};
+
+/// A GPU program that computes the same, but only for the sum.
+struct ToyGpuCode {
+  struct Cubin {
+    uint32_t sm;
+    uint32_t cudaVersion = 12090;
+    std::string data = "\177ELF, and no more";
+  };
+
+  /// With its one kernel under this name.
+  static std::string ptxWith(const std::string &kernel);
+
+  std::vector<uint32_t> sms{61};
+  uint32_t ptxSm = sms.front();
+  std::vector<Cubin> cubins;
+  uint32_t sharedBytes = 0;
+  uint64_t scratchBytesPerRow = 0;
+};
+
+/// The toy with GPU code too, for tests that use the runtime from the inside.
+class Toy {
+public:
+  explicit Toy(const std::vector<ToyGpuCode> &gpuCode = {});
+
+private:
+  flatbuffers::DetachedBuffer descriptor;
+  std::vector<abi::Prepare> gpuPrepares;
+  std::vector<float> matrix = ToyWeights().values;
+
+public:
+  const core::Program program;
+  const core::Weights weights{.arrays = {matrix.data()}};
 };
 
 } // namespace snncc::test
