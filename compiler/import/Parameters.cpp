@@ -59,7 +59,9 @@ LogicalResult checkShape(snn::ParamOp param, const io::Array &array) {
   return error;
 }
 
-bool fitsF32(double value) { return std::isinf(static_cast<float>(value)) == std::isinf(value); }
+bool fitsF32(double value) {
+  return std::isfinite(static_cast<float>(value)) == std::isfinite(value);
+}
 
 bool fitsI32(double value) {
   return value >= INT32_MIN && value <= INT32_MAX && value == std::floor(value);

@@ -53,7 +53,7 @@ template <typename From, typename To> bool narrow(From value, To &out) {
     return static_cast<uint64_t>(value) <= 255;
   } else if constexpr (std::is_same_v<To, float> && std::is_same_v<From, double>) {
     out = static_cast<To>(value);
-    return std::isinf(out) == std::isinf(value);
+    return std::isfinite(out) == std::isfinite(value);
   } else {
     out = static_cast<To>(value);
     return true;

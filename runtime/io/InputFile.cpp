@@ -55,7 +55,7 @@ bool areAllBits(std::span<const uint8_t> values) {
 
 bool admits(ValueKind kind, double value) {
   if (kind == ValueKind::Real)
-    return std::isinf(static_cast<float>(value)) == std::isinf(value);
+    return std::isfinite(static_cast<float>(value)) == std::isfinite(value);
   return value >= 0 && value <= (kind == ValueKind::Spikes ? 1 : 255) && value == std::floor(value);
 }
 
