@@ -3,32 +3,44 @@
 #include "compiler/import/Messages.h"
 
 namespace snncc::nir {
+namespace {
+
+NodeTraits plain(NodeType type, const char *name, std::vector<std::string> required,
+                 std::vector<std::string> optional = {}) {
+  return {type, name, std::move(required), std::move(optional), std::nullopt};
+}
+
+template <typename NeuronOp> NodeTraits neuron(NodeType type, const char *name) {
+  const snn::NeuronForm form = NeuronOp::getForm();
+  NodeTraits traits{type, name, {"r"}, {}, form};
+  if (form.leaky)
+    llvm::append_values(traits.requiredFields, "v_leak", form.currentBased ? "tau_mem" : "tau");
+  if (form.currentBased) {
+    traits.requiredFields.emplace_back("tau_syn");
+    traits.optionalFields.emplace_back("w_in");
+  }
+  if (form.spiking) {
+    traits.requiredFields.emplace_back("v_threshold");
+    traits.optionalFields.emplace_back("v_reset");
+  }
+  return traits;
+}
+
+} // namespace
 
 llvm::ArrayRef<NodeTraits> allNodeTraits() {
   static const std::vector<NodeTraits> traits = {
-      {NodeType::Input, "Input", {"shape"}},
-      {NodeType::Output, "Output", {}, {"shape"}},
-      {NodeType::Linear, "Linear", {"weight"}},
-      {NodeType::Affine, "Affine", {"weight", "bias"}},
-      {NodeType::I, "I", {"r"}, {}, snn::IOp::getForm()},
-      {NodeType::LI, "LI", {"tau", "r", "v_leak"}, {}, snn::LIOp::getForm()},
-      {NodeType::IF, "IF", {"r", "v_threshold"}, {"v_reset"}, snn::IFOp::getForm()},
-      {NodeType::LIF,
-       "LIF",
-       {"tau", "r", "v_leak", "v_threshold"},
-       {"v_reset"},
-       snn::LIFOp::getForm()},
-      {NodeType::CubaLI,
-       "CubaLI",
-       {"tau_syn", "tau_mem", "r", "v_leak"},
-       {"w_in"},
-       snn::CubaLIOp::getForm()},
-      {NodeType::CubaLIF,
-       "CubaLIF",
-       {"tau_syn", "tau_mem", "r", "v_leak", "v_threshold"},
-       {"v_reset", "w_in"},
-       snn::CubaLIFOp::getForm()},
-      {NodeType::Graph, "NIRGraph", {}}};
+      plain(NodeType::Input, "Input", {"shape"}),
+      plain(NodeType::Output, "Output", {}, {"shape"}),
+      plain(NodeType::Linear, "Linear", {"weight"}),
+      plain(NodeType::Affine, "Affine", {"weight", "bias"}),
+      neuron<snn::IOp>(NodeType::I, "I"),
+      neuron<snn::LIOp>(NodeType::LI, "LI"),
+      neuron<snn::IFOp>(NodeType::IF, "IF"),
+      neuron<snn::LIFOp>(NodeType::LIF, "LIF"),
+      neuron<snn::CubaLIOp>(NodeType::CubaLI, "CubaLI"),
+      neuron<snn::CubaLIFOp>(NodeType::CubaLIF, "CubaLIF"),
+      plain(NodeType::Graph, "NIRGraph", {})};
   return traits;
 }
 

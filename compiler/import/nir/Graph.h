@@ -16,8 +16,8 @@ struct NodeTraits {
   NodeType type;
   std::string name; // As NIR spells it.
   std::vector<std::string> requiredFields;
-  std::vector<std::string> optionalFields = {};
-  std::optional<snn::NeuronForm> neuron = {};
+  std::vector<std::string> optionalFields;
+  std::optional<snn::NeuronForm> neuron;
 };
 
 /// In the order of NodeType.
@@ -40,9 +40,9 @@ using NodeId = size_t;
 struct Node {
   std::string name; // As in "outer/inner".
   NodeType type;
-  std::optional<NodeId> parent = {}; // The nested graph that holds it.
-  std::map<std::string, Field> fields = {};
-  std::vector<std::string> unknownFields = {};
+  std::optional<NodeId> parent; // The nested graph that holds it.
+  std::map<std::string, Field> fields;
+  std::vector<std::string> unknownFields;
 
   const NodeTraits &traits() const { return allNodeTraits()[static_cast<size_t>(type)]; }
   bool isPort() const { return type == NodeType::Input || type == NodeType::Output; }

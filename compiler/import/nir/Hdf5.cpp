@@ -3,7 +3,9 @@
 #include "compiler/import/Limits.h"
 #include "runtime/io/Text.h"
 
+#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Allocator.h"
+#include "llvm/Support/Endian.h"
 
 #include <hdf5.h>
 
@@ -30,6 +32,29 @@ struct StringArena {
   static void release(void * /*string*/, void * /*self*/) {}
 };
 
+/// Strings lie in "global heaps", which the library walks by each object's size, and forever if
+/// damage has made one zero. A heap and each object in it start with 16 bytes that end in a size.
+bool hasSoundHeaps(llvm::StringRef file) {
+  constexpr llvm::StringRef kSignature("GCOL\1\0\0\0", 8);
+  constexpr size_t kHeader = 16;
+  const auto sizeOf = [](llvm::StringRef header) {
+    return llvm::support::endian::read64le(header.data() + 8);
+  };
+  while ((file = file.substr(file.find(kSignature))).size() >= kHeader) {
+    llvm::StringRef objects = file.slice(kHeader, sizeOf(file));
+    file = file.substr(kHeader + objects.size());
+    while (objects.size() >= kHeader) {
+      // Object 0 is the free space, whose size includes its header.
+      const bool isFreeSpace = llvm::support::endian::read16le(objects.data()) == 0;
+      const uint64_t size = sizeOf(objects);
+      if (size > objects.size() || (isFreeSpace && size == 0))
+        return false;
+      objects = objects.substr(isFreeSpace ? size : kHeader + llvm::alignTo(size, 8));
+    }
+  }
+  return true;
+}
+
 } // namespace
 
 Handle::~Handle() {
@@ -48,8 +73,7 @@ int64_t Object::check(int64_t result) const {
 }
 
 Group Group::openRoot(const std::string &path) {
-  // This throws the usual errors for a file that is missing, empty or unreadable.
-  io::mapFile(path);
+  const io::Bytes contents = io::mapFile(path);
 
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   // Neither a file nor the environment may choose code to load, or a way to reach other files.
@@ -64,7 +88,7 @@ Group Group::openRoot(const std::string &path) {
                     "write it with nir.write");
   const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
   Handle root(*file < 0 ? H5I_INVALID_HID : H5Gopen2(*file, "/", H5P_DEFAULT));
-  if (*root < 0)
+  if (*root < 0 || !hasSoundHeaps(contents.text()))
     throw io::Error(path, "this HDF5 file is cut short or damaged", kSaveAgain);
   return {std::move(root), path, ""};
 }

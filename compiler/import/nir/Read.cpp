@@ -5,6 +5,8 @@
 #include "compiler/import/nir/Edges.h"
 #include "compiler/import/nir/Hdf5.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <cmath>
 #include <deque>
 
@@ -55,9 +57,9 @@ private:
   };
 
   void readBareNode(hdf5::Group group) {
-    // An empty shape leaves it to the node to say how wide the input is.
-    graph.nodes.push_back({"input", NodeType::Input, {}, {{"shape", Field{{0}, {}}}}});
-    graph.nodes.push_back({"output", NodeType::Output});
+    // Ports without a shape take that of the node.
+    graph.nodes.push_back({.name = "input", .type = NodeType::Input});
+    graph.nodes.push_back({.name = "output", .type = NodeType::Output});
     readNode(std::move(group), "node", std::nullopt, 1);
     edges = {{std::nullopt, "input", "node"}, {std::nullopt, "node", "output"}};
   }
@@ -81,7 +83,8 @@ private:
       unsupported[typeName].push_back(std::move(name));
       return;
     }
-    Node &node = graph.nodes.emplace_back(Node{std::move(name), *type, parent});
+    Node &node =
+        graph.nodes.emplace_back(Node{.name = std::move(name), .type = *type, .parent = parent});
     if (type == NodeType::Graph)
       pending.push_back({std::move(group), graph.nodes.size() - 1, depth + 1});
     else

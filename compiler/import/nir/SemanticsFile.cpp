@@ -18,10 +18,9 @@ std::string spell(const Json &value) {
   return text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
 }
 
-const Json &asObject(const Json &value, std::string_view role, const std::string &path) {
+void checkIsObject(const Json &value, std::string_view role, const std::string &path) {
   if (!value.is_object())
     throw io::Error(path, io::concat(role, " must be an object, not ", io::quote(value.dump())));
-  return value;
 }
 
 snn::ValueKind readInputKind(const Json &value, const std::string &path) {
@@ -39,7 +38,9 @@ snn::ValueKind readInputKind(const Json &value, const std::string &path) {
 std::vector<Setting> readOverrides(const Json &overrides, const Graph &graph,
                                    const std::string &path) {
   std::vector<std::tuple<bool, int64_t, bool, std::string>> scopes;
-  for (const auto &[scope, conventions] : asObject(overrides, "'overrides'", path).items()) {
+  checkIsObject(overrides, "'overrides'", path);
+  for (const auto &[scope, conventions] : overrides.items()) {
+    checkIsObject(conventions, "the override of " + io::quote(scope), path);
     if (scope.empty())
       throw io::Error(path, "an override must name a node or a type");
     scopes.emplace_back(!nodeTypeNamed(scope), -std::ssize(nodesInScope(graph, scope, path)),
@@ -49,8 +50,7 @@ std::vector<Setting> readOverrides(const Json &overrides, const Graph &graph,
 
   std::vector<Setting> settings;
   for (const auto &[isName, breadth, isFullName, scope] : scopes)
-    for (const auto &[key, value] :
-         asObject(overrides.at(scope), "the override of " + io::quote(scope), path).items())
+    for (const auto &[key, value] : overrides.at(scope).items())
       settings.push_back(Setting::make(scope, key, spell(value), path));
   return settings;
 }
@@ -70,7 +70,8 @@ void checkComplete(const Json &semantics, const std::string &path) {
 SemanticsFile readSemanticsFile(const std::string &path, const Graph &graph, const Preset *preset) {
   const Json root = parseJsonObject(readTextFile(path), path, "the file");
   const bool isWrapped = root.contains("semantics");
-  const Json &semantics = isWrapped ? asObject(root.at("semantics"), "'semantics'", path) : root;
+  const Json &semantics = isWrapped ? root.at("semantics") : root;
+  checkIsObject(semantics, "'semantics'", path);
 
   SemanticsFile file{.preset = preset};
   std::vector<Setting> overrides;
