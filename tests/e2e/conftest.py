@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from cases import SHD_MODEL
+from importing import Workbench
 from programs import SNNCC, run
 
 # Hides real GPUs, so that `--device auto` is the CPU on every machine. The simulator ignores it.
@@ -39,3 +40,8 @@ def compiled(tmp_path_factory):
 def shd(compiled):
     """The program of models/shd.mlir."""
     return compiled(SHD_MODEL)
+
+
+@pytest.fixture
+def workbench(tmp_path):
+    return Workbench(tmp_path)

@@ -1,0 +1,65 @@
+"""What the tests of the importers share: small nodes, and running a model that they write."""
+
+import numpy as np
+from nir_files import node, write_nir
+from programs import SNNCC, refusal, run
+
+NIR = ("--from", "nir", "--set", "dt=1")
+
+
+class Workbench:
+    """Runs `snncc reference` on a model, which is a path or a NIR node."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.warnings = ""
+
+    def command(self, model, inputs, options):
+        if isinstance(model, dict):
+            model = write_nir(self.folder / "net.nir", model)
+        np.save(self.folder / "x.npy", inputs)
+        files = [model, self.folder / "x.npy", "-o", self.folder / "y.npy"]
+        return [SNNCC, "reference", *files, *options]
+
+    def output(self, model, inputs, *options, warns=False):
+        """[batch, time, ...]. What the command printed is kept in `warnings`."""
+        self.warnings = run(*self.command(model, inputs, options)).stderr
+        assert ("warning: " in self.warnings) if warns else not self.warnings, self.warnings
+        return np.load(self.folder / "y.npy")
+
+    def refuses(self, model, *options, naming, inputs=None):
+        inputs = np.zeros((1, 1, 1)) if inputs is None else inputs
+        return refusal(*self.command(model, inputs, options), naming=naming)
+
+
+def counts(width, steps=40, seed=0):
+    return np.random.default_rng(seed).integers(0, 3, (2, steps, width)).astype(np.uint8)
+
+
+def eighths(*shape, seed=0):
+    """Numbers on which the arithmetic of small networks is exact."""
+    return np.random.default_rng(seed).integers(-5, 9, shape) / 8
+
+
+def port(kind, *shape):
+    return node(kind, shape=list(shape))
+
+
+def linear(weight):
+    return node("Linear", weight=np.asarray(weight, float))
+
+
+def lif(**fields):
+    """With dt = 1 it has a decay of 1/2 and, by NIR's equations, a gain of 1."""
+    return node("LIF", **{"tau": 2.0, "r": 2.0, "v_leak": 0.0, "v_threshold": 1.0, **fields})
+
+
+def relay():
+    """With dt = 1 it outputs its input, so a loop of these shows which edges lag."""
+    return node("LI", tau=1.0, r=1.0, v_leak=0.0)
+
+
+def edges(text):
+    """As in "a>b>c a>c"."""
+    paths = [path.split(">") for path in text.split()]
+    return [(path[i], path[i + 1]) for path in paths for i in range(len(path) - 1)]

@@ -1,0 +1,162 @@
+"""NIR files as their writers store them, and files that are unsound."""
+
+import h5py
+import numpy as np
+import pytest
+from importing import NIR, counts, eighths, lif, linear, port
+from nir_files import chain, graph, node, write_nir
+
+W = eighths(2, 3)
+X = counts(3)
+WEIGHT = "node/nodes/fc/weight"
+
+
+@pytest.fixture
+def model(tmp_path):
+    return write_nir(tmp_path / "net.nir", chain(3, 2, fc=linear(W)))
+
+
+def replace(model, name, value=None, **options):
+    """Puts a link, or a dataset made with `options`, in the place of `name`."""
+    with h5py.File(model, "r+") as file:
+        del file[name]
+        if options:
+            file.create_dataset(name, data=value, **options)
+        elif value is not None:
+            file[name] = value
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "options"),
+    [
+        (WEIGHT, W, {"compression": "gzip", "shuffle": True, "chunks": (1, 2)}),
+        (WEIGHT, W, {"dtype": ">f4"}),
+        (WEIGHT, W, {"dtype": "f2"}),
+        (WEIGHT, W[None], {}),
+        ("node/nodes/fc/type", np.bytes_("Linear"), {"dtype": "S12"}),
+        ("node/edges", np.array([["fc", "output"], ["input", "fc"]], "S"), {}),
+        ("node/nodes/input/shape", [1.0, 3.0], {}),
+        ("node/nodes/output/shape", [1, 1, 2], {}),
+        ("node/nodes/output/shape", None, {}),
+        ("version", None, {}),
+        ("version", "99.0", {}),
+    ],
+)
+def test_ways_to_store_a_model(workbench, model, name, value, options):
+    replace(model, name, value, **options)
+    np.testing.assert_array_equal(workbench.output(model, X, *NIR), X @ W.T)
+
+
+def test_metadata_and_a_bias_of_false(workbench, tmp_path):
+    fc = node("Affine", weight=W, bias=False, metadata={"trained": {"by": "me"}})
+    model = write_nir(tmp_path / "Net é.NIR", chain(3, 2, fc=fc) | {"metadata": {"dt": 5}})
+    np.testing.assert_array_equal(workbench.output(model, X, *NIR), X @ W.T)
+
+
+def test_empty_edge_list_of_floats(workbench):
+    root = chain(3, 2, fc=linear(W))
+    root["nodes"]["spare"] = node("NIRGraph", nodes={}, edges=np.array([]))
+    np.testing.assert_array_equal(workbench.output(root, X, *NIR), X @ W.T)
+
+
+def test_bare_node(workbench):
+    np.testing.assert_array_equal(workbench.output(linear(W), X, *NIR), X @ W.T)
+    output = workbench.output(node("I", r=[1, 2, 3]), X, *NIR)
+    np.testing.assert_array_equal(output, X.cumsum(axis=1) * [1, 2, 3])
+
+
+def test_unknown_field_draws_a_warning(workbench):
+    workbench.output(chain(3, 2, fc=node("Linear", weight=W, bias=[1, 1])), X, *NIR, warns=True)
+    assert "ignoring 'bias' of node 'fc'" in workbench.warnings
+
+
+def test_all_unsupported_nodes_in_one_error(workbench):
+    inner = chain(3, 3, wait=node("Izhikevich"))
+    root = chain(3, 3, a=node("Attention"), b=node("Attention"), inner=inner)
+    causes = ["'a' and 'b' of type 'Attention'", "'inner/wait' of type 'Izhikevich'", "CubaLIF"]
+    assert workbench.refuses(root, *NIR, naming=causes).count("error:") == 1
+
+
+@pytest.mark.parametrize("name", ["node", "node/nodes/fc", WEIGHT])
+def test_external_link(workbench, model, name, tmp_path):
+    other = write_nir(tmp_path / "other.nir", chain(3, 2, fc=linear(W)))
+    replace(model, name, h5py.ExternalLink(str(other), name))
+    workbench.refuses(model, *NIR, naming=[model, name.split("/")[-1], "external link"])
+
+
+def test_soft_link(workbench, model):
+    replace(model, WEIGHT, h5py.SoftLink("/version"))
+    workbench.refuses(model, *NIR, naming=["'weight' is a soft link"])
+
+
+def test_external_storage(workbench, model, tmp_path):
+    W.tofile(tmp_path / "raw")
+    replace(model, WEIGHT, shape=W.shape, dtype="f8", external=str(tmp_path / "raw"))
+    workbench.refuses(model, *NIR, naming=[WEIGHT, "external storage"])
+
+
+def test_virtual_dataset(workbench, model, tmp_path):
+    other = write_nir(tmp_path / "other.nir", chain(3, 2, fc=linear(W)))
+    layout = h5py.VirtualLayout(W.shape, "f8")
+    layout[:] = h5py.VirtualSource(other, WEIGHT, W.shape)
+    with h5py.File(model, "r+") as file:
+        del file[WEIGHT]
+        file.create_virtual_dataset(WEIGHT, layout)
+    workbench.refuses(model, *NIR, naming=[WEIGHT, "virtual"])
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "options", "cause"),
+    [
+        (WEIGHT, W, {"compression": "lzf"}, "'lzf'"),
+        (WEIGHT, None, {"shape": (2**31, 2**31), "dtype": "i1", "chunks": (8, 8)}, "more than"),
+        (WEIGHT, None, {"shape": (2, 3), "dtype": "f4"}, "written"),
+        (WEIGHT, "text", {}, "expected real numbers"),
+        (WEIGHT, W * 1j, {}, "expected real numbers"),
+        (WEIGHT, np.zeros((0, 3)), {}, "'weight' of node 'fc' is empty"),
+        (WEIGHT, h5py.Empty("f4"), {}, "'weight' of node 'fc' is empty"),
+        (WEIGHT, None, {}, "no field 'weight'"),
+        ("node/nodes/fc/type", 7, {}, "expected text"),
+        ("node/nodes/fc/type", "x" * 2000, {}, "longer than"),
+        ("node/nodes/fc/type", None, {}, "'type' is missing"),
+        ("node/nodes/fc", 7, {}, "expected a group"),
+        ("node/edges", ["input", "fc", "output"], {}, "pairs"),
+        ("node/edges", np.full((50_001, 2), b"fc"), {}, "50000 edges"),
+        ("node/nodes/input/shape", [-3], {}, "-3"),
+        ("node/nodes/input/shape", [2**40], {}, "whole numbers"),
+        ("node", None, {}, "not a NIR model"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_unsound_entry(workbench, model, name, value, options, cause):
+    replace(model, name, value, **options)
+    assert "HDF5-DIAG" not in workbench.refuses(model, *NIR, naming=[model, cause])
+
+
+def test_frame_that_is_too_large(workbench):
+    nodes = {"x": port("Input", 2**20, 2**20), "lif": lif(), "y": port("Output")}
+    workbench.refuses(graph(nodes, [("x", "lif"), ("lif", "y")]), *NIR, naming=["values a step"])
+
+
+@pytest.mark.parametrize(("copies", "cause"), [(1, "nested more than"), (8, "10000 nodes")])
+def test_graph_that_holds_itself(workbench, tmp_path, copies, cause):
+    model = write_nir(tmp_path / "net.nir", graph({}, []))
+    with h5py.File(model, "r+") as file:
+        for copy in range(copies):
+            file[f"node/nodes/{copy}"] = file["node"]
+    workbench.refuses(model, *NIR, naming=[cause])
+
+
+def test_cut_file_and_other_formats(workbench, model):
+    model.write_bytes(model.read_bytes()[:-100])
+    assert "HDF5-DIAG" not in workbench.refuses(model, *NIR, naming=[model, "cut short"])
+    model.write_text("version https://git-lfs.github.com/spec/v1")
+    workbench.refuses(model, *NIR, naming=[model, "not an HDF5 file"])
+
+
+def test_zeroed_heap_of_strings(workbench, model):
+    contents = bytearray(model.read_bytes())
+    objects = contents.index(b"GCOL") + 16
+    contents[objects : objects + 64] = bytes(64)
+    model.write_bytes(contents)
+    workbench.refuses(model, *NIR, naming=[model, "damaged"])
