@@ -12,4 +12,26 @@ def SNN_FiringAttr : AttrDef<SNN_Dialect, "Firing"> {
   let assemblyFormat = "`<` params `>`";
 }
 
+def SNN_ResidenceAttr : EnumAttr<SNN_Dialect, SNN_Residence, "residence">;
+
+def SNN_MmaAttr : AttrDef<SNN_Dialect, "Mma"> {
+  let mnemonic = "mma";
+  let summary = "a tensor-core instruction";
+  let description = [{
+    `<"m16n8k32", "s8", "u8">`: its shape, and its types for weights and for inputs, as PTX names
+    them. The dialect knows no GPU; `snn-verify-mma` tells whether one has the instruction.
+  }];
+  let parameters = (ins StringRefParameter<>:$shape, StringRefParameter<>:$weights,
+                        StringRefParameter<>:$inputs);
+  let assemblyFormat = "`<` params `>`";
+}
+
+def SNN_FusionAttr : AttrDef<SNN_Dialect, "Fusion"> {
+  let mnemonic = "fusion";
+  let summary = "the thread block in which a GPU runs a whole model";
+  let parameters = (ins "int64_t":$samples, "int64_t":$warps);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
 #endif

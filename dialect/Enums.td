@@ -28,6 +28,11 @@ def SNN_ResetTiming : I32Enum<"ResetTiming", "which spike resets the membrane", 
   I32EnumCase<"Guarded", 2, "guarded">
 ]>;
 
+def SNN_Residence : I32Enum<"Residence", "where a fused kernel keeps a layer's weights", [
+  I32EnumCase<"Registers", 0, "registers">,
+  I32EnumCase<"Shared", 1, "shared">
+]>;
+
 // In alphabetical order, which is that of a neuron's per-neuron operands.
 def SNN_Coefficient : I32Enum<"Coefficient", "a number in a neuron's equations", [
   I32EnumCase<"CurrentDecay", 0, "current_decay">,

@@ -20,7 +20,7 @@
 
 namespace snncc::snn {
 
-/// The most values in a frame. It keeps every index in an int32, and every exact sum in an int64.
+/// The most values in a frame. It keeps every index in an int32.
 inline constexpr int64_t kLargestFrame = int64_t{1} << 24;
 
 /// The most values in a parameter. It keeps a parameter within what a weight file holds.
@@ -80,5 +80,8 @@ bool isParameterArithmetic(mlir::Operation *op);
 
 /// Whether `op` multiplies a frame, its first operand, by weights.
 inline bool isProduct(mlir::Operation *op) { return llvm::isa<LinearOp, IntLinearOp>(op); }
+
+/// For messages: a product's name, or else that of its weights.
+llvm::StringRef nameOfProduct(mlir::Operation *product);
 
 } // namespace snncc::snn

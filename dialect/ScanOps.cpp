@@ -49,6 +49,13 @@ ParseResult parseCarriedFrames(OpAsmParser &parser,
 
 } // namespace
 
+LogicalResult FusionAttr::verify(function_ref<InFlightDiagnostic()> emitError, int64_t samples,
+                                 int64_t warps) {
+  if (samples < 1 || warps < 1)
+    return emitError() << "a thread block needs a sample and a warp";
+  return success();
+}
+
 void ScanOp::build(OpBuilder & /*builder*/, OperationState &state, TypeRange outputs,
                    ValueRange inputs) {
   state.addOperands(inputs);
@@ -91,6 +98,10 @@ ParseResult ScanOp::parse(OpAsmParser &parser, OperationState &state) {
        parser.parseRParen()))
     return failure();
 
+  if (succeeded(parser.parseOptionalKeyword("fused")) &&
+      parser.parseCustomAttributeWithFallback(state.getOrAddProperties<Properties>().fusion))
+    return failure();
+
   SmallVector<Type> outputs;
   if (parser.parseArrow() || parseFrameTypes(parser, outputs))
     return failure();
@@ -109,6 +120,10 @@ void ScanOp::print(OpAsmPrinter &printer) {
   }
   if (getBlockSteps())
     printer << " block(" << *getBlockSteps() << ')';
+  if (getFusion()) {
+    printer << " fused";
+    printer.printStrippedAttrOrType(getFusionAttr());
+  }
   printer << " -> ";
   printFrameTypes(printer, *this, frameTypesOf(getResultTypes()));
   printer << ' ';
@@ -118,6 +133,8 @@ void ScanOp::print(OpAsmPrinter &printer) {
 LogicalResult ScanOp::verifyRegions() {
   if (getOutputs().empty())
     return emitOpError("needs an output");
+  if (getFusion() && !getBlockSteps())
+    return emitOpError("is fused, so it needs a block of steps");
   const auto arguments = getBody()->getArgumentTypes();
   if (arguments.size() < getInputs().size() ||
       !llvm::equal(ValueRange(getInputFrames()).getTypes(), frameTypesOf(getOperandTypes())))
@@ -147,7 +164,21 @@ LogicalResult YieldOp::verify() {
   return success();
 }
 
+void LayerOp::build(OpBuilder &builder, OperationState &state, Value frame) {
+  state.addTypes(frame.getType());
+  const OpBuilder::InsertionGuard guard(builder);
+  builder.createBlock(state.addRegion());
+  builder.create<YieldOp>(state.location, frame, ValueRange());
+}
+
+Operation *LayerOp::getOnlyProduct() {
+  Operation *first = &getBody()->front();
+  return isProduct(first) && isa<YieldOp>(first->getNextNode()) ? first : nullptr;
+}
+
 LogicalResult LayerOp::verifyRegions() {
+  if (getResidence() && !getOnlyProduct())
+    return emitOpError("says where its weights are, but is not one product");
   for (Operation &op : *getBody()) {
     if (!isStepOp(op))
       return op.emitOpError("cannot stand in a layer");
@@ -162,14 +193,12 @@ LogicalResult LayerOp::verifyRegions() {
 }
 
 LogicalResult LoopOp::verifyRegions() {
-  SmallVector<Value> results;
-  for (Operation &op : getBody()->without_terminator()) {
+  for (Operation &op : getBody()->without_terminator())
     if (!isa<LayerOp>(op))
       return op.emitOpError("cannot stand in a loop, which holds layers");
-    results.push_back(op.getResult(0));
-  }
-  if (!llvm::equal(getBody()->back().getOperands(), results))
-    return emitOpError("must yield the result of each of its layers, in order");
+  for (Value result : getBody()->back().getOperands())
+    if (result.getParentBlock() != getBody())
+      return emitOpError("must yield results of its layers");
   return success();
 }
 

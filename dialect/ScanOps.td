@@ -14,9 +14,11 @@ def SNN_ScanOp : SNN_Op<"scan", [Pure, SingleBlock, HasParent<"ModelOp">]> {
     ```
 
     A schedule adds `block(N)`: the steps that one layer runs before the next has its turn.
+    One that fuses the model into a single GPU kernel also adds `fused<samples = S, warps = W>`.
   }];
   let arguments = (ins Variadic<SNN_Seq>:$inputs,
-                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$block_steps);
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$block_steps,
+                       OptionalAttr<SNN_FusionAttr>:$fusion);
   let results = (outs Variadic<SNN_Seq>:$outputs);
   let regions = (region SizedRegion<1>:$region);
   let skipDefaultBuilders = 1;
@@ -57,15 +59,25 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
     products read only frames from outside, so each neuron can be computed without the others.
     Outside an `snn.loop`, a layer may run for many steps before the next one starts.
 
-    A CPU schedule adds `tile(N)`: the neurons that are computed at a time.
+    A CPU schedule adds `tile(N)`: the neurons that are computed at a time. A fused GPU schedule
+    adds `weights(registers)` or `weights(shared)` to a layer that is a product.
   }];
-  let arguments = (ins OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$tile);
+  let arguments = (ins OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$tile,
+                       OptionalAttr<SNN_ResidenceAttr>:$residence);
   let results = (outs SNN_Frame:$output);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = "(`tile` `(` $tile^ `)`)? `->` type($output) $region attr-dict";
+  let builders = [
+    // A layer that yields `frame`, and is otherwise empty.
+    OpBuilder<(ins "::mlir::Value":$frame)>
+  ];
+  let assemblyFormat = [{
+    (`tile` `(` $tile^ `)`)? (`weights` `(` $residence^ `)`)? `->` type($output) $region attr-dict
+  }];
   let extraClassDeclaration = [{
     /// The value inside that becomes the result.
     mlir::Value getYielded() { return getBody()->getTerminator()->getOperand(0); }
+    /// Its product if that is all that it holds, and otherwise null.
+    mlir::Operation *getOnlyProduct();
   }];
   let hasRegionVerifier = 1;
 }
@@ -74,7 +86,7 @@ def SNN_LoopOp : SNN_Op<"loop", [Pure, SingleBlock, NoRegionArguments, HasParent
   let summary = "layers that feed one another; made by scheduling";
   let description = [{
     Its layers lie on a cycle through carried frames, so each must finish a step before any starts
-    the next. Its results are those of its layers.
+    the next. It yields results of its layers.
   }];
   let results = (outs Variadic<SNN_Frame>:$outputs);
   let regions = (region SizedRegion<1>:$region);

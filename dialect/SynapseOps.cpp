@@ -42,6 +42,13 @@ template <typename Product> LogicalResult verifyProduct(Product op) {
 
 } // namespace
 
+StringRef nameOfProduct(Operation *product) {
+  if (auto name = product->getAttrOfType<StringAttr>("name"))
+    return name;
+  auto weights = product->getOperand(1).getDefiningOp<ParamOp>();
+  return weights ? weights.getName() : "linear";
+}
+
 ParseResult parseLinearTypes(OpAsmParser &parser, Type input, Type output,
                              const OptionalOperand &bias, Type &weightsType, Type &biasType) {
   weightsType = matrixType(input, output, parser.getBuilder().getF32Type());
@@ -75,6 +82,11 @@ LogicalResult IntLinearOp::verify() {
     return emitOpError("takes spikes or counts");
   if (getInputBoundAttr().getInt() > kLargestCountSum)
     return emitOpError("has a bound above ") << kLargestCountSum;
+  if (input.getSize() * getInputBoundAttr().getInt() > INT64_MAX / largestWeight(getLimbs()))
+    return emitOpError(
+        "has so many inputs, and such large counts, that a sum may not fit an int64");
+  if (getMma() && getDp4a())
+    return emitOpError("takes an mma or dp4a, not both");
   if (!getHeadroom() && !alwaysFitsInt32(input.getSize(), getInputBound(), getLimbs()))
     return emitOpError("needs a headroom, since its sums may not fit an int32");
   return failure(

@@ -35,17 +35,23 @@ def SNN_IntLinearOp : SNN_StepOp<"int_linear", [Pure, AttrSizedOperandSegments]>
 
     Without `headroom`, any sum fits an int32. With it, the sums of a step fit an int32 if the
     input's counts add up to no more than its one element; otherwise they need more bits.
+
+    With `f16`, no weight has more than 11 significant bits, so a GPU may hold them as f16 and sum
+    them in f32, which is not exact.
+
+    For a GPU, instruction selection adds an `mma` or `dp4a`; with neither, plain integer code is used.
   }];
   let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$input, SNN_IntTensor:$weights,
                        SNN_RealTensor:$scale, Optional<SNN_RealTensor>:$bias,
                        Optional<SNN_IntTensor>:$headroom,
                        ConfinedAttr<I64Attr, [IntMinValue<1>, IntMaxValue<4>]>:$limbs,
-                       ConfinedAttr<I64Attr, [IntPositive]>:$input_bound);
+                       ConfinedAttr<I64Attr, [IntPositive]>:$input_bound, UnitAttr:$half,
+                       OptionalAttr<SNN_MmaAttr>:$mma, UnitAttr:$dp4a);
   let results = (outs SNN_Frame:$output);
   let assemblyFormat = [{
     ($name^)? $input `,` $weights `scale` `(` $scale `)` (`bias` `(` $bias^ `)`)?
     (`headroom` `(` $headroom^ `)`)? `limbs` `(` $limbs `)` `input_bound` `(` $input_bound `)`
-    attr-dict `:` type($input) `->` type($output) ``
+    (`f16` $half^)? (`mma` `` $mma^)? (`dp4a` $dp4a^)? attr-dict `:` type($input) `->` type($output) ``
     custom<IntLinearTypes>(ref(type($input)), ref(type($output)), ref($bias), ref($headroom),
                            type($weights), type($scale), type($bias), type($headroom))
   }];

@@ -6,6 +6,8 @@
 
 namespace snncc {
 
+enum class GpuSchedule { Auto, General, Fused };
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "compiler/codegen/Passes.h.inc"

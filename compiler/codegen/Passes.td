@@ -20,3 +20,64 @@ def LowerToCpu : Pass<"snn-lower-to-cpu", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect",
                            "::mlir::vector::VectorDialect"];
 }
+
+class GpuPass<string name> : Pass<name, "::snncc::snn::ModelOp"> {
+  Option gpuOption = Option<"gpu", "gpu", "std::string", "", "The target, such as sm_86">;
+  let options = [gpuOption];
+}
+
+def IsolateProducts : Pass<"snn-isolate-products", "::snncc::snn::ModelOp"> {
+  let summary = "Give each product a layer of its own";
+  let description = [{
+    On a GPU, a warp computes a product for several steps or samples at once, whereas a thread takes
+    one neuron through its steps in order. So the sums pass through memory.
+  }];
+}
+
+def SelectMma : GpuPass<"snn-select-mma"> {
+  let summary = "Choose the instruction for each integer product";
+  let description = [{
+    Takes the first of its preferences that the target table allows, and says why in a remark. It
+    keeps a choice that is there already.
+  }];
+}
+
+def VerifyMma : GpuPass<"snn-verify-mma"> {
+  let summary = "Refuse an instruction that the target lacks or the weights do not fit";
+  let description = [{ LLVM would abort on the first, and compute nonsense from the second. }];
+}
+
+def ScheduleGpu : GpuPass<"snn-schedule-gpu"> {
+  let summary = "Fuse the model into one kernel if it fits a thread block";
+  let description = [{
+    A remark gives the numbers behind the choice. A scan that is not marked as fused takes the
+    general schedule.
+  }];
+  let options = [
+    gpuOption,
+    Option<"schedule", "schedule", "GpuSchedule", "GpuSchedule::Auto", "Overrides the choice",
+           [{llvm::cl::values(clEnumValN(GpuSchedule::Auto, "auto", "Fused where it fits"),
+                              clEnumValN(GpuSchedule::General, "general", "A kernel a layer"),
+                              clEnumValN(GpuSchedule::Fused, "fused", "One kernel, or an error"))}]>
+  ];
+}
+
+def LowerToGpu : Pass<"snn-lower-to-gpu", "::mlir::ModuleOp"> {
+  let summary = "Generate the GPU kernels of a scheduled model";
+  let description = [{
+    Replaces the model with a `gpu.module` of kernels, each with its `snn.launch`, and a function
+    `prepare` that lays their weights out on the host. See runtime/abi/GpuKernels.h.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::NVVM::NVVMDialect",
+                           "::mlir::gpu::GPUDialect", "::mlir::scf::SCFDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
+def ConvertToNvvm : Pass<"snn-convert-to-nvvm", "::mlir::ModuleOp"> {
+  let summary = "Convert the kernels' gpu ops to NVVM";
+  let description = [{
+    Upstream's pass also turns `fabs` and its kin into calls to libdevice, which is part of the CUDA
+    Toolkit. This one applies the same patterns to the gpu dialect alone.
+  }];
+  let dependentDialects = ["::mlir::NVVM::NVVMDialect"];
+}

@@ -1,102 +1,80 @@
 #include "compiler/driver/CompileCommand.h"
 
 #include "compiler/driver/Diagnostics.h"
+#include "compiler/driver/Explain.h"
 #include "compiler/driver/Pipeline.h"
+#include "compiler/driver/Targets.h"
 #include "compiler/emit/Link.h"
 #include "compiler/emit/ProgramModule.h"
-#include "compiler/emit/Signature.h"
+#include "compiler/emit/Ptxas.h"
 #include "compiler/emit/WeightFile.h"
 #include "runtime/abi/WeightFormat.h"
 #include "runtime/io/Error.h"
+
+#include <filesystem>
 
 using namespace mlir;
 
 namespace snncc {
 namespace {
 
-LogicalResult runPasses(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) {
-  PassManager passes(module.getContext());
-  addPasses(passes);
-  return passes.run(module);
+bool isGpuCode(Artifact artifact) {
+  return artifact == Artifact::Ptx || artifact == Artifact::Cubin;
 }
 
-/// A model that has been through the passes that know no target.
-struct PreparedModel {
-  OwningOpRef<ModuleOp> module;
-  snn::ModelOp model;
-  uint64_t signature;
-};
-
-FailureOr<PreparedModel> prepare(const ModelSource &source, MLIRContext &context) {
-  OwningOpRef<ModuleOp> module = importModel(source, context);
-  if (!module)
-    return failure();
-  const snn::ModelOp model = *module->getOps<snn::ModelOp>().begin();
-  Signature signature(model);
-  if (failed(runPasses(*module, addPreparePipeline)))
-    return failure();
-  signature.addFormats(model);
-  return PreparedModel{std::move(module), model, signature.value()};
-}
-
-FailureOr<std::vector<CpuVariant>> lowerForCpus(ModuleOp prepared, ArrayRef<CpuIsa> isas) {
-  std::vector<CpuVariant> variants;
-  for (const CpuIsa &isa : isas) {
-    const CpuVariant &variant = variants.emplace_back(&isa, prepared.clone());
-    if (failed(runPasses(*variant.kernels, [&](OpPassManager &passes) {
-          addCpuPipeline(passes, isa.name);
-          addLlvmPipeline(passes);
-        })))
-      return failure();
+CodeOptions codeOptionsFor(const CompileOptions &options) {
+  CodeOptions code{options.precision, x86Architecture().isas, parseGpuList(options.gpus),
+                   options.schedule};
+  if (isGpuCode(options.artifact)) {
+    if (code.gpus.size() != 1)
+      throw io::Error("snncc", "--emit ptx and --emit cubin take one GPU",
+                      "name it, as in --gpu sm_86");
+    code.isas = {};
   }
-  return variants;
+  return code;
 }
 
-void refuseToReplaceSources(const std::string &output, const ModelSource &source) {
-  for (const std::optional<std::string> &path :
-       {std::optional(source.path), source.weightsPath, source.semanticsPath})
-    if (path && io::isSameFile(*path, output))
-      throw io::Error(output, "the output would replace a file that is being read",
-                      "give -o another name");
+void note(const Twine &text) { llvm::errs() << "snncc: note: " << text << '\n'; }
+
+void embedCubins(CompiledModel &compiled, const CompileOptions &options) {
+  for (const std::string &problem : assembleCubins(compiled.gpuPrograms, options.ptxas))
+    note(problem);
+  SmallVector<std::string> without;
+  for (const GpuProgram &program : compiled.gpuPrograms)
+    for (const GpuTarget *target : program.targets)
+      if (llvm::none_of(program.cubins, [&](const Cubin &cubin) { return cubin.sm == target->sm; }))
+        without.push_back(target->sm.name());
+  if (!without.empty())
+    note("embedding PTX alone for " + llvm::join(without, ", ") +
+         "; the driver compiles it when the program first runs");
 }
 
-} // namespace
+void writeCubin(CompiledModel &compiled, const CompileOptions &options, io::OutputFile &output) {
+  const std::vector<std::string> problems = assembleCubins(compiled.gpuPrograms, options.ptxas);
+  const std::vector<Cubin> &cubins = compiled.gpuPrograms.front().cubins;
+  if (cubins.empty())
+    throw io::Error("snncc", llvm::join(problems, "; "),
+                    "a cubin needs the CUDA Toolkit's ptxas; name it with --ptxas");
+  output.write(cubins.front().data);
+}
 
-LogicalResult runCompile(const CompileOptions &options) {
-  DialectRegistry registry;
-  registerDialects(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  const DiagnosticPrinter printer(context, options.model.path);
-  refuseToReplaceSources(options.outputPath, options.model);
-
-  FailureOr<PreparedModel> prepared = prepare(options.model, context);
-  if (failed(prepared))
-    return failure();
-  const bool isExecutable = options.artifact == Artifact::Executable;
-  io::OutputFile output(options.outputPath, isExecutable ? io::OutputFile::Mode::Executable
-                                                         : io::OutputFile::Mode::Data);
-
+/// Writes the executable and its weights, or the LLVM IR that would go into the executable.
+LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &options,
+                           io::OutputFile &output) {
   const CpuArchitecture &architecture = x86Architecture();
-  const auto variants = lowerForCpus(*prepared->module, architecture.isas);
-  if (failed(variants))
-    return failure();
-  const auto descriptor = buildDescriptor(prepared->model, prepared->signature, *variants);
   const auto machine = createTargetMachine(architecture.triple, architecture.llvmCpu);
-  llvm::LLVMContext llvmContext;
-  const auto program =
-      buildProgramModule({descriptor.data(), descriptor.size()}, *variants, llvmContext, *machine);
+  llvm::LLVMContext context;
+  const auto program = buildProgramModule(compiled, context, *machine);
   if (!program)
     return failure();
-
-  if (!isExecutable) {
+  if (options.artifact == Artifact::Llvm) {
     std::string text;
     llvm::raw_string_ostream(text) << *program;
     output.write(text);
-    output.commit();
     return success();
   }
 
-  const auto weights = buildWeightFile(prepared->model, prepared->signature);
+  const auto weights = buildWeightFile(compiled.model(), compiled.signature);
   if (failed(weights))
     return failure();
   io::OutputFile weightFile(options.outputPath + abi::kWeightFileSuffix);
@@ -105,7 +83,72 @@ LogicalResult runCompile(const CompileOptions &options) {
                  output);
   // Both are written in full before either replaces an older file.
   weightFile.commit();
-  output.commit();
+  return success();
+}
+
+LogicalResult write(CompiledModel &compiled, const CompileOptions &options,
+                    io::OutputFile &output) {
+  switch (options.artifact) {
+  case Artifact::Executable:
+    embedCubins(compiled, options);
+    return writeProgram(compiled, options, output);
+  case Artifact::Llvm:
+    return writeProgram(compiled, options, output);
+  case Artifact::Ptx:
+    output.write(compiled.gpuPrograms.front().ptx);
+    return success();
+  case Artifact::Cubin:
+    writeCubin(compiled, options, output);
+    return success();
+  }
+  llvm_unreachable("unknown artifact");
+}
+
+/// The parameter file that a model names for itself counts too.
+void refuseToReplaceSources(const CompileOptions &options, ModuleOp source) {
+  SmallVector<std::optional<std::string>> paths = {options.model.path, options.model.weightsPath,
+                                                   options.model.semanticsPath};
+  if (const auto named = (*source.getOps<snn::ModelOp>().begin()).getWeights())
+    paths.emplace_back(std::filesystem::path(options.model.path).replace_filename(named->str()));
+  for (const std::optional<std::string> &path : paths)
+    if (path && io::isSameFile(*path, options.outputPath))
+      throw io::Error(options.outputPath, "the output would replace a file that is being read",
+                      "give -o another name");
+}
+
+} // namespace
+
+LogicalResult runCompile(const CompileOptions &options) {
+  const CodeOptions code = codeOptionsFor(options);
+  DialectRegistry registry;
+  registerDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  const DiagnosticPrinter printer(context, options.model.path);
+  const OwningOpRef<ModuleOp> source = importModel(options.model, context);
+  if (!source)
+    return failure();
+
+  refuseToReplaceSources(options, *source);
+  std::optional<io::OutputFile> output;
+  if (!options.outputPath.empty())
+    output.emplace(options.outputPath, options.artifact == Artifact::Executable
+                                           ? io::OutputFile::Mode::Executable
+                                           : io::OutputFile::Mode::Data);
+
+  Decisions decisions;
+  FailureOr<CompiledModel> compiled = compile(*source, code, decisions);
+  if (failed(compiled))
+    return failure();
+  if (options.precision != Precision::Exact)
+    llvm::for_each(decisions.formats, note);
+  if (options.explain)
+    printResult(explain(*source, *compiled, decisions));
+
+  if (!output)
+    return success();
+  if (failed(write(*compiled, options, *output)))
+    return failure();
+  output->commit();
   return success();
 }
 

@@ -1,19 +1,28 @@
 // `snncc MODEL -o NAME`: compiles a model.
 #pragma once
 
+#include "compiler/Precision.h"
+#include "compiler/codegen/Passes.h"
 #include "compiler/import/Import.h"
 
 namespace snncc {
 
-enum class Artifact { Executable, Llvm };
+enum class Artifact { Executable, Llvm, Ptx, Cubin };
 
 struct CompileOptions {
   ModelSource model;
+  /// May be empty if only an explanation is wanted.
   std::string outputPath;
   Artifact artifact = Artifact::Executable;
+  Precision precision = Precision::Exact;
+  /// As --gpu takes them.
+  std::optional<std::string> gpus;
+  std::optional<std::string> ptxas;
+  GpuSchedule schedule = GpuSchedule::Auto;
+  bool explain = false;
 };
 
-/// Prints what is wrong with the model, and throws an `io::Error` for any other file.
+/// Prints what is wrong with the model, and throws an `io::Error` for any other file or an option.
 mlir::LogicalResult runCompile(const CompileOptions &options);
 
 } // namespace snncc

@@ -1,5 +1,7 @@
 #include "compiler/driver/Diagnostics.h"
 
+#include "runtime/io/Error.h"
+
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -118,6 +120,12 @@ void print(const Diagnostic &diagnostic, StringRef modelPath) {
 }
 
 } // namespace
+
+void printResult(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    throw io::Error("snncc",
+                    std::string("cannot write to standard output: ") + std::strerror(errno));
+}
 
 DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, std::string modelPath)
     : handler(&context, [modelPath = std::move(modelPath)](Diagnostic &diagnostic) {

@@ -10,6 +10,9 @@ namespace snncc {
 /// For bad usage, a bad model or input, or a file that cannot be read or written.
 inline constexpr int kExitBadInput = 2;
 
+/// Writes to standard output, and throws an `io::Error` if that fails.
+void printResult(std::string_view text);
+
 /// While it lives, a context's diagnostics go to standard error, and never with a dump of IR:
 ///
 ///     net.mlir:7:11: error: two layers are named "hidden"

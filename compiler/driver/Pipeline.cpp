@@ -1,6 +1,5 @@
 #include "compiler/driver/Pipeline.h"
 
-#include "compiler/codegen/Passes.h"
 #include "compiler/transforms/Passes.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -13,7 +12,9 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
@@ -25,42 +26,75 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
   Option<std::string> isa{*this, "isa", llvm::cl::init("baseline")};
 };
 
+struct GpuPipelineOptions : PassPipelineOptions<GpuPipelineOptions> {
+  Option<std::string> gpu{*this, "gpu"};
+  Option<bool> general{*this, "general", llvm::cl::desc("Never fuse")};
+};
+
 } // namespace
 
 void registerDialects(DialectRegistry &registry) {
   registry.insert<snn::SNNDialect, scf::SCFDialect, vector::VectorDialect>();
   registerBuiltinDialectTranslation(registry);
+  registerGPUDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
+  registerNVVMDialectTranslation(registry);
 }
 
 void registerPassesAndPipelines() {
   registerSnnPasses();
   registerCodegenPasses();
-  PassPipelineRegistration<>("snn-prepare", "Run the passes that know no target",
-                             addPreparePipeline);
+  PassPipelineRegistration<>(
+      "snn-prepare", "Run the passes that know no target",
+      [](OpPassManager &passes) { addPreparePipeline(passes, Precision::Exact); });
   PassPipelineRegistration<CpuPipelineOptions>(
       "snn-to-cpu", "Schedule a prepared model for a CPU, and generate its kernels",
       [](OpPassManager &passes, const CpuPipelineOptions &options) {
         addCpuPipeline(passes, options.isa);
       });
+  PassPipelineRegistration<GpuPipelineOptions>(
+      "snn-plan-gpu", "Choose a prepared model's instructions and schedule for a GPU",
+      [](OpPassManager &passes, const GpuPipelineOptions &options) {
+        addGpuPlanPipeline(passes, options.gpu,
+                           options.general ? GpuSchedule::General : GpuSchedule::Auto);
+      });
+  PassPipelineRegistration<>("snn-to-gpu", "Generate a planned model's kernels", addGpuPipeline);
   PassPipelineRegistration<>("snn-to-llvm", "Lower kernels to the LLVM dialect", addLlvmPipeline);
 }
 
-void addPreparePipeline(OpPassManager &passes) {
+void addNormalizePipeline(OpPassManager &passes) {
   OpPassManager &model = passes.nest<snn::ModelOp>();
   model.addPass(createCheckSource());
   model.addPass(createExpandNeurons());
   model.addPass(createFoldParameters());
   model.addPass(createFuseScans());
+}
+
+void addPreparePipeline(OpPassManager &passes, Precision precision) {
+  addNormalizePipeline(passes);
+  OpPassManager &model = passes.nest<snn::ModelOp>();
   model.addPass(createPinArithmetic());
   model.addPass(createInferBounds());
-  model.addPass(createChooseFormats());
+  model.addPass(createChooseFormats({precision}));
   model.addPass(createFormLayers());
 }
 
 void addCpuPipeline(OpPassManager &passes, StringRef isa) {
   passes.addNestedPass<snn::ModelOp>(createScheduleCpu({isa.str()}));
   passes.addPass(createLowerToCpu());
+  passes.addPass(createCSEPass());
+}
+
+void addGpuPlanPipeline(OpPassManager &passes, StringRef gpu, GpuSchedule schedule) {
+  OpPassManager &model = passes.nest<snn::ModelOp>();
+  model.addPass(createIsolateProducts());
+  model.addPass(createSelectMma({gpu.str()}));
+  model.addPass(createVerifyMma({gpu.str()}));
+  model.addPass(createScheduleGpu({gpu.str(), schedule}));
+}
+
+void addGpuPipeline(OpPassManager &passes) {
+  passes.addPass(createLowerToGpu());
   passes.addPass(createCSEPass());
 }
 
@@ -71,7 +105,14 @@ void addLlvmPipeline(OpPassManager &passes) {
   passes.addPass(createArithToLLVMConversionPass());
   passes.addPass(createConvertControlFlowToLLVMPass());
   passes.addPass(createUBToLLVMConversionPass());
+  passes.addPass(createConvertToNvvm());
   passes.addPass(createReconcileUnrealizedCastsPass());
+}
+
+LogicalResult runPasses(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) {
+  PassManager passes(module.getContext());
+  addPasses(passes);
+  return passes.run(module);
 }
 
 } // namespace snncc

@@ -1,6 +1,9 @@
 // The order of the passes, defined once for snncc and snncc-opt.
 #pragma once
 
+#include "compiler/Precision.h"
+#include "compiler/codegen/Passes.h"
+
 #include "mlir/Pass/PassManager.h"
 
 namespace snncc {
@@ -10,14 +13,27 @@ void registerDialects(mlir::DialectRegistry &registry);
 /// Registers each pass, and each pipeline below under the name in its comment.
 void registerPassesAndPipelines();
 
+/// The start of `snn-prepare`: from a source model to one scan of cells and products.
+void addNormalizePipeline(mlir::OpPassManager &passes);
+
 /// `snn-prepare`: from a source model to layers of cells and products in their number formats.
 /// Every target starts from its result.
-void addPreparePipeline(mlir::OpPassManager &passes);
+void addPreparePipeline(mlir::OpPassManager &passes, Precision precision);
 
 /// `snn-to-cpu`: on to kernels in scf and vector, for one instruction set.
 void addCpuPipeline(mlir::OpPassManager &passes, llvm::StringRef isa);
 
-/// `snn-to-llvm`: on to the LLVM dialect.
+/// `snn-plan-gpu`: on to the instructions and the schedule for one GPU. GPUs for which it gives the
+/// same IR share their code.
+void addGpuPlanPipeline(mlir::OpPassManager &passes, llvm::StringRef gpu, GpuSchedule schedule);
+
+/// `snn-to-gpu`: on from that to kernels in scf, gpu and NVVM.
+void addGpuPipeline(mlir::OpPassManager &passes);
+
+/// `snn-to-llvm`: on to the LLVM and NVVM dialects.
 void addLlvmPipeline(mlir::OpPassManager &passes);
+
+mlir::LogicalResult runPasses(mlir::ModuleOp module,
+                              llvm::function_ref<void(mlir::OpPassManager &)> addPasses);
 
 } // namespace snncc

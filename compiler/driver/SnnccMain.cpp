@@ -2,6 +2,7 @@
 #include "compiler/driver/CompileCommand.h"
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/driver/ReferenceCommand.h"
+#include "compiler/driver/Targets.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -48,23 +49,50 @@ void addModelOptions(CLI::App &command, ModelSource &model) {
             "What a NIR model's input holds: 0 or 1, 0 to 255 (the default), or any float");
 }
 
+void addPrecisionOption(CLI::App &command, Precision &precision) {
+  std::vector<std::pair<std::string, Precision>> choices;
+  for (const Precision choice : {Precision::Exact, Precision::Int8, Precision::F16})
+    choices.emplace_back(nameOf(choice), choice);
+  addChoice(command, "--precision", precision, choices,
+            "How far the weights of spikes and counts are rounded. Default: exact");
+}
+
 void addCompileOptions(CLI::App &app, CompileOptions &options) {
   app.add_option("MODEL", options.model.path, "A .mlir or .nir file")->type_name("");
   app.add_option("-o,--output", options.outputPath)
       ->description("The executable; its weights go to NAME.snnw")
+      ->check([](const std::string &name) { return name.empty() ? "the name is empty" : ""; })
       ->type_name("NAME");
   addChoice(app, "--emit", options.artifact,
-            {{"exe", Artifact::Executable}, {"llvm", Artifact::Llvm}},
-            "What to write: a program (the default), or the LLVM IR of its generated code");
+            {{"exe", Artifact::Executable},
+             {"llvm", Artifact::Llvm},
+             {"ptx", Artifact::Ptx},
+             {"cubin", Artifact::Cubin}},
+            "What to write: a program (the default), its LLVM IR, or the code for one GPU");
+  addPrecisionOption(app, options.precision);
+  app.add_option("--gpu", options.gpus)
+      ->description("As sm_75,sm_87, or none. Default: every desktop and server GPU from sm_61 on")
+      ->type_name("LIST");
+  app.add_option("--ptxas", options.ptxas)
+      ->description("The assembler for cubins. Default: search PATH, then $CUDA_HOME/bin")
+      ->type_name("PATH");
+  addChoice(app, "--schedule", options.schedule,
+            {{"auto", GpuSchedule::Auto},
+             {"general", GpuSchedule::General},
+             {"fused", GpuSchedule::Fused}},
+            "On a GPU, a kernel for each layer or one for all. Default: fused where it fits");
+  app.add_flag("--explain", options.explain,
+               "Print each layer's equations and number format, and each target's code");
   addModelOptions(app, options.model);
 }
 
 /// The options of compiling are the program's own, so CLI11 cannot tie them to a command.
 void checkCompileOptions(const CLI::App &app) {
   const bool compiles = app.get_subcommands().empty();
-  for (const char *name : {"MODEL", "--output"})
-    if (compiles && app.count(name) == 0)
-      throw CLI::RequiredError(name);
+  if (compiles && app.count("MODEL") == 0)
+    throw CLI::RequiredError("MODEL");
+  if (compiles && app.count("--output") == 0 && app.count("--explain") == 0)
+    throw CLI::RequiredError("-o NAME");
   if (!compiles && !app.parse_order().empty())
     throw CLI::ValidationError(app.parse_order().front()->get_name(),
                                "must follow the command '" +
@@ -111,12 +139,17 @@ mlir::LogicalResult run(int argc, char **argv) {
   addCompileOptions(app, compileOptions);
   ReferenceOptions referenceOptions;
   const CLI::App &reference = addReferenceCommand(app, referenceOptions);
+  const CLI::App &targets = *app.add_subcommand("targets", "List what each CPU and GPU can do");
 
   try {
     app.parse(argc, argv);
     checkCompileOptions(app);
   } catch (const CLI::ParseError &error) { // Also how --help and --version end.
     return mlir::success(app.exit(error) == 0);
+  }
+  if (targets.parsed()) {
+    printResult(describeTargets());
+    return mlir::success();
   }
   return reference.parsed() ? runReference(referenceOptions) : runCompile(compileOptions);
 }

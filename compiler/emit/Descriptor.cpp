@@ -1,6 +1,6 @@
 #include "compiler/emit/Descriptor.h"
 
-#include "compiler/codegen/common/Elementwise.h"
+#include "compiler/codegen/common/Model.h"
 #include "compiler/emit/WeightFile.h"
 
 using namespace mlir;
@@ -28,17 +28,69 @@ Offset<abi::Port> addPort(FlatBufferBuilder &builder, snn::SeqType type) {
   return abi::CreatePortDirect(builder, abiKindOf(type.getKind()), &shape);
 }
 
+std::vector<uint64_t> stateOffsetsOf(const KernelSizes &sizes) {
+  return {sizes.stateOffsets.begin(), sizes.stateOffsets.end()};
+}
+
 Offset<abi::CpuVariant> addVariant(FlatBufferBuilder &builder, const CpuVariant &variant) {
-  const auto sizes = cpu::KernelSizes::of(*variant.kernels);
-  return abi::CreateCpuVariantDirect(builder, variant.isa->name.str().c_str(),
-                                     variant.isa->requiredFeatures, sizes.preparedBytes,
-                                     sizes.stateBytes, sizes.scratchBytes, sizes.blockSteps);
+  const auto sizes = KernelSizes::of(*variant.kernels);
+  const std::vector<uint64_t> stateOffsets = stateOffsetsOf(sizes);
+  return abi::CreateCpuVariantDirect(
+      builder, variant.isa->name.str().c_str(), variant.isa->requiredFeatures, sizes.preparedBytes,
+      sizes.stateBytes, sizes.scratchBytes, sizes.blockSteps, &stateOffsets);
+}
+
+/// A stage is a run of kernels in the same loop, or in none.
+std::vector<Offset<abi::GpuStage>> addStages(FlatBufferBuilder &builder,
+                                             ArrayRef<GpuKernel> kernels) {
+  std::vector<Offset<abi::GpuStage>> stages;
+  while (!kernels.empty()) {
+    const int64_t loop = kernels.front().launch.loop;
+    std::vector<Offset<abi::GpuLaunch>> launches;
+    for (; !kernels.empty() && kernels.front().launch.loop == loop;
+         kernels = kernels.drop_front()) {
+      const auto &[name, launch] = kernels.front();
+      launches.push_back(abi::CreateGpuLaunchDirect(builder, name.c_str(), launch.threadsPerBlock,
+                                                    launch.sharedBytes, launch.extent, launch.group,
+                                                    launch.threadsPerGroup));
+    }
+    stages.push_back(abi::CreateGpuStageDirect(builder, /*per_step=*/loop != 0, &launches));
+  }
+  return stages;
+}
+
+Offset<abi::GpuProgram> addGpuProgram(FlatBufferBuilder &builder, const GpuProgram &program) {
+  std::vector<uint32_t> sms;
+  for (const GpuTarget *target : program.targets)
+    sms.push_back(target->sm.number);
+  std::vector<Offset<abi::Cubin>> cubins;
+  for (const Cubin &cubin : program.cubins)
+    cubins.push_back(
+        abi::CreateCubinDirect(builder, cubin.sm.number, cubin.cudaVersion, &cubin.data));
+  const std::vector<Offset<abi::GpuStage>> stages = addStages(builder, program.kernels);
+  const auto sizes = KernelSizes::of(*program.module);
+  const std::vector<uint64_t> stateOffsets = stateOffsetsOf(sizes);
+  return abi::CreateGpuProgramDirect(
+      builder, &sms, program.ptx.c_str(), program.ptxSm.number, program.ptxVersion.number, &cubins,
+      program.isFused ? "fused" : "general", program.isReproducible, sizes.preparedBytes,
+      sizes.stateBytes, &stateOffsets, sizes.scratchBytes, &stages);
+}
+
+std::vector<Offset<abi::StateVariable>> addStateVariables(FlatBufferBuilder &builder,
+                                                          snn::ModelOp model) {
+  std::vector<Offset<abi::StateVariable>> variables;
+  for (snn::CellOp cell : cellsOf(model))
+    for (const snn::StateVariable &variable : cell.getStateVariables())
+      variables.push_back(abi::CreateStateVariableDirect(builder, cell.getName().str().c_str(),
+                                                         variable.name.str().c_str(),
+                                                         cell.getType().getSize()));
+  return variables;
 }
 
 } // namespace
 
-flatbuffers::DetachedBuffer buildDescriptor(snn::ModelOp model, uint64_t signature,
-                                            ArrayRef<CpuVariant> variants) {
+flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
+  snn::ModelOp model = compiled.model();
   FlatBufferBuilder builder;
   const auto input = addPort(builder, model.getInput().getType());
   const auto output = addPort(builder, model.getOutputType());
@@ -53,12 +105,18 @@ flatbuffers::DetachedBuffer buildDescriptor(snn::ModelOp model, uint64_t signatu
     layers.push_back(builder.CreateString(cell.getName().str()));
 
   std::vector<Offset<abi::CpuVariant>> cpuVariants;
-  for (const CpuVariant &variant : variants)
+  for (const CpuVariant &variant : compiled.cpuVariants)
     cpuVariants.push_back(addVariant(builder, variant));
 
+  std::vector<Offset<abi::GpuProgram>> gpuPrograms;
+  for (const GpuProgram &program : compiled.gpuPrograms)
+    gpuPrograms.push_back(addGpuProgram(builder, program));
+
+  const auto stateVariables = addStateVariables(builder, model);
   builder.Finish(abi::CreateDescriptorDirect(builder, model.getSymName().str().c_str(),
-                                             SNNCC_VERSION, "exact", signature, input, output,
-                                             &arrays, &layers, &cpuVariants));
+                                             SNNCC_VERSION, nameOf(compiled.precision),
+                                             compiled.signature, input, output, &arrays, &layers,
+                                             &cpuVariants, &stateVariables, &gpuPrograms));
   return builder.Release();
 }
 

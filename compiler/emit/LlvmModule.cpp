@@ -11,17 +11,24 @@
 namespace snncc {
 namespace {
 
-/// The kernels come vectorised, unrolled and tiled as they should be, so LLVM need only tidy up.
+/// CPU kernels come vectorised, unrolled and tiled as they should be, so LLVM need only tidy up.
 /// Its full pipeline takes longer and makes them no faster.
-constexpr llvm::StringRef kPipeline =
+constexpr llvm::StringRef kCpuPipeline =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(loop-rotate,licm),gvn,instcombine<no-verify-fixpoint>,simplifycfg)";
+
+/// GPU kernels leave it to LLVM to hoist addresses and to unroll.
+constexpr llvm::StringRef kGpuPipeline = "default<O2>";
 
 void initializeBackEnds() {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
 }
 
 } // namespace
@@ -39,7 +46,7 @@ createTargetMachine(llvm::StringRef triple, llvm::StringRef cpu, llvm::StringRef
       target->createTargetMachine(llvm::Triple(triple), cpu, features, options, llvm::Reloc::PIC_));
 }
 
-std::unique_ptr<llvm::Module> translateToLlvm(mlir::ModuleOp module, llvm::LLVMContext &context,
+std::unique_ptr<llvm::Module> translateToLlvm(mlir::Operation *module, llvm::LLVMContext &context,
                                               const llvm::TargetMachine &machine) {
   std::unique_ptr<llvm::Module> translated =
       mlir::translateModuleToLLVMIR(module, context, "snncc");
@@ -63,7 +70,8 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.crossRegisterProxies(loops, functions, callGraphs, modules);
 
   llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(passes, kPipeline));
+  const bool isGpu = machine.getTargetTriple().isNVPTX();
+  llvm::cantFail(builder.parsePassPipeline(passes, isGpu ? kGpuPipeline : kCpuPipeline));
   passes.run(module, modules);
 }
 

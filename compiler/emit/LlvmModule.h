@@ -12,7 +12,7 @@ std::unique_ptr<llvm::TargetMachine>
 createTargetMachine(llvm::StringRef triple, llvm::StringRef cpu, llvm::StringRef features = "");
 
 /// Null on failure, with an error.
-std::unique_ptr<llvm::Module> translateToLlvm(mlir::ModuleOp module, llvm::LLVMContext &context,
+std::unique_ptr<llvm::Module> translateToLlvm(mlir::Operation *module, llvm::LLVMContext &context,
                                               const llvm::TargetMachine &machine);
 
 void optimize(llvm::Module &module, llvm::TargetMachine &machine);

@@ -1,5 +1,6 @@
 #include "compiler/emit/ProgramModule.h"
 
+#include "compiler/emit/Descriptor.h"
 #include "runtime/abi/Program.h"
 
 #include "llvm/IR/Constants.h"
@@ -16,15 +17,25 @@ llvm::GlobalVariable *defineConstant(llvm::Module &module, llvm::StringRef name,
   return global;
 }
 
-/// Moves a variant's kernels into `program`, and returns its `abi::CpuKernels`.
-llvm::Constant *linkVariant(llvm::Module &program, std::unique_ptr<llvm::Module> kernels,
-                            const CpuIsa &isa) {
-  llvm::Linker::linkModules(program, std::move(kernels));
+/// Moves a lowered module's functions into `program`. They keep their names until they are claimed.
+bool link(llvm::Module &program, mlir::ModuleOp module, const llvm::TargetMachine &machine) {
+  std::unique_ptr<llvm::Module> translated = translateToLlvm(module, program.getContext(), machine);
+  return translated && !llvm::Linker::linkModules(program, std::move(translated));
+}
+
+/// Frees the function's name for the next module.
+llvm::Function *claim(llvm::Module &program, llvm::StringRef name, llvm::StringRef owner) {
+  llvm::Function *function = program.getFunction(name);
+  function->setName(name + "." + owner);
+  function->setLinkage(llvm::GlobalValue::InternalLinkage);
+  return function;
+}
+
+/// An `abi::CpuKernels`.
+llvm::Constant *claimCpuKernels(llvm::Module &program, const CpuIsa &isa) {
   llvm::SmallVector<llvm::Constant *> entries;
-  for (const llvm::StringRef name : cpu::kKernelNames) {
-    llvm::Function *kernel = program.getFunction(name);
-    kernel->setName(name + "." + isa.name);
-    kernel->setLinkage(llvm::GlobalValue::InternalLinkage);
+  for (const llvm::StringRef name : kCpuKernelNames) {
+    llvm::Function *kernel = claim(program, name, isa.name);
     kernel->addFnAttr("target-features", isa.llvmFeatures);
     kernel->addFnAttr("tune-cpu", "generic");
     entries.push_back(kernel);
@@ -34,22 +45,31 @@ llvm::Constant *linkVariant(llvm::Module &program, std::unique_ptr<llvm::Module>
 
 } // namespace
 
-std::unique_ptr<llvm::Module> buildProgramModule(llvm::ArrayRef<uint8_t> descriptor,
-                                                 llvm::ArrayRef<CpuVariant> variants,
+std::unique_ptr<llvm::Module> buildProgramModule(const CompiledModel &compiled,
                                                  llvm::LLVMContext &context,
                                                  llvm::TargetMachine &machine) {
   auto program = std::make_unique<llvm::Module>("snncc", context);
   llvm::SmallVector<llvm::Constant *> cpuKernels;
-  for (const CpuVariant &variant : variants) {
-    std::unique_ptr<llvm::Module> kernels = translateToLlvm(*variant.kernels, context, machine);
-    if (!kernels)
+  for (const CpuVariant &variant : compiled.cpuVariants) {
+    if (!link(*program, *variant.kernels, machine))
       return nullptr;
-    cpuKernels.push_back(linkVariant(*program, std::move(kernels), *variant.isa));
+    cpuKernels.push_back(claimCpuKernels(*program, *variant.isa));
+  }
+  llvm::SmallVector<llvm::Constant *> gpuPrepares;
+  for (const GpuProgram &gpu : compiled.gpuPrograms) {
+    if (!link(*program, *gpu.module, machine))
+      return nullptr;
+    gpuPrepares.push_back(claim(*program, kPrepareName, gpu.targets.front()->sm.name()));
   }
 
+  const flatbuffers::DetachedBuffer descriptor = buildDescriptor(compiled);
   llvm::Constant *fields = llvm::ConstantStruct::getAnon(
-      {defineConstant(*program, "descriptor", llvm::ConstantDataArray::get(context, descriptor)),
-       defineConstant(*program, "cpu_kernels", llvm::ConstantStruct::getAnon(cpuKernels))});
+      {defineConstant(*program, "descriptor",
+                      llvm::ConstantDataArray::get(
+                          context, llvm::ArrayRef(descriptor.data(), descriptor.size()))),
+       defineConstant(*program, "cpu_kernels", llvm::ConstantStruct::getAnon(cpuKernels)),
+       defineConstant(*program, "gpu_prepares",
+                      llvm::ConstantStruct::getAnon(context, gpuPrepares))});
   llvm::GlobalVariable *symbol = defineConstant(*program, abi::kProgramSymbol, fields);
   symbol->setLinkage(llvm::GlobalValue::ExternalLinkage);
   symbol->setVisibility(llvm::GlobalValue::HiddenVisibility);

@@ -13,10 +13,7 @@ bool isStructural(Operation *op, NamedAttribute attribute) {
   return !llvm::is_contained<StringRef>({"name", "sym_name", "weights"}, attribute.getName());
 }
 
-} // namespace
-
-Signature::Signature(snn::ModelOp source) {
-  llvm::raw_string_ostream text(description);
+void describeStructure(snn::ModelOp source, llvm::raw_ostream &text) {
   DenseMap<Value, size_t> numbers;
   const auto define = [&](ValueRange values) {
     for (const Value value : values) {
@@ -38,13 +35,22 @@ Signature::Signature(snn::ModelOp source) {
   });
 }
 
-void Signature::addFormats(snn::ModelOp model) {
-  llvm::raw_string_ostream text(description);
+void describeFormats(snn::ModelOp model, llvm::raw_ostream &text) {
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())
     text << param.getType() << '\n';
-  model.walk([&](snn::IntLinearOp product) { text << product.getLimbs() << '\n'; });
+  model.walk([&](snn::IntLinearOp product) {
+    text << product.getLimbs() << (product.getHalf() ? " f16\n" : "\n");
+  });
 }
 
-uint64_t Signature::value() const { return llvm::xxh3_64bits(description); }
+} // namespace
+
+uint64_t signatureOf(snn::ModelOp source, snn::ModelOp prepared) {
+  std::string description;
+  llvm::raw_string_ostream text(description);
+  describeStructure(source, text);
+  describeFormats(prepared, text);
+  return llvm::xxh3_64bits(description);
+}
 
 } // namespace snncc

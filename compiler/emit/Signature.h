@@ -7,18 +7,6 @@ namespace snncc {
 
 /// Covers the model's structure as its author wrote it, and its number formats. It leaves out names
 /// and the parameters' values, so retrained weights fit; and schedules, so do other targets.
-class Signature {
-public:
-  /// Takes the model before any pass has run.
-  explicit Signature(snn::ModelOp source);
-
-  /// Takes the same model once its formats are chosen.
-  void addFormats(snn::ModelOp model);
-
-  uint64_t value() const;
-
-private:
-  std::string description;
-};
+uint64_t signatureOf(snn::ModelOp source, snn::ModelOp prepared);
 
 } // namespace snncc

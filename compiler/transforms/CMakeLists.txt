@@ -2,5 +2,5 @@ snncc_tablegen(snncc-transforms-ods Passes.td Passes.h.inc "-gen-pass-decls -nam
 
 snncc_library(snncc-transforms
   CheckSource.cpp ChooseFormats.cpp ExpandNeurons.cpp FoldParameters.cpp FormLayers.cpp
-  FuseScans.cpp InferBounds.cpp PinArithmetic.cpp
+  FuseScans.cpp IntWeights.cpp InferBounds.cpp PinArithmetic.cpp
   LINK snncc-dialect)

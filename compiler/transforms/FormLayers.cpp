@@ -69,18 +69,11 @@ SmallVector<Component> findComponents(ScanOp scan) {
   return components;
 }
 
-LayerOp createLayer(OpBuilder builder, Value yielded) {
-  auto layer = builder.create<LayerOp>(yielded.getLoc(), yielded.getType(), nullptr);
-  builder.createBlock(&layer.getRegion());
-  builder.create<YieldOp>(yielded.getLoc(), yielded, ValueRange());
-  return layer;
-}
-
 /// A back end keeps one earlier step of a frame, so a frame that is carried twice needs a copy.
 void copyTwiceCarriedFrames(ScanOp scan) {
   for (OpOperand &source : scan.getYield().getCarriedMutable())
     if (scan.getCarrySource(source.get()))
-      source.set(createLayer(OpBuilder(scan.getYield()), source.get()));
+      source.set(OpBuilder(scan.getYield()).create<LayerOp>(scan.getLoc(), source.get()));
 }
 
 /// The layer into which `op` can move, so that its result never goes through memory.
@@ -100,7 +93,7 @@ void formLayers(ArrayRef<Operation *> ops, Block &block) {
     }
     LayerOp layer = layerThatAbsorbs(op);
     if (!layer || layer->getBlock() != &block) {
-      layer = createLayer(OpBuilder(op), op->getResult(0));
+      layer = OpBuilder(op).create<LayerOp>(op->getLoc(), op->getResult(0));
       layer->moveBefore(&block, block.begin());
       op->getResult(0).replaceAllUsesExcept(layer, layer.getBody()->getTerminator());
     }

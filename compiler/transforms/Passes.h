@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/Precision.h"
 #include "dialect/Ops.h"
 
 #include "mlir/Pass/Pass.h"

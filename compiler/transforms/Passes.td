@@ -53,7 +53,16 @@ def ChooseFormats : ModelPass<"snn-choose-formats"> {
     Each neuron's weights are scaled by the largest power of two that lets them fit three signed
     bytes, and rounded to nearest even. A layer takes a fourth byte if a neuron's largest weight is
     more than 256 times its median non-zero one.
+
+    `int8` takes one byte, with any scale. `f16` keeps 11 significant bits of the three bytes. A
+    remark gives each product's format and rounding error.
   }];
+  let options = [
+    Option<"precision", "precision", "Precision", "Precision::Exact", "How far to round",
+           [{llvm::cl::values(clEnumValN(Precision::Exact, "exact", "To 24 bits or 32"),
+                              clEnumValN(Precision::Int8, "int8", "To 8 bits"),
+                              clEnumValN(Precision::F16, "f16", "To 11 significant bits"))}]>
+  ];
 }
 
 def FormLayers : ModelPass<"snn-form-layers"> {

@@ -95,6 +95,8 @@ Expr Expr::slice(int64_t first, int64_t lanes) const {
                     code().create<vector::ShuffleOp>(asVector(*this), asVector(like(0)), picks));
 }
 
+Expr Expr::operator[](int64_t lane) const { return code().make<vector::ExtractOp>(value, lane); }
+
 Expr operator+(Expr a, Expr b) { return binary<arith::AddIOp, arith::AddFOp>(a, b); }
 Expr operator-(Expr a, Expr b) { return binary<arith::SubIOp, arith::SubFOp>(a, b); }
 Expr operator*(Expr a, Expr b) { return binary<arith::MulIOp, arith::MulFOp>(a, b); }
@@ -111,6 +113,11 @@ Expr operator<(Expr a, Expr b) { return compare(a, b, IntIs::ult, FloatIs::OLT);
 Expr operator<=(Expr a, Expr b) { return compare(a, b, IntIs::ule, FloatIs::OLE); }
 Expr operator>(Expr a, Expr b) { return compare(a, b, IntIs::ugt, FloatIs::OGT); }
 Expr operator>=(Expr a, Expr b) { return compare(a, b, IntIs::uge, FloatIs::OGE); }
+
+Expr vectorOf(ArrayRef<Expr> scalars) {
+  const Type type = VectorType::get(std::ssize(scalars), scalars.front().type());
+  return scalars.front().code().make<vector::FromElementsOp>(type, SmallVector<Value>(scalars));
+}
 
 Expr select(Expr condition, Expr ifTrue, Expr ifFalse) {
   return condition.code().make<arith::SelectOp>(condition, ifTrue, ifFalse);

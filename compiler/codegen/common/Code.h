@@ -37,6 +37,7 @@ public:
   Expr splat(int64_t lanes) const;
   /// Lanes `first` and on; those past the end are zero.
   Expr slice(int64_t first, int64_t lanes) const;
+  Expr operator[](int64_t lane) const;
 
 private:
   Code *owner = nullptr;
@@ -66,6 +67,8 @@ SNNCC_OPERATOR(>)
 SNNCC_OPERATOR(>=)
 #undef SNNCC_OPERATOR
 
+/// The scalars as the lanes of a vector.
+Expr vectorOf(llvm::ArrayRef<Expr> scalars);
 Expr select(Expr condition, Expr ifTrue, Expr ifFalse);
 Expr min(Expr a, Expr b);
 Expr popcount(Expr bits);
@@ -97,6 +100,7 @@ public:
   /// `scalar` in each lane.
   Expr constant(mlir::TypedAttr scalar, int64_t lanes = 1);
   Expr index(int64_t value) { return constant(i64(), value); }
+  Expr int32(int64_t value) { return constant(i32(), value); }
   /// 0, 1, 2, ... as i32.
   Expr laneNumbers(int64_t lanes);
 

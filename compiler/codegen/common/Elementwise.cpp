@@ -6,14 +6,7 @@
 using namespace mlir;
 
 namespace snncc {
-
-Expr toReal(Expr value) {
-  Code &code = value.code();
-  if (!value.elementType().isInteger(1))
-    return value.signedTo(code.f32());
-  const Type reals = Code::vector(value.lanes(), code.f32());
-  return select(value, code.constant(reals, 1), code.constant(reals, 0));
-}
+namespace {
 
 Expr emitAdd(snn::AddOp add, ArrayRef<Expr> terms) {
   const auto widen = [&](Expr term) {
@@ -23,6 +16,16 @@ Expr emitAdd(snn::AddOp add, ArrayRef<Expr> terms) {
   for (const Expr term : terms.drop_front())
     sum = sum + widen(term);
   return sum;
+}
+
+} // namespace
+
+Expr toReal(Expr value) {
+  Code &code = value.code();
+  if (!value.elementType().isInteger(1))
+    return value.signedTo(code.f32());
+  const Type reals = Code::vector(value.lanes(), code.f32());
+  return select(value, code.constant(reals, 1), code.constant(reals, 0));
 }
 
 CellStep emitCell(snn::CellOp cell, ArrayRef<Expr> inputs, ArrayRef<Expr> params,
@@ -48,13 +51,22 @@ CellStep emitCell(snn::CellOp cell, ArrayRef<Expr> inputs, ArrayRef<Expr> params
           llvm::map_to_vector(cell.getNext().getState(), emitted)};
 }
 
-SmallVector<snn::CellOp> countingCells(snn::ModelOp model) {
-  SmallVector<snn::CellOp> cells;
-  model.walk([&](snn::CellOp cell) {
-    if (cell.getType().getKind() == snn::ValueKind::Counts)
-      cells.push_back(cell);
-  });
-  return cells;
+Expr emitLayer(snn::LayerOp layer, const LayerHooks &hooks) {
+  DenseMap<Value, Expr> computed;
+  const auto read = [&](Value frame) {
+    const Expr value = computed.lookup(frame);
+    return value ? value : hooks.load(frame);
+  };
+  const auto compute = [&](Operation &op) {
+    if (auto add = dyn_cast<snn::AddOp>(op))
+      return emitAdd(add, llvm::map_to_vector(add.getTerms(), read));
+    if (auto cell = dyn_cast<snn::CellOp>(op))
+      return hooks.stepCell(cell, llvm::map_to_vector(cell.getInputs(), read));
+    return hooks.product(&op);
+  };
+  for (Operation &op : layer.getBody()->without_terminator())
+    computed.try_emplace(op.getResult(0), compute(op));
+  return read(layer.getYielded());
 }
 
 Expr toOutput(Expr value) {

@@ -11,8 +11,6 @@ namespace snncc {
 
 Expr toReal(Expr value);
 
-Expr emitAdd(snn::AddOp add, llvm::ArrayRef<Expr> terms);
-
 struct CellStep {
   Expr output;
   llvm::SmallVector<Expr> state;
@@ -22,8 +20,16 @@ struct CellStep {
 CellStep emitCell(snn::CellOp cell, llvm::ArrayRef<Expr> inputs, llvm::ArrayRef<Expr> params,
                   llvm::ArrayRef<Expr> state);
 
-/// The cells that give counts, which can overflow. A fault code holds an index into them.
-llvm::SmallVector<snn::CellOp> countingCells(snn::ModelOp model);
+/// What a back end supplies to compute a layer.
+struct LayerHooks {
+  /// Reads a frame from outside the layer.
+  llvm::function_ref<Expr(mlir::Value)> load;
+  llvm::function_ref<Expr(snn::CellOp, llvm::ArrayRef<Expr> inputs)> stepCell;
+  llvm::function_ref<Expr(mlir::Operation *)> product;
+};
+
+/// One step of a layer; gives its result.
+Expr emitLayer(snn::LayerOp layer, const LayerHooks &hooks);
 
 /// `value` as the model's output: an f32, and if it is a NaN, the same NaN on every processor.
 Expr toOutput(Expr value);

@@ -66,10 +66,12 @@ Array Slot::in(Expr buffer) const {
   return {start, element, ArrayRef(shape).drop_front(), /*alignsVectors=*/true};
 }
 
+int64_t Slot::bytes() const { return bytesOf(element) * ShapedType::getNumElements(shape); }
+
 Slot Layout::add(Type element, ArrayRef<int64_t> shape) {
-  const int64_t offset = end;
-  end += llvm::alignTo(bytesOf(element) * ShapedType::getNumElements(shape), abi::kBufferAlignment);
-  return {offset, element, SmallVector<int64_t, 3>(shape)};
+  const Slot slot{end, element, SmallVector<int64_t, 3>(shape)};
+  end += llvm::alignTo(slot.bytes(), abi::kBufferAlignment);
+  return slot;
 }
 
 Variable::Variable(Expr initial) : lanes(initial.lanes()) {
@@ -98,10 +100,10 @@ Array constantTable(Code &code, StringRef name, DenseElementsAttr values) {
           values.getType().getShape().drop_front(), /*alignsVectors=*/true};
 }
 
-Operation *defineFunction(Code &code, ModuleOp module, StringRef name, ArrayRef<Type> arguments,
+Operation *defineFunction(Code &code, Operation *module, StringRef name, ArrayRef<Type> arguments,
                           function_ref<Expr(ArrayRef<Expr>)> body) {
   const OpBuilder::InsertionGuard guard(code);
-  code.setInsertionPointToEnd(module.getBody());
+  code.setInsertionPointToEnd(&module->getRegion(0).front());
   const auto typeFor = [&](Type result) { return LLVM::LLVMFunctionType::get(result, arguments); };
   auto function =
       code.create<LLVM::LLVMFuncOp>(name, typeFor(LLVM::LLVMVoidType::get(code.getContext())));

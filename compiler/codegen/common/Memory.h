@@ -54,6 +54,7 @@ struct Slot {
 
   explicit operator bool() const { return static_cast<bool>(element); }
   Array in(Expr buffer) const;
+  int64_t bytes() const;
 };
 
 /// Lays arrays out in one buffer, each on a cache line of its own.
@@ -85,9 +86,10 @@ private:
 /// A constant table, shared by all that ask for this name in a module.
 Array constantTable(Code &code, llvm::StringRef name, mlir::DenseElementsAttr values);
 
-/// Appends a function to `module`, and has `body` write it from its arguments. `body` gives the
-/// result, or a null Expr for none. Pointer arguments must not alias.
-mlir::Operation *defineFunction(Code &code, mlir::ModuleOp module, llvm::StringRef name,
+/// Appends a function to `module`, which is a builtin or a GPU module, and has `body` write it from
+/// its arguments. `body` gives the result, or a null Expr for none. Pointer arguments must not
+/// alias.
+mlir::Operation *defineFunction(Code &code, mlir::Operation *module, llvm::StringRef name,
                                 llvm::ArrayRef<mlir::Type> arguments,
                                 llvm::function_ref<Expr(llvm::ArrayRef<Expr>)> body);
 

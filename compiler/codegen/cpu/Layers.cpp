@@ -1,6 +1,7 @@
 #include "compiler/codegen/cpu/Layers.h"
 
 #include "compiler/codegen/common/Elementwise.h"
+#include "compiler/codegen/common/Model.h"
 
 using namespace mlir;
 
@@ -52,21 +53,12 @@ void LayerEmitter::stepTile(snn::LayerOp layer, Tile tile, Expr step) {
 
   for (int64_t vector = 0; vector < tile.vectors(); ++vector) {
     const Expr neuron = tile.firstNeuronOf(vector);
-    DenseMap<Value, Expr> computed;
-    const auto read = [&](Value frame) {
-      const Expr value = computed.lookup(frame);
-      return value ? value : FrameRow::at(buffers, frame, step).load(neuron);
-    };
-    const auto compute = [&](Operation &op) {
-      if (auto add = dyn_cast<snn::AddOp>(op))
-        return emitAdd(add, llvm::map_to_vector(add.getTerms(), read));
-      if (auto cell = dyn_cast<snn::CellOp>(op))
-        return stepCell(cell, llvm::map_to_vector(cell.getInputs(), read), neuron);
-      return products.at(&op).result(vector);
-    };
-    for (Operation &op : layer.getBody()->without_terminator())
-      computed.try_emplace(op.getResult(0), compute(op));
-    FrameRow::at(buffers, layer, step).store(neuron, read(layer.getYielded()));
+    const Expr result = emitLayer(
+        layer,
+        {[&](Value frame) { return FrameRow::at(buffers, frame, step).load(neuron); },
+         [&](snn::CellOp cell, ArrayRef<Expr> inputs) { return stepCell(cell, inputs, neuron); },
+         [&](Operation *product) { return products.at(product).result(vector); }});
+    FrameRow::at(buffers, layer, step).store(neuron, result);
   }
 }
 

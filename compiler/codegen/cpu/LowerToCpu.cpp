@@ -1,5 +1,6 @@
+#include "compiler/codegen/Kernels.h"
 #include "compiler/codegen/Passes.h"
-#include "compiler/codegen/cpu/Kernels.h"
+#include "compiler/codegen/common/Model.h"
 #include "compiler/codegen/cpu/Layers.h"
 #include "compiler/codegen/cpu/Ports.h"
 #include "runtime/abi/Program.h"
@@ -18,18 +19,12 @@ namespace snncc {
 namespace cpu {
 namespace {
 
-constexpr StringRef kSizesAttribute = "snn.sizes";
-
 /// Copies each array of the weight file to where its users expect it.
 void emitPrepare(snn::ModelOp model, const Buffers &buffers, Expr arrays) {
   Code &code = arrays.code();
-  DenseMap<Value, Array> sources;
-  for (auto [index, param] : llvm::enumerate(model.getOps<snn::ParamOp>()))
-    sources[param] = {Array(arrays, code.pointer())[index].load(),
-                      param.getType().getElementType()};
-
+  const DenseMap<Value, Array> sources = weightArrays(model, arrays);
   for (const auto &[use, slot] : buffers.storage.allParameters()) {
-    const Array &source = sources[use.second];
+    const Array &source = sources.at(use.second);
     const Array target = slot.in(buffers.prepared);
     const auto type = cast<RankedTensorType>(use.second.getType());
     if (slot.shape.size() == 1) {
@@ -106,7 +101,7 @@ void lower(snn::ModelOp model) {
   const Storage storage(model.getOnlyScan());
   Code code(model.getLoc(), model.getContext());
   const Type pointer = code.pointer();
-  const auto [prepare, reset, advance] = kKernelNames;
+  const auto [prepare, reset, advance] = kCpuKernelNames;
 
   defineFunction(code, module, prepare, {pointer, pointer}, [&](ArrayRef<Expr> arguments) {
     emitPrepare(model, {.storage = storage, .prepared = arguments[1]}, arguments[0]);
@@ -124,29 +119,13 @@ void lower(snn::ModelOp model) {
                  });
 
   KernelSizes{storage.prepared.bytes(), storage.state.bytes(), storage.scratch.bytes(),
-              static_cast<int64_t>(*model.getOnlyScan().getBlockSteps())}
+              static_cast<int64_t>(*model.getOnlyScan().getBlockSteps()),
+              stateOffsets(model, [&](snn::CellOp cell) { return storage.variables(cell); })}
       .attachTo(module);
   model.erase();
 }
 
 } // namespace
-
-KernelSizes KernelSizes::of(ModuleOp module) {
-  const auto sizes = module->getAttrOfType<DictionaryAttr>(kSizesAttribute);
-  const auto read = [&](StringRef name) { return sizes.getAs<IntegerAttr>(name).getInt(); };
-  return {read("prepared"), read("state"), read("scratch"), read("block")};
-}
-
-void KernelSizes::attachTo(ModuleOp module) const {
-  Builder builder(module);
-  const auto entry = [&](StringRef name, int64_t size) {
-    return builder.getNamedAttr(name, builder.getI64IntegerAttr(size));
-  };
-  module->setAttr(
-      kSizesAttribute,
-      builder.getDictionaryAttr({entry("prepared", preparedBytes), entry("state", stateBytes),
-                                 entry("scratch", scratchBytes), entry("block", blockSteps)}));
-}
 
 } // namespace cpu
 

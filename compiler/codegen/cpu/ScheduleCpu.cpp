@@ -40,6 +40,17 @@ int64_t bytesPerStep(snn::FrameType frame) {
   llvm_unreachable("unknown kind");
 }
 
+void explain(snn::ScanOp scan) {
+  emitRemark(scan.getLoc(), "blocks of ") << *scan.getBlockSteps() << " steps";
+  scan.walk([](Operation *op) {
+    if (snn::isProduct(op))
+      emitRemark(op->getLoc(), snn::nameOfProduct(op))
+          << (isa<snn::IntLinearOp>(op) ? ": event-driven" : ": dense") << ", in tiles of "
+          << *op->getParentOfType<snn::LayerOp>().getTile() << " neurons, "
+          << (op->getParentOfType<snn::LoopOp>() ? "step by step" : "a block at a time");
+  });
+}
+
 struct ScheduleCpu : impl::ScheduleCpuBase<ScheduleCpu> {
   using ScheduleCpuBase::ScheduleCpuBase;
 
@@ -63,6 +74,7 @@ struct ScheduleCpu : impl::ScheduleCpuBase<ScheduleCpu> {
       bytes += bytesPerStep(layer.getType());
     });
     scan.setBlockSteps(std::clamp(kFrameCacheBytes / bytes, kFewestBlockSteps, kMostBlockSteps));
+    explain(scan);
   }
 };
 

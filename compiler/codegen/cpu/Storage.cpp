@@ -1,5 +1,7 @@
 #include "compiler/codegen/cpu/Storage.h"
 
+#include "compiler/codegen/common/Model.h"
+
 using namespace mlir;
 
 namespace snncc::cpu {
@@ -25,23 +27,14 @@ Storage::Storage(snn::ScanOp scan) : scan(scan), rows(*scan.getBlockSteps() + 1)
     placeFrame(value, llvm::alignTo(std::max(size, paddedSizes.lookup(size)), kWordBits));
   }
   for (const Value carried : scan.getCarriedFrames())
-    if (FrameSlots &frame = frames[storedAs(carried)]; !frame.kept)
+    if (FrameSlots &frame = frames[storedAs(scan, carried)]; !frame.kept)
       frame.kept = state.add(frame.rows.element, frame.rows.shape.back());
   for (const snn::LayerOp layer : layers)
     placeLayer(layer);
 }
 
 FrameUse Storage::frame(Value value) const {
-  return {&frames.find(storedAs(value))->second, scan.getCarrySource(value) ? 1 : 0};
-}
-
-/// The input or the layer's result that `value` stands for.
-Value Storage::storedAs(Value value) const {
-  if (const Value source = scan.getCarrySource(value))
-    value = source;
-  if (auto loop = value.getDefiningOp<snn::LoopOp>())
-    return loop.getBody()->getTerminator()->getOperand(cast<OpResult>(value).getResultNumber());
-  return value;
+  return {&frames.find(storedAs(scan, value))->second, scan.getCarrySource(value) ? 1 : 0};
 }
 
 void Storage::placeFrame(Value value, int64_t paddedSize) {
@@ -89,7 +82,7 @@ void Storage::placeLayer(snn::LayerOp layer) {
       cells[cell] = state.add(Float32Type::get(cell.getContext()),
                               {std::ssize(cell.getStateNames()), padded});
     if (auto product = dyn_cast<snn::IntLinearOp>(op))
-      if (FrameSlots &input = frames[storedAs(product.getInput())]; !input.events)
+      if (FrameSlots &input = frames[storedAs(scan, product.getInput())]; !input.events)
         placeEvents(input);
   }
 }

@@ -65,7 +65,6 @@ private:
   void placeFrame(mlir::Value value, int64_t paddedSize);
   void placeEvents(FrameSlots &frame);
   void placeLayer(snn::LayerOp layer);
-  mlir::Value storedAs(mlir::Value value) const;
 
   mutable snn::ScanOp scan; // The accessors of ops are not const.
   int64_t rows;

@@ -93,7 +93,7 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
 
 snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
-    // expected-error @below {{must yield the result of each of its layers}}
+    // expected-error @below {{must yield results of its layers}}
     %a = snn.loop -> <2 x f32> {
       snn.yield %x : <2 x f32>
     }

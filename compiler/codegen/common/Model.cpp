@@ -1,0 +1,46 @@
+#include "compiler/codegen/common/Model.h"
+
+using namespace mlir;
+
+namespace snncc {
+
+Value storedAs(snn::ScanOp scan, Value frame) {
+  if (const Value source = scan.getCarrySource(frame))
+    frame = source;
+  if (auto loop = frame.getDefiningOp<snn::LoopOp>())
+    return loop.getBody()->getTerminator()->getOperand(cast<OpResult>(frame).getResultNumber());
+  return frame;
+}
+
+SmallVector<snn::CellOp> cellsOf(snn::ModelOp model) {
+  SmallVector<snn::CellOp> cells;
+  model.walk([&](snn::CellOp cell) { cells.push_back(cell); });
+  return cells;
+}
+
+SmallVector<snn::CellOp> countingCells(snn::ModelOp model) {
+  return llvm::filter_to_vector(cellsOf(model), [](snn::CellOp cell) {
+    return cell.getType().getKind() == snn::ValueKind::Counts;
+  });
+}
+
+std::vector<int64_t> stateOffsets(snn::ModelOp model, function_ref<Slot(snn::CellOp)> slotOf) {
+  std::vector<int64_t> offsets;
+  for (const snn::CellOp cell : cellsOf(model)) {
+    const Slot slot = slotOf(cell);
+    const int64_t variables = slot.shape.front();
+    for (int64_t variable = 0; variable < variables; ++variable)
+      offsets.push_back(slot.offset + variable * slot.bytes() / variables);
+  }
+  return offsets;
+}
+
+DenseMap<Value, Array> weightArrays(snn::ModelOp model, Expr arrays) {
+  const Array pointers(arrays, arrays.type());
+  DenseMap<Value, Array> sources;
+  for (auto [index, param] : llvm::enumerate(model.getOps<snn::ParamOp>()))
+    sources[param] = {pointers[index].load(), param.getType().getElementType()};
+  return sources;
+}
+
+} // namespace snncc

@@ -1,0 +1,24 @@
+// What every back end must read from a model in the same way.
+#pragma once
+
+#include "compiler/codegen/common/Memory.h"
+#include "dialect/Ops.h"
+
+namespace snncc {
+
+/// The input or the layer's result that `frame` stands for, through a carry or a loop.
+mlir::Value storedAs(snn::ScanOp scan, mlir::Value frame);
+
+/// Every cell, in the order of the descriptor's state variables.
+llvm::SmallVector<snn::CellOp> cellsOf(snn::ModelOp model);
+
+/// The cells that give counts, which can overflow. A fault code holds an index into them.
+llvm::SmallVector<snn::CellOp> countingCells(snn::ModelOp model);
+
+/// Where each state variable lies, given each cell's slot of [variable][neuron].
+std::vector<int64_t> stateOffsets(snn::ModelOp model, llvm::function_ref<Slot(snn::CellOp)> slotOf);
+
+/// Each parameter's flat array in the weight file, from the first argument of an `abi::Prepare`.
+llvm::DenseMap<mlir::Value, Array> weightArrays(snn::ModelOp model, Expr arrays);
+
+} // namespace snncc

@@ -1,0 +1,180 @@
+// The general schedule. A product outside a loop is one GEMM over all samples and steps, and the
+// layer after it is one kernel that takes each neuron through the steps. In a loop, both are
+// launched for each step.
+#include "compiler/codegen/gpu/Neurons.h"
+#include "compiler/codegen/gpu/Ports.h"
+#include "compiler/codegen/gpu/Products.h"
+#include "compiler/codegen/gpu/Schedules.h"
+
+using namespace mlir;
+
+namespace snncc::gpu {
+namespace {
+
+using abi::Extent;
+
+constexpr int64_t kThreadsPerBlock = 128;
+
+/// The tiles of rows for which a warp uses each weight that it loads. In a loop there are few rows,
+/// and more warps serve better.
+constexpr int64_t kRowTilesPerWarp = 4;
+constexpr int64_t kRowTilesPerWarpInLoop = 1;
+
+/// What a thread of a launch is to do: its part of the rows or samples from `first` up to `end`.
+struct Share {
+  Expr first;
+  Expr end;
+  Expr part;
+};
+
+class GeneralSchedule {
+public:
+  GeneralSchedule(Code &code, Operation *kernelModule, const Storage &storage)
+      : code(code), kernelModule(kernelModule), storage(storage) {}
+
+  void emit(snn::ScanOp scan) {
+    emitInput(scan.getInputFrames().front());
+    emitCarries("restore",
+                [](const Workspace &space, const FrameLayout &layout, Expr sample, Expr index) {
+                  storeVector(space.allRowsOf(layout).bytes(sample), index,
+                              loadCarried(space, layout, sample, index));
+                });
+
+    int64_t loops = 0;
+    for (Operation &stage : scan.getBody()->without_terminator()) {
+      loop = isa<snn::LoopOp>(stage) ? ++loops : 0;
+      stage.walk([&](snn::LayerOp layer) { emitLayer(layer); });
+    }
+    loop = 0;
+
+    emitOutput(scan.getYield().getOutputs().front());
+    emitCarries("keep",
+                [](const Workspace &space, const FrameLayout &layout, Expr sample, Expr index) {
+                  const Array last = space.allRowsOf(layout).bytes(space.row(space.steps, sample));
+                  storeCarried(space, layout, sample, index, loadVector(last, index));
+                });
+  }
+
+private:
+  /// Defines a kernel that gives each `group` of the extent to `parts` threads.
+  void kernel(StringRef role, Extent extent, int64_t group, int64_t parts,
+              function_ref<void(const Workspace &, const Share &)> body) {
+    const std::string name = (role + "_" + Twine(kernels++)).str();
+    const Launch launch{kThreadsPerBlock, /*sharedBytes=*/0, extent, group, parts, loop};
+    defineKernel(code, kernelModule, name, launch, [&](const Arguments &call) {
+      const Workspace space{storage, call, call.scratch, call.samples, call.steps};
+      const Expr thread = blockIndex(code) * kThreadsPerBlock + threadIndex(code);
+      const Share share{thread / parts * group,
+                        extent == Extent::Rows ? call.samples * call.steps : call.samples,
+                        thread % parts};
+      code.when(share.first < share.end, [&] { body(space, share); });
+    });
+  }
+
+  /// A kernel over the rows of the pass or, in a loop, of one step.
+  void rowKernel(StringRef role, int64_t group, int64_t parts,
+                 function_ref<void(const Workspace &, const Share &)> body) {
+    if (!loop)
+      return kernel(role, Extent::Rows, group, parts, body);
+    kernel(role, Extent::Samples, group, parts, [&](const Workspace &space, const Share &share) {
+      const Expr step = space.arguments.step;
+      body(space, {space.row(step, share.first), space.row(step, share.end), share.part});
+    });
+  }
+
+  void emitInput(Value input) {
+    rowKernel("input", 1, inputGroupsOf(input), [&](const Workspace &space, const Share &share) {
+      unpackInput(space, input, share.first % space.samples, share.first / space.samples,
+                  share.first, share.part);
+    });
+  }
+
+  void emitCarries(StringRef role,
+                   function_ref<void(const Workspace &, const FrameLayout &, Expr, Expr)> move) {
+    const SmallVector<const FrameLayout *> carried = storage.carriedFrames();
+    if (carried.empty())
+      return;
+    int64_t vectors = 0;
+    for (const FrameLayout *layout : carried)
+      vectors = std::max(vectors, vectorsOf(*layout));
+    kernel(role, Extent::Samples, 1, vectors, [&](const Workspace &space, const Share &share) {
+      for (const FrameLayout *layout : carried)
+        code.when(share.part < vectorsOf(*layout),
+                  [&] { move(space, *layout, share.first, share.part); });
+    });
+  }
+
+  void emitLayer(snn::LayerOp layer) {
+    code.setLoc(layer.getLoc());
+    Operation *product = layer.getOnlyProduct();
+    if (!product)
+      emitNeurons(layer);
+    else if (auto real = dyn_cast<snn::LinearOp>(product))
+      emitRealProduct(real);
+    else
+      emitIntProduct(cast<snn::IntLinearOp>(product));
+  }
+
+  Array weightsOf(const Workspace &space, Operation *product) const {
+    return storage.weights(product).in(space.arguments.prepared);
+  }
+
+  void emitIntProduct(snn::IntLinearOp product) {
+    const int64_t rowTiles = loop ? kRowTilesPerWarpInLoop : kRowTilesPerWarp;
+    rowKernel("product", rowTiles * kTileRows, neuronTilesOf(product) * kWarpSize,
+              [&](const Workspace &space, const Share &share) {
+                IntProductTile(space, product, weightsOf(space, product), share.part / kWarpSize,
+                               share.part % kWarpSize)
+                    .compute(share.first, rowTiles, share.end);
+              });
+  }
+
+  void emitRealProduct(snn::LinearOp product) {
+    rowKernel(
+        "product", 1, realThreadsPerRow(product), [&](const Workspace &space, const Share &share) {
+          computeRealProduct(space, product, weightsOf(space, product), share.first, share.part);
+        });
+  }
+
+  void emitNeurons(snn::LayerOp layer) {
+    const auto body = [&](Workspace space, const Share &share) {
+      Arguments &call = space.arguments;
+      // In a loop, the state goes through memory between the steps of a pass too.
+      if (loop)
+        call.resumedSamples = select(call.step == 0, call.resumedSamples, call.samples);
+      const Neuron neuron(space, layer, share.first, share.part);
+      const auto takeStep = [&](Expr step) { neuron.step(space.row(step, share.first)); };
+      if (loop)
+        takeStep(call.step);
+      else
+        code.loop(call.steps, takeStep);
+      neuron.finish();
+    };
+    kernel("neurons", Extent::Samples, 1, layer.getType().getSize(), body);
+  }
+
+  void emitOutput(Value output) {
+    kernel("output", Extent::Samples, 1, snn::frameTypeOf(output).getSize(),
+           [&](const Workspace &space, const Share &share) {
+             const Readout readout(space, output, share.first, share.part);
+             readout.take(code.int32(0), space.steps, share.first);
+             readout.finish();
+           });
+  }
+
+  Code &code;
+  Operation *kernelModule;
+  const Storage &storage;
+  int64_t kernels = 0;
+  /// The number of the loop whose kernels are being defined, or zero.
+  int64_t loop = 0;
+};
+
+} // namespace
+
+void emitGeneralKernels(Code &code, Operation *kernelModule, snn::ScanOp scan,
+                        const Storage &storage) {
+  GeneralSchedule(code, kernelModule, storage).emit(scan);
+}
+
+} // namespace snncc::gpu

@@ -1,0 +1,42 @@
+// All that the kernels use of the gpu and NVVM dialects.
+#pragma once
+
+#include "compiler/codegen/Kernels.h"
+#include "compiler/codegen/common/Memory.h"
+
+namespace snncc::gpu {
+
+inline constexpr int64_t kWarpSize = 32;
+
+/// An `abi::GpuArguments`. Its numbers, like all indices in a kernel, are i32.
+struct Arguments {
+  Expr prepared, state, summaries, scratch, input, output, fault;
+  Expr samples, steps, step, resumedSamples, reduction;
+};
+
+/// Appends an empty `gpu.module` to `module`.
+mlir::Operation *createKernelModule(Code &code, mlir::ModuleOp module);
+
+void defineKernel(Code &code, mlir::Operation *kernelModule, llvm::StringRef name,
+                  const Launch &launch, llvm::function_ref<void(const Arguments &)> body);
+
+Expr threadIndex(Code &code);
+Expr blockIndex(Code &code);
+
+/// Waits for all threads of the block.
+void barrier(Code &code);
+
+/// The start of the block's dynamic shared memory.
+Expr sharedMemory(Code &code);
+
+/// On an unsigned integer.
+void atomicMin(const Array &target, Expr value);
+
+/// `sum` plus the products of four signed and four unsigned bytes, each in an i32.
+Expr dp4a(Expr signedBytes, Expr unsignedBytes, Expr sum);
+
+/// `mma.sync` on a lane's registers: s8 and u8 in i32 words, or pairs of f16.
+llvm::SmallVector<Expr> mmaSync(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<Expr> weights,
+                                llvm::ArrayRef<Expr> inputs, llvm::ArrayRef<Expr> sums);
+
+} // namespace snncc::gpu

@@ -1,0 +1,101 @@
+#include "compiler/codegen/gpu/Multiplier.h"
+
+#include "compiler/codegen/gpu/Frames.h"
+#include "compiler/codegen/gpu/Target.h"
+
+using namespace mlir;
+
+namespace snncc::gpu {
+namespace {
+
+Fragment loadWords(const Array &first, int64_t vectors) {
+  Fragment words;
+  for (int64_t index = 0; index < vectors; ++index) {
+    const Expr vector = loadVector(first, first.pointer().code().int32(index));
+    for (int64_t word = 0; word < vector.lanes(); ++word)
+      words.push_back(vector[word]);
+  }
+  return words;
+}
+
+Expr asHalves(Expr word) { return word.bitcast(Code::vector(2, word.code().getF16Type())); }
+
+/// Two bytes as two f16. From 1024 to 2047 an f16's low bits count in ones, so a byte put there
+/// needs only 1024 taken off.
+Expr widenToHalves(Expr bytes) {
+  constexpr int64_t kBitsOf1024Twice = 0x64006400;
+  const Expr biased = asHalves((bytes & 0xff) | (bytes & 0xff00) << 8 | kBitsOf1024Twice);
+  return biased - 1024;
+}
+
+} // namespace
+
+Multiplier::Multiplier(snn::IntLinearOp product, Expr lane)
+    : code(lane.code()), lane(lane), halves(multipliesHalves(product)), hasDp4a(product.getDp4a()) {
+  if (product.getMma()) {
+    const Mma *mma = findMma(gpuTargets().back(), product.getMmaAttr());
+    m = mma->m;
+    k = mma->k;
+  }
+}
+
+SmallVector<Expr> Multiplier::inputRows() const {
+  if (usesMma())
+    return {lane / 4};
+  return {firstRow(), firstRow() + 1};
+}
+
+Fragment Multiplier::loadWeights(const Array &first) const {
+  return halves ? llvm::map_to_vector<8>(loadWords(first, 2), asHalves) : loadWords(first, 1);
+}
+
+Fragment Multiplier::loadInputs(const Array &first) const {
+  Fragment words = loadWords(first, 1);
+  if (!halves)
+    return words;
+  Fragment pairs;
+  for (const Expr word : words)
+    pairs.append({widenToHalves(word), widenToHalves(word >> 16)});
+  return pairs;
+}
+
+Type Multiplier::sumType() const { return halves ? code.f32() : code.i32(); }
+
+LaneSums Multiplier::accumulate(LaneSums sums, const WeightFragments &weights,
+                                ArrayRef<Fragment> inputs) const {
+  if (usesMma())
+    return accumulateWithMma(sums, weights, inputs.front());
+  for (const auto [index, sum] : llvm::enumerate(sums))
+    for (const auto [weight, input] : llvm::zip_equal(weights[index / 2], inputs[index % 2]))
+      sum = dot(weight, input, sum);
+  return sums;
+}
+
+LaneSums Multiplier::accumulateWithMma(LaneSums sums, const WeightFragments &weights,
+                                       const Fragment &inputs) const {
+  // An instruction with 8 rows of weights takes the lane's two neurons in turn.
+  const int64_t neuronsAtOnce = m / 8;
+  const int64_t wordsAtOnce = std::ssize(inputs) * k / kTileDepth;
+  for (int64_t word = 0; word < std::ssize(inputs); word += wordsAtOnce)
+    for (int64_t neuron = 0; neuron < 2; neuron += neuronsAtOnce) {
+      SmallVector<Expr> registers;
+      for (int64_t next = word; next < word + wordsAtOnce; ++next)
+        for (const Fragment &fragment : ArrayRef(weights).slice(neuron, neuronsAtOnce))
+          registers.push_back(fragment[next]);
+      const auto part = MutableArrayRef(sums).slice(2 * neuron, 2 * neuronsAtOnce);
+      llvm::copy(
+          mmaSync({m, kTileRows, k}, registers, ArrayRef(inputs).slice(word, wordsAtOnce), part),
+          part.begin());
+    }
+  return sums;
+}
+
+Expr Multiplier::dot(Expr weights, Expr inputs, Expr sum) const {
+  if (hasDp4a)
+    return dp4a(weights, inputs, sum);
+  for (int64_t bit = 0; bit < 32; bit += 8)
+    sum = sum + (weights >> bit).to(code.i8()).signedTo(code.i32()) * ((inputs >> bit) & 0xff);
+  return sum;
+}
+
+} // namespace snncc::gpu

@@ -1,0 +1,63 @@
+// The instructions that multiply a tile, behind one interface.
+//
+// Lane 4g + q of a warp ends up with four sums: of neurons g and g + 8, in rows 2q and 2q + 1. That
+// is how an mma leaves them, and the other instructions follow suit.
+//
+// A sum does not care in which order it takes its inputs. So where an mma's fragments interleave
+// the inputs among the lanes, each lane here simply takes 16 adjacent ones, of the weights and of
+// the frame alike. Both can then be plain row-major, and are read with one wide load.
+#pragma once
+
+#include "compiler/codegen/gpu/Storage.h"
+
+#include <array>
+
+namespace snncc::gpu {
+
+/// 16 adjacent weights or inputs in a lane's registers, as 32-bit words.
+using Fragment = llvm::SmallVector<Expr, 8>;
+
+/// The weights of neurons g and g + 8.
+using WeightFragments = std::array<Fragment, 2>;
+
+/// Indexed by 2 * (which neuron) + (which row).
+using LaneSums = std::array<Expr, 4>;
+
+class Multiplier {
+public:
+  Multiplier(snn::IntLinearOp product, Expr lane);
+
+  /// The first of the lane's neurons, and of its rows, in a tile.
+  Expr firstNeuron() const { return lane / 4; }
+  Expr firstRow() const { return lane % 4 * 2; }
+
+  /// The inputs that the warp covers in one `accumulate`, and the lane's first among them.
+  int64_t depth() const { return usesMma() ? kTileDepth : kLaneDepth; }
+  Expr firstInput() const { return usesMma() ? lane % 4 * kLaneDepth : lane.like(0); }
+
+  /// The rows of a tile whose inputs the lane must load.
+  llvm::SmallVector<Expr> inputRows() const;
+
+  Fragment loadWeights(const Array &first) const;
+  Fragment loadInputs(const Array &first) const;
+
+  mlir::Type sumType() const;
+  LaneSums accumulate(LaneSums sums, const WeightFragments &weights,
+                      llvm::ArrayRef<Fragment> inputs) const;
+
+private:
+  bool usesMma() const { return k != 0; }
+  LaneSums accumulateWithMma(LaneSums sums, const WeightFragments &weights,
+                             const Fragment &inputs) const;
+  Expr dot(Expr weights, Expr inputs, Expr sum) const;
+
+  Code &code;
+  Expr lane;
+  bool halves;
+  bool hasDp4a;
+  /// Of the mma; zero without one.
+  int64_t m = 0;
+  int64_t k = 0;
+};
+
+} // namespace snncc::gpu

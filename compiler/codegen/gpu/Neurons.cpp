@@ -1,0 +1,90 @@
+#include "compiler/codegen/gpu/Neurons.h"
+
+#include "compiler/codegen/common/Elementwise.h"
+#include "compiler/codegen/common/Model.h"
+
+using namespace mlir;
+
+namespace snncc::gpu {
+namespace {
+
+bool counts(snn::CellOp cell) { return cell.getType().getKind() == snn::ValueKind::Counts; }
+
+} // namespace
+
+Neuron::Neuron(const Workspace &space, snn::LayerOp layer, Expr sample, Expr neuron)
+    : space(space), layer(layer), sample(sample), neuron(neuron) {
+  for (const snn::CellOp cell : layer.getOps<snn::CellOp>())
+    cells.try_emplace(cell, load(cell));
+}
+
+void Neuron::step(Expr row) const {
+  const Expr result = emitLayer(
+      layer, {[&](Value frame) { return space.rowsOf(frame).load(row, neuron); },
+              [&](snn::CellOp cell, ArrayRef<Expr> inputs) { return stepCell(cell, inputs); },
+              /*product=*/nullptr});
+  space.rowsOf(layer).store(row, neuron, result);
+}
+
+void Neuron::finish() const {
+  for (const auto &[op, registers] : cells) {
+    const auto cell = cast<snn::CellOp>(op);
+    for (const auto [index, value] : llvm::enumerate(registers.state))
+      variable(cell, index).store(value.get());
+    if (registers.countBits)
+      reportOverflow(cell, registers.countBits->get());
+  }
+}
+
+int64_t Neuron::registersOf(snn::LayerOp layer) {
+  int64_t registers = 0;
+  for (snn::CellOp cell : layer.getOps<snn::CellOp>())
+    registers += cell.getParams().size() + cell.getStateNames().size() + counts(cell);
+  return registers;
+}
+
+Neuron::CellRegisters Neuron::load(snn::CellOp cell) const {
+  Code &code = space.code();
+  const auto parameter = [&](Value param) { return space.parameter(param)[neuron].load(); };
+  CellRegisters registers;
+  registers.params = llvm::map_to_vector(cell.getParams(), parameter);
+  for (const snn::StateVariable &variable : cell.getStateVariables()) {
+    const auto param = dyn_cast<Value>(variable.initial);
+    registers.state.emplace_back(
+        param ? parameter(param)
+              : code.constant(cast<FloatAttr>(cast<Attribute>(variable.initial))));
+  }
+  code.when(space.isResumed(sample), [&] {
+    for (const auto [index, value] : llvm::enumerate(registers.state))
+      value.set(variable(cell, index).load());
+  });
+  if (counts(cell))
+    registers.countBits.emplace(code.int32(0));
+  return registers;
+}
+
+Expr Neuron::stepCell(snn::CellOp cell, ArrayRef<Expr> inputs) const {
+  const CellRegisters &registers = cells.find(cell)->second;
+  const CellStep next = emitCell(cell, inputs, registers.params,
+                                 llvm::map_to_vector(registers.state, std::mem_fn(&Variable::get)));
+  for (const auto [variable, value] : llvm::zip_equal(registers.state, next.state))
+    variable.set(value);
+  if (registers.countBits)
+    *registers.countBits |= next.output;
+  return next.output;
+}
+
+Array Neuron::variable(snn::CellOp cell, int64_t index) const {
+  return space.storage.variables(cell).in(space.stateOf(sample))[index][neuron];
+}
+
+void Neuron::reportOverflow(snn::CellOp cell, Expr countBits) const {
+  Code &code = space.code();
+  const SmallVector<snn::CellOp> counting = countingCells(cell->getParentOfType<snn::ModelOp>());
+  const int64_t fault = abi::kFaultFirstLayer + (llvm::find(counting, cell) - counting.begin());
+  code.when(countBits > snn::kLargestCount, [&] {
+    atomicMin(Array(space.arguments.fault, code.i64()), sample.to(code.i64()) << 32 | fault);
+  });
+}
+
+} // namespace snncc::gpu

@@ -1,0 +1,42 @@
+// Code for a layer without a product, which both schedules share.
+#pragma once
+
+#include "compiler/codegen/gpu/Frames.h"
+
+namespace snncc::gpu {
+
+/// One neuron of one sample, with its state and parameters in a thread's registers.
+class Neuron {
+public:
+  /// Loads the state, or the initial state if `sample`, of the pass, starts afresh.
+  Neuron(const Workspace &space, snn::LayerOp layer, Expr sample, Expr neuron);
+
+  void step(Expr row) const;
+
+  /// Stores the state, and reports any count that went out of range.
+  void finish() const;
+
+  /// How many registers it holds between steps.
+  static int64_t registersOf(snn::LayerOp layer);
+
+private:
+  struct CellRegisters {
+    llvm::SmallVector<Expr> params;
+    llvm::SmallVector<Variable, 0> state;
+    /// For a cell that counts, the bits that have been set in any of its counts.
+    std::optional<Variable> countBits;
+  };
+
+  CellRegisters load(snn::CellOp cell) const;
+  Expr stepCell(snn::CellOp cell, llvm::ArrayRef<Expr> inputs) const;
+  Array variable(snn::CellOp cell, int64_t index) const;
+  void reportOverflow(snn::CellOp cell, Expr countBits) const;
+
+  Workspace space;
+  mutable snn::LayerOp layer;
+  Expr sample;
+  Expr neuron;
+  llvm::MapVector<mlir::Operation *, CellRegisters> cells;
+};
+
+} // namespace snncc::gpu

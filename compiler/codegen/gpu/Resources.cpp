@@ -1,0 +1,175 @@
+#include "compiler/codegen/gpu/Resources.h"
+
+#include "compiler/codegen/gpu/Neurons.h"
+
+using namespace mlir;
+
+namespace snncc::gpu {
+namespace {
+
+using snn::Residence;
+
+/// For addresses, counters and a product's sums and fragments, and for each layer's own addresses.
+/// They are set so that ptxas, which has the last word, stays below the estimate.
+constexpr int64_t kWorkingRegisters = 56;
+constexpr int64_t kRegistersPerLayer = 6;
+
+/// A thread's registers are allotted in multiples of this.
+constexpr int64_t kRegisterGranule = 8;
+
+/// Longer blocks take fewer barriers a step, but more than this much shared memory for their frames
+/// would keep a second thread block off the multiprocessor.
+constexpr int64_t kComfortableFrameBytes = 40 << 10;
+
+/// Each lane holds its share of the tiles that fall to its warp.
+int64_t registersForWeights(const Storage &storage, snn::IntLinearOp product, int64_t warps) {
+  const Slot &slot = storage.weights(product);
+  const int64_t tileBytes = slot.shape.front() * kTileNeurons * paddedInputsOf(product) *
+                            slot.element.getIntOrFloatBitWidth() / 8;
+  return llvm::divideCeil(neuronTilesOf(product), warps) * tileBytes / kWarpSize / sizeof(int32_t);
+}
+
+class Planner {
+public:
+  Planner(snn::ScanOp scan, const GpuTarget &target) : scan(scan), target(target), storage(scan) {
+    scan.walk([&](snn::LayerOp layer) {
+      if (Operation *product = layer.getOnlyProduct())
+        products.push_back(product);
+      else
+        neuronLayers.push_back(layer);
+    });
+    llvm::stable_sort(products, [&](Operation *a, Operation *b) {
+      return storage.weights(a).bytes() > storage.weights(b).bytes();
+    });
+  }
+
+  FusedPlan search() {
+    std::optional<FusedPlan> nearest;
+    for (const int64_t samples : sampleChoices())
+      for (const int64_t blockSteps : blockChoices(samples))
+        for (const int64_t warps : warpChoices(samples)) {
+          FusedPlan plan = place({samples, blockSteps, warps, {}});
+          if (plan.resources.fits())
+            return plan;
+          if (!nearest || excess(plan.resources) < excess(nearest->resources))
+            nearest = std::move(plan);
+        }
+    return *nearest;
+  }
+
+private:
+  /// A tile's rows are the steps of one sample, unless a loop's product allows only one step at a
+  /// time: then they are samples.
+  SmallVector<int64_t> sampleChoices() const {
+    const bool recurs = llvm::any_of(products, [](Operation *product) {
+      return isa<snn::IntLinearOp>(product) && product->getParentOfType<snn::LoopOp>();
+    });
+    if (recurs)
+      return {kTileRows, kTileRows / 2};
+    return {1};
+  }
+
+  SmallVector<int64_t> blockChoices(int64_t samples) const {
+    SmallVector<int64_t> choices;
+    for (const int64_t rows : {8 * kTileRows, 4 * kTileRows, 2 * kTileRows})
+      if ((rows + samples) * storage.bytesPerRow() <= kComfortableFrameBytes)
+        choices.push_back(rows / samples);
+    choices.push_back(kTileRows / samples);
+    return choices;
+  }
+
+  /// First a warp for each tile of the widest layer, or a thread for each of its neurons if that is
+  /// more. Then fewer warps, whose threads have more registers.
+  SmallVector<int64_t> warpChoices(int64_t samples) const {
+    constexpr int64_t kFewest = 2;
+    constexpr int64_t kMost = 16;
+    int64_t wanted = kFewest;
+    for (Operation *product : products)
+      wanted = std::max(wanted, neuronTilesOf(product));
+    for (snn::LayerOp layer : neuronLayers)
+      wanted = std::max<int64_t>(wanted,
+                                 llvm::divideCeil(samples * layer.getType().getSize(), kWarpSize));
+    wanted = std::min(wanted, kMost);
+    SmallVector<int64_t> choices = {wanted};
+    for (const int64_t fewer : {8, 4})
+      if (fewer < wanted)
+        choices.push_back(fewer);
+    return choices;
+  }
+
+  /// Gives the registers that are left to the largest weights that they hold. Only an mma shares a
+  /// tile out among the lanes, so only its weights can live there.
+  FusedPlan place(FusedTiling tiling) {
+    const int64_t limit =
+        std::min(GpuTarget::kRegistersPerThread,
+                 target.registersPerBlock / tiling.threads() / kRegisterGranule * kRegisterGranule);
+    const Value output = scan.getYield().getOutputs().front();
+    int64_t registers = kWorkingRegisters + kRegistersPerLayer * std::ssize(products) +
+                        tiling.turnsFor(output) * (kRegistersPerLayer + 2);
+    for (const snn::LayerOp layer : neuronLayers)
+      registers +=
+          tiling.turnsFor(layer->getResult(0)) * (kRegistersPerLayer + Neuron::registersOf(layer));
+
+    for (Operation *op : products) {
+      auto product = dyn_cast<snn::IntLinearOp>(op);
+      const int64_t needed =
+          product && product.getMma() ? registersForWeights(storage, product, tiling.warps) : limit;
+      const bool fits = registers + needed <= limit;
+      tiling.residences[op] = fits ? Residence::Registers : Residence::Shared;
+      registers += fits ? needed : 0;
+    }
+    const int64_t sharedBytes = SharedMemory(storage, tiling).layout.bytes();
+    return {std::move(tiling), {registers, limit, sharedBytes, target.sharedBytesPerBlock}};
+  }
+
+  static double excess(const Resources &resources) {
+    return std::max(static_cast<double>(resources.registers) / resources.registerLimit,
+                    static_cast<double>(resources.sharedBytes) / resources.sharedLimit);
+  }
+
+  snn::ScanOp scan;
+  const GpuTarget &target;
+  Storage storage;
+  SmallVector<Operation *> products; // Largest first.
+  SmallVector<snn::LayerOp> neuronLayers;
+};
+
+} // namespace
+
+FusedTiling FusedTiling::of(snn::ScanOp scan) {
+  FusedTiling tiling{scan.getFusion()->getSamples(),
+                     static_cast<int64_t>(*scan.getBlockSteps()),
+                     scan.getFusion()->getWarps(),
+                     {}};
+  scan.walk([&](snn::LayerOp layer) {
+    if (Operation *product = layer.getOnlyProduct())
+      tiling.residences[product] = layer.getResidence().value_or(Residence::Shared);
+  });
+  return tiling;
+}
+
+void FusedTiling::attachTo(snn::ScanOp scan) const {
+  scan.setBlockSteps(blockSteps);
+  scan.setFusionAttr(snn::FusionAttr::get(scan.getContext(), samples, warps));
+  for (const auto &[product, residence] : residences)
+    product->getParentOfType<snn::LayerOp>().setResidence(residence);
+}
+
+int64_t FusedTiling::turnsFor(Value frame) const {
+  return llvm::divideCeil(samples * snn::frameTypeOf(frame).getSize(), threads());
+}
+
+SharedMemory::SharedMemory(const Storage &storage, const FusedTiling &tiling) {
+  const int64_t rows = (tiling.blockSteps + 1) * tiling.samples;
+  frames = layout.add(IntegerType::get(storage.context(), 8), rows * storage.bytesPerRow());
+  for (const auto &[product, residence] : tiling.residences)
+    if (residence == Residence::Shared)
+      weights[product] =
+          layout.add(storage.weights(product).element, storage.weights(product).shape);
+}
+
+FusedPlan planFusion(snn::ScanOp scan, const GpuTarget &target) {
+  return Planner(scan, target).search();
+}
+
+} // namespace snncc::gpu

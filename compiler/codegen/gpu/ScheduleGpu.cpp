@@ -1,0 +1,79 @@
+#include "compiler/codegen/Passes.h"
+#include "compiler/codegen/gpu/Resources.h"
+#include "compiler/codegen/gpu/Target.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+
+namespace snncc {
+#define GEN_PASS_DEF_SCHEDULEGPU
+#include "compiler/codegen/Passes.h.inc"
+
+namespace {
+
+int64_t kibibytes(int64_t bytes) { return llvm::divideCeil(bytes, 1024); }
+
+std::string registerUse(const gpu::Resources &resources) {
+  return llvm::formatv("about {0} registers a thread, of {1}", resources.registers,
+                       resources.registerLimit);
+}
+
+std::string sharedMemoryUse(const gpu::Resources &resources) {
+  return llvm::formatv("{0} KiB of shared memory, of {1}", kibibytes(resources.sharedBytes),
+                       kibibytes(resources.sharedLimit));
+}
+
+std::string shortage(const gpu::Resources &resources) {
+  SmallVector<std::string> lacking;
+  if (!resources.fitsRegisters())
+    lacking.push_back(registerUse(resources));
+  if (!resources.fitsSharedMemory())
+    lacking.push_back(sharedMemoryUse(resources));
+  return "one thread block would need " + llvm::join(lacking, ", and ");
+}
+
+void explain(snn::ModelOp model, const gpu::FusedPlan &plan) {
+  const auto &[tiling, resources] = plan;
+  emitRemark(model.getLoc()) << llvm::formatv(
+      "fused into one kernel: {0} warps take {1} sample{2} through {3} steps at a time, with {4}, "
+      "and {5}",
+      tiling.warps, tiling.samples, tiling.samples == 1 ? "" : "s", tiling.blockSteps,
+      registerUse(resources), sharedMemoryUse(resources));
+  for (const auto &[product, residence] : tiling.residences)
+    emitRemark(product->getLoc(), snn::nameOfProduct(product) + ": weights in ")
+        << (residence == snn::Residence::Registers ? "registers" : "shared memory");
+}
+
+struct ScheduleGpu : impl::ScheduleGpuBase<ScheduleGpu> {
+  using ScheduleGpuBase::ScheduleGpuBase;
+
+  void runOnOperation() override {
+    snn::ModelOp model = getOperation();
+    const GpuTarget *target = gpu::expectTarget(model, gpu);
+    if (!target || failed(gpu::expectIsolatedProducts(model)))
+      return signalPassFailure();
+    if (schedule == GpuSchedule::General) {
+      emitRemark(model.getLoc(), "general, a kernel for each layer, as asked");
+      return;
+    }
+
+    const gpu::FusedPlan plan = gpu::planFusion(model.getOnlyScan(), *target);
+    if (plan.resources.fits()) {
+      plan.tiling.attachTo(model.getOnlyScan());
+      explain(model, plan);
+    } else if (schedule == GpuSchedule::Auto) {
+      emitRemark(model.getLoc(), "general, a kernel for each layer: ") << shortage(plan.resources);
+    } else {
+      emitError(model.getLoc(), "the model cannot be fused for ")
+              .append(target->sm.name(), ": ", shortage(plan.resources))
+              .attachNote()
+          << "--schedule auto takes the general schedule where a model does not fit, and --gpu "
+             "names the GPUs to compile for";
+      signalPassFailure();
+    }
+  }
+};
+
+} // namespace
+} // namespace snncc

@@ -1,0 +1,50 @@
+#include "compiler/codegen/Passes.h"
+#include "compiler/codegen/gpu/Target.h"
+
+using namespace mlir;
+
+namespace snncc {
+#define GEN_PASS_DEF_SELECTMMA
+#include "compiler/codegen/Passes.h.inc"
+
+namespace {
+
+/// Best first: the more products an instruction sums, the fewer are issued.
+SmallVector<snn::MmaAttr> preferences(snn::IntLinearOp product) {
+  const auto mma = [&](StringRef shape, StringRef weights, StringRef inputs) {
+    return snn::MmaAttr::get(product.getContext(), shape, weights, inputs);
+  };
+  if (product.getHalf())
+    return {mma("m16n8k16", "f16", "f16"), mma("m16n8k8", "f16", "f16")};
+  return {mma("m16n8k32", "s8", "u8"), mma("m8n8k16", "s8", "u8")};
+}
+
+void select(snn::IntLinearOp product, const GpuTarget &target) {
+  InFlightDiagnostic why = emitRemark(product.getLoc()) << snn::nameOfProduct(product) << ": ";
+  for (const snn::MmaAttr candidate : preferences(product))
+    if (const Mma *mma = gpu::findMma(target, candidate)) {
+      product.setMmaAttr(candidate);
+      why << "mma " << mma->name() << ", the largest that " << target.sm.name() << " has";
+      return;
+    }
+  product.setDp4a(target.hasDp4a);
+  why << (target.hasDp4a ? "dp4a" : "plain integer code") << ", as " << target.sm.name()
+      << " has no suitable mma" << (target.hasDp4a ? "" : " and no dp4a");
+}
+
+struct SelectMma : impl::SelectMmaBase<SelectMma> {
+  using SelectMmaBase::SelectMmaBase;
+
+  void runOnOperation() override {
+    const GpuTarget *target = gpu::expectTarget(getOperation(), gpu);
+    if (!target)
+      return signalPassFailure();
+    getOperation().walk([&](snn::IntLinearOp product) {
+      if (!product.getMma() && !product.getDp4a())
+        select(product, *target);
+    });
+  }
+};
+
+} // namespace
+} // namespace snncc

@@ -1,0 +1,88 @@
+// Where the GPU kernels keep each thing. Both schedules use this one layout: the general one has
+// the frames in global memory, and the fused one in shared memory.
+#pragma once
+
+#include "compiler/codegen/common/Memory.h"
+#include "dialect/Ops.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace snncc::gpu {
+
+/// A warp computes an integer product in tiles of so many neurons by so many rows, ...
+inline constexpr int64_t kTileNeurons = 16;
+inline constexpr int64_t kTileRows = 8;
+/// ... over so many inputs at a time, ...
+inline constexpr int64_t kTileDepth = 64;
+/// ... of which a lane loads so many at once.
+inline constexpr int64_t kLaneDepth = 16;
+
+/// The most bytes that one instruction loads or stores. Every row is a multiple of it.
+inline constexpr int64_t kVectorBytes = 16;
+
+/// A frame has a row for each step and sample, after those of the step before the first. A row
+/// holds floats, or bytes: the low bytes of its counts and, if they can exceed 255, then the high
+/// ones.
+struct FrameLayout {
+  snn::FrameType type;
+  int64_t planes;
+  int64_t planeBytes;
+  int64_t rowBytes;
+  /// The sum of the `rowBytes` of the frames that lie before this one.
+  int64_t offsetPerRow;
+  /// The last step's row, in the state. Only if the frame is carried.
+  Slot kept;
+};
+
+/// Whether a product's weights are held as f16, rather than as limbs.
+bool multipliesHalves(snn::IntLinearOp product);
+
+class Storage {
+public:
+  explicit Storage(snn::ScanOp scan);
+
+  mlir::MLIRContext *context() const { return scan.getContext(); }
+
+  const FrameLayout &frame(mlir::Value value) const;
+  bool isCarried(mlir::Value value) const { return static_cast<bool>(scan.getCarrySource(value)); }
+  llvm::SmallVector<const FrameLayout *> carriedFrames() const;
+  /// Of all frames together.
+  int64_t bytesPerRow() const { return rowBytes; }
+
+  /// A product's weights in `prepared`: [limb][neuron][input] of bytes or of f16 bits, or
+  /// [input][neuron] of floats. Neurons and inputs are padded with zeros to whole tiles.
+  const Slot &weights(mlir::Operation *product) const { return matrices.find(product)->second; }
+  const auto &allWeights() const { return matrices; }
+
+  /// A parameter with a value for each neuron, in `prepared`, padded likewise.
+  const Slot &parameter(mlir::Value param) const { return parameters.find(param)->second; }
+  const auto &allParameters() const { return parameters; }
+
+  /// A cell's variables in a sample's `state`, as [variable][neuron].
+  const Slot &variables(snn::CellOp cell) const { return cells.find(cell)->second; }
+
+  Layout prepared;
+  Layout state;
+
+private:
+  void placeFrame(mlir::Value value, int64_t planes);
+  void placeOp(mlir::Operation *op);
+  void placeParameters(mlir::ValueRange params);
+
+  mutable snn::ScanOp scan; // The accessors of ops are not const.
+  int64_t rowBytes = 0;
+  llvm::MapVector<mlir::Value, FrameLayout> frames;
+  llvm::MapVector<mlir::Operation *, Slot> matrices;
+  llvm::MapVector<mlir::Value, Slot> parameters;
+  llvm::DenseMap<mlir::Operation *, Slot> cells;
+};
+
+inline int64_t neuronTilesOf(mlir::Operation *product) {
+  return llvm::divideCeil(snn::frameTypeOf(product->getResult(0)).getSize(), kTileNeurons);
+}
+
+inline int64_t paddedInputsOf(snn::IntLinearOp product) {
+  return llvm::alignTo(product.getInput().getType().getSize(), kTileDepth);
+}
+
+} // namespace snncc::gpu

@@ -1,0 +1,39 @@
+// What the GPU passes ask of their target and of their input.
+#pragma once
+
+#include "compiler/target/Gpu.h"
+#include "dialect/Ops.h"
+
+namespace snncc::gpu {
+
+/// Null, with an error, if there is no target of that name.
+inline const GpuTarget *expectTarget(snn::ModelOp model, llvm::StringRef name) {
+  const GpuTarget *target = findGpuTarget(name);
+  if (!target)
+    model.emitError("there is no GPU target '") << name << "'";
+  return target;
+}
+
+/// Fails, with an error, unless each layer is one product or has none.
+inline mlir::LogicalResult expectIsolatedProducts(snn::ModelOp model) {
+  const mlir::WalkResult walk = model.walk([](mlir::Operation *op) {
+    auto layer = llvm::dyn_cast<snn::LayerOp>(op->getParentOp());
+    const bool isPlaced = snn::isProduct(op) ? layer && layer.getOnlyProduct()
+                                             : layer || !llvm::isa<snn::CellOp, snn::AddOp>(op);
+    return isPlaced ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
+  });
+  if (!model.getOnlyScan() || walk.wasInterrupted())
+    return model.emitOpError("needs snn-prepare and snn-isolate-products first");
+  return mlir::success();
+}
+
+/// The target's entry for `mma`, or null if it lacks the instruction.
+inline const Mma *findMma(const GpuTarget &target, snn::MmaAttr mma) {
+  for (const Mma *legal : target.legalMmas())
+    if (legal->shape() == mma.getShape() && legal->weights == mma.getWeights() &&
+        legal->inputs == mma.getInputs())
+      return legal;
+  return nullptr;
+}
+
+} // namespace snncc::gpu

@@ -1,0 +1,61 @@
+#include "compiler/codegen/Passes.h"
+#include "compiler/codegen/gpu/Target.h"
+
+using namespace mlir;
+
+namespace snncc {
+#define GEN_PASS_DEF_VERIFYMMA
+#include "compiler/codegen/Passes.h.inc"
+
+namespace {
+
+/// Any weights split into bytes, but only some are f16.
+bool fitsWeights(const Mma &mma, snn::IntLinearOp product) {
+  return mma.weights != "f16" || product.getHalf();
+}
+
+LogicalResult refuse(snn::IntLinearOp product, const GpuTarget &target, const Twine &cause) {
+  SmallVector<std::string> choices;
+  for (const Mma *mma : target.legalMmas())
+    if (fitsWeights(*mma, product))
+      choices.push_back(mma->name());
+  if (target.hasDp4a)
+    choices.emplace_back("dp4a");
+  choices.emplace_back("plain integer code");
+  return emitError(product.getLoc()) << cause << "; the legal choices on " << target.sm.name()
+                                     << " are " << llvm::join(choices, ", ");
+}
+
+LogicalResult verify(snn::IntLinearOp product, const GpuTarget &target) {
+  if (product.getDp4a() && !target.hasDp4a)
+    return refuse(product, target, "the target has no dp4a");
+  const snn::MmaAttr chosen = product.getMmaAttr();
+  if (!chosen)
+    return success();
+  const Mma *mma = gpu::findMma(target, chosen);
+  if (!mma)
+    return refuse(product, target,
+                  "the target has no mma " + chosen.getShape() + " for " + chosen.getWeights() +
+                      " weights and " + chosen.getInputs() + " inputs");
+  if (!fitsWeights(*mma, product))
+    return refuse(product, target, "these weights are not rounded to f16");
+  return success();
+}
+
+struct VerifyMma : impl::VerifyMmaBase<VerifyMma> {
+  using VerifyMmaBase::VerifyMmaBase;
+
+  void runOnOperation() override {
+    const GpuTarget *target = gpu::expectTarget(getOperation(), gpu);
+    if (!target)
+      return signalPassFailure();
+    getOperation().walk([&](snn::IntLinearOp product) {
+      if (failed(verify(product, *target)))
+        signalPassFailure();
+    });
+    markAllAnalysesPreserved();
+  }
+};
+
+} // namespace
+} // namespace snncc

@@ -1,0 +1,170 @@
+#include "compiler/emit/Ptxas.h"
+
+#include "compiler/emit/TemporaryFolder.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Threading.h"
+
+#include <deque>
+
+namespace snncc {
+namespace {
+
+using llvm::StringRef;
+
+constexpr unsigned kVersionSeconds = 10;
+constexpr unsigned kAssemblySeconds = 300;
+
+std::string readFile(const std::string &path) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  return file ? (*file)->getBuffer().str() : "";
+}
+
+/// A running program, whose output goes to a file.
+class Process {
+public:
+  Process(llvm::ArrayRef<StringRef> command, std::string logPath) : log(std::move(logPath)) {
+    const std::array<std::optional<StringRef>, 3> streams = {"", log, log};
+    info = llvm::sys::ExecuteNoWait(command.front(), command, std::nullopt, streams);
+  }
+
+  bool succeedsWithin(unsigned seconds) const {
+    return info.Pid != 0 && llvm::sys::Wait(info, seconds).ReturnCode == 0;
+  }
+
+  std::string output() const { return readFile(log); }
+
+private:
+  std::string log;
+  llvm::sys::ProcessInfo info;
+};
+
+std::vector<std::string> searchForPtxas() {
+  llvm::SmallVector<StringRef> folders;
+  const std::string path = llvm::sys::Process::GetEnv("PATH").value_or("");
+  StringRef(path).split(folders, ':', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  const std::optional<std::string> home = llvm::sys::Process::GetEnv("CUDA_HOME");
+  const std::string homeFolder = home.value_or("") + "/bin";
+  if (home)
+    folders.push_back(homeFolder);
+
+  std::vector<std::string> found;
+  for (const StringRef folder : folders) {
+    const std::string candidate = (folder + "/ptxas").str();
+    const auto isSame = [&](const std::string &other) { return io::isSameFile(candidate, other); };
+    if (llvm::sys::fs::can_execute(candidate) && llvm::none_of(found, isSame))
+      found.push_back(candidate);
+  }
+  return found;
+}
+
+/// A target that has no cubin yet.
+struct Job {
+  GpuProgram *program;
+  Sm sm;
+};
+
+class Ptxas {
+public:
+  explicit Ptxas(std::string path) : path(std::move(path)) {}
+
+  /// Takes the jobs that it does out of `jobs`. If any is left, returns why.
+  std::optional<std::string> assemble(std::vector<Job> &jobs) {
+    if (!readRelease())
+      return path + (llvm::sys::fs::exists(path) ? " is not a working ptxas" : " does not exist");
+
+    std::deque<std::pair<Job, Process>> running;
+    const auto finishOldest = [&] {
+      finish(running.front().first, running.front().second);
+      running.pop_front();
+    };
+    for (const Job &job : jobs) {
+      if (running.size() >= llvm::hardware_concurrency().compute_thread_count())
+        finishOldest();
+      running.emplace_back(job, start(job));
+    }
+    while (!running.empty())
+      finishOldest();
+
+    jobs = failedJobs;
+    if (jobs.empty())
+      return std::nullopt;
+    const auto names = llvm::map_range(jobs, [](const Job &job) { return job.sm.name(); });
+    return llvm::formatv("{0} (CUDA {1}.{2}) cannot assemble for {3}: {4}", path, major, minor,
+                         llvm::join(names, ", "), firstComplaint);
+  }
+
+private:
+  /// From "Cuda compilation tools, release 12.9, V12.9.86".
+  bool readRelease() {
+    const Process process({path, "--version"}, folder.pathOf("version"));
+    if (!process.succeedsWithin(kVersionSeconds))
+      return false;
+    const std::string output = process.output();
+    StringRef release = StringRef(output).split("release ").second;
+    return !release.consumeInteger(10, major) && release.consume_front(".") &&
+           !release.consumeInteger(10, minor);
+  }
+
+  std::string cubinPath(const Job &job) const { return folder.pathOf(job.sm.name() + ".cubin"); }
+
+  Process start(const Job &job) const {
+    const std::string name = job.sm.name();
+    return {{path, "--gpu-name", name, "-o", cubinPath(job),
+             folder.write(name + ".ptx", job.program->ptx)},
+            folder.pathOf(name + ".log")};
+  }
+
+  void finish(const Job &job, const Process &process) {
+    const std::string cubin =
+        process.succeedsWithin(kAssemblySeconds) ? readFile(cubinPath(job)) : "";
+    if (cubin.starts_with("\177ELF")) {
+      job.program->cubins.push_back(
+          {job.sm, major * 1000 + minor * 10, {cubin.begin(), cubin.end()}});
+      return;
+    }
+    if (failedJobs.empty())
+      firstComplaint = summarize(process.output());
+    failedJobs.push_back(job);
+  }
+
+  /// "ptxas FILE, line 5; fatal   : Unsupported .version" without what comes before the cause.
+  static std::string summarize(StringRef output) {
+    constexpr size_t kLongest = 200;
+    const StringRef line = output.split('\n').first;
+    const StringRef cause = line.contains(" : ") ? line.split(" : ").second : line;
+    return cause.empty() ? "it wrote no cubin" : cause.trim().take_front(kLongest).str();
+  }
+
+  std::string path;
+  TemporaryFolder folder;
+  uint32_t major = 0;
+  uint32_t minor = 0;
+  std::vector<Job> failedJobs;
+  std::string firstComplaint;
+};
+
+} // namespace
+
+std::vector<std::string> assembleCubins(llvm::MutableArrayRef<GpuProgram> programs,
+                                        const std::optional<std::string> &ptxas) {
+  std::vector<Job> jobs;
+  for (GpuProgram &program : programs)
+    for (const GpuTarget *target : program.targets)
+      jobs.push_back({&program, target->sm});
+
+  const std::vector<std::string> candidates = ptxas ? std::vector{*ptxas} : searchForPtxas();
+  if (candidates.empty() && !jobs.empty())
+    return {"found no ptxas on PATH or in $CUDA_HOME/bin"};
+  std::vector<std::string> problems;
+  for (const std::string &path : candidates)
+    if (!jobs.empty())
+      if (std::optional<std::string> problem = Ptxas(path).assemble(jobs))
+        problems.push_back(std::move(*problem));
+  return problems;
+}
+
+} // namespace snncc

@@ -1,0 +1,45 @@
+// The arithmetic of rounding a layer's weights to integers.
+#pragma once
+
+#include "compiler/Precision.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace snncc {
+
+/// A matrix [in, out], seen neuron by neuron.
+template <typename T> struct Matrix {
+  std::vector<T> elements;
+  int64_t neurons;
+
+  std::vector<T> column(int64_t neuron) const {
+    std::vector<T> weights(elements.size() / neurons);
+    for (size_t input = 0; input < weights.size(); ++input)
+      weights[input] = elements[input * neurons + neuron];
+    return weights;
+  }
+};
+
+/// Weights that stand for `matrix` times their neuron's scale.
+struct IntWeights {
+  int64_t limbs;
+  bool isHalf;
+  Matrix<int32_t> matrix;
+  std::vector<float> scales;
+};
+
+/// The weights must be finite.
+IntWeights roundWeights(const Matrix<float> &weights, Precision precision);
+
+struct RoundingError {
+  double relative; // The errors' root mean square, over that of the weights.
+  double largest;
+};
+
+RoundingError measureError(const Matrix<float> &weights, const IntWeights &rounded);
+
+/// The largest total of counts, each at most `inputBound`, for which every sum fits an int32.
+int32_t headroomOf(const Matrix<int32_t> &weights, int64_t inputBound);
+
+} // namespace snncc
