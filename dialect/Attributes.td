@@ -12,6 +12,27 @@ def SNN_FiringAttr : AttrDef<SNN_Dialect, "Firing"> {
   let assemblyFormat = "`<` params `>`";
 }
 
+def SNN_WindowAttr : AttrDef<SNN_Dialect, "Window"> {
+  let mnemonic = "window";
+  let summary = "makes a product a convolution";
+  let description = [{
+    The numbers are the fields of `Window` and `WindowAxis`, in order. The product's frames are
+    flat. Its result has the channels last, and so has its input unless `channelsFirst`. Its weights
+    are `[kernel row * kernel column * channel of the group, output channel]`, and its scale and
+    bias have a value for each output channel.
+  }];
+  let parameters = (ins ArrayRefParameter<"int64_t">:$channels, ArrayRefParameter<"int64_t">:$rows,
+                        ArrayRefParameter<"int64_t">:$columns, "bool":$channelsFirst);
+  let assemblyFormat = [{
+    `<` `[` $channels `]` `,` `[` $rows `]` `,` `[` $columns `]` `,` $channelsFirst `>`
+  }];
+  let extraClassDeclaration = [{
+    static WindowAttr get(mlir::MLIRContext *context, const Window &window, bool channelsFirst);
+    Window getValue() const;
+  }];
+  let genVerifyDecl = 1;
+}
+
 def SNN_ResidenceAttr : EnumAttr<SNN_Dialect, SNN_Residence, "residence">;
 
 def SNN_MmaAttr : AttrDef<SNN_Dialect, "Mma"> {

@@ -28,7 +28,8 @@ LogicalResult verifyScalarOp(Operation &op) {
   if (!isa<arith::ConstantOp, arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp,
            arith::NegFOp, arith::MinimumFOp, arith::MaximumFOp, arith::CmpFOp, arith::SelectOp,
            arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::UIToFPOp, arith::SIToFPOp,
-           arith::FPToSIOp, math::AbsFOp, math::SqrtOp, math::FloorOp, math::CeilOp>(op))
+           arith::FPToSIOp, math::AbsFOp, math::SqrtOp, math::FloorOp, math::CeilOp, math::ExpOp,
+           math::TanhOp>(op))
     return op.emitOpError("cannot stand in a cell");
   const Type type = op.getResult(0).getType();
   if (!type.isF32() && !type.isSignlessInteger(32) && !type.isSignlessInteger(1))

@@ -23,11 +23,12 @@ def SNN_CellOp : SNN_StepOp<"cell", [Pure, IsolatedFromAbove, SingleBlock, AttrS
 
     The body computes on f32, i32 and i1 with `arith.constant`, `addf`, `subf`, `mulf`, `divf`,
     `negf`, `minimumf`, `maximumf`, `cmpf`, `select`, `andi`, `ori`, `xori`, `uitofp`, `sitofp` and
-    `fptosi`, and `math.absf`, `sqrt`, `floor` and `ceil`. It runs exactly as written. Where
-    processors differ, these rules hold:
+    `fptosi`, and `math.absf`, `sqrt`, `floor`, `ceil`, `exp` and `tanh`. It runs exactly as
+    written. Where processors differ, these rules hold:
 
     - `maximumf(a, b)` is `a > b ? a : b`, and `minimumf(a, b)` is `a < b ? a : b`.
     - `fptosi` saturates, and gives 0 for a NaN.
+    - `exp` and `tanh` are the polynomials of docs/arithmetic.md.
     - New state of a magnitude below 2^-100 is stored as zero.
     - A count outside 0 to 255 ends the run with an error.
   }];

@@ -24,7 +24,7 @@ using namespace snncc::snn;
 
 void SNNDialect::initialize() {
   addTypes<FrameType, SeqType>();
-  addAttributes<FiringAttr, FusionAttr, MmaAttr, ResidenceAttr>();
+  addAttributes<FiringAttr, FusionAttr, MmaAttr, ResidenceAttr, WindowAttr>();
   addOperations<
 #define GET_OP_LIST
 #include "dialect/Ops.cpp.inc"

@@ -35,14 +35,17 @@ def SNN_Residence : I32Enum<"Residence", "where a fused kernel keeps a layer's w
 
 // In alphabetical order, which is that of a neuron's per-neuron operands.
 def SNN_Coefficient : I32Enum<"Coefficient", "a number in a neuron's equations", [
-  I32EnumCase<"CurrentDecay", 0, "current_decay">,
-  I32EnumCase<"CurrentGain", 1, "current_gain">,
-  I32EnumCase<"Decay", 2, "decay">,
-  I32EnumCase<"Gain", 3, "gain">,
-  I32EnumCase<"Threshold", 4, "threshold">,
-  I32EnumCase<"VLeak", 5, "v_leak">,
-  I32EnumCase<"VMin", 6, "v_min">,
-  I32EnumCase<"VReset", 7, "v_reset">
+  I32EnumCase<"AdaptCoupling", 0, "adapt_coupling">,
+  I32EnumCase<"AdaptDecay", 1, "adapt_decay">,
+  I32EnumCase<"AdaptGain", 2, "adapt_gain">,
+  I32EnumCase<"CurrentDecay", 3, "current_decay">,
+  I32EnumCase<"CurrentGain", 4, "current_gain">,
+  I32EnumCase<"Decay", 5, "decay">,
+  I32EnumCase<"Gain", 6, "gain">,
+  I32EnumCase<"Threshold", 7, "threshold">,
+  I32EnumCase<"VLeak", 8, "v_leak">,
+  I32EnumCase<"VMin", 9, "v_min">,
+  I32EnumCase<"VReset", 10, "v_reset">
 ]>;
 
 }

@@ -25,6 +25,24 @@ bool isOversized(Type type) {
   return size > kLargestParameter;
 }
 
+LogicalResult verifyParts(ModelOp model, StringRef role, DictionaryAttr parts, SeqType whole) {
+  if (!parts)
+    return success();
+  int64_t size = 0;
+  for (const NamedAttribute part : parts) {
+    const auto type = dyn_cast<TypeAttr>(part.getValue());
+    const auto frame = type ? dyn_cast<FrameType>(type.getValue()) : nullptr;
+    // An input is checked against one kind; an output's parts may be of narrower ones.
+    if (!frame ||
+        (role == "inputs" ? frame.getKind() != whole.getKind() : frame.getKind() > whole.getKind()))
+      return model.emitOpError("needs a frame type of the right kind for ") << part.getName();
+    size += frame.getSize();
+  }
+  if (whole.getShape() != ArrayRef(size))
+    return model.emitOpError("has ") << role << " of " << size << " values, which is not " << whole;
+  return success();
+}
+
 /// Names tell layers apart in messages and recordings.
 LogicalResult verifyLayerNames(ModelOp model) {
   llvm::StringMap<Operation *> layers;
@@ -75,6 +93,11 @@ ParseResult ModelOp::parse(OpAsmParser &parser, OperationState &state) {
       parser.parseArrow() || parser.parseType(output))
     return failure();
   properties.setOutputType(TypeAttr::get(output));
+  if (succeeded(parser.parseOptionalKeyword("inputs")) && parser.parseAttribute(properties.inputs))
+    return failure();
+  if (succeeded(parser.parseOptionalKeyword("outputs")) &&
+      parser.parseAttribute(properties.outputs))
+    return failure();
   if (succeeded(parser.parseOptionalKeyword("weights")) &&
       parser.parseAttribute(properties.weights))
     return failure();
@@ -87,6 +110,10 @@ void ModelOp::print(OpAsmPrinter &printer) {
   printer << '(';
   printer.printRegionArgument(getBody()->getArgument(0));
   printer << ") -> " << Type(getOutputType()) << ' ';
+  if (getInputs())
+    printer << "inputs " << getInputsAttr() << ' ';
+  if (getOutputs())
+    printer << "outputs " << getOutputsAttr() << ' ';
   if (getWeights())
     printer << "weights " << getWeightsAttr() << ' ';
   printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false);
@@ -102,7 +129,9 @@ LogicalResult ModelOp::verifyRegions() {
       return op.emitOpError("cannot stand in a model, which holds parameters, arithmetic on "
                             "their f32 tensors, and scans");
   }
-  return verifyLayerNames(*this);
+  return failure(failed(verifyParts(*this, "inputs", getInputsAttr(), getInput().getType())) ||
+                 failed(verifyParts(*this, "outputs", getOutputsAttr(), getOutputType())) ||
+                 failed(verifyLayerNames(*this)));
 }
 
 LogicalResult ReturnOp::verify() {

@@ -12,11 +12,20 @@ def SNN_ModelOp : SNN_Op<"model", [IsolatedFromAbove, Symbol, SingleBlock,
     snn.model @net(%in: !snn.seq<4 x spikes>) -> !snn.seq<2 x f32> weights "net.npz" { ... }
     ```
 
+    A model with several inputs or outputs names the parts of its one input or output, which holds
+    them flat and in the order of their names. Its program then reads and writes `.npz` files.
+
+    ```mlir
+    snn.model @net(%in: !snn.seq<7 x spikes>) -> !snn.seq<2 x f32>
+        inputs {audio = !snn.frame<3 x spikes>, touch = !snn.frame<2x2 x spikes>} { ... }
+    ```
+
     Arithmetic on parameters is done in f32 at compile time. It is written with `snn.clip`,
     `snn.transpose` and these ops on tensors: `arith.constant`, `addf`, `subf`, `mulf`, `divf`,
     `negf`, `minimumf` and `maximumf`; `math.absf`, `sqrt`, `exp`, `log` and `tanh`.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, TypeAttrOf<SNN_Seq>:$output_type,
+                       OptionalAttr<DictionaryAttr>:$inputs, OptionalAttr<DictionaryAttr>:$outputs,
                        OptionalAttr<StrAttr>:$weights);
   let regions = (region SizedRegion<1>:$region);
   let skipDefaultBuilders = 1;

@@ -13,8 +13,10 @@ namespace {
 
 /// As they appear in the equations, which is how they are printed.
 constexpr std::array kCoefficientsAsWritten = {
-    Coefficient::CurrentDecay, Coefficient::CurrentGain, Coefficient::Decay,  Coefficient::VLeak,
-    Coefficient::Gain,         Coefficient::Threshold,   Coefficient::VReset, Coefficient::VMin};
+    Coefficient::CurrentDecay, Coefficient::CurrentGain,  Coefficient::Decay,
+    Coefficient::VLeak,        Coefficient::Gain,         Coefficient::Threshold,
+    Coefficient::VReset,       Coefficient::VMin,         Coefficient::AdaptDecay,
+    Coefficient::AdaptGain,    Coefficient::AdaptCoupling};
 
 /// The clauses between a neuron's input and its types, which may come in any order.
 class ClauseParser {
@@ -108,6 +110,11 @@ ValueKind outputKindOf(FiringAttr firing) {
 
 bool NeuronForm::takes(Coefficient coefficient) const {
   switch (coefficient) {
+  case Coefficient::AdaptCoupling:
+    return adaptation == Adaptation::Current;
+  case Coefficient::AdaptDecay:
+  case Coefficient::AdaptGain:
+    return adaptation != Adaptation::None;
   case Coefficient::CurrentDecay:
   case Coefficient::CurrentGain:
     return currentBased;
@@ -126,7 +133,8 @@ bool NeuronForm::takes(Coefficient coefficient) const {
 
 bool NeuronForm::needs(Coefficient coefficient) const {
   return takes(coefficient) &&
-         llvm::is_contained({Coefficient::CurrentDecay, Coefficient::Decay, Coefficient::Threshold},
+         llvm::is_contained({Coefficient::AdaptDecay, Coefficient::AdaptGain,
+                             Coefficient::CurrentDecay, Coefficient::Decay, Coefficient::Threshold},
                             coefficient);
 }
 

@@ -1,6 +1,7 @@
 // The built-in neurons.
 
-class SNN_NeuronOp<string mnemonic, bit leaky, bit currentBased, bit spiking>
+class SNN_NeuronOp<string mnemonic, bit leaky, bit currentBased, bit spiking,
+                   string adaptation = "None">
     : SNN_StepOp<mnemonic, [Pure, SNN_NeuronOpInterface]> {
   let arguments = (ins StrAttr:$name, SNN_Frame:$input, Variadic<SNN_RealTensor>:$per_neuron,
                        DictionaryAttr:$coefficients, OptionalAttr<SNN_FiringAttr>:$firing);
@@ -15,7 +16,8 @@ class SNN_NeuronOp<string mnemonic, bit leaky, bit currentBased, bit spiking>
   let hasCustomAssemblyFormat = 1;
   let hasVerifier = 1;
   let extraClassDeclaration = "static NeuronForm getForm() { return {" # !if(leaky, "true", "false")
-      # ", " # !if(currentBased, "true", "false") # ", " # !if(spiking, "true", "false") # "}; }";
+      # ", " # !if(currentBased, "true", "false") # ", " # !if(spiking, "true", "false")
+      # ", Adaptation::" # adaptation # "}; }";
   let extraClassDefinition = [{
     mlir::ParseResult $cppClass::parse(mlir::OpAsmParser &parser, mlir::OperationState &state) {
       return detail::parseNeuron(parser, state, getForm());
@@ -28,7 +30,7 @@ class SNN_NeuronOp<string mnemonic, bit leaky, bit currentBased, bit spiking>
 def SNN_CubaLIFOp : SNN_NeuronOp<"cuba_lif", /*leaky=*/1, /*currentBased=*/1, /*spiking=*/1> {
   let summary = "current-based leaky integrate-and-fire neurons";
   let description = [{
-    The most general built-in neuron; the others leave terms out. With input `x`, and the previous
+    The other built-in neurons are variations on this one. With input `x`, and the previous
     step's spike `p`, a step is this, in f32 and from left to right:
 
     ```
@@ -62,6 +64,32 @@ def SNN_CubaLIFOp : SNN_NeuronOp<"cuba_lif", /*leaky=*/1, /*currentBased=*/1, /*
 def SNN_LIFOp : SNN_NeuronOp<"lif", /*leaky=*/1, /*currentBased=*/0, /*spiking=*/1> {
   let summary = "leaky integrate-and-fire neurons";
   let description = [{ `snn.cuba_lif` with `i = x`. }];
+}
+
+def SNN_ALIFOp : SNN_NeuronOp<"alif", /*leaky=*/1, /*currentBased=*/0, /*spiking=*/1, "Threshold"> {
+  let summary = "leaky integrate-and-fire neurons with an adaptive threshold";
+  let description = [{
+    `snn.lif` in which spikes raise the threshold for a while. `a` starts at 0, and each step begins:
+
+    ```
+    a = adapt_decay * a + adapt_gain * p
+    ```
+
+    The rest of the step has `threshold + a` in place of `threshold`, for the reset too.
+  }];
+}
+
+def SNN_AdLIFOp : SNN_NeuronOp<"adlif", /*leaky=*/1, /*currentBased=*/0, /*spiking=*/1, "Current"> {
+  let summary = "leaky integrate-and-fire neurons with an adaptation current";
+  let description = [{
+    `snn.lif` in which spikes and the membrane drive a current that opposes the input. `a` starts
+    at 0, and each step begins as below. `adapt_coupling` may be left out with its term.
+
+    ```
+    a = adapt_decay * a + adapt_gain * p + adapt_coupling * v
+    i = x - a
+    ```
+  }];
 }
 
 def SNN_IFOp : SNN_NeuronOp<"if", /*leaky=*/0, /*currentBased=*/0, /*spiking=*/1> {

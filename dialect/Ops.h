@@ -1,6 +1,8 @@
 // The snn dialect: its types, attributes and ops.
 #pragma once
 
+#include "dialect/Window.h"
+
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -32,11 +34,14 @@ inline constexpr int64_t kLargestCount = 255;
 /// The largest count that several frames may add up to.
 inline constexpr int64_t kLargestCountSum = 65535;
 
+enum class Adaptation { None, Threshold, Current };
+
 /// Which terms of the general equations a built-in neuron has.
 struct NeuronForm {
   bool leaky;
   bool currentBased;
   bool spiking;
+  Adaptation adaptation = Adaptation::None;
 
   bool takes(Coefficient coefficient) const;
   bool needs(Coefficient coefficient) const;
@@ -80,6 +85,14 @@ bool isParameterArithmetic(mlir::Operation *op);
 
 /// Whether `op` multiplies a frame, its first operand, by weights.
 inline bool isProduct(mlir::Operation *op) { return llvm::isa<LinearOp, IntLinearOp>(op); }
+
+/// Whether a value of `op`'s result can depend on any value of its input, not just its own.
+inline bool readsWholeFrames(mlir::Operation *op) {
+  return isProduct(op) || llvm::isa<GatherOp>(op);
+}
+
+/// Null unless the product is a convolution.
+WindowAttr windowOf(mlir::Operation *product);
 
 /// For messages: a product's name, or else that of its weights.
 llvm::StringRef nameOfProduct(mlir::Operation *product);

@@ -13,7 +13,7 @@ SmallVector<Type> frameTypesOf(TypeRange sequences) {
 }
 
 bool isStepOp(Operation &op) {
-  return isa<LinearOp, IntLinearOp, AddOp, CellOp, NeuronOpInterface, YieldOp>(op);
+  return op.hasTrait<OpTrait::HasParent<ScanOp, LayerOp>::Impl>() || isa<YieldOp>(op);
 }
 
 /// Stages run one after another over a block of steps. So a layer can read a carried frame only if
@@ -171,9 +171,13 @@ void LayerOp::build(OpBuilder &builder, OperationState &state, Value frame) {
   builder.create<YieldOp>(state.location, frame, ValueRange());
 }
 
+Operation *LayerOp::getOnlyOp() {
+  return llvm::hasNItems(*getBody(), 2) ? &getBody()->front() : nullptr;
+}
+
 Operation *LayerOp::getOnlyProduct() {
-  Operation *first = &getBody()->front();
-  return isProduct(first) && isa<YieldOp>(first->getNextNode()) ? first : nullptr;
+  Operation *op = getOnlyOp();
+  return op && isProduct(op) ? op : nullptr;
 }
 
 LogicalResult LayerOp::verifyRegions() {
@@ -186,8 +190,11 @@ LogicalResult LayerOp::verifyRegions() {
       continue;
     if (frameTypeOf(op.getResult(0)).getShape() != getType().getShape())
       return op.emitOpError("has another shape than its layer");
-    if (isProduct(&op) && op.getOperand(0).getParentBlock() == getBody())
+    const auto isInside = [&](Value operand) { return operand.getParentBlock() == getBody(); };
+    if (readsWholeFrames(&op) && llvm::any_of(op.getOperands(), isInside))
       return op.emitOpError("needs all of its input, which its own layer cannot give");
+    if (isa<GatherOp>(op) && !getOnlyOp())
+      return op.emitOpError("needs a layer of its own");
   }
   return success();
 }

@@ -76,7 +76,8 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
   let extraClassDeclaration = [{
     /// The value inside that becomes the result.
     mlir::Value getYielded() { return getBody()->getTerminator()->getOperand(0); }
-    /// Its product if that is all that it holds, and otherwise null.
+    /// These give null unless that is all that it holds.
+    mlir::Operation *getOnlyOp();
     mlir::Operation *getOnlyProduct();
   }];
   let hasRegionVerifier = 1;

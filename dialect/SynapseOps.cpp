@@ -7,9 +7,18 @@ using namespace mlir;
 namespace snncc::snn {
 namespace {
 
-RankedTensorType matrixType(Type input, Type output, Type element) {
+RankedTensorType matrixType(Type input, Type output, WindowAttr window, Type element) {
+  if (window)
+    return RankedTensorType::get({window.getValue().depth(), window.getValue().outputChannels},
+                                 element);
   return RankedTensorType::get(
       {cast<FrameType>(input).getSize(), cast<FrameType>(output).getSize()}, element);
+}
+
+/// That of a scale or a bias.
+RankedTensorType rowTypeOf(Type matrix) {
+  return RankedTensorType::get(cast<RankedTensorType>(matrix).getShape().take_back(),
+                               Float32Type::get(matrix.getContext()));
 }
 
 RankedTensorType headroomTypeIn(MLIRContext *context) {
@@ -28,16 +37,23 @@ LogicalResult verifyOperandType(Operation *op, StringRef role, Value operand, Ty
   return success();
 }
 
-template <typename Product> LogicalResult verifyProduct(Product op) {
+template <typename Product> LogicalResult verifyProduct(Product op, WindowAttr window) {
   const FrameType input = op.getInput().getType();
   const FrameType output = op.getType();
   if (input.getShape().size() != 1 || output.getShape().size() != 1)
     return op.emitOpError("takes and gives frames of one dimension");
   if (!output.isReal())
     return op.emitOpError("gives f32, not ") << stringifyValueKind(output.getKind());
-  const Type weights = matrixType(input, output, op.getWeights().getType().getElementType());
+  if (window) {
+    const Window shape = window.getValue();
+    if (input.getSize() != shape.inputChannels * shape.inputPixels() ||
+        output.getSize() != shape.outputChannels * shape.outputPixels())
+      return op.emitOpError("has a window that does not match its frames");
+  }
+  const Type weights =
+      matrixType(input, output, window, op.getWeights().getType().getElementType());
   return failure(failed(verifyOperandType(op, "weights", op.getWeights(), weights)) ||
-                 failed(verifyOperandType(op, "a bias", op.getBias(), output.getParameterType())));
+                 failed(verifyOperandType(op, "a bias", op.getBias(), rowTypeOf(weights))));
 }
 
 } // namespace
@@ -49,26 +65,41 @@ StringRef nameOfProduct(Operation *product) {
   return weights ? weights.getName() : "linear";
 }
 
-ParseResult parseLinearTypes(OpAsmParser &parser, Type input, Type output,
+WindowAttr windowOf(Operation *product) { return product->getAttrOfType<WindowAttr>("window"); }
+
+ParseResult parseLinearTypes(OpAsmParser &parser, Type input, Type output, WindowAttr window,
                              const OptionalOperand &bias, Type &weightsType, Type &biasType) {
-  weightsType = matrixType(input, output, parser.getBuilder().getF32Type());
+  weightsType = matrixType(input, output, window, parser.getBuilder().getF32Type());
   if (bias)
-    biasType = cast<FrameType>(output).getParameterType();
+    biasType = rowTypeOf(weightsType);
   return success();
+}
+
+ParseResult parseMatrixTypes(OpAsmParser &parser, Type input, Type output,
+                             const OptionalOperand &bias, Type &weightsType, Type &biasType) {
+  return parseLinearTypes(parser, input, output, /*window=*/nullptr, bias, weightsType, biasType);
+}
+
+LogicalResult DelayedLinearOp::verify() {
+  const int64_t steps = getLongestAttr().getInt() + 1;
+  if (getInput().getType().getSize() > kLargestFrame / steps ||
+      getWeights().getType().getNumElements() > kLargestParameter / steps)
+    return emitOpError("has too many weights for delays this long");
+  return verifyProduct(*this, /*window=*/nullptr);
 }
 
 LogicalResult LinearOp::verify() {
   if (getInputBound() && getInput().getType().isReal())
     return emitOpError("has a bound, but its input is real");
-  return verifyProduct(*this);
+  return verifyProduct(*this, getWindowAttr());
 }
 
-ParseResult parseIntLinearTypes(OpAsmParser &parser, Type input, Type output,
+ParseResult parseIntLinearTypes(OpAsmParser &parser, Type input, Type output, WindowAttr window,
                                 const OptionalOperand &bias, const OptionalOperand &headroom,
                                 Type &weightsType, Type &scaleType, Type &biasType,
                                 Type &headroomType) {
-  weightsType = matrixType(input, output, parser.getBuilder().getI32Type());
-  scaleType = cast<FrameType>(output).getParameterType();
+  weightsType = matrixType(input, output, window, parser.getBuilder().getI32Type());
+  scaleType = rowTypeOf(weightsType);
   if (bias)
     biasType = scaleType;
   if (headroom)
@@ -77,21 +108,22 @@ ParseResult parseIntLinearTypes(OpAsmParser &parser, Type input, Type output,
 }
 
 LogicalResult IntLinearOp::verify() {
-  const FrameType input = getInput().getType();
-  if (input.isReal())
+  if (getInput().getType().isReal())
     return emitOpError("takes spikes or counts");
+  if (failed(verifyProduct(*this, getWindowAttr())))
+    return failure();
+  const int64_t terms = getWeights().getType().getDimSize(0);
   if (getInputBoundAttr().getInt() > kLargestCountSum)
     return emitOpError("has a bound above ") << kLargestCountSum;
-  if (input.getSize() * getInputBoundAttr().getInt() > INT64_MAX / largestWeight(getLimbs()))
+  if (terms * getInputBoundAttr().getInt() > INT64_MAX / largestWeight(getLimbs()))
     return emitOpError(
         "has so many inputs, and such large counts, that a sum may not fit an int64");
   if (getMma() && getDp4a())
     return emitOpError("takes an mma or dp4a, not both");
-  if (!getHeadroom() && !alwaysFitsInt32(input.getSize(), getInputBound(), getLimbs()))
+  if (!getHeadroom() && !alwaysFitsInt32(terms, getInputBound(), getLimbs()))
     return emitOpError("needs a headroom, since its sums may not fit an int32");
   return failure(
-      failed(verifyProduct(*this)) ||
-      failed(verifyOperandType(*this, "a scale", getScale(), getType().getParameterType())) ||
+      failed(verifyOperandType(*this, "a scale", getScale(), rowTypeOf(getWeights().getType()))) ||
       failed(verifyOperandType(*this, "a headroom", getHeadroom(), headroomTypeIn(getContext()))));
 }
 

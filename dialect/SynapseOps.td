@@ -12,17 +12,25 @@ def SNN_LinearOp : SNN_StepOp<"linear", [Pure]> {
     Spikes and counts are weighed exactly, in integers: see `snn.int_linear`. Reals are multiplied
     and added in f32, from zero and in the order of the inputs. The bias is added last.
 
-    Bounds inference adds `input_bound(N)`: the largest count that an input can hold.
+    Bounds inference adds `input_bound(N)`: the largest count that an input can hold. With
+    a `window`, which only the compiler writes, it is a convolution.
   }];
   let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$input, SNN_RealTensor:$weights,
                        Optional<SNN_RealTensor>:$bias,
-                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$input_bound);
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$input_bound,
+                       OptionalAttr<SNN_WindowAttr>:$window);
   let results = (outs SNN_Frame:$output);
+  let builders = [
+    OpBuilder<(ins "::mlir::Type":$output, "::mlir::StringAttr":$name, "::mlir::Value":$input,
+                   "::mlir::Value":$weights, "::mlir::Value":$bias), [{
+      build($_builder, $_state, output, name, input, weights, bias, nullptr, nullptr);
+    }]>
+  ];
   let assemblyFormat = [{
     ($name^)? $input `,` $weights (`bias` `(` $bias^ `)`)? (`input_bound` `(` $input_bound^ `)`)?
-    attr-dict `:` type($input) `->` type($output) ``
-    custom<LinearTypes>(ref(type($input)), ref(type($output)), ref($bias), type($weights),
-                        type($bias))
+    (`window` `` $window^)? attr-dict `:` type($input) `->` type($output) ``
+    custom<LinearTypes>(ref(type($input)), ref(type($output)), ref($window), ref($bias),
+                        type($weights), type($bias))
   }];
   let hasVerifier = 1;
 }
@@ -46,14 +54,16 @@ def SNN_IntLinearOp : SNN_StepOp<"int_linear", [Pure, AttrSizedOperandSegments]>
                        Optional<SNN_IntTensor>:$headroom,
                        ConfinedAttr<I64Attr, [IntMinValue<1>, IntMaxValue<4>]>:$limbs,
                        ConfinedAttr<I64Attr, [IntPositive]>:$input_bound, UnitAttr:$half,
+                       OptionalAttr<SNN_WindowAttr>:$window,
                        OptionalAttr<SNN_MmaAttr>:$mma, UnitAttr:$dp4a);
   let results = (outs SNN_Frame:$output);
   let assemblyFormat = [{
     ($name^)? $input `,` $weights `scale` `(` $scale `)` (`bias` `(` $bias^ `)`)?
     (`headroom` `(` $headroom^ `)`)? `limbs` `(` $limbs `)` `input_bound` `(` $input_bound `)`
-    (`f16` $half^)? (`mma` `` $mma^)? (`dp4a` $dp4a^)? attr-dict `:` type($input) `->` type($output) ``
-    custom<IntLinearTypes>(ref(type($input)), ref(type($output)), ref($bias), ref($headroom),
-                           type($weights), type($scale), type($bias), type($headroom))
+    (`f16` $half^)? (`window` `` $window^)? (`mma` `` $mma^)? (`dp4a` $dp4a^)? attr-dict `:` type($input) `->` type($output) ``
+    custom<IntLinearTypes>(ref(type($input)), ref(type($output)), ref($window), ref($bias),
+                           ref($headroom), type($weights), type($scale), type($bias),
+                           type($headroom))
   }];
   let extraClassDeclaration = [{
     /// The largest magnitude that so many signed 8-bit limbs hold with either sign.

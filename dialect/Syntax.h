@@ -71,16 +71,25 @@ void printBindings(mlir::OpAsmPrinter &printer, mlir::ValueRange arguments,
 mlir::ParseResult parseSumType(mlir::OpAsmParser &parser, mlir::TypeRange terms, mlir::Type &sum);
 template <typename... Unused> void printSumType(Unused &&.../*unused*/) {}
 
-mlir::ParseResult parseLinearTypes(mlir::OpAsmParser &parser, mlir::Type input, mlir::Type output,
+mlir::ParseResult parseChannelType(mlir::OpAsmParser &parser, mlir::Type frame,
+                                   const OptionalOperand &operand, mlir::Type &type);
+template <typename... Unused> void printChannelType(Unused &&.../*unused*/) {}
+
+mlir::ParseResult parseMatrixTypes(mlir::OpAsmParser &parser, mlir::Type input, mlir::Type output,
                                    const OptionalOperand &bias, mlir::Type &weightsType,
                                    mlir::Type &biasType);
+template <typename... Unused> void printMatrixTypes(Unused &&.../*unused*/) {}
+
+mlir::ParseResult parseLinearTypes(mlir::OpAsmParser &parser, mlir::Type input, mlir::Type output,
+                                   WindowAttr window, const OptionalOperand &bias,
+                                   mlir::Type &weightsType, mlir::Type &biasType);
 template <typename... Unused> void printLinearTypes(Unused &&.../*unused*/) {}
 
 mlir::ParseResult parseIntLinearTypes(mlir::OpAsmParser &parser, mlir::Type input,
-                                      mlir::Type output, const OptionalOperand &bias,
-                                      const OptionalOperand &headroom, mlir::Type &weightsType,
-                                      mlir::Type &scaleType, mlir::Type &biasType,
-                                      mlir::Type &headroomType);
+                                      mlir::Type output, WindowAttr window,
+                                      const OptionalOperand &bias, const OptionalOperand &headroom,
+                                      mlir::Type &weightsType, mlir::Type &scaleType,
+                                      mlir::Type &biasType, mlir::Type &headroomType);
 template <typename... Unused> void printIntLinearTypes(Unused &&.../*unused*/) {}
 
 } // namespace snncc::snn

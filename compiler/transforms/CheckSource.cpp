@@ -11,7 +11,8 @@ namespace {
 struct CheckSource : impl::CheckSourceBase<CheckSource> {
   void runOnOperation() override {
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (!isa<snn::IntLinearOp, snn::LayerOp, snn::LoopOp>(op))
+      if (!isa<snn::GatherOp, snn::IntLinearOp, snn::LayerOp, snn::LoopOp>(op) &&
+          !snn::windowOf(op))
         return WalkResult::advance();
       op->emitOpError("is made by the compiler, and cannot stand in a source model");
       signalPassFailure();

@@ -39,19 +39,20 @@ void replaceWithIntLinear(LinearOp linear, const IntWeights &weights) {
   };
   const Value matrix = createParam("", source.getType().getShape(), builder.getI32Type(),
                                    ArrayRef(weights.matrix.elements));
-  const Value scale = createParam(".scale", linear.getType().getShape(), builder.getF32Type(),
+  const Value scale = createParam(".scale", {weights.matrix.neurons}, builder.getF32Type(),
                                   ArrayRef(weights.scales));
 
   // Whether there is a check depends on shapes alone, so that retrained weights fit the same code.
   const int64_t bound = *linear.getInputBound();
   Value headroom;
-  if (!IntLinearOp::alwaysFitsInt32(linear.getInput().getType().getSize(), bound, weights.limbs))
+  if (!IntLinearOp::alwaysFitsInt32(source.getType().getDimSize(0), bound, weights.limbs))
     headroom =
         createParam(".headroom", {1}, builder.getI32Type(), headroomOf(weights.matrix, bound));
 
   linear->replaceAllUsesWith(OpBuilder(linear).create<IntLinearOp>(
       linear.getLoc(), linear.getType(), linear.getNameAttr(), linear.getInput(), matrix, scale,
-      linear.getBias(), headroom, weights.limbs, bound, weights.isHalf, /*mma=*/nullptr));
+      linear.getBias(), headroom, weights.limbs, bound, weights.isHalf, linear.getWindowAttr(),
+      /*mma=*/nullptr));
   linear.erase();
 }
 
@@ -73,7 +74,7 @@ LogicalResult chooseFormat(LinearOp linear, Precision precision) {
   if (!linear.getInputBound())
     return linear.emitOpError("has no bound; run snn-infer-bounds first");
 
-  const Matrix<float> exact{std::move(*weights), linear.getType().getSize()};
+  const Matrix<float> exact{std::move(*weights), linear.getWeights().getType().getDimSize(1)};
   const IntWeights rounded = roundWeights(exact, precision);
   const RoundingError error = measureError(exact, rounded);
   emitRemark(linear.getLoc(), nameOfProduct(linear)) << llvm::formatv(

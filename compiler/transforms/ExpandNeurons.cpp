@@ -29,12 +29,18 @@ public:
       drive = add(kept, times(Coefficient::CurrentGain, drive));
       nextState.push_back(drive);
     }
+    Value adaptation;
+    if (adapts()) {
+      nextState.push_back(adaptation = adapt());
+      if (neuron.getForm().adaptation == Adaptation::Current)
+        drive = builder.create<arith::SubFOp>(drive, adaptation);
+    }
     Value u = times(Coefficient::Decay, state("v"));
     if (leakPerStep)
       u = add(u, scalar(leakPerStep));
     u = add(u, times(Coefficient::Gain, drive));
 
-    const auto [output, v] = firing ? fireAndReset(u) : std::pair(u, u);
+    const auto [output, v] = firing ? fireAndReset(u, adaptation) : std::pair(u, u);
     nextState.push_back(v);
     if (remembersSpike())
       nextState.push_back(toReal(output));
@@ -43,7 +49,10 @@ public:
   }
 
 private:
-  bool remembersSpike() const { return firing && firing.getTiming() == ResetTiming::Delayed; }
+  bool adapts() { return neuron.getForm().adaptation != Adaptation::None; }
+  bool remembersSpike() {
+    return adapts() || (firing && firing.getTiming() == ResetTiming::Delayed);
+  }
 
   void createCell() {
     const OpFoldResult zero = builder.getF32FloatAttr(0);
@@ -51,6 +60,8 @@ private:
     SmallVector<StateVariable> variables;
     if (neuron.getForm().currentBased)
       variables.push_back({"i", zero});
+    if (adapts())
+      variables.push_back({"a", zero});
     variables.push_back({"v", vLeak ? vLeak : zero});
     if (remembersSpike())
       variables.push_back({"p", zero});
@@ -84,9 +95,19 @@ private:
     return outside.create<arith::MulFOp>(share, tensor(vLeak));
   }
 
+  Value adapt() {
+    const Value kept = times(Coefficient::AdaptDecay, state("a"));
+    const Value raised = add(kept, times(Coefficient::AdaptGain, state("p")));
+    if (!neuron.getCoefficient(Coefficient::AdaptCoupling))
+      return raised;
+    return add(raised, times(Coefficient::AdaptCoupling, state("v")));
+  }
+
   /// Returns the spike and the new membrane.
-  std::pair<Value, Value> fireAndReset(Value u) {
+  std::pair<Value, Value> fireAndReset(Value u, Value adaptation) {
     threshold = scalar(neuron.getCoefficient(Coefficient::Threshold));
+    if (neuron.getForm().adaptation == Adaptation::Threshold)
+      threshold = add(threshold, adaptation);
     Value spike;
     Value v;
     switch (firing.getTiming()) {

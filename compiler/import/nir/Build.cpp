@@ -125,7 +125,7 @@ private:
     const Value bias =
         synapses.bias.empty() ? Value() : buildParameter(id, "bias", shapes[id], synapses.bias);
     return inside.create<snn::LinearOp>(locationOf(id), output, inside.getStringAttr(node.name),
-                                        input, weights, bias, /*input_bound=*/IntegerAttr());
+                                        input, weights, bias);
   }
 
   snn::Coefficients buildCoefficients(NodeId id) {

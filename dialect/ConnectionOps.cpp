@@ -1,0 +1,209 @@
+// Windows, delays and changes of shape.
+#include "dialect/Ops.h"
+#include "dialect/Syntax.h"
+
+using namespace mlir;
+
+namespace snncc::snn {
+namespace {
+
+using Numbers = std::optional<ArrayRef<int64_t>>;
+
+/// How a window slides, as an op spells it.
+struct Sliding {
+  ArrayRef<int64_t> kernel;
+  Numbers stride;
+  Numbers padding;
+  Numbers dilation;
+
+  WindowAxis axis(size_t index, FrameType input, FrameType output) const {
+    return {input.getShape()[index + 1],
+            output.getShape()[index + 1],
+            kernel[index],
+            stride ? (*stride)[index] : 1,
+            dilation ? (*dilation)[index] : 1,
+            padding ? (*padding)[index] : 0};
+  }
+
+  int64_t paddingAfter(size_t index) const {
+    return padding ? padding->take_back(kernel.size())[index] : 0;
+  }
+
+  Window window(FrameType input, FrameType output, int64_t groups) const {
+    return {input.getShape().front(), output.getShape().front(), groups,
+            kernel.size() == 2 ? axis(0, input, output) : WindowAxis(),
+            axis(kernel.size() - 1, input, output)};
+  }
+};
+
+Sliding slidingOf(ConvOp op) {
+  return {op.getWeights().getType().getShape().drop_front(2), op.getStride(), op.getPadding(),
+          op.getDilation()};
+}
+
+Sliding slidingOf(SumPoolOp op) {
+  return {op.getKernel(), op.getStride().value_or(op.getKernel()), op.getPadding(), std::nullopt};
+}
+
+LogicalResult verifySliding(Operation *op, const Sliding &sliding, FrameType input,
+                            FrameType output) {
+  const size_t axes = input.getShape().size() - 1;
+  if (axes < 1 || axes > 2 || output.getShape().size() != axes + 1)
+    return op->emitOpError("takes and gives frames of channels and one or two more dimensions");
+  const auto isValid = [&](Numbers numbers, int64_t least, size_t otherSize) {
+    return !numbers || ((numbers->size() == axes || numbers->size() == otherSize) &&
+                        llvm::all_of(*numbers, [&](int64_t number) {
+                          return number >= least && number <= kLargestFrame;
+                        }));
+  };
+  if (!isValid(sliding.kernel, 1, axes) || !isValid(sliding.stride, 1, axes) ||
+      !isValid(sliding.dilation, 1, axes) || !isValid(sliding.padding, 0, 2 * axes))
+    return op->emitOpError("needs a positive kernel, stride and dilation, and a padding of zero or "
+                           "more, for each of its ")
+           << axes << " axes";
+
+  for (size_t index = 0; index < axes; ++index) {
+    const WindowAxis axis = sliding.axis(index, input, output);
+    const int64_t room = axis.padding + axis.input + sliding.paddingAfter(index) -
+                         (axis.kernel - 1) * axis.dilation - 1;
+    const int64_t fitting = room < 0 ? 0 : room / axis.stride + 1;
+    if (axis.output != fitting)
+      return op->emitOpError("gives ")
+             << fitting << " values along dimension " << index + 1 << ", not " << axis.output;
+  }
+  return success();
+}
+
+LogicalResult verifyResult(Operation *op, ArrayRef<int64_t> shape, ValueKind kind) {
+  const FrameType expected = FrameType::get(op->getContext(), shape, kind);
+  if (op->getResult(0).getType() != expected)
+    return op->emitOpError("gives ") << expected << ", not " << op->getResult(0).getType();
+  return success();
+}
+
+ValueKind widestKindOf(ValueRange frames) {
+  ValueKind widest = ValueKind::Spikes;
+  for (const Value frame : frames)
+    widest = std::max(widest, frameTypeOf(frame).getKind());
+  return widest;
+}
+
+} // namespace
+
+WindowAttr WindowAttr::get(MLIRContext *context, const Window &window, bool channelsFirst) {
+  const auto numbers = [](const WindowAxis &axis) {
+    return std::array{axis.input,  axis.output,   axis.kernel,
+                      axis.stride, axis.dilation, axis.padding};
+  };
+  return get(context, {window.inputChannels, window.outputChannels, window.groups},
+             numbers(window.rows), numbers(window.columns), channelsFirst);
+}
+
+Window WindowAttr::getValue() const {
+  const auto axis = [](ArrayRef<int64_t> n) {
+    return WindowAxis{n[0], n[1], n[2], n[3], n[4], n[5]};
+  };
+  return {getChannels()[0], getChannels()[1], getChannels()[2], axis(getRows()),
+          axis(getColumns())};
+}
+
+LogicalResult WindowAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                 ArrayRef<int64_t> channels, ArrayRef<int64_t> rows,
+                                 ArrayRef<int64_t> columns, bool /*channelsFirst*/) {
+  if (channels.size() != 3 || rows.size() != 6 || columns.size() != 6 || channels[2] < 1)
+    return emitError() << "a window needs three numbers for its channels, and six for each axis";
+  return success();
+}
+
+Window ConvOp::getWindow() {
+  const FrameType input = getInput().getType();
+  return slidingOf(*this).window(input, getType(),
+                                 input.getShape().front() / getWeights().getType().getDimSize(1));
+}
+
+LogicalResult ConvOp::verify() {
+  const FrameType input = getInput().getType();
+  const RankedTensorType weights = getWeights().getType();
+  if (weights.getRank() < 2 || weights.getRank() != std::ssize(input.getShape()) + 1)
+    return emitOpError("needs weights of shape [out, in / groups, kernel...]");
+  if (failed(verifySliding(*this, slidingOf(*this), input, getType())))
+    return failure();
+  const int64_t channels = input.getShape().front();
+  const int64_t perGroup = weights.getDimSize(1);
+  if (perGroup < 1 || channels % perGroup != 0 ||
+      weights.getDimSize(0) % (channels / perGroup) != 0)
+    return emitOpError("cannot divide ")
+           << channels << " input and " << weights.getDimSize(0)
+           << " output channels into groups of " << perGroup << " inputs";
+  if (!getType().isReal() || getType().getShape().front() != weights.getDimSize(0))
+    return emitOpError("gives ") << weights.getDimSize(0) << " channels of f32";
+  if (getBias() && getBias().getType().getShape() != weights.getShape().take_front())
+    return emitOpError("needs a bias for each output channel");
+  return success();
+}
+
+ParseResult parseChannelType(OpAsmParser &parser, Type frame, const OptionalOperand &operand,
+                             Type &type) {
+  if (operand)
+    type = RankedTensorType::get(cast<FrameType>(frame).getShape().take_front(),
+                                 parser.getBuilder().getF32Type());
+  return success();
+}
+
+Window SumPoolOp::getWindow() {
+  return slidingOf(*this).window(getInput().getType(), getType(), getType().getShape().front());
+}
+
+LogicalResult SumPoolOp::verify() {
+  const FrameType input = getInput().getType();
+  if (failed(verifySliding(*this, slidingOf(*this), input, getType())))
+    return failure();
+  if (getType().getShape().front() != input.getShape().front())
+    return emitOpError("keeps the number of channels");
+  if (getWindow().taps() > kLargestParameter / getType().getSize())
+    return emitOpError("reads more than ") << kLargestParameter << " values in a step";
+  return verifyResult(*this, getType().getShape(), std::max(input.getKind(), ValueKind::Counts));
+}
+
+LogicalResult ReshapeOp::verify() {
+  const FrameType input = getInput().getType();
+  if (input.getSize() != getType().getSize())
+    return emitOpError("cannot make ") << getType().getSize() << " values of " << input.getSize();
+  return verifyResult(*this, getType().getShape(), input.getKind());
+}
+
+LogicalResult ChannelsLastOp::verify() {
+  SmallVector<int64_t> shape(getInput().getType().getShape());
+  std::ranges::rotate(shape, shape.begin() + 1);
+  return verifyResult(*this, shape, getInput().getType().getKind());
+}
+
+LogicalResult SliceOp::verify() {
+  const FrameType input = getInput().getType();
+  if (getFirstAttr().getInt() > input.getSize() - getType().getSize())
+    return emitOpError("reaches past the end of its input's ") << input.getSize() << " values";
+  return verifyResult(*this, getType().getShape(), input.getKind());
+}
+
+LogicalResult ConcatOp::verify() {
+  int64_t size = 0;
+  for (const Value part : getParts())
+    size += frameTypeOf(part).getSize();
+  if (size != getType().getSize())
+    return emitOpError("gives ") << size << " values, not " << getType().getSize();
+  return verifyResult(*this, getType().getShape(), widestKindOf(getParts()));
+}
+
+LogicalResult GatherOp::verify() {
+  const RankedTensorType table = getTable().getType();
+  if (table.getRank() != 2 || getTaps() < 1 || table.getDimSize(1) != getType().getSize())
+    return emitOpError("needs a table of shape [taps, ") << getType().getSize() << "]";
+  if (getInputs().empty() || (getHistory() != 0 && getInputs().size() != 1))
+    return emitOpError("needs an input, and only one if it keeps a history");
+  const ValueKind least = getTaps() > 1 ? ValueKind::Counts : ValueKind::Spikes;
+  if (getType().getKind() < std::max(least, widestKindOf(getInputs())))
+    return emitOpError("gives values that its result's kind cannot hold");
+  return success();
+}
+
+} // namespace snncc::snn

@@ -1,0 +1,173 @@
+// Connections other than a plain matrix: windows, delays and changes of shape.
+
+def SNN_ConvOp : SNN_StepOp<"conv", [Pure]> {
+  let summary = "a convolution in one or two dimensions";
+  let description = [{
+    As PyTorch's. Frames have their channels first. The weights are `[out, in / groups, kernel...]`,
+    which also gives the number of groups. The bias has a value for each output channel.
+
+    ```mlir
+    %i = snn.conv "c1" %x, %w bias(%b) stride [2, 2] padding [1, 1]
+        : <2x34x34 x counts>, tensor<16x2x5x5xf32> -> <16x16x16 x f32>
+    ```
+
+    `stride` and `dilation` default to 1 and `padding` to 0. A `padding` of twice the length gives
+    the zeros before each axis, then those after it.
+
+    The arithmetic is that of `snn.linear`, with a scale for each output channel. Reals are summed in
+    the order of kernel row, kernel column and channel, and padding takes no part.
+  }];
+  let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$input, SNN_RealTensor:$weights,
+                       Optional<SNN_RealTensor>:$bias, OptionalAttr<DenseI64ArrayAttr>:$stride,
+                       OptionalAttr<DenseI64ArrayAttr>:$padding,
+                       OptionalAttr<DenseI64ArrayAttr>:$dilation);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = [{
+    ($name^)? $input `,` $weights (`bias` `(` $bias^ `)`)?
+    oilist(`stride` $stride | `padding` $padding | `dilation` $dilation) attr-dict
+    `:` type($input) `,` type($weights) `->` type($output) ``
+    custom<ChannelType>(ref(type($output)), ref($bias), type($bias))
+  }];
+  let extraClassDeclaration = "Window getWindow();";
+  let hasVerifier = 1;
+}
+
+def SNN_SumPoolOp : SNN_StepOp<"sum_pool", [Pure]> {
+  let summary = "adds up each window of each channel";
+  let description = [{
+    Spikes and counts give counts. Reals are added in f32, from zero and row by row. `stride`
+    defaults to the kernel, and `padding` is as for `snn.conv`. For an average, divide the next
+    weights by the window's size: that keeps the sums integers.
+
+    ```mlir
+    %p = snn.sum_pool %s kernel [2, 2] : <16x16x16 x spikes> -> <16x8x8 x counts>
+    ```
+  }];
+  let arguments = (ins SNN_Frame:$input, DenseI64ArrayAttr:$kernel,
+                       OptionalAttr<DenseI64ArrayAttr>:$stride,
+                       OptionalAttr<DenseI64ArrayAttr>:$padding);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = [{
+    $input `kernel` $kernel oilist(`stride` $stride | `padding` $padding) attr-dict
+    `:` type($input) `->` type($output)
+  }];
+  let extraClassDeclaration = "Window getWindow();";
+  let hasVerifier = 1;
+}
+
+class SNN_ViewOp<string mnemonic> : SNN_StepOp<mnemonic, [Pure]> {
+  let arguments = (ins SNN_Frame:$input);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($output)";
+  let hasVerifier = 1;
+}
+
+def SNN_ReshapeOp : SNN_ViewOp<"reshape"> {
+  let summary = "the same values in row-major order, in another shape";
+  let description = [{
+    ```mlir
+    %flat = snn.reshape %p : <8x4x4 x counts> -> <128 x counts>
+    ```
+  }];
+}
+
+def SNN_ChannelsLastOp : SNN_ViewOp<"channels_last"> {
+  let summary = "moves the first axis to the end";
+  let description = [{
+    ```mlir
+    %hwc = snn.channels_last %chw : <8x4x5 x counts> -> <4x5x8 x counts>
+    ```
+  }];
+}
+
+def SNN_SliceOp : SNN_StepOp<"slice", [Pure]> {
+  let summary = "adjacent values of a frame, in row-major order";
+  let description = [{
+    ```mlir
+    %image = snn.slice %x from 10 : <22 x spikes> -> <3x4 x spikes>
+    ```
+  }];
+  let arguments = (ins SNN_Frame:$input, ConfinedAttr<I64Attr, [IntNonNegative]>:$first);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = "$input `from` $first attr-dict `:` type($input) `->` type($output)";
+  let hasVerifier = 1;
+}
+
+def SNN_ConcatOp : SNN_StepOp<"concat", [Pure]> {
+  let summary = "the values of several frames, one frame after another";
+  let description = [{
+    The result is of the widest kind among them.
+
+    ```mlir
+    %all = snn.concat %a : <10 x spikes>, %b : <3x4 x f32> -> <22 x f32>
+    ```
+  }];
+  let arguments = (ins Variadic<SNN_Frame>:$parts);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = "custom<Frames>($parts, type($parts)) attr-dict `->` type($output)";
+  let hasVerifier = 1;
+}
+
+defvar SNN_LongestDelay = ConfinedAttr<I64Attr, [IntNonNegative, IntMaxValue<65535>]>;
+
+def SNN_DelayOp : SNN_StepOp<"delay", [Pure, AllTypesMatch<["input", "output"]>,
+    TypesMatchWith<"has a delay for each channel", "input", "steps",
+                   "::llvm::cast<FrameType>($_self).getParameterType()">]> {
+  let summary = "delays each channel by its own number of steps";
+  let description = [{
+    The delays are rounded to whole steps, halves to even, and must then lie from 0 to `up_to`. That
+    sets the size of a ring buffer, which is part of the state and starts out silent.
+
+    ```mlir
+    %late = snn.delay %s by %steps up_to 24 : <128 x spikes>
+    ```
+  }];
+  let arguments = (ins SNN_Frame:$input, SNN_RealTensor:$steps, SNN_LongestDelay:$longest);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = "$input `by` $steps `up_to` $longest attr-dict `:` type($input)";
+}
+
+def SNN_DelayedLinearOp : SNN_StepOp<"delayed_linear", [Pure, AllTypesMatch<["weights", "steps"]>]> {
+  let summary = "a matrix in which each synapse has its own delay";
+  let description = [{
+    It is `snn.linear` on the input's last `up_to + 1` steps, newest first, with each weight in the
+    place of its delay and zeros in the others. The delays are `[in, out]` like the weights, and
+    otherwise as for `snn.delay`.
+
+    ```mlir
+    %i = snn.delayed_linear "fc" %s, %w bias(%b) by %steps up_to 24 : <128 x spikes> -> <20 x f32>
+    ```
+  }];
+  let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$input, SNN_RealTensor:$weights,
+                       SNN_RealTensor:$steps, Optional<SNN_RealTensor>:$bias,
+                       SNN_LongestDelay:$longest);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = [{
+    ($name^)? $input `,` $weights (`bias` `(` $bias^ `)`)? `by` $steps `up_to` $longest attr-dict
+    `:` type($input) `->` type($output) ``
+    custom<MatrixTypes>(ref(type($input)), ref(type($output)), ref($bias), type($weights),
+                        type($bias))
+  }];
+  let hasVerifier = 1;
+}
+
+def SNN_GatherOp : SNN_StepOp<"gather", [Pure]> {
+  let summary = "picks values by a table; made by the compiler";
+  let description = [{
+    All that moves values without weighing them becomes this op. The table is `[taps, out]`, and
+    each output is the sum of its taps. An entry counts through the inputs, one after another, and
+    -1 stands for zero.
+
+    With `history(N)` there is one input, and entries go on to count through its N earlier steps,
+    newest first, which the op keeps in a ring buffer.
+  }];
+  let arguments = (ins SNN_IntTensor:$table, Variadic<SNN_Frame>:$inputs,
+                       DefaultValuedAttr<SNN_LongestDelay, "0">:$history);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = [{
+    $table `:` type($table) `from` custom<Frames>($inputs, type($inputs))
+    (`history` `(` $history^ `)`)? attr-dict `->` type($output)
+  }];
+  let extraClassDeclaration = "int64_t getTaps() { return getTable().getType().getDimSize(0); }";
+  let hasVerifier = 1;
+}

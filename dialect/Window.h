@@ -1,0 +1,40 @@
+// The geometry of convolutions and of pooling.
+#pragma once
+
+#include <cstdint>
+
+namespace snncc::snn {
+
+struct WindowAxis {
+  int64_t input = 1;
+  int64_t output = 1;
+  int64_t kernel = 1;
+  int64_t stride = 1;
+  int64_t dilation = 1;
+  int64_t padding = 0; // Before the axis.
+
+  /// The input position that a tap of an output reads. It may lie in the padding.
+  int64_t source(int64_t position, int64_t tap) const {
+    return position * stride + tap * dilation - padding;
+  }
+  bool contains(int64_t position) const { return position >= 0 && position < input; }
+};
+
+/// One dimension is taken as two, with a single row.
+struct Window {
+  int64_t inputChannels = 1;
+  int64_t outputChannels = 1;
+  int64_t groups = 1;
+  WindowAxis rows;
+  WindowAxis columns;
+
+  int64_t inputPixels() const { return rows.input * columns.input; }
+  int64_t outputPixels() const { return rows.output * columns.output; }
+  int64_t taps() const { return rows.kernel * columns.kernel; }
+  int64_t inputsPerGroup() const { return inputChannels / groups; }
+  int64_t outputsPerGroup() const { return outputChannels / groups; }
+  /// The weights of one output channel.
+  int64_t depth() const { return taps() * inputsPerGroup(); }
+};
+
+} // namespace snncc::snn
