@@ -1,0 +1,80 @@
+// RUN: snncc-opt %s --snn-form-layers --snn-isolate-products -o %t
+// RUN: snncc-opt %s --snn-form-layers --snn-isolate-products --snn-schedule-gpu=gpu=sm_86 \
+// RUN:   --verify-diagnostics | FileCheck %s
+// RUN: snncc-opt %t --snn-schedule-gpu='gpu=sm_86 schedule=general' 2>%t.remarks \
+// RUN:   | FileCheck %s --check-prefix=GENERAL --implicit-check-not=fused --implicit-check-not='weights('
+// RUN: FileCheck %s --check-prefix=ASKED <%t.remarks
+// RUN: snncc-opt %t --snn-schedule-gpu=gpu=sm_80 | FileCheck %s --check-prefix=SM80
+
+// GENERAL: snn.scan
+// ASKED: remark: general, a kernel for each layer, as asked
+
+// Without a loop, a thread block takes one sample, and the rows of an mma are its steps.
+// CHECK-LABEL: @feed_forward
+// CHECK: block(64) fused<samples = 1, warps = 4>
+// CHECK: snn.layer weights({{ ?}}registers)
+// expected-remark-re @below {{fused into one kernel: 4 warps take 1 sample through 64 steps at a time, with about {{[0-9]+}} registers a thread, of 255, and {{[0-9]+}} KiB of shared memory, of 99}}
+snn.model @feed_forward(%in: !snn.seq<128 x spikes>) -> !snn.seq<64 x f32> {
+  %w = snn.param "w" : tensor<128x64xi32>
+  %s = snn.param "s" : tensor<64xf32>
+  %out = snn.scan (%x = %in : <128 x spikes>) -> <64 x f32> {
+    // expected-remark @below {{w: weights in registers}}
+    %y = snn.int_linear %x, %w scale(%s) limbs(1) input_bound(1) mma<"m16n8k32", "s8", "u8">
+        : <128 x spikes> -> <64 x f32>
+    snn.yield %y : <64 x f32>
+  }
+  snn.return %out : <64 x f32>
+}
+
+// In a loop, they are samples.
+// CHECK-LABEL: @recurrent
+// CHECK: block(8) fused<samples = 8, warps = 4>
+// expected-remark @below {{4 warps take 8 samples through 8 steps at a time}}
+snn.model @recurrent(%in: !snn.seq<16 x spikes>) -> !snn.seq<16 x spikes> {
+  %w = snn.param "w" : tensor<16x16xi32>
+  %s = snn.param "s" : tensor<16xf32>
+  %out = snn.scan (%x = %in : <16 x spikes>) carry(%before : <16 x spikes>) -> <16 x spikes> {
+    // expected-remark @below {{w: weights in registers}}
+    %i = snn.int_linear %before, %w scale(%s) limbs(1) input_bound(1) mma<"m16n8k32", "s8", "u8">
+        : <16 x spikes> -> <16 x f32>
+    %y = snn.cell "c" (%a = %i : <16 x f32>, %b = %x : <16 x spikes>) -> <16 x spikes> {
+      %fired = arith.cmpf ogt, %a, %b : f32
+      snn.next %fired : i1
+    }
+    snn.yield %y : <16 x spikes> carry(%y : <16 x spikes>)
+  }
+  snn.return %out : <16 x spikes>
+}
+
+// Only an mma shares weights out among the registers of a warp.
+// CHECK-LABEL: @without_mma
+// CHECK: snn.layer weights({{ ?}}shared)
+// expected-remark @below {{fused into one kernel}}
+snn.model @without_mma(%in: !snn.seq<128 x spikes>) -> !snn.seq<64 x f32> {
+  %w = snn.param "w" : tensor<128x64xi32>
+  %s = snn.param "s" : tensor<64xf32>
+  %out = snn.scan (%x = %in : <128 x spikes>) -> <64 x f32> {
+    // expected-remark @below {{w: weights in shared memory}}
+    %y = snn.int_linear %x, %w scale(%s) limbs(1) input_bound(1) dp4a
+        : <128 x spikes> -> <64 x f32>
+    snn.yield %y : <64 x f32>
+  }
+  snn.return %out : <64 x f32>
+}
+
+// 128 KiB of weights fit the shared memory of sm_80, and not that of sm_86.
+// CHECK-LABEL: @large
+// CHECK-NOT: fused
+// SM80-LABEL: @large
+// SM80: fused<
+// expected-remark-re @below {{general, a kernel for each layer: one thread block would need {{1[0-9][0-9]}} KiB of shared memory, of 99}}
+snn.model @large(%in: !snn.seq<1024 x spikes>) -> !snn.seq<128 x f32> {
+  %w = snn.param "w" : tensor<1024x128xi32>
+  %s = snn.param "s" : tensor<128xf32>
+  %out = snn.scan (%x = %in : <1024 x spikes>) -> <128 x f32> {
+    %y = snn.int_linear %x, %w scale(%s) limbs(1) input_bound(1) dp4a
+        : <1024 x spikes> -> <128 x f32>
+    snn.yield %y : <128 x f32>
+  }
+  snn.return %out : <128 x f32>
+}
