@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from cases import SHD_MODEL
 from importing import Workbench
-from programs import SNNCC, run
+from programs import snncc
 
 # Hides real GPUs, so that `--device auto` is the CPU on every machine. The simulator ignores it.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
@@ -18,19 +18,22 @@ os.environ["CUDA_VISIBLE_DEVICES"] = ""
 def compiled(tmp_path_factory):
     """`compiled(model, *options)` is the path of a program, which a test must not change.
 
-    All of xdist's workers share the programs, so each model is compiled once.
+    All of xdist's workers share the programs, so each model is compiled once. GPU code takes time,
+    so there is none unless `options` has --gpu, or `default_gpus` is set.
     """
     folder = tmp_path_factory.getbasetemp()
     if "PYTEST_XDIST_WORKER" in os.environ:
         folder = folder.parent
 
-    def compile_once(model, *options):
+    def compile_once(model, *options, default_gpus=False):
+        if "--gpu" not in options and not default_gpus:
+            options = (*options, "--gpu", "none")
         key = hashlib.sha256(repr((str(model), options)).encode()).hexdigest()[:12]
         program = folder / f"{Path(model).stem}-{key}"
         with program.with_name(f"{key}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not program.exists():
-                run(SNNCC, model, "-o", program, *options)
+                snncc(model, "-o", program, *options)
         return program
 
     return compile_once
@@ -38,8 +41,8 @@ def compiled(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shd(compiled):
-    """The program of models/shd.mlir."""
-    return compiled(SHD_MODEL)
+    """The program of models/shd.mlir, with the PTX of every default GPU."""
+    return compiled(SHD_MODEL, default_gpus=True)
 
 
 @pytest.fixture

@@ -3,17 +3,17 @@
 from pathlib import Path
 
 import numpy as np
-from programs import SNNCC, assert_same_bytes, infer, reference, run, run_json
+from programs import assert_same_bytes, infer, reference, run_json, snncc
 
 MODELS = Path(__file__).parent / "models"
 
 
-def write_model(folder, takes, gives, body, setup="", carries_input=False, **params):
+def write_model(folder, takes, gives, body, setup="", carries_input=False, carried=None, **params):
     """Writes a model of one scan and its parameter file, and returns the model's path.
 
     `takes` and `gives` are as in "4 x spikes". `body` computes %y from %x, and may use each of
-    `params` under its name, and whatever `setup` computes from them. With
-    `carries_input`, %before is the previous step's %x.
+    `params` under its name, and whatever `setup` computes from them. %before is the previous
+    step's %x with `carries_input`, and its %s with `carried=("%s", "<4 x spikes>")`.
     """
     params = {name: np.asarray(value, np.float32) for name, value in params.items()}
     np.savez(folder / "net.npz", **params)
@@ -22,8 +22,9 @@ def write_model(folder, takes, gives, body, setup="", carries_input=False, **par
         for name, value in params.items()
     )
     weights = 'weights "net.npz"' if params else ""
-    before = f"carry(%before : <{takes}>)" if carries_input else ""
-    carry = f"carry(%x : <{takes}>)" if carries_input else ""
+    carried = ("%x", f"<{takes}>") if carries_input else carried
+    before = f"carry(%before : {carried[1]})" if carried else ""
+    carry = f"carry({carried[0]} : {carried[1]})" if carried else ""
     model = folder / "net.mlir"
     model.write_text(f"""\
 snn.model @net(%in: !snn.seq<{takes}>) -> !snn.seq<{gives}> {weights} {{
@@ -59,9 +60,9 @@ def random_spikes(shape, rate=0.2, seed=0):
     return (np.random.default_rng(seed).random(shape) < rate).astype(np.uint8)
 
 
-def compile_beside(model):
+def compile_beside(model, *options, gpus="none"):
     program = model.with_suffix("")
-    run(SNNCC, model, "-o", program)
+    snncc(model, "-o", program, "--gpu", gpus, *options)
     return program
 
 

@@ -24,6 +24,15 @@ def run(*command, status=0, **options):
     return result
 
 
+def snncc(*arguments, **options):
+    """Runs the compiler where it finds no ptxas, so that what is installed makes no difference."""
+    return run(SNNCC, *arguments, env=without_ptxas(), **options)
+
+
+def without_ptxas():
+    return {key: value for key, value in os.environ.items() if key not in ("PATH", "CUDA_HOME")}
+
+
 def run_json(*command, **options):
     return json.loads(run(*command, "--json", **options).stdout)
 

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from gpu_code import output_everywhere
 from handwritten import copy_model, exact_output, write_model
 from numpy.testing import assert_array_equal
 from programs import SNNCC, assert_same_bytes, refusal
@@ -115,6 +116,7 @@ def test_every_op_on_every_corner(tmp_path):
     )
     steps = np.stack([a, b], axis=1).reshape(1, -1, 1).repeat(width, axis=2)
     output = exact_output(model, steps)[0, 1::2]
+    output_everywhere(model, steps, sms=[53, 86])
 
     for text, result, column in zip(texts, results, output.T, strict=True):
         expected = np.broadcast_to(result, a.shape).astype(np.float32)
@@ -134,6 +136,7 @@ def test_nothing_is_contracted_or_reassociated(tmp_path):
     a = np.random.default_rng(0).uniform(1, 2, 37).astype(np.float32)
     model = write_cell(tmp_path, 37, lines, header="params(%rounded = %squares)", squares=a * a)
     assert_same_bytes(exact_output(model, a[None])[0, 0], a + 4096 - 4096)
+    output_everywhere(model, a[None], sms=[86])
 
 
 def test_state_is_flushed_when_stored_and_only_then(tmp_path):
@@ -143,6 +146,7 @@ def test_state_is_flushed_when_stored_and_only_then(tmp_path):
     x = np.array([[2.0**-100, -(2.0**-100), below, -below, -0.0, np.nan]] * 2, np.float32)
     expected = np.array([[1e-35] * 6, [2.0**-100, -(2.0**-100), 0, 0, 0, np.nan]], np.float32)
     assert_same_bytes(exact_output(model, x)[0], expected)
+    output_everywhere(model, x, sms=[86])
 
 
 COUNTER = "%n = arith.fptosi %a : f32 to i32\nsnn.next %n : i32"

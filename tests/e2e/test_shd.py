@@ -105,6 +105,6 @@ def test_programs_follow_other_parameters(suffix, shd, tmp_path):
     expected = reference(SHD_MODEL, DEMO, "--exact", "--weights", weights)
     assert not np.array_equal(infer(shd, DEMO), expected)
 
-    run(SNNCC, SHD_MODEL, "--weights", weights, "-o", tmp_path / "other")
+    run(SNNCC, SHD_MODEL, "--weights", weights, "-o", tmp_path / "other", "--gpu", "none")
     assert_same_bytes(infer(tmp_path / "other", DEMO), expected)
     assert_same_bytes(infer(shd, DEMO, "--weights", tmp_path / "other.snnw"), expected)
