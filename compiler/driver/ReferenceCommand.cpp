@@ -78,7 +78,8 @@ LogicalResult runReference(const ReferenceOptions &options) {
     return failure();
   snn::ModelOp model = *module->getOps<snn::ModelOp>().begin();
   const auto interpreter = reference::Interpreter::create(
-      model, options.exact ? reference::Arithmetic::Exact : reference::Arithmetic::Float64);
+      model, options.exact ? reference::Arithmetic::Exact : reference::Arithmetic::Float64,
+      options.precision);
   if (!interpreter)
     return failure();
 

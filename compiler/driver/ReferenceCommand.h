@@ -1,6 +1,7 @@
 // `snncc reference`: runs a model in the naive interpreter.
 #pragma once
 
+#include "compiler/Precision.h"
 #include "compiler/import/Import.h"
 #include "compiler/reference/Readout.h"
 #include "runtime/io/InputFile.h"
@@ -13,6 +14,7 @@ struct ReferenceOptions {
   std::string outputPath;
   io::InputFormat format; // Its layout is also the output's.
   reference::Readout readout = reference::Readout::Steps;
+  Precision precision = Precision::Exact;
   bool exact = false;
 };
 

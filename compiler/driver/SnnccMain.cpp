@@ -111,6 +111,7 @@ CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
       ->type_name("OUT.npy");
   command.add_flag("--exact", options.exact,
                    "Compute the same bytes as compiled code, instead of in float64");
+  addPrecisionOption(command, options.precision);
   addChoice(command, "--readout", options.readout,
             {{"steps", Readout::Steps},
              {"sum", Readout::Sum},

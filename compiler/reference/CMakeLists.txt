@@ -1,3 +1,4 @@
 snncc_library(snncc-reference
-  Cell.cpp Interpreter.cpp Neuron.cpp Parameters.cpp Readout.cpp Scan.cpp Synapses.cpp
+  Cell.cpp Delays.cpp Interpreter.cpp Neuron.cpp Parameters.cpp Readout.cpp Rounding.cpp Scan.cpp
+  Synapses.cpp Windows.cpp
   LINK snncc-dialect)

@@ -1,4 +1,5 @@
 // Runs a cell's body op by op, for one neuron after another.
+#include "compiler/reference/Functions.h"
 #include "compiler/reference/Node.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -64,6 +65,8 @@ Formula<Real> formulaOf(Operation *op, ArrayRef<const Scalar<Real> *> operands) 
       .Case([&](math::SqrtOp) { return real([=] { return std::sqrt(a->real); }); })
       .Case([&](math::FloorOp) { return real([=] { return std::floor(a->real); }); })
       .Case([&](math::CeilOp) { return real([=] { return std::ceil(a->real); }); })
+      .Case([&](math::ExpOp) { return real([=] { return cellExp(a->real); }); })
+      .Case([&](math::TanhOp) { return real([=] { return cellTanh(a->real); }); })
       .Case([&](arith::CmpFOp comparison) {
         const arith::CmpFPredicate predicate = comparison.getPredicate();
         return integer([=] { return compare(predicate, a->real, b->real); });

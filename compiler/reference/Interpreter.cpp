@@ -9,7 +9,9 @@ namespace {
 
 LogicalResult verifyIsSource(snn::ModelOp model) {
   const WalkResult walk = model.walk<WalkOrder::PreOrder>([](Operation *op) {
-    if (!isa<snn::LayerOp, snn::LoopOp, snn::IntLinearOp>(op))
+    auto linear = dyn_cast<snn::LinearOp>(op);
+    if (linear ? !linear.getWindowAttr()
+               : !isa<snn::LayerOp, snn::LoopOp, snn::IntLinearOp, snn::GatherOp>(op))
       return WalkResult::advance();
     op->emitOpError("is made by the compiler's passes, which the reference does not rely on")
             .attachNote()
@@ -22,16 +24,9 @@ LogicalResult verifyIsSource(snn::ModelOp model) {
 /// Each scan runs to the end of the sample before the next one starts.
 template <typename Real> class ModelInterpreter final : public Interpreter {
 public:
-  static std::unique_ptr<Interpreter> create(snn::ModelOp model) {
-    Parameters<Real> parameters;
-    if (failed(parameters.evaluate(model)))
-      return nullptr;
-    return std::make_unique<ModelInterpreter>(model, parameters);
-  }
-
-  ModelInterpreter(snn::ModelOp model, const Parameters<Real> &parameters) : model(model) {
+  ModelInterpreter(snn::ModelOp model, const Context<Real> &context) : model(model) {
     for (const snn::ScanOp scan : model.getOps<snn::ScanOp>())
-      scans.emplace_back(scan, parameters);
+      scans.emplace_back(scan, context);
   }
 
   FailureOr<std::vector<double>> run(ArrayRef<float> input, int64_t sample) override {
@@ -52,11 +47,19 @@ private:
 
 } // namespace
 
-std::unique_ptr<Interpreter> Interpreter::create(snn::ModelOp model, Arithmetic arithmetic) {
-  if (failed(verifyIsSource(model)))
+std::unique_ptr<Interpreter> Interpreter::create(snn::ModelOp model, Arithmetic arithmetic,
+                                                 Precision precision) {
+  Parameters<float> compiled;
+  if (failed(verifyIsSource(model)) || failed(compiled.evaluate(model)))
     return nullptr;
-  return arithmetic == Arithmetic::Exact ? ModelInterpreter<float>::create(model)
-                                         : ModelInterpreter<double>::create(model);
+  if (arithmetic == Arithmetic::Exact)
+    return std::make_unique<ModelInterpreter<float>>(model,
+                                                     Context<float>{compiled, compiled, precision});
+  Parameters<double> wide;
+  if (failed(wide.evaluate(model)))
+    return nullptr;
+  return std::make_unique<ModelInterpreter<double>>(model,
+                                                    Context<double>{wide, compiled, precision});
 }
 
 } // namespace snncc::reference

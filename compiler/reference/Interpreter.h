@@ -2,6 +2,7 @@
 // shares nothing with the passes or the code generator.
 #pragma once
 
+#include "compiler/Precision.h"
 #include "dialect/Ops.h"
 
 #include <memory>
@@ -10,7 +11,7 @@
 namespace snncc::reference {
 
 enum class Arithmetic {
-  Float64, // The model's equations, with next to no rounding.
+  Float64, // The model's equations, with no rounding of weights but for int8 and f16.
   Exact,   // What compiled code computes, bit for bit.
 };
 
@@ -18,7 +19,8 @@ class Interpreter {
 public:
   /// `model` is verified, has a value for each parameter, and outlives the interpreter. If it
   /// cannot be run, this reports why and returns null.
-  static std::unique_ptr<Interpreter> create(snn::ModelOp model, Arithmetic arithmetic);
+  static std::unique_ptr<Interpreter> create(snn::ModelOp model, Arithmetic arithmetic,
+                                             Precision precision);
 
   virtual ~Interpreter() = default;
 

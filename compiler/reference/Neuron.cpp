@@ -1,4 +1,4 @@
-// The six built-in neurons, from the equations of snn.cuba_lif.
+// The built-in neurons, from the equations of snn.cuba_lif, snn.alif and snn.adlif.
 #include "compiler/reference/Node.h"
 
 #include <optional>
@@ -18,18 +18,26 @@ struct Firing {
 template <typename Real> struct Neuron {
   /// An absent coefficient takes its term with it: even adding a zero could change a sign.
   std::optional<Real> currentDecay, currentGain, decay, vLeak, gain, threshold, vReset, vMin;
+  std::optional<Real> adaptDecay, adaptGain, adaptCoupling;
   std::optional<Firing> firing;
+  snn::Adaptation adaptation = snn::Adaptation::None;
 
+  Real a = 0; // The adaptation.
   Real i = 0; // The current.
   Real v = 0; // The membrane's voltage.
   Real p = 0; // The previous step's spikes.
 
   void reset() {
-    i = p = 0;
+    a = i = p = 0;
     v = vLeak.value_or(0);
   }
 
   Real step(Real x) {
+    Real th = threshold.value_or(0);
+    if (adaptation == snn::Adaptation::Threshold)
+      th += adapt();
+    if (adaptation == snn::Adaptation::Current)
+      x -= adapt();
     if (currentDecay) {
       x = *currentDecay * i + (currentGain ? *currentGain * x : x);
       i = flushed(x);
@@ -39,25 +47,33 @@ template <typename Real> struct Neuron {
       u += (1 - *decay) * *vLeak;
     u += gain ? *gain * x : x;
     if (firing)
-      return spike(u);
+      return spike(u, th);
     v = flushed(u);
     return u;
   }
 
-  Real spike(Real u) {
+  Real adapt() {
+    Real next = *adaptDecay * a + *adaptGain * p;
+    if (adaptCoupling)
+      next += *adaptCoupling * v;
+    a = flushed(next);
+    return next;
+  }
+
+  Real spike(Real u, Real th) {
     Real s = 0;
     switch (firing->timing) {
     case snn::ResetTiming::Delayed:
-      v = afterReset(u, p);
-      s = fire(v);
+      v = afterReset(u, p, th);
+      s = fire(v, th);
       break;
     case snn::ResetTiming::Immediate:
-      s = fire(u);
-      v = afterReset(u, s);
+      s = fire(u, th);
+      v = afterReset(u, s, th);
       break;
     case snn::ResetTiming::Guarded:
-      s = fire(u - *threshold * static_cast<Real>(v > *threshold));
-      v = afterReset(u, s);
+      s = fire(u - th * static_cast<Real>(v > th), th);
+      v = afterReset(u, s, th);
       break;
     }
     v = flushed(vMin ? maximum(v, *vMin) : v);
@@ -66,15 +82,15 @@ template <typename Real> struct Neuron {
     return output;
   }
 
-  Real fire(Real u) const {
+  Real fire(Real u, Real th) const {
     if (firing->fire == snn::Fire::Multi)
-      return static_cast<Real>(toInt32(maximum<Real>(u / *threshold, 0)));
-    return firing->fire == snn::Fire::Above ? u > *threshold : u >= *threshold;
+      return static_cast<Real>(toInt32(maximum<Real>(u / th, 0)));
+    return firing->fire == snn::Fire::Above ? u > th : u >= th;
   }
 
-  Real afterReset(Real u, Real s) const {
+  Real afterReset(Real u, Real s, Real th) const {
     if (firing->reset == snn::Reset::Subtract)
-      return u - s * *threshold;
+      return u - s * th;
     return s > 0 ? vReset.value_or(0) : u;
   }
 };
@@ -97,6 +113,11 @@ public:
     bind(&Neuron<Real>::threshold, Coefficient::Threshold);
     bind(&Neuron<Real>::vReset, Coefficient::VReset);
     bind(&Neuron<Real>::vMin, Coefficient::VMin);
+    bind(&Neuron<Real>::adaptDecay, Coefficient::AdaptDecay);
+    bind(&Neuron<Real>::adaptGain, Coefficient::AdaptGain);
+    bind(&Neuron<Real>::adaptCoupling, Coefficient::AdaptCoupling);
+    for (Neuron<Real> &neuron : neurons)
+      neuron.adaptation = op.getForm().adaptation;
 
     if (const snn::FiringAttr firing = op.getFiringAttr())
       for (Neuron<Real> &neuron : neurons)

@@ -1,11 +1,21 @@
 // The ops of a scan's body, ready to run.
 #pragma once
 
+#include "compiler/Precision.h"
 #include "compiler/reference/Parameters.h"
 
 #include <memory>
 
 namespace snncc::reference {
+
+/// What nodes are made from.
+template <typename Real> struct Context {
+  const Parameters<Real> &parameters;
+  /// As the compiler evaluates them. Delays and weights are rounded from these in any arithmetic,
+  /// so that they round the same way.
+  const Parameters<float> &compiled;
+  Precision precision;
+};
 
 /// An op with its parameters and its state.
 template <typename Real> class Node {
@@ -26,8 +36,16 @@ template <typename Real> using NodePtr = std::unique_ptr<Node<Real>>;
 
 template <typename Real> NodePtr<Real> makeAdd();
 
+template <typename Real> NodePtr<Real> makeLinear(snn::LinearOp op, const Context<Real> &context);
+
+template <typename Real> NodePtr<Real> makeConv(snn::ConvOp op, const Context<Real> &context);
+
+template <typename Real> NodePtr<Real> makeSumPool(snn::SumPoolOp op);
+
+template <typename Real> NodePtr<Real> makeDelay(snn::DelayOp op, const Context<Real> &context);
+
 template <typename Real>
-NodePtr<Real> makeLinear(snn::LinearOp op, const Parameters<Real> &parameters);
+NodePtr<Real> makeDelayedLinear(snn::DelayedLinearOp op, const Context<Real> &context);
 
 template <typename Real>
 NodePtr<Real> makeNeuron(snn::NeuronOpInterface op, const Parameters<Real> &parameters);

@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <functional>
 
@@ -40,9 +41,8 @@ template <typename Real> LogicalResult Parameters<Real>::evaluate(snn::ModelOp m
   }
 
   for (snn::ScanOp scan : model.getOps<snn::ScanOp>())
-    for (snn::LinearOp linear : scan.getOps<snn::LinearOp>())
-      if (failed(verifyFinite(linear, linear.getWeights(), "weight")) ||
-          (linear.getBias() && failed(verifyFinite(linear, linear.getBias(), "bias"))))
+    for (Operation &op : *scan.getBody())
+      if (failed(verifyOperands(&op)))
         return failure();
   return success();
 }
@@ -89,15 +89,42 @@ template <typename Real> Values<Real> Parameters<Real>::compute(Operation *op) c
       .Case([&](math::TanhOp) { return inDouble(std::tanh); });
 }
 
+template <typename Real> LogicalResult Parameters<Real>::verifyOperands(Operation *op) const {
+  const auto weights = [&](auto product) {
+    return failure(failed(verifyFinite(op, product.getWeights(), "weight")) ||
+                   (product.getBias() && failed(verifyFinite(op, product.getBias(), "bias"))));
+  };
+  const auto delays = [&](auto delay) {
+    return verifyDelays(op, delay.getSteps(), delay.getLongest());
+  };
+  return llvm::TypeSwitch<Operation *, LogicalResult>(op)
+      .Case<snn::LinearOp, snn::ConvOp>(weights)
+      .template Case<snn::DelayOp>(delays)
+      .Case([&](snn::DelayedLinearOp linear) {
+        return failure(failed(weights(linear)) || failed(delays(linear)));
+      })
+      .Default([](Operation *) { return success(); });
+}
+
 template <typename Real>
-LogicalResult Parameters<Real>::verifyFinite(snn::LinearOp linear, Value tensor,
+LogicalResult Parameters<Real>::verifyFinite(Operation *product, Value tensor,
                                              StringRef role) const {
   const Values<Real> &values = tensors.at(tensor);
   const auto infinite = llvm::find_if(values, [](Real x) { return std::isinf(x); });
   if (infinite == values.end())
     return success();
-  return linear.emitOpError("has an infinite ")
+  return product->emitOpError("has an infinite ")
          << role << ", at element " << infinite - values.begin();
+}
+
+template <typename Real>
+LogicalResult Parameters<Real>::verifyDelays(Operation *op, Value tensor, int64_t longest) const {
+  for (const auto [index, delay] : llvm::enumerate(tensors.at(tensor)))
+    if (const Real steps = std::rint(delay); steps < 0 || steps > longest)
+      return op->emitOpError("takes delays from 0 to ")
+             << longest << " steps, but element " << index << " is "
+             << llvm::formatv("{0:f1}", delay).str();
+  return success();
 }
 
 template <typename Real>

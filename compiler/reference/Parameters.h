@@ -8,7 +8,8 @@ namespace snncc::reference {
 
 template <typename Real> class Parameters {
 public:
-  /// Fails, with a diagnostic, on a NaN anywhere and on an infinite weight or bias.
+  /// Fails, with a diagnostic, on a NaN anywhere, an infinite weight or bias, and a delay out of
+  /// its range.
   mlir::LogicalResult evaluate(snn::ModelOp model);
 
   const Values<Real> &operator[](mlir::Value tensor) const { return tensors.at(tensor); }
@@ -18,8 +19,10 @@ public:
 
 private:
   Values<Real> compute(mlir::Operation *op) const;
-  mlir::LogicalResult verifyFinite(snn::LinearOp linear, mlir::Value tensor,
+  mlir::LogicalResult verifyOperands(mlir::Operation *op) const;
+  mlir::LogicalResult verifyFinite(mlir::Operation *product, mlir::Value tensor,
                                    llvm::StringRef role) const;
+  mlir::LogicalResult verifyDelays(mlir::Operation *op, mlir::Value tensor, int64_t longest) const;
 
   ValueTable<Real> tensors;
 };

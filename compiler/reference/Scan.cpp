@@ -1,5 +1,7 @@
 #include "compiler/reference/Scan.h"
 
+#include "compiler/reference/Views.h"
+
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -7,19 +9,29 @@ using namespace mlir;
 namespace snncc::reference {
 namespace {
 
-template <typename Real> NodePtr<Real> makeNode(Operation *op, const Parameters<Real> &parameters) {
+template <typename Real> NodePtr<Real> makeNode(Operation *op, const Context<Real> &context) {
   return llvm::TypeSwitch<Operation *, NodePtr<Real>>(op)
       .Case([&](snn::AddOp) { return makeAdd<Real>(); })
-      .Case([&](snn::LinearOp linear) { return makeLinear(linear, parameters); })
-      .Case([&](snn::NeuronOpInterface neuron) { return makeNeuron(neuron, parameters); })
-      .Case([&](snn::CellOp cell) { return makeCell(cell, parameters); });
+      .Case([&](snn::LinearOp linear) { return makeLinear(linear, context); })
+      .Case([&](snn::ConvOp conv) { return makeConv(conv, context); })
+      .Case([&](snn::SumPoolOp pool) { return makeSumPool<Real>(pool); })
+      .Case([&](snn::DelayOp delay) { return makeDelay(delay, context); })
+      .Case([&](snn::DelayedLinearOp linear) { return makeDelayedLinear(linear, context); })
+      .Case([&](snn::ReshapeOp) { return std::make_unique<Slice<Real>>(0); })
+      .Case([&](snn::SliceOp slice) { return std::make_unique<Slice<Real>>(slice.getFirst()); })
+      .Case([&](snn::ConcatOp) { return std::make_unique<Concat<Real>>(); })
+      .Case([&](snn::ChannelsLastOp move) {
+        return std::make_unique<ChannelsLast<Real>>(move.getType().getShape().back());
+      })
+      .Case([&](snn::NeuronOpInterface neuron) { return makeNeuron(neuron, context.parameters); })
+      .Case([&](snn::CellOp cell) { return makeCell(cell, context.parameters); });
 }
 
 template <typename Real>
 LogicalResult verifyCounts(Operation &op, const Values<Real> &frame, int64_t sample, int64_t step) {
   if (snn::frameTypeOf(op.getResult(0)).getKind() != snn::ValueKind::Counts)
     return success();
-  const bool isSum = isa<snn::AddOp>(op);
+  const bool isSum = !isa<snn::CellOp, snn::NeuronOpInterface>(op);
   const int64_t largest = isSum ? snn::kLargestCountSum : snn::kLargestCount;
   const auto bad = llvm::find_if(frame, [&](Real count) { return count < 0 || count > largest; });
   if (bad == frame.end())
@@ -38,15 +50,14 @@ LogicalResult verifyCounts(Operation &op, const Values<Real> &frame, int64_t sam
 
 } // namespace
 
-template <typename Real>
-Scan<Real>::Scan(snn::ScanOp op, const Parameters<Real> &parameters) : scan(op) {
+template <typename Real> Scan<Real>::Scan(snn::ScanOp op, const Context<Real> &context) : scan(op) {
   const auto allocate = [&](Value frame) {
     frames[frame].resize(snn::frameTypeOf(frame).getSize());
   };
   llvm::for_each(scan.getBody()->getArguments(), allocate);
   for (Operation &stepOp : scan.getBody()->without_terminator()) {
     allocate(stepOp.getResult(0));
-    nodes.push_back(makeNode(&stepOp, parameters));
+    nodes.push_back(makeNode(&stepOp, context));
   }
 }
 

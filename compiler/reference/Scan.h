@@ -7,7 +7,7 @@ namespace snncc::reference {
 
 template <typename Real> class Scan {
 public:
-  Scan(snn::ScanOp op, const Parameters<Real> &parameters);
+  Scan(snn::ScanOp op, const Context<Real> &context);
 
   /// Takes the scan's inputs from `sequences`, and adds its outputs.
   mlir::LogicalResult run(ValueTable<Real> &sequences, int64_t steps, int64_t sample);
