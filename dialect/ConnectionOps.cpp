@@ -195,6 +195,11 @@ LogicalResult ConcatOp::verify() {
 }
 
 LogicalResult GatherOp::verify() {
+  int64_t size = 0;
+  for (const Value input : getInputs())
+    size += frameTypeOf(input).getSize() * (getHistory() + 1);
+  if (size > kLargestParameter)
+    return emitError("this would keep more than ") << kLargestParameter << " values at a time";
   const RankedTensorType table = getTable().getType();
   if (table.getRank() != 2 || getTaps() < 1 || table.getDimSize(1) != getType().getSize())
     return emitOpError("needs a table of shape [taps, ") << getType().getSize() << "]";

@@ -69,13 +69,16 @@ LogicalResult lowerToPtx(GpuProgram &program) {
 
 FailureOr<CompiledModel> compile(ModuleOp source, const CodeOptions &options,
                                  Decisions &decisions) {
-  CompiledModel compiled{.precision = options.precision};
+  snn::ModelOp model = *source.getOps<snn::ModelOp>().begin();
+  CompiledModel compiled{.inputType = model.getInput().getType(),
+                         .outputType = model.getOutputType(),
+                         .precision = options.precision};
   compiled.prepared = transformed(source, decisions.formats, [&](OpPassManager &passes) {
     addPreparePipeline(passes, options.precision);
   });
   if (!compiled.prepared)
     return failure();
-  compiled.signature = signatureOf(*source.getOps<snn::ModelOp>().begin(), compiled.model());
+  compiled.signature = signatureOf(model, compiled.model());
 
   for (const GpuTarget *gpu : options.gpus)
     if (failed(planForGpu(compiled, *gpu, options.schedule, decisions)))

@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InterleavedRange.h"
 
 using namespace mlir;
 
@@ -103,7 +104,7 @@ public:
       if (auto cell = dyn_cast<snn::CellOp>(op))
         describeCell(cell);
       else
-        lines.push_back(text(op.getResult(0)) + " = " + describeSum(&op));
+        lines.push_back(text(op.getResult(0)) + " = " + describeConnection(&op));
     }
     lines.push_back("output = " + text(scan.getYield().getOutputs().front()));
     return lines;
@@ -118,8 +119,30 @@ private:
 
   std::string text(Value value) const { return terms.at(value).text; }
 
-  std::string describeSum(Operation *op) const {
+  /// As in `conv(input, w), stride [2, 2], giving [16, 16, 16]`.
+  std::string describeAsCall(Operation *op) const {
+    std::string call;
+    llvm::raw_string_ostream stream(call);
+    stream << op->getName().stripDialect() << '(';
+    llvm::interleaveComma(op->getOperands(), stream, [&](Value operand) {
+      stream << (terms.contains(operand) ? text(operand) : describeParameter(operand));
+    });
+    stream << ')';
+    for (const NamedAttribute attribute : op->getAttrDictionary()) {
+      if (auto numbers = dyn_cast<DenseI64ArrayAttr>(attribute.getValue()))
+        stream << ", " << attribute.getName().getValue() << ' '
+               << llvm::interleaved_array(numbers.asArrayRef());
+      else if (auto whole = dyn_cast<IntegerAttr>(attribute.getValue()))
+        stream << ", " << attribute.getName().getValue() << ' ' << whole.getInt();
+    }
+    stream << ", giving " << llvm::interleaved_array(snn::frameTypeOf(op->getResult(0)).getShape());
+    return call;
+  }
+
+  std::string describeConnection(Operation *op) const {
     auto linear = dyn_cast<snn::LinearOp>(op);
+    if (!linear && !isa<snn::AddOp>(op))
+      return describeAsCall(op);
     if (!linear)
       return llvm::join(llvm::map_range(op->getOperands(), [&](Value term) { return text(term); }),
                         " + ");

@@ -73,6 +73,7 @@ void addNormalizePipeline(OpPassManager &passes) {
 void addPreparePipeline(OpPassManager &passes, Precision precision) {
   addNormalizePipeline(passes);
   OpPassManager &model = passes.nest<snn::ModelOp>();
+  model.addPass(createLowerConnections());
   model.addPass(createPinArithmetic());
   model.addPass(createInferBounds());
   model.addPass(createChooseFormats({precision}));

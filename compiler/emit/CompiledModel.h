@@ -43,6 +43,9 @@ struct GpuProgram {
 struct CompiledModel {
   /// After the passes that know no target.
   mlir::OwningOpRef<mlir::ModuleOp> prepared;
+  /// As the source has them; the passes make them flat.
+  snn::SeqType inputType;
+  snn::SeqType outputType;
   Precision precision{};
   uint64_t signature = 0;
   std::vector<CpuVariant> cpuVariants;

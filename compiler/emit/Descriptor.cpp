@@ -92,8 +92,8 @@ std::vector<Offset<abi::StateVariable>> addStateVariables(FlatBufferBuilder &bui
 flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
   snn::ModelOp model = compiled.model();
   FlatBufferBuilder builder;
-  const auto input = addPort(builder, model.getInput().getType());
-  const auto output = addPort(builder, model.getOutputType());
+  const auto input = addPort(builder, compiled.inputType);
+  const auto output = addPort(builder, compiled.outputType);
 
   std::vector<Offset<abi::ArraySlot>> arrays;
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())

@@ -79,7 +79,7 @@ void copyTwiceCarriedFrames(ScanOp scan) {
 /// The layer into which `op` can move, so that its result never goes through memory.
 LayerOp layerThatAbsorbs(Operation *op) {
   Operation *user = op->use_empty() ? nullptr : *op->user_begin();
-  if (!user || !llvm::all_equal(op->getUsers()) || isProduct(user))
+  if (!user || !llvm::all_equal(op->getUsers()) || readsWholeFrames(user) || isa<GatherOp>(op))
     return nullptr;
   return dyn_cast<LayerOp>(user->getParentOp());
 }

@@ -11,7 +11,7 @@ namespace {
 
 using namespace snn;
 
-/// The largest value of each frame of spikes or counts. Only additions make counts larger than
+/// The largest value of each frame of spikes or counts. Only sums make counts larger than
 /// their type says, and carries pass those on.
 class Bounds {
 public:
@@ -21,16 +21,16 @@ public:
   LogicalResult solve() {
     for (bool rose = true; rose;) {
       rose = false;
-      for (AddOp add : scan.getOps<AddOp>()) {
-        if (add.getType().isReal())
+      for (Operation &op : *scan.getBody()) {
+        if (!addsCounts(&op))
           continue;
-        int64_t bound = 0;
-        for (const Value term : add.getTerms())
-          bound += of(term);
+        const int64_t bound = ofSum(&op);
         if (bound > kLargestCountSum)
-          return add.emitOpError("can give counts above ").append(kLargestCountSum).attachNote()
-                 << "to accumulate over time, use an integrator such as snn.i";
-        rose |= std::exchange(derived[add], bound) != bound;
+          return emitError(op.getLoc(), "this sum can give counts above ")
+                     .append(kLargestCountSum)
+                     .attachNote()
+                 << "sum reals instead; to accumulate over time, use an integrator such as snn.i";
+        rose |= std::exchange(derived[op.getResult(0)], bound) != bound;
       }
       for (const Value carried : scan.getCarriedFrames()) {
         const int64_t bound = of(scan.getCarrySource(carried));
@@ -41,12 +41,28 @@ public:
   }
 
   int64_t of(Value frame) {
-    if (frame.getDefiningOp<AddOp>() || scan.getCarrySource(frame))
+    if (addsCounts(frame.getDefiningOp()) || scan.getCarrySource(frame))
       return derived.lookup(frame);
     return frameTypeOf(frame).getKind() == ValueKind::Spikes ? 1 : kLargestCount;
   }
 
 private:
+  static bool addsCounts(Operation *op) {
+    return isa_and_present<AddOp, GatherOp>(op) && !frameTypeOf(op->getResult(0)).isReal();
+  }
+
+  int64_t ofSum(Operation *op) {
+    int64_t bound = 0;
+    if (auto gather = dyn_cast<GatherOp>(op)) {
+      for (const Value input : gather.getInputs())
+        bound = std::max(bound, gather.getTaps() * of(input));
+      return bound;
+    }
+    for (const Value term : op->getOperands())
+      bound += of(term);
+    return bound;
+  }
+
   ScanOp scan;
   DenseMap<Value, int64_t> derived;
 };

@@ -7,12 +7,19 @@
 
 namespace snncc {
 
-/// The elements of a tensor of f32. It must be an `snn.param` with a value; otherwise this fails,
-/// with an error.
-inline mlir::FailureOr<std::vector<float>> parameterValues(mlir::Value tensor) {
+/// Fails, with an error, unless `tensor` is an `snn.param` with a value.
+inline mlir::LogicalResult expectValue(mlir::Value tensor) {
   auto param = tensor.getDefiningOp<snn::ParamOp>();
   if (!param || !param.getValue())
     return mlir::emitError(tensor.getLoc(), "this parameter has no value");
+  return mlir::success();
+}
+
+/// The elements of such a parameter of f32.
+inline mlir::FailureOr<std::vector<float>> parameterValues(mlir::Value tensor) {
+  if (failed(expectValue(tensor)))
+    return mlir::failure();
+  auto param = tensor.getDefiningOp<snn::ParamOp>();
   const auto values = llvm::cast<mlir::DenseElementsAttr>(*param.getValue()).getValues<float>();
   return std::vector<float>(values.begin(), values.end());
 }

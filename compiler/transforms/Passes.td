@@ -35,6 +35,15 @@ def FuseScans : ModelPass<"snn-fuse-scans"> {
   }];
 }
 
+def LowerConnections : ModelPass<"snn-lower-connections"> {
+  let summary = "Make every frame flat, and every connection a product or a gather";
+  let description = [{
+    A convolution becomes a product with a window, and in its model images are stored channels last.
+    Pooling, delays, slices and concatenation become gathers. A change of shape or of order costs
+    nothing where the next op's weights, parameters or table can absorb it.
+  }];
+}
+
 def PinArithmetic : ModelPass<"snn-pin-arithmetic"> {
   let summary = "Spell out in each cell what processors would do differently";
   let description = [{

@@ -125,6 +125,8 @@ Expr select(Expr condition, Expr ifTrue, Expr ifFalse) {
 
 Expr min(Expr a, Expr b) { return select(a < b, a, b); }
 
+Expr isNan(Expr x) { return x.code().make<arith::CmpFOp>(FloatIs::UNO, x, x); }
+
 Expr popcount(Expr bits) { return bits.code().make<math::CtPopOp>(bits); }
 
 Expr sumOfLanes(Expr integers) {

@@ -71,6 +71,7 @@ SNNCC_OPERATOR(>=)
 Expr vectorOf(llvm::ArrayRef<Expr> scalars);
 Expr select(Expr condition, Expr ifTrue, Expr ifFalse);
 Expr min(Expr a, Expr b);
+Expr isNan(Expr x);
 Expr popcount(Expr bits);
 Expr sumOfLanes(Expr integers);
 /// Whether any lane of a vector of i1 is set.

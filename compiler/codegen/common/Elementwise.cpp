@@ -1,6 +1,10 @@
 #include "compiler/codegen/common/Elementwise.h"
 
+#include "compiler/codegen/common/Memory.h"
+#include "compiler/codegen/common/Polynomials.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -9,13 +13,23 @@ namespace snncc {
 namespace {
 
 Expr emitAdd(snn::AddOp add, ArrayRef<Expr> terms) {
-  const auto widen = [&](Expr term) {
-    return add.getType().isReal() ? toReal(term) : term.to(term.code().i32());
-  };
-  Expr sum = widen(terms.front());
+  Expr sum = widenFor(add.getType(), terms.front());
   for (const Expr term : terms.drop_front())
-    sum = sum + widen(term);
+    sum = sum + widenFor(add.getType(), term);
   return sum;
+}
+
+/// An op of a cell's body, on so many lanes.
+Value emitScalarOp(Code &code, Operation &op, IRMapping &values, int64_t lanes) {
+  if (auto constant = dyn_cast<arith::ConstantOp>(op))
+    return code.constant(constant.getValue(), lanes);
+  if (isa<math::ExpOp, math::TanhOp>(op)) {
+    const Expr x(code, values.lookup(op.getOperand(0)));
+    return isa<math::ExpOp>(op) ? polynomialExp(x) : polynomialTanh(x);
+  }
+  Value result = code.clone(op, values)->getResult(0);
+  result.setType(Code::vector(lanes, result.getType()));
+  return result;
 }
 
 } // namespace
@@ -28,6 +42,33 @@ Expr toReal(Expr value) {
   return select(value, code.constant(reals, 1), code.constant(reals, 0));
 }
 
+Type wideTypeOf(snn::FrameType sum) {
+  Builder types(sum.getContext());
+  return sum.isReal() ? Type(types.getF32Type()) : types.getI32Type();
+}
+
+Expr widenFor(snn::FrameType sum, Expr term) {
+  return sum.isReal() ? toReal(term) : term.to(wideTypeOf(sum));
+}
+
+Expr sumOfTaps(Code &code, snn::GatherOp gather, int64_t lanes, function_ref<Expr(Expr)> tap) {
+  if (gather.getTaps() == 1) {
+    const Expr value = tap(code.int32(0));
+    return gather.getType().getKind() == snn::ValueKind::Spikes ? value != 0 : value;
+  }
+  const Variable sum(code.constant(Code::vector(lanes, wideTypeOf(gather.getType())), 0));
+  code.loop(code.int32(gather.getTaps()), [&](Expr index) { sum += tap(index); });
+  return sum.get();
+}
+
+Expr finishProduct(Operation *product, Expr sum, function_ref<Expr(Value)> load) {
+  auto exact = dyn_cast<snn::IntLinearOp>(product);
+  if (exact)
+    sum = sum * load(exact.getScale());
+  const Value bias = exact ? exact.getBias() : cast<snn::LinearOp>(product).getBias();
+  return bias ? sum + load(bias) : sum;
+}
+
 CellStep emitCell(snn::CellOp cell, ArrayRef<Expr> inputs, ArrayRef<Expr> params,
                   ArrayRef<Expr> state) {
   Code &code = inputs.front().code();
@@ -37,14 +78,8 @@ CellStep emitCell(snn::CellOp cell, ArrayRef<Expr> inputs, ArrayRef<Expr> params
   values.map(cell.getParamArguments(), params);
   values.map(cell.getStateArguments(), state);
 
-  for (Operation &op : cell.getBody()->without_terminator()) {
-    if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
-      values.map(constant.getResult(), Value(code.constant(constant.getValue(), lanes)));
-      continue;
-    }
-    Value result = code.clone(op, values)->getResult(0);
-    result.setType(Code::vector(lanes, result.getType()));
-  }
+  for (Operation &op : cell.getBody()->without_terminator())
+    values.map(op.getResult(0), emitScalarOp(code, op, values, lanes));
 
   const auto emitted = [&](Value value) { return Expr(code, values.lookup(value)); };
   return {emitted(cell.getNext().getOutput()),
@@ -62,7 +97,7 @@ Expr emitLayer(snn::LayerOp layer, const LayerHooks &hooks) {
       return emitAdd(add, llvm::map_to_vector(add.getTerms(), read));
     if (auto cell = dyn_cast<snn::CellOp>(op))
       return hooks.stepCell(cell, llvm::map_to_vector(cell.getInputs(), read));
-    return hooks.product(&op);
+    return hooks.connection(&op);
   };
   for (Operation &op : layer.getBody()->without_terminator())
     computed.try_emplace(op.getResult(0), compute(op));
@@ -76,8 +111,7 @@ Expr toOutput(Expr value) {
   Code &code = value.code();
   const Expr bits = value.bitcast(Code::vector(value.lanes(), code.i32()));
   constexpr int64_t kQuietNan = 0x7fc00000;
-  // NOLINTNEXTLINE(misc-redundant-expression): it is the test for NaN.
-  return select(value != value, bits.like(kQuietNan), bits).bitcast(value.type());
+  return select(isNan(value), bits.like(kQuietNan), bits).bitcast(value.type());
 }
 
 Expr reduce(abi::Reduction reduction, Expr summary, Expr output) {
@@ -86,8 +120,8 @@ Expr reduce(abi::Reduction reduction, Expr summary, Expr output) {
   case abi::Reduction::Sum:
     return summary + x;
   case abi::Reduction::Max:
-    // NOLINTNEXTLINE(misc-redundant-expression): a NaN wins, and then stays.
-    return select((x > summary) | (x != x), x, summary);
+    // A NaN wins, and then stays.
+    return select((x > summary) | isNan(x), x, summary);
   case abi::Reduction::Last:
     return x;
   }

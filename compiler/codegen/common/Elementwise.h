@@ -11,6 +11,16 @@ namespace snncc {
 
 Expr toReal(Expr value);
 
+/// The type in which the values of a frame are added up: f32 or i32.
+mlir::Type wideTypeOf(snn::FrameType sum);
+Expr widenFor(snn::FrameType sum, Expr term);
+
+/// A gather's result, from the widened value of each tap.
+Expr sumOfTaps(Code &code, snn::GatherOp gather, int64_t lanes, llvm::function_ref<Expr(Expr)> tap);
+
+/// Applies whichever of a scale and a bias `product` has to its sum, an f32.
+Expr finishProduct(mlir::Operation *product, Expr sum, llvm::function_ref<Expr(mlir::Value)> load);
+
 struct CellStep {
   Expr output;
   llvm::SmallVector<Expr> state;
@@ -25,7 +35,8 @@ struct LayerHooks {
   /// Reads a frame from outside the layer.
   llvm::function_ref<Expr(mlir::Value)> load;
   llvm::function_ref<Expr(snn::CellOp, llvm::ArrayRef<Expr> inputs)> stepCell;
-  llvm::function_ref<Expr(mlir::Operation *)> product;
+  /// Gives the result of a product or a gather.
+  llvm::function_ref<Expr(mlir::Operation *)> connection;
 };
 
 /// One step of a layer; gives its result.

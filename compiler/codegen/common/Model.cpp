@@ -12,6 +12,13 @@ Value storedAs(snn::ScanOp scan, Value frame) {
   return frame;
 }
 
+int64_t inputSizeOf(snn::GatherOp gather) {
+  int64_t size = 0;
+  for (const Value input : gather.getInputs())
+    size += snn::frameTypeOf(input).getSize();
+  return size;
+}
+
 SmallVector<snn::CellOp> cellsOf(snn::ModelOp model) {
   SmallVector<snn::CellOp> cells;
   model.walk([&](snn::CellOp cell) { cells.push_back(cell); });

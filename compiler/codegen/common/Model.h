@@ -9,6 +9,9 @@ namespace snncc {
 /// The input or the layer's result that `frame` stands for, through a carry or a loop.
 mlir::Value storedAs(snn::ScanOp scan, mlir::Value frame);
 
+/// The values in one step of all of a gather's inputs.
+int64_t inputSizeOf(snn::GatherOp gather);
+
 /// Every cell, in the order of the descriptor's state variables.
 llvm::SmallVector<snn::CellOp> cellsOf(snn::ModelOp model);
 

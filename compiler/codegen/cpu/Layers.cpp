@@ -14,18 +14,32 @@ LayerEmitter::LayerEmitter(const Buffers &buffers, snn::ModelOp model, Expr step
 }
 
 void LayerEmitter::emit(snn::LayerOp layer) {
-  forEachTile(
-      layer, [&](Tile tile) { code.loop(steps, [&](Expr step) { stepTile(layer, tile, step); }); });
+  if (llvm::any_of(*layer.getBody(),
+                   [](Operation &op) { return isa<snn::GatherOp>(op) || snn::windowOf(&op); }))
+    return code.loop(steps, [&](Expr step) { stepLayer(layer, step); });
+  forEachTile(layer, [&](Tile tile) {
+    code.loop(steps, [&](Expr step) { stepTile(layer, tile, step, {}); });
+  });
   code.loop(steps, [&](Expr step) { FrameRow::at(buffers, layer, step).listEvents(); });
 }
 
 void LayerEmitter::emit(snn::LoopOp loop) {
   code.loop(steps, [&](Expr step) {
-    for (snn::LayerOp layer : loop.getOps<snn::LayerOp>()) {
-      forEachTile(layer, [&](Tile tile) { stepTile(layer, tile, step); });
-      FrameRow::at(buffers, layer, step).listEvents();
-    }
+    for (const snn::LayerOp layer : loop.getOps<snn::LayerOp>())
+      stepLayer(layer, step);
   });
+}
+
+void LayerEmitter::stepLayer(snn::LayerOp layer, Expr step) {
+  WholeFrames whole;
+  for (Operation &op : *layer.getBody()) {
+    if (auto gather = dyn_cast<snn::GatherOp>(op))
+      whole.gather.emplace(buffers, gather, step);
+    else if (snn::windowOf(&op))
+      whole.convolutions.try_emplace(&op, buffers, &op, step);
+  }
+  forEachTile(layer, [&](Tile tile) { stepTile(layer, tile, step, whole); });
+  FrameRow::at(buffers, layer, step).listEvents();
 }
 
 Expr LayerEmitter::fault() {
@@ -45,26 +59,33 @@ void LayerEmitter::forEachTile(snn::LayerOp layer, function_ref<void(Tile)> body
 
 /// The products come first, for the whole tile. The rest goes vector by vector, which frees the
 /// sums' registers as it needs others.
-void LayerEmitter::stepTile(snn::LayerOp layer, Tile tile, Expr step) {
+void LayerEmitter::stepTile(snn::LayerOp layer, Tile tile, Expr step, const WholeFrames &whole) {
   std::map<Operation *, Product> products;
   for (Operation &op : *layer.getBody())
-    if (snn::isProduct(&op))
+    if (snn::isProduct(&op) && !snn::windowOf(&op))
       products.try_emplace(&op, buffers, &op, tile, step);
 
   for (int64_t vector = 0; vector < tile.vectors(); ++vector) {
     const Expr neuron = tile.firstNeuronOf(vector);
+    const auto connection = [&](Operation *op) {
+      if (whole.gather)
+        return whole.gather->result(tile, vector);
+      if (snn::windowOf(op))
+        return scaleAndBias(buffers, op, neuron, whole.convolutions.at(op).load(neuron));
+      return products.at(op).result(vector);
+    };
     const Expr result = emitLayer(
         layer,
         {[&](Value frame) { return FrameRow::at(buffers, frame, step).load(neuron); },
          [&](snn::CellOp cell, ArrayRef<Expr> inputs) { return stepCell(cell, inputs, neuron); },
-         [&](Operation *product) { return products.at(product).result(vector); }});
+         connection});
     FrameRow::at(buffers, layer, step).store(neuron, result);
   }
 }
 
 Expr LayerEmitter::stepCell(snn::CellOp cell, ArrayRef<Expr> inputs, Expr neuron) {
   const SmallVector<Expr> params = llvm::map_to_vector(cell.getParams(), [&](Value param) {
-    return buffers.storage.parameter(cell, param).in(buffers.prepared)[neuron].load(kLanes);
+    return buffers.parameter(cell, param)[neuron].load(kLanes);
   });
   const Array variables = buffers.storage.variables(cell).in(buffers.state);
   const SmallVector<Expr> state =

@@ -1,7 +1,8 @@
 // Code that runs a model's layers and loops over a block of steps.
 #pragma once
 
-#include "compiler/codegen/cpu/Products.h"
+#include "compiler/codegen/cpu/Convolutions.h"
+#include "compiler/codegen/cpu/Gathers.h"
 
 namespace snncc::cpu {
 
@@ -9,7 +10,8 @@ class LayerEmitter {
 public:
   LayerEmitter(const Buffers &buffers, snn::ModelOp model, Expr steps);
 
-  /// Loop order: tile, step, event. A tile of weights stays in the cache for all the steps.
+  /// Loop order: tile, step, event. A tile of weights stays in the cache for all the steps. But a
+  /// convolution or a gather works on a whole frame, and then the step comes first.
   void emit(snn::LayerOp layer);
 
   /// Loop order: step, layer, tile, event.
@@ -19,8 +21,15 @@ public:
   Expr fault();
 
 private:
+  /// What a layer computes once a step, for all its tiles.
+  struct WholeFrames {
+    std::map<mlir::Operation *, Convolution> convolutions;
+    std::optional<Gather> gather;
+  };
+
+  void stepLayer(snn::LayerOp layer, Expr step);
   void forEachTile(snn::LayerOp layer, llvm::function_ref<void(Tile)> body);
-  void stepTile(snn::LayerOp layer, Tile tile, Expr step);
+  void stepTile(snn::LayerOp layer, Tile tile, Expr step, const WholeFrames &whole);
   Expr stepCell(snn::CellOp cell, llvm::ArrayRef<Expr> inputs, Expr neuron);
 
   Code &code;

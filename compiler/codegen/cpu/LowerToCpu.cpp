@@ -28,7 +28,11 @@ void emitPrepare(snn::ModelOp model, const Buffers &buffers, Expr arrays) {
     const Array target = slot.in(buffers.prepared);
     const auto type = cast<RankedTensorType>(use.second.getType());
     if (slot.shape.size() == 1) {
-      target.copyFrom(source, type.getNumElements());
+      // A convolution's scale and bias are the same in each pixel.
+      const snn::WindowAttr window = snn::windowOf(use.first);
+      const int64_t size = type.getNumElements();
+      code.loop(window && type.getRank() == 1 ? window.getValue().outputPixels() : 1,
+                [&](Expr pixel) { target[pixel * size].copyFrom(source, size); });
       continue;
     }
     const int64_t neurons = type.getDimSize(1);
@@ -49,8 +53,7 @@ void emitReset(snn::ModelOp model, const Buffers &buffers) {
     for (const auto [index, variable] : llvm::enumerate(cell.getStateVariables())) {
       const Array target = slot.in(buffers.state)[index];
       if (auto param = dyn_cast<Value>(variable.initial)) {
-        target.copyFrom(buffers.storage.parameter(cell, param).in(buffers.prepared),
-                        cell.getType().getSize());
+        target.copyFrom(buffers.parameter(cell, param), cell.getType().getSize());
         continue;
       }
       const auto literal = cast<FloatAttr>(cast<Attribute>(variable.initial));

@@ -1,31 +1,30 @@
 #include "compiler/codegen/cpu/Products.h"
 
+#include "compiler/codegen/common/Elementwise.h"
+
 using namespace mlir;
 
 namespace snncc::cpu {
 
+Expr scaleAndBias(const Buffers &buffers, Operation *product, Expr neuron, Expr sums) {
+  return finishProduct(product, sums, [&](Value param) {
+    return buffers.parameter(product, param)[neuron].load(kLanes);
+  });
+}
+
 Product::Product(const Buffers &buffers, Operation *op, Tile tile, Expr step)
     : code(step.code()), buffers(buffers), op(op), tile(tile),
-      frame(FrameRow::at(buffers, op->getOperand(0), step)) {
-  if (auto product = dyn_cast<snn::IntLinearOp>(op)) {
-    weights = parameter(product.getWeights())[tile.index];
-    scale = product.getScale();
-    bias = product.getBias();
+      frame(FrameRow::at(buffers, op->getOperand(0), step)),
+      weights(buffers.parameter(op, op->getOperand(1))[tile.index]) {
+  if (auto product = dyn_cast<snn::IntLinearOp>(op))
     sumEvents(product);
-  } else {
-    auto linear = cast<snn::LinearOp>(op);
-    weights = parameter(linear.getWeights())[tile.index];
-    bias = linear.getBias();
+  else
     sumReals();
-  }
 }
 
 Expr Product::result(int64_t vector) const {
-  const Expr neuron = tile.firstNeuronOf(vector);
-  Expr value = sums[vector].get().signedTo(code.f32());
-  if (scale)
-    value = value * parameter(scale)[neuron].load(kLanes);
-  return bias ? value + parameter(bias)[neuron].load(kLanes) : value;
+  return scaleAndBias(buffers, op, tile.firstNeuronOf(vector),
+                      sums[vector].get().signedTo(code.f32()));
 }
 
 Product::Sums Product::zeros(Type element) const {
@@ -33,10 +32,6 @@ Product::Sums Product::zeros(Type element) const {
   while (std::ssize(variables) < tile.vectors())
     variables.emplace_back(code.constant(Code::vector(kLanes, element), 0));
   return variables;
-}
-
-Array Product::parameter(Value param) const {
-  return buffers.storage.parameter(op, param).in(buffers.prepared);
 }
 
 /// Adds the weights of one input, times `factor` unless that is null.
@@ -62,7 +57,7 @@ void Product::sumEvents(snn::IntLinearOp product) {
     return;
   }
   sums = zeros(code.f32());
-  const Expr headroom = parameter(product.getHeadroom()).load().to(code.i64());
+  const Expr headroom = buffers.parameter(op, product.getHeadroom()).load().to(code.i64());
   code.when(
       frame.total() <= headroom,
       [&] {

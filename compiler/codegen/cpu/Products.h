@@ -14,7 +14,10 @@ struct Tile {
   Expr firstNeuronOf(int64_t vector) const { return index * width + vector * kLanes; }
 };
 
-/// The sums of an `snn.linear` or an `snn.int_linear`, in registers.
+/// A product's result for a vector of neurons, from their sums as f32.
+Expr scaleAndBias(const Buffers &buffers, mlir::Operation *product, Expr neuron, Expr sums);
+
+/// The sums of a product without a window, in registers.
 class Product {
 public:
   /// Emits the summation.
@@ -27,7 +30,6 @@ private:
   using Sums = llvm::SmallVector<Variable>;
 
   Sums zeros(mlir::Type element) const;
-  Array parameter(mlir::Value param) const;
   void addRow(const Sums &to, Expr input, Expr factor) const;
   void sumReals();
   void sumEvents(snn::IntLinearOp product);
@@ -43,8 +45,6 @@ private:
   FrameRow frame;
   Array weights; // [in][neuron of the tile]
   Sums sums;
-  mlir::Value scale;
-  mlir::Value bias;
 };
 
 } // namespace snncc::cpu

@@ -43,7 +43,10 @@ int64_t bytesPerStep(snn::FrameType frame) {
 void explain(snn::ScanOp scan) {
   emitRemark(scan.getLoc(), "blocks of ") << *scan.getBlockSteps() << " steps";
   scan.walk([](Operation *op) {
-    if (snn::isProduct(op))
+    if (snn::windowOf(op))
+      emitRemark(op->getLoc(), snn::nameOfProduct(op))
+          << ": scatters from " << (isa<snn::IntLinearOp>(op) ? "events" : "every input");
+    else if (snn::isProduct(op))
       emitRemark(op->getLoc(), snn::nameOfProduct(op))
           << (isa<snn::IntLinearOp>(op) ? ": event-driven" : ": dense") << ", in tiles of "
           << *op->getParentOfType<snn::LayerOp>().getTile() << " neurons, "

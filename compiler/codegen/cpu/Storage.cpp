@@ -1,5 +1,6 @@
 #include "compiler/codegen/cpu/Storage.h"
 
+#include "compiler/codegen/common/Elementwise.h"
 #include "compiler/codegen/common/Model.h"
 
 using namespace mlir;
@@ -66,24 +67,43 @@ void Storage::placeEvents(FrameSlots &frame) {
 }
 
 void Storage::placeLayer(snn::LayerOp layer) {
-  const int64_t tile = *layer.getTile();
-  const int64_t padded = paddedSizeOf(layer);
   for (Operation &op : *layer.getBody()) {
-    for (const Value operand : op.getOperands()) {
-      auto type = dyn_cast<RankedTensorType>(operand.getType());
-      if (!type || parameters.contains({&op, operand}))
-        continue;
-      const bool isMatrix = snn::isProduct(&op) && type.getRank() == 2;
-      parameters[{&op, operand}] =
-          isMatrix ? prepared.add(type.getElementType(), {padded / tile, type.getDimSize(0), tile})
-                   : prepared.add(type.getElementType(), padded);
-    }
+    for (const Value operand : op.getOperands())
+      if (auto type = dyn_cast<RankedTensorType>(operand.getType());
+          type && !parameters.contains({&op, operand}))
+        parameters[{&op, operand}] = placeParameter(layer, &op, type);
+    placeWorkspace(layer, &op);
     if (auto cell = dyn_cast<snn::CellOp>(op))
       cells[cell] = state.add(Float32Type::get(cell.getContext()),
-                              {std::ssize(cell.getStateNames()), padded});
+                              {std::ssize(cell.getStateNames()), paddedSizeOf(layer)});
     if (auto product = dyn_cast<snn::IntLinearOp>(op))
       if (FrameSlots &input = frames[storedAs(scan, product.getInput())]; !input.events)
         placeEvents(input);
+  }
+}
+
+Slot Storage::placeParameter(snn::LayerOp layer, Operation *user, RankedTensorType type) {
+  const Type element = type.getElementType();
+  if (type.getRank() == 1)
+    return prepared.add(element, paddedSizeOf(layer));
+  if (snn::windowOf(user))
+    return prepared.add(element, type.getNumElements());
+  const int64_t tile = *layer.getTile();
+  return prepared.add(element, {paddedSizeOf(layer) / tile, type.getDimSize(0), tile});
+}
+
+void Storage::placeWorkspace(snn::LayerOp layer, Operation *op) {
+  Builder types(op);
+  if (auto gather = dyn_cast<snn::GatherOp>(op)) {
+    const int64_t values = inputSizeOf(gather) * (gather.getHistory() + 1);
+    workspaces[op] =
+        (gather.getHistory() ? state : scratch).add(wideTypeOf(gather.getType()), values + 2);
+  } else if (const snn::WindowAttr window = snn::windowOf(op)) {
+    const int64_t sums = paddedSizeOf(layer) + window.getValue().outputChannels;
+    auto exact = dyn_cast<snn::IntLinearOp>(op);
+    workspaces[op] = scratch.add(exact ? Type(types.getI32Type()) : types.getF32Type(), sums);
+    if (exact && exact.getHeadroom())
+      wideWorkspaces[op] = scratch.add(types.getI64Type(), sums);
   }
 }
 

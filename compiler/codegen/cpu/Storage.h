@@ -44,8 +44,9 @@ public:
   FrameUse frame(mlir::Value value) const;
   const auto &allFrames() const { return frames; }
 
-  /// A parameter in `prepared`, laid out for the op that uses it: a matrix as [tile][in][neuron],
-  /// anything else flat and padded to whole tiles.
+  /// A parameter in `prepared`, laid out for the op that uses it: a matrix or a table as
+  /// [tile][row][neuron]; a convolution's weights flat; the rest with a value for each neuron,
+  /// padded to whole tiles.
   const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
     return parameters.find({user, param})->second;
   }
@@ -53,6 +54,12 @@ public:
 
   /// A cell's variables in `state`, as [variable][neuron].
   const Slot &variables(snn::CellOp cell) const { return cells.find(cell)->second; }
+
+  /// A convolution's sums, [pixel][channel] and then a spare pixel, in `scratch`. Or a gather's
+  /// values, which are in `state` if it keeps a history.
+  const Slot &workspace(mlir::Operation *op) const { return workspaces.find(op)->second; }
+  /// The same sums in 64 bits, for a convolution that may need them.
+  const Slot &wideSums(mlir::Operation *op) const { return wideWorkspaces.find(op)->second; }
 
   /// One tile of floats in `scratch`, for a product that cannot keep its sums in registers.
   const Slot &spilledTile() const { return spill; }
@@ -65,12 +72,16 @@ private:
   void placeFrame(mlir::Value value, int64_t paddedSize);
   void placeEvents(FrameSlots &frame);
   void placeLayer(snn::LayerOp layer);
+  Slot placeParameter(snn::LayerOp layer, mlir::Operation *user, mlir::RankedTensorType type);
+  void placeWorkspace(snn::LayerOp layer, mlir::Operation *op);
 
   mutable snn::ScanOp scan; // The accessors of ops are not const.
   int64_t rows;
   llvm::MapVector<mlir::Value, FrameSlots> frames;
   llvm::MapVector<std::pair<mlir::Operation *, mlir::Value>, Slot> parameters;
   llvm::DenseMap<mlir::Operation *, Slot> cells;
+  llvm::DenseMap<mlir::Operation *, Slot> workspaces;
+  llvm::DenseMap<mlir::Operation *, Slot> wideWorkspaces;
   Slot spill;
 };
 
@@ -80,6 +91,10 @@ struct Buffers {
   Expr prepared;
   Expr state;
   Expr scratch;
+
+  Array parameter(mlir::Operation *user, mlir::Value param) const {
+    return storage.parameter(user, param).in(prepared);
+  }
 };
 
 /// A layer's size in whole tiles.

@@ -37,6 +37,8 @@ struct Workspace {
 
   /// `frame` as ops see it: if it is carried, a step late.
   FrameRows rowsOf(mlir::Value frame) const;
+  /// Those of the layer whose only op is `op`.
+  FrameRows resultOf(mlir::Operation *op) const { return rowsOf(op->getParentOp()->getResult(0)); }
   /// From the step before the first.
   FrameRows allRowsOf(const FrameLayout &layout) const;
 

@@ -133,7 +133,8 @@ private:
 
   void runIntProduct(snn::IntLinearOp product, Expr firstRow, Expr endRow) {
     const auto run = [&](const IntProductTile &tile) {
-      code.loop(firstRow, endRow, kTileRows, [&](Expr row) { tile.compute(row, 1, endRow); });
+      code.loop(firstRow, endRow, kTileRows,
+                [&](Expr row) { tile.compute(frameRows(space, product), row, 1, endRow); });
     };
     if (const auto *held = tiles.find(product); held != tiles.end()) {
       for (const Owned<IntProductTile> &tile : held->second)

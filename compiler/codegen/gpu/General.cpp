@@ -1,6 +1,9 @@
 // The general schedule. A product outside a loop is one GEMM over all samples and steps, and the
 // layer after it is one kernel that takes each neuron through the steps. In a loop, both are
 // launched for each step.
+#include "compiler/codegen/common/Model.h"
+#include "compiler/codegen/gpu/Convolutions.h"
+#include "compiler/codegen/gpu/Gathers.h"
 #include "compiler/codegen/gpu/Neurons.h"
 #include "compiler/codegen/gpu/Ports.h"
 #include "compiler/codegen/gpu/Products.h"
@@ -61,7 +64,10 @@ private:
               function_ref<void(const Workspace &, const Share &)> body) {
     const std::string name = (role + "_" + Twine(kernels++)).str();
     const Launch launch{kThreadsPerBlock, /*sharedBytes=*/0, extent, group, parts, loop};
-    defineKernel(code, kernelModule, name, launch, [&](const Arguments &call) {
+    defineKernel(code, kernelModule, name, launch, [&](Arguments call) {
+      // In a loop, state goes through memory between the steps of a pass too.
+      if (loop)
+        call.resumedSamples = select(call.step == 0, call.resumedSamples, call.samples);
       const Workspace space{storage, call, call.scratch, call.samples, call.steps};
       const Expr thread = blockIndex(code) * kThreadsPerBlock + threadIndex(code);
       const Share share{thread / parts * group,
@@ -106,13 +112,23 @@ private:
 
   void emitLayer(snn::LayerOp layer) {
     code.setLoc(layer.getLoc());
-    Operation *product = layer.getOnlyProduct();
-    if (!product)
-      emitNeurons(layer);
-    else if (auto real = dyn_cast<snn::LinearOp>(product))
-      emitRealProduct(real);
+    Operation *op = layer.getOnlyOp();
+    if (auto gather = dyn_cast_if_present<snn::GatherOp>(op))
+      emitGather(gather);
+    else if (auto real = dyn_cast_if_present<snn::LinearOp>(op))
+      real.getWindow() ? emitRealConvolution(real) : emitRealProduct(real);
+    else if (auto exact = dyn_cast_if_present<snn::IntLinearOp>(op))
+      exact.getWindow() ? emitIntConvolution(exact) : emitIntProduct(exact);
     else
-      emitIntProduct(cast<snn::IntLinearOp>(product));
+      emitNeurons(layer);
+  }
+
+  /// The steps that a launch covers.
+  Expr firstStep(const Workspace &space) const {
+    return loop ? space.arguments.step : code.int32(0);
+  }
+  Expr endStep(const Workspace &space) const {
+    return loop ? space.arguments.step + 1 : space.steps;
   }
 
   Array weightsOf(const Workspace &space, Operation *product) const {
@@ -125,7 +141,7 @@ private:
               [&](const Workspace &space, const Share &share) {
                 IntProductTile(space, product, weightsOf(space, product), share.part / kWarpSize,
                                share.part % kWarpSize)
-                    .compute(share.first, rowTiles, share.end);
+                    .compute(frameRows(space, product), share.first, rowTiles, share.end);
               });
   }
 
@@ -136,21 +152,51 @@ private:
         });
   }
 
+  /// A warp takes some pixels of one row, and a tile of channels.
+  void emitIntConvolution(snn::IntLinearOp product) {
+    const int64_t pixels = product.getWindow()->getValue().outputPixels();
+    const int64_t rowTiles =
+        std::min<int64_t>(kRowTilesPerWarp, llvm::divideCeil(pixels, kTileRows));
+    const int64_t tiles = neuronTilesOf(product);
+    const int64_t warps = llvm::divideCeil(pixels, rowTiles * kTileRows) * tiles;
+    rowKernel("convolution", 1, warps * kWarpSize, [&](const Workspace &space, const Share &share) {
+      const Expr warp = share.part / kWarpSize;
+      IntProductTile(space, product, weightsOf(space, product), warp % tiles,
+                     share.part % kWarpSize)
+          .compute(windowRows(space, product, share.first, warp % tiles),
+                   warp / tiles * (rowTiles * kTileRows), rowTiles, code.int32(pixels));
+    });
+  }
+
+  void emitRealConvolution(snn::LinearOp product) {
+    rowKernel("convolution", 1, product.getType().getSize(),
+              [&](const Workspace &space, const Share &share) {
+                computeRealConvolution(space, product, weightsOf(space, product), share.first,
+                                       share.part);
+              });
+  }
+
+  void emitGather(snn::GatherOp gather) {
+    rowKernel("gather", 1, gather.getType().getSize(),
+              [&](const Workspace &space, const Share &share) {
+                gatherValue(space, gather, firstStep(space), share.first, share.part);
+              });
+    if (gather.getHistory())
+      kernel("history", Extent::Samples, 1, inputSizeOf(gather),
+             [&](const Workspace &space, const Share &share) {
+               pushHistory(space, gather, firstStep(space), endStep(space), share.first,
+                           share.part);
+             });
+  }
+
   void emitNeurons(snn::LayerOp layer) {
-    const auto body = [&](Workspace space, const Share &share) {
-      Arguments &call = space.arguments;
-      // In a loop, the state goes through memory between the steps of a pass too.
-      if (loop)
-        call.resumedSamples = select(call.step == 0, call.resumedSamples, call.samples);
-      const Neuron neuron(space, layer, share.first, share.part);
-      const auto takeStep = [&](Expr step) { neuron.step(space.row(step, share.first)); };
-      if (loop)
-        takeStep(call.step);
-      else
-        code.loop(call.steps, takeStep);
-      neuron.finish();
-    };
-    kernel("neurons", Extent::Samples, 1, layer.getType().getSize(), body);
+    kernel("neurons", Extent::Samples, 1, layer.getType().getSize(),
+           [&](const Workspace &space, const Share &share) {
+             const Neuron neuron(space, layer, share.first, share.part);
+             code.loop(firstStep(space), endStep(space),
+                       [&](Expr step) { neuron.step(space.row(step, share.first)); });
+             neuron.finish();
+           });
   }
 
   void emitOutput(Value output) {

@@ -8,14 +8,9 @@ using namespace mlir;
 namespace snncc::gpu {
 namespace {
 
-Fragment loadWords(const Array &first, int64_t vectors) {
-  Fragment words;
-  for (int64_t index = 0; index < vectors; ++index) {
-    const Expr vector = loadVector(first, first.pointer().code().int32(index));
-    for (int64_t word = 0; word < vector.lanes(); ++word)
-      words.push_back(vector[word]);
-  }
-  return words;
+Fragment wordsOf(Expr vector) {
+  return llvm::map_to_vector<8>(llvm::seq(vector.lanes()),
+                                [&](int64_t word) { return vector[word]; });
 }
 
 Expr asHalves(Expr word) { return word.bitcast(Code::vector(2, word.code().getF16Type())); }
@@ -46,11 +41,15 @@ SmallVector<Expr> Multiplier::inputRows() const {
 }
 
 Fragment Multiplier::loadWeights(const Array &first) const {
-  return halves ? llvm::map_to_vector<8>(loadWords(first, 2), asHalves) : loadWords(first, 1);
+  Fragment words = wordsOf(loadVector(first, code.int32(0)));
+  if (!halves)
+    return words;
+  words.append(wordsOf(loadVector(first, code.int32(1))));
+  return llvm::map_to_vector<8>(words, asHalves);
 }
 
-Fragment Multiplier::loadInputs(const Array &first) const {
-  Fragment words = loadWords(first, 1);
+Fragment Multiplier::toInputs(Expr bytes) const {
+  Fragment words = wordsOf(bytes);
   if (!halves)
     return words;
   Fragment pairs;

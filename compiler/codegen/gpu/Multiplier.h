@@ -39,7 +39,8 @@ public:
   llvm::SmallVector<Expr> inputRows() const;
 
   Fragment loadWeights(const Array &first) const;
-  Fragment loadInputs(const Array &first) const;
+  /// From 16 bytes, as a vector of words.
+  Fragment toInputs(Expr bytes) const;
 
   mlir::Type sumType() const;
   LaneSums accumulate(LaneSums sums, const WeightFragments &weights,

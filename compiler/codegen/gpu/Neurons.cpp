@@ -22,7 +22,7 @@ void Neuron::step(Expr row) const {
   const Expr result = emitLayer(
       layer, {[&](Value frame) { return space.rowsOf(frame).load(row, neuron); },
               [&](snn::CellOp cell, ArrayRef<Expr> inputs) { return stepCell(cell, inputs); },
-              /*product=*/nullptr});
+              /*connection=*/nullptr});
   space.rowsOf(layer).store(row, neuron, result);
 }
 

@@ -19,6 +19,14 @@ Expr halfBitsOf(Expr weight) {
   return select(weight == 0, weight, half).to(code.i16());
 }
 
+/// Each group of a convolution starts a new tile.
+Expr paddedNeuron(snn::IntLinearOp product, Expr neuron) {
+  if (!product.getWindow())
+    return neuron;
+  const int64_t perGroup = product.getWindow()->getValue().outputsPerGroup();
+  return neuron / perGroup * paddedGroupOf(product) + neuron % perGroup;
+}
+
 void storeIntWeight(snn::IntLinearOp product, const Array &limbs, Expr neuron, Expr input,
                     Expr weight) {
   if (multipliesHalves(product))
@@ -49,7 +57,7 @@ void emitPrepare(snn::ModelOp model, const Storage &storage, Expr arrays, Expr p
       if (!product)
         return target[input].copyFrom(row, shape[1]);
       code.loop(shape[1], [&](Expr neuron) {
-        storeIntWeight(product, target, neuron, input, row[neuron].load());
+        storeIntWeight(product, target, paddedNeuron(product, neuron), input, row[neuron].load());
       });
     });
   }

@@ -1,5 +1,7 @@
 #include "compiler/codegen/gpu/Products.h"
 
+#include "compiler/codegen/common/Elementwise.h"
+
 using namespace mlir;
 
 namespace snncc::gpu {
@@ -13,19 +15,28 @@ constexpr int64_t kMostUnrolledTurns = 2;
 
 constexpr int64_t kSumsPerLane = std::tuple_size_v<LaneSums>;
 
-FrameRows resultRows(const Workspace &space, Operation *product) {
-  return space.rowsOf(product->getParentOp()->getResult(0));
-}
-
 } // namespace
 
-/// For each tile of rows, the rows from which the lane loads inputs.
-struct IntProductTile::Rows : SmallVector<SmallVector<Array, 2>> {};
+GemmRows frameRows(const Workspace &space, snn::IntLinearOp product) {
+  const FrameRows input = space.rowsOf(product.getInput());
+  return {[=](Expr row, int64_t plane, Expr first) {
+            return loadVector(input.bytes(row)[plane * input.layout.planeBytes][first],
+                              first.like(0));
+          },
+          [=](Expr row, Expr neuron, Expr sum) {
+            space.resultOf(product).store(row, neuron, scaleAndBias(space, product, neuron, sum));
+          }};
+}
+
+Expr scaleAndBias(const Workspace &space, Operation *product, Expr neuron, Expr sum) {
+  return finishProduct(product, sum,
+                       [&](Value param) { return space.parameter(param)[neuron].load(); });
+}
 
 /// A lane's sums, for each tile of rows and each limb.
 class IntProductTile::Sums {
 public:
-  Sums(Expr zero, int64_t tiles, int64_t limbs) : limbs(limbs) {
+  Sums(Expr zero, int64_t tiles, int64_t limbs) : tiles(tiles), limbs(limbs) {
     while (std::ssize(variables) < tiles * limbs * kSumsPerLane)
       variables.emplace_back(zero);
   }
@@ -34,6 +45,8 @@ public:
     return variables[(tile * limbs + limb) * kSumsPerLane + index];
   }
 
+  const int64_t tiles;
+
 private:
   int64_t limbs;
   SmallVector<Variable, 0> variables;
@@ -41,8 +54,8 @@ private:
 
 IntProductTile::IntProductTile(const Workspace &space, snn::IntLinearOp product,
                                const Array &weights, Expr tile, Expr lane)
-    : code(space.code()), space(space), product(product), multiplier(product, lane),
-      matrix(weights), limbs(space.storage.weights(product).shape.front()),
+    : code(space.code()), product(product), multiplier(product, lane), matrix(weights),
+      limbs(space.storage.weights(product).shape.front()),
       neuron(tile * kTileNeurons + multiplier.firstNeuron()) {}
 
 void IntProductTile::holdWeightsInRegisters() {
@@ -50,23 +63,21 @@ void IntProductTile::holdWeightsInRegisters() {
     held.push_back(loadWeights(code.int32(input)));
 }
 
-void IntProductTile::compute(Expr first, int64_t tiles, Expr end) const {
-  const FrameRows frame = space.rowsOf(product.getInput());
+void IntProductTile::compute(const GemmRows &rows, Expr first, int64_t tiles, Expr end) const {
   const Sums totals(code.constant(totalType(), 0), tiles, 1);
 
   // The sum is that of each limb of the weights times each byte of the counts, shifted.
   const int64_t planes = product.getInputBound() > snn::kLargestCount ? 2 : 1;
   for (int64_t plane = 0; plane < planes; ++plane) {
-    Rows rows;
-    for (int64_t tile = 0; tile < tiles; ++tile)
-      rows.push_back(llvm::map_to_vector<2>(multiplier.inputRows(), [&](Expr row) {
-        return frame.bytes(
-            min(first + tile * kTileRows + row, end - 1))[plane * frame.layout.planeBytes];
-      }));
-
+    const auto inputs = [&](int64_t tile, Expr input) {
+      return llvm::map_to_vector<2>(multiplier.inputRows(), [&](Expr inTile) {
+        const Expr row = min(first + tile * kTileRows + inTile, end - 1);
+        return multiplier.toInputs(rows.load(row, plane, multiplier.firstInput() + input));
+      });
+    };
     code.loopInStrips(paddedInputsOf(product), kSlabDepth, [&](Expr begin, int64_t size) {
       const Sums sums(code.constant(multiplier.sumType(), 0), tiles, limbs);
-      accumulateRange(sums, rows, begin.to(code.i32()), size);
+      accumulateRange(sums, inputs, begin.to(code.i32()), size);
       const int64_t shift = 8 * plane + (multipliesHalves(product) ? kHalfWeightShift : 0);
       for (int64_t tile = 0; tile < tiles; ++tile)
         for (int64_t limb = 0; limb < limbs; ++limb)
@@ -80,8 +91,9 @@ void IntProductTile::compute(Expr first, int64_t tiles, Expr end) const {
     for (int64_t which = 0; which < 2; ++which) {
       const Expr row = first + multiplier.firstRow() + (tile * kTileRows + which);
       code.when(row < end, [&] {
-        store(totals.at(tile, 0, which).get(), neuron, row);
-        store(totals.at(tile, 0, 2 + which).get(), neuron + kTileNeurons / 2, row);
+        for (int64_t half = 0; half < 2; ++half)
+          rows.store(row, neuron + half * kTileNeurons / 2,
+                     totals.at(tile, 0, 2 * half + which).get().signedTo(code.f32()));
       });
     }
 }
@@ -97,34 +109,32 @@ IntProductTile::LimbFragments IntProductTile::loadWeights(Expr input) const {
   return fragments;
 }
 
-void IntProductTile::accumulate(const Sums &sums, const Rows &rows, const LimbFragments &weights,
+void IntProductTile::accumulate(const Sums &sums, Inputs inputs, const LimbFragments &weights,
                                 Expr input) const {
-  for (const auto [tile, tileRows] : llvm::enumerate(rows)) {
-    const SmallVector<Fragment, 2> inputs = llvm::map_to_vector<2>(tileRows, [&](const Array &row) {
-      return multiplier.loadInputs(row[multiplier.firstInput()][input]);
-    });
+  for (int64_t tile = 0; tile < sums.tiles; ++tile) {
+    const SmallVector<Fragment, 2> fragments = inputs(tile, input);
     for (int64_t limb = 0; limb < limbs; ++limb) {
       LaneSums values;
       for (const auto [index, value] : llvm::enumerate(values))
         value = sums.at(tile, limb, index).get();
-      values = multiplier.accumulate(values, weights[limb], inputs);
+      values = multiplier.accumulate(values, weights[limb], fragments);
       for (const auto [index, value] : llvm::enumerate(values))
         sums.at(tile, limb, index).set(value);
     }
   }
 }
 
-void IntProductTile::accumulateRange(const Sums &sums, const Rows &rows, Expr begin,
+void IntProductTile::accumulateRange(const Sums &sums, Inputs inputs, Expr begin,
                                      int64_t size) const {
   const int64_t depth = multiplier.depth();
   if (held.empty() && size > kMostUnrolledTurns * depth) {
     code.loop(begin, begin + size, depth,
-              [&](Expr input) { accumulate(sums, rows, loadWeights(input), input); });
+              [&](Expr input) { accumulate(sums, inputs, loadWeights(input), input); });
     return;
   }
   for (int64_t turn = 0; turn < size / depth; ++turn) {
     const Expr input = begin + turn * depth;
-    accumulate(sums, rows, held.empty() ? loadWeights(input) : held[turn], input);
+    accumulate(sums, inputs, held.empty() ? loadWeights(input) : held[turn], input);
   }
 }
 
@@ -133,13 +143,6 @@ Type IntProductTile::totalType() const {
   if (multipliesHalves(product))
     return code.f32();
   return product.getHeadroom() ? code.i64() : code.i32();
-}
-
-void IntProductTile::store(Expr total, Expr of, Expr row) const {
-  Expr value = total.signedTo(code.f32()) * space.parameter(product.getScale())[of].load();
-  if (product.getBias())
-    value = value + space.parameter(product.getBias())[of].load();
-  resultRows(space, product).store(row, of, value);
 }
 
 void computeRealProduct(const Workspace &space, snn::LinearOp product, const Array &weights,
@@ -160,10 +163,8 @@ void computeRealProduct(const Workspace &space, snn::LinearOp product, const Arr
 
   SmallVector<Expr> results;
   for (const auto [index, sum] : llvm::enumerate(sums))
-    results.push_back(product.getBias()
-                          ? sum.get() + space.parameter(product.getBias())[first][index].load()
-                          : sum.get());
-  resultRows(space, product).floats(row)[first].store(vectorOf(results));
+    results.push_back(scaleAndBias(space, product, first + index, sum.get()));
+  space.resultOf(product).floats(row)[first].store(vectorOf(results));
 }
 
 } // namespace snncc::gpu

@@ -9,6 +9,19 @@ namespace snncc::gpu {
 /// What f16 weights are scaled by, so that 24-bit integers are in an f16's range.
 inline constexpr int64_t kHalfWeightShift = 8;
 
+/// The rows of an integer GEMM: where their inputs come from, and where their sums go.
+struct GemmRows {
+  /// 16 bytes of one plane of the counts, from input `first` on, as a vector of words.
+  std::function<Expr(Expr row, int64_t plane, Expr first)> load;
+  /// Takes the sum as an f32.
+  std::function<void(Expr row, Expr neuron, Expr sum)> store;
+};
+
+/// For a product without a window: the rows of its frames.
+GemmRows frameRows(const Workspace &space, snn::IntLinearOp product);
+
+Expr scaleAndBias(const Workspace &space, mlir::Operation *product, Expr neuron, Expr sum);
+
 /// One warp's tile of neurons in an `snn.int_linear`.
 class IntProductTile {
 public:
@@ -20,22 +33,20 @@ public:
   void holdWeightsInRegisters();
 
   /// Computes `tiles` tiles of rows from `first`, and stores those before `end`.
-  void compute(Expr first, int64_t tiles, Expr end) const;
+  void compute(const GemmRows &rows, Expr first, int64_t tiles, Expr end) const;
 
 private:
   using LimbFragments = llvm::SmallVector<WeightFragments, 4>;
-  struct Rows;
+  /// Gives the lane's fragments of a tile of rows, from an input on.
+  using Inputs = llvm::function_ref<llvm::SmallVector<Fragment, 2>(int64_t tile, Expr input)>;
   class Sums;
 
   LimbFragments loadWeights(Expr input) const;
-  void accumulate(const Sums &sums, const Rows &rows, const LimbFragments &weights,
-                  Expr input) const;
-  void accumulateRange(const Sums &sums, const Rows &rows, Expr begin, int64_t size) const;
+  void accumulate(const Sums &sums, Inputs inputs, const LimbFragments &weights, Expr input) const;
+  void accumulateRange(const Sums &sums, Inputs inputs, Expr begin, int64_t size) const;
   mlir::Type totalType() const;
-  void store(Expr total, Expr neuron, Expr row) const;
 
   Code &code;
-  Workspace space;
   mutable snn::IntLinearOp product;
   Multiplier multiplier;
   Array matrix;

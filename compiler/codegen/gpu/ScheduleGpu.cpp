@@ -45,6 +45,22 @@ void explain(snn::ModelOp model, const gpu::FusedPlan &plan) {
         << (residence == snn::Residence::Registers ? "registers" : "shared memory");
 }
 
+/// Marks the scan as fused, or returns why it cannot be.
+std::optional<std::string> tryToFuse(snn::ModelOp model, const GpuTarget &target) {
+  const WalkResult walk = model.walk([](Operation *op) {
+    return isa<snn::GatherOp>(op) || snn::windowOf(op) ? WalkResult::interrupt()
+                                                       : WalkResult::advance();
+  });
+  if (walk.wasInterrupted())
+    return "the fused kernel has no convolutions, pooling, delays or slices";
+  const gpu::FusedPlan plan = gpu::planFusion(model.getOnlyScan(), target);
+  if (!plan.resources.fits())
+    return shortage(plan.resources);
+  plan.tiling.attachTo(model.getOnlyScan());
+  explain(model, plan);
+  return std::nullopt;
+}
+
 struct ScheduleGpu : impl::ScheduleGpuBase<ScheduleGpu> {
   using ScheduleGpuBase::ScheduleGpuBase;
 
@@ -58,15 +74,14 @@ struct ScheduleGpu : impl::ScheduleGpuBase<ScheduleGpu> {
       return;
     }
 
-    const gpu::FusedPlan plan = gpu::planFusion(model.getOnlyScan(), *target);
-    if (plan.resources.fits()) {
-      plan.tiling.attachTo(model.getOnlyScan());
-      explain(model, plan);
-    } else if (schedule == GpuSchedule::Auto) {
-      emitRemark(model.getLoc(), "general, a kernel for each layer: ") << shortage(plan.resources);
+    const std::optional<std::string> obstacle = tryToFuse(model, *target);
+    if (!obstacle)
+      return;
+    if (schedule == GpuSchedule::Auto) {
+      emitRemark(model.getLoc(), "general, a kernel for each layer: ") << *obstacle;
     } else {
       emitError(model.getLoc(), "the model cannot be fused for ")
-              .append(target->sm.name(), ": ", shortage(plan.resources))
+              .append(target->sm.name(), ": ", *obstacle)
               .attachNote()
           << "--schedule auto takes the general schedule where a model does not fit, and --gpu "
              "names the GPUs to compile for";

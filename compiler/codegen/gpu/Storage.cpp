@@ -1,5 +1,6 @@
 #include "compiler/codegen/gpu/Storage.h"
 
+#include "compiler/codegen/common/Elementwise.h"
 #include "compiler/codegen/common/Model.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -24,6 +25,18 @@ int64_t planesOf(snn::LayerOp layer) {
 
 bool multipliesHalves(snn::IntLinearOp product) {
   return product.getMma() && product.getMma()->getWeights() == "f16";
+}
+
+int64_t paddedGroupOf(Operation *product) {
+  const snn::WindowAttr window = snn::windowOf(product);
+  return llvm::alignTo(window ? window.getValue().outputsPerGroup()
+                              : snn::frameTypeOf(product->getResult(0)).getSize(),
+                       kTileNeurons);
+}
+
+int64_t neuronTilesOf(Operation *product) {
+  const snn::WindowAttr window = snn::windowOf(product);
+  return (window ? window.getValue().groups : 1) * paddedGroupOf(product) / kTileNeurons;
 }
 
 Storage::Storage(snn::ScanOp scan) : scan(scan) {
@@ -67,14 +80,20 @@ void Storage::placeOp(Operation *op) {
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](snn::LayerOp layer) { placeFrame(layer, planesOf(layer)); })
       .Case([&](snn::CellOp cell) {
-        cells[cell] = state.add(types.getF32Type(),
-                                {std::ssize(cell.getStateNames()), cell.getType().getSize()});
+        states[op] = state.add(types.getF32Type(),
+                               {std::ssize(cell.getStateNames()), cell.getType().getSize()});
         placeParameters(cell.getParams());
         placeParameters(cell.getInitialParams());
       })
+      .Case([&](snn::GatherOp gather) {
+        if (const int64_t history = gather.getHistory())
+          states[op] = state.add(wideTypeOf(gather.getType()), {history + 1, inputSizeOf(gather)});
+        placeParameters(gather.getTable());
+      })
       .Case([&](snn::LinearOp product) {
-        matrices[op] = prepared.add(types.getF32Type(), {product.getInput().getType().getSize(),
-                                                         neuronTilesOf(op) * kTileNeurons});
+        matrices[op] =
+            prepared.add(types.getF32Type(), {product.getWeights().getType().getDimSize(0),
+                                              neuronTilesOf(op) * kTileNeurons});
         placeParameters(product.getBias());
       })
       .Case([&](snn::IntLinearOp product) {

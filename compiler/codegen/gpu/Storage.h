@@ -54,12 +54,13 @@ public:
   const Slot &weights(mlir::Operation *product) const { return matrices.find(product)->second; }
   const auto &allWeights() const { return matrices; }
 
-  /// A parameter with a value for each neuron, in `prepared`, padded likewise.
+  /// Any other parameter, flat, in `prepared`, padded likewise.
   const Slot &parameter(mlir::Value param) const { return parameters.find(param)->second; }
   const auto &allParameters() const { return parameters; }
 
-  /// A cell's variables in a sample's `state`, as [variable][neuron].
-  const Slot &variables(snn::CellOp cell) const { return cells.find(cell)->second; }
+  /// A cell's variables in a sample's `state`, as [variable][neuron]. Or a gather's rings, as
+  /// [place][input] with their cursors in a last row.
+  const Slot &variables(mlir::Operation *op) const { return states.find(op)->second; }
 
   Layout prepared;
   Layout state;
@@ -74,15 +75,15 @@ private:
   llvm::MapVector<mlir::Value, FrameLayout> frames;
   llvm::MapVector<mlir::Operation *, Slot> matrices;
   llvm::MapVector<mlir::Value, Slot> parameters;
-  llvm::DenseMap<mlir::Operation *, Slot> cells;
+  llvm::DenseMap<mlir::Operation *, Slot> states;
 };
 
-inline int64_t neuronTilesOf(mlir::Operation *product) {
-  return llvm::divideCeil(snn::frameTypeOf(product->getResult(0)).getSize(), kTileNeurons);
-}
+/// A product's neurons, or the output channels of one group of a convolution, in whole tiles.
+int64_t paddedGroupOf(mlir::Operation *product);
+int64_t neuronTilesOf(mlir::Operation *product);
 
 inline int64_t paddedInputsOf(snn::IntLinearOp product) {
-  return llvm::alignTo(product.getInput().getType().getSize(), kTileDepth);
+  return llvm::alignTo(product.getWeights().getType().getDimSize(0), kTileDepth);
 }
 
 } // namespace snncc::gpu

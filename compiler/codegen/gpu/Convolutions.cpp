@@ -1,0 +1,96 @@
+#include "compiler/codegen/gpu/Convolutions.h"
+
+#include <numeric>
+
+using namespace mlir;
+
+namespace snncc::gpu {
+namespace {
+
+/// What a term of an output's sum reads.
+struct Tap {
+  Expr isInside;
+  /// In the input frame; zero in the padding.
+  Expr index;
+};
+
+/// `term` counts through kernel rows, kernel columns and the channels of `group`.
+Tap tapOf(snn::WindowAttr attribute, Expr pixel, Expr group, Expr term) {
+  const snn::Window window = attribute.getValue();
+  // A position before the axis wraps, and so compares as past its end.
+  const auto source = [](const snn::WindowAxis &axis, Expr position, Expr tap) {
+    return position * axis.stride + tap * axis.dilation - axis.padding;
+  };
+  const Expr tap = term / window.inputsPerGroup();
+  const Expr y = source(window.rows, pixel / window.columns.output, tap / window.columns.kernel);
+  const Expr x = source(window.columns, pixel % window.columns.output, tap % window.columns.kernel);
+  const Expr channel = group * window.inputsPerGroup() + term % window.inputsPerGroup();
+  const Expr place = y * window.columns.input + x;
+  const Expr index = attribute.getChannelsFirst() ? channel * window.inputPixels() + place
+                                                  : place * window.inputChannels + channel;
+  const Expr isInside = (y < window.rows.input) & (x < window.columns.input);
+  return {isInside, select(isInside, index, index.like(0))};
+}
+
+/// A lane's 16 inputs as words, from as few loads as the channels allow.
+Expr loadUnderWindow(snn::WindowAttr window, const Array &image, Expr pixel, Expr group,
+                     Expr first) {
+  Code &code = pixel.code();
+  constexpr int64_t kWordBytes = sizeof(int32_t);
+  const int64_t adjacent =
+      window.getChannelsFirst() ? 1 : std::gcd(window.getValue().inputsPerGroup(), kLaneDepth);
+  const Type piece = code.getIntegerType(8 * std::min(adjacent, kWordBytes));
+  const int64_t pieces = llvm::divideCeil(adjacent, kWordBytes);
+
+  SmallVector<Expr> words(kLaneDepth / kWordBytes, code.int32(0));
+  for (int64_t byte = 0; byte < kLaneDepth; byte += adjacent) {
+    const Tap tap = tapOf(window, pixel, group, first + byte);
+    const Expr loaded = image[tap.index].as(piece).load(pieces).to(code.i32());
+    const Expr values = select(tap.isInside, loaded, loaded.like(0));
+    for (int64_t index = 0; index < pieces; ++index) {
+      Expr &word = words[byte / kWordBytes + index];
+      word = word | (pieces == 1 ? values : values[index]) << 8 * (byte % kWordBytes);
+    }
+  }
+  return vectorOf(words);
+}
+
+} // namespace
+
+GemmRows windowRows(const Workspace &space, snn::IntLinearOp product, Expr frameRow, Expr tile) {
+  const snn::WindowAttr attribute = product.getWindowAttr();
+  const snn::Window window = attribute.getValue();
+  const Expr group = tile * kTileNeurons / paddedGroupOf(product);
+  const FrameRows input = space.rowsOf(product.getInput());
+  const auto load = [=](Expr pixel, int64_t plane, Expr first) {
+    const Array image = input.bytes(frameRow)[plane * input.layout.planeBytes];
+    return loadUnderWindow(attribute, image, pixel, group, first);
+  };
+  const auto store = [=](Expr pixel, Expr neuron, Expr sum) {
+    const Expr inGroup = neuron % paddedGroupOf(product);
+    space.code().when(inGroup < window.outputsPerGroup(), [&] {
+      const Expr channel = group * window.outputsPerGroup() + inGroup;
+      space.resultOf(product).store(frameRow, pixel * window.outputChannels + channel,
+                                    scaleAndBias(space, product, channel, sum));
+    });
+  };
+  return {load, store};
+}
+
+void computeRealConvolution(const Workspace &space, snn::LinearOp product, const Array &weights,
+                            Expr row, Expr neuron) {
+  Code &code = space.code();
+  const snn::Window window = product.getWindow()->getValue();
+  const Expr channel = neuron % window.outputChannels;
+  const Array image = space.rowsOf(product.getInput()).floats(row);
+  const Variable sum(code.constant(code.f32(), 0));
+  code.loop(code.int32(window.depth()), [&](Expr term) {
+    const Tap tap = tapOf(product.getWindowAttr(), neuron / window.outputChannels,
+                          channel / window.outputsPerGroup(), term);
+    code.when(tap.isInside,
+              [&] { sum += image[tap.index].load() * weights[term][channel].load(); });
+  });
+  space.resultOf(product).store(row, neuron, scaleAndBias(space, product, channel, sum.get()));
+}
+
+} // namespace snncc::gpu

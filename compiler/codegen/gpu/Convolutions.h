@@ -1,0 +1,16 @@
+// Code for products with a window.
+#pragma once
+
+#include "compiler/codegen/gpu/Products.h"
+
+namespace snncc::gpu {
+
+/// An implicit GEMM for one tile of channels in one row of the frames. The GEMM's rows are the
+/// output's pixels, and a row's inputs are read from under the window as they are needed.
+GemmRows windowRows(const Workspace &space, snn::IntLinearOp product, Expr frameRow, Expr tile);
+
+/// One value of a convolution of reals.
+void computeRealConvolution(const Workspace &space, snn::LinearOp product, const Array &weights,
+                            Expr row, Expr neuron);
+
+} // namespace snncc::gpu
