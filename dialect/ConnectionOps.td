@@ -24,7 +24,8 @@ def SNN_ConvOp : SNN_StepOp<"conv", [Pure]> {
   let results = (outs SNN_Frame:$output);
   let assemblyFormat = [{
     ($name^)? $input `,` $weights (`bias` `(` $bias^ `)`)?
-    oilist(`stride` $stride | `padding` $padding | `dilation` $dilation) attr-dict
+    oilist(`stride` custom<Numbers>($stride) | `padding` custom<Numbers>($padding)
+           | `dilation` custom<Numbers>($dilation)) attr-dict
     `:` type($input) `,` type($weights) `->` type($output) ``
     custom<ChannelType>(ref(type($output)), ref($bias), type($bias))
   }];
@@ -48,7 +49,8 @@ def SNN_SumPoolOp : SNN_StepOp<"sum_pool", [Pure]> {
                        OptionalAttr<DenseI64ArrayAttr>:$padding);
   let results = (outs SNN_Frame:$output);
   let assemblyFormat = [{
-    $input `kernel` $kernel oilist(`stride` $stride | `padding` $padding) attr-dict
+    $input `kernel` $kernel
+    oilist(`stride` custom<Numbers>($stride) | `padding` custom<Numbers>($padding)) attr-dict
     `:` type($input) `->` type($output)
   }];
   let extraClassDeclaration = "Window getWindow();";

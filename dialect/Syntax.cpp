@@ -77,6 +77,15 @@ LogicalResult verifyLiteralsAndOperands(Operation *op, ArrayRef<Attribute> liter
   return success();
 }
 
+ParseResult parseNumbers(OpAsmParser &parser, DenseI64ArrayAttr &numbers) {
+  numbers = dyn_cast_if_present<DenseI64ArrayAttr>(DenseI64ArrayAttr::parse(parser, Type()));
+  return success(static_cast<bool>(numbers));
+}
+
+void printNumbers(OpAsmPrinter &printer, Operation * /*op*/, DenseI64ArrayAttr numbers) {
+  numbers.print(printer);
+}
+
 ParseResult parseTypeAndValue(OpAsmParser &parser, Type &type, ElementsAttr &value) {
   return failure(parser.parseType(type) ||
                  (succeeded(parser.parseOptionalEqual()) && parser.parseAttribute(value, type)));

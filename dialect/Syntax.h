@@ -37,6 +37,11 @@ mlir::LogicalResult verifyLiteralsAndOperands(mlir::Operation *op,
                                               llvm::ArrayRef<mlir::Attribute> literals,
                                               mlir::ValueRange operands, FrameType neurons);
 
+/// `[2, 2]`. Without it, ODS reads an optional array as one of attributes.
+mlir::ParseResult parseNumbers(mlir::OpAsmParser &parser, mlir::DenseI64ArrayAttr &numbers);
+void printNumbers(mlir::OpAsmPrinter &printer, mlir::Operation *op,
+                  mlir::DenseI64ArrayAttr numbers);
+
 /// `tensor<2xf32> = dense<[1.0, 2.0]>`, where the value is optional.
 mlir::ParseResult parseTypeAndValue(mlir::OpAsmParser &parser, mlir::Type &type,
                                     mlir::ElementsAttr &value);
