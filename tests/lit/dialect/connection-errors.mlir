@@ -1,0 +1,167 @@
+// RUN: snncc-opt %s --split-input-file --verify-diagnostics
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %k = snn.param "k" : tensor<3x2xf32>
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{needs weights of shape [out, in / groups, kernel...]}}
+    %y = snn.conv %x, %k : <2x4 x spikes>, tensor<3x2xf32> -> <3x4 x f32>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %k = snn.param "k" : tensor<3x2x3xf32>
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{gives 2 values along dimension 1, not 4}}
+    %y = snn.conv %x, %k : <2x4 x spikes>, tensor<3x2x3xf32> -> <3x4 x f32>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %k = snn.param "k" : tensor<3x2x3xf32>
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{needs a positive kernel, stride and dilation}}
+    %y = snn.conv %x, %k stride [0] : <2x4 x spikes>, tensor<3x2x3xf32> -> <3x2 x f32>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %k = snn.param "k" : tensor<3x1x3xf32>
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{cannot divide 2 input and 3 output channels into groups of 1 inputs}}
+    %y = snn.conv %x, %k : <2x4 x spikes>, tensor<3x1x3xf32> -> <3x2 x f32>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %k = snn.param "k" : tensor<3x2x3xf32>
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{gives 3 channels of f32}}
+    %y = snn.conv %x, %k : <2x4 x spikes>, tensor<3x2x3xf32> -> <4x2 x f32>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<8 x spikes>) -> !snn.seq<8 x spikes> {
+  %out = snn.scan (%x = %in : <8 x spikes>) -> <8 x spikes> {
+    // expected-error @below {{channels and one or two more dimensions}}
+    %y = snn.sum_pool %x kernel [2] : <8 x spikes> -> <4 x counts>
+    snn.yield %x : <8 x spikes>
+  }
+  snn.return %out : <8 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{keeps the number of channels}}
+    %y = snn.sum_pool %x kernel [2] : <2x4 x spikes> -> <1x2 x counts>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{gives '!snn.frame<2x2 x counts>'}}
+    %y = snn.sum_pool %x kernel [2] : <2x4 x spikes> -> <2x2 x spikes>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{cannot make 7 values of 8}}
+    %y = snn.reshape %x : <2x4 x spikes> -> <7 x spikes>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{gives '!snn.frame<4x2 x spikes>'}}
+    %y = snn.channels_last %x : <2x4 x spikes> -> <2x4 x spikes>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{reaches past the end}}
+    %y = snn.slice %x from 5 : <2x4 x spikes> -> <4 x spikes>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{gives 16 values, not 15}}
+    %y = snn.concat %x : <2x4 x spikes>, %x : <2x4 x spikes> -> <15 x spikes>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<1000 x spikes>) -> !snn.seq<1000 x spikes> {
+  %w = snn.param "w" : tensor<1000x1xf32>
+  %out = snn.scan (%x = %in : <1000 x spikes>) -> <1000 x spikes> {
+    // expected-error @below {{has too many weights for delays this long}}
+    %y = snn.delayed_linear %x, %w by %w up_to 60000 : <1000 x spikes> -> <1 x f32>
+    snn.yield %x : <1000 x spikes>
+  }
+  snn.return %out : <1000 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
+  %t = snn.param "t" : tensor<2x3xi32>
+  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
+    // expected-error @below {{gives values that its result's kind cannot hold}}
+    %y = snn.gather %t : tensor<2x3xi32> from %x : <2x4 x spikes> -> <3 x spikes>
+    snn.yield %x : <2x4 x spikes>
+  }
+  snn.return %out : <2x4 x spikes>
+}
+
+// -----
+
+// expected-error @below {{has inputs of 3 values}}
+snn.model @m(%in: !snn.seq<4 x f32>) -> !snn.seq<4 x f32> inputs {a = !snn.frame<3 x f32>} {
+  snn.return %in : <4 x f32>
+}
