@@ -1,5 +1,6 @@
 #include "compiler/import/Import.h"
 
+#include "compiler/import/Faults.h"
 #include "compiler/import/Messages.h"
 #include "compiler/import/MlirImport.h"
 #include "compiler/import/NirImport.h"
@@ -17,16 +18,23 @@ OwningOpRef<ModuleOp> importByExtension(const ModelSource &source, MLIRContext &
   throw io::Error(source.path, "a model must be a .mlir or .nir file");
 }
 
+void report(const io::Error &error, MLIRContext &context) {
+  InFlightDiagnostic diagnostic = emitError(fileLocation(context, error.file()), error.cause());
+  if (!error.note().empty())
+    diagnostic.attachNote() << Twine(error.note());
+}
+
 } // namespace
 
 OwningOpRef<ModuleOp> importModel(const ModelSource &source, MLIRContext &context) {
   context.loadDialect<snn::SNNDialect>();
   try {
     return importByExtension(source, context);
+  } catch (const ErrorList &errors) {
+    for (const io::Error &error : errors.all())
+      report(error, context);
   } catch (const io::Error &error) {
-    InFlightDiagnostic diagnostic = emitError(fileLocation(context, error.file()), error.cause());
-    if (!error.note().empty())
-      diagnostic.attachNote() << Twine(error.note());
+    report(error, context);
   } catch (const std::bad_alloc &) {
     emitError(fileLocation(context, source.path), "there is not enough memory to read this model");
   }

@@ -1,7 +1,10 @@
 """What the tests of the importers share: small nodes, and running a model that they write."""
 
+import random
+from itertools import pairwise
+
 import numpy as np
-from nir_files import node, write_nir
+from nir_files import graph, node, write_nir
 from programs import SNNCC, refusal, run
 
 NIR = ("--from", "nir", "--set", "dt=1")
@@ -26,6 +29,14 @@ class Workbench:
         self.warnings = run(*self.command(model, inputs, options)).stderr
         assert ("warning: " in self.warnings) if warns else not self.warnings, self.warnings
         return np.load(self.folder / "y.npy")
+
+    def text(self, model, *options):
+        """What `--emit mlir` makes of a NIR node."""
+        path = self.folder / "net.mlir"
+        run(
+            SNNCC, write_nir(self.folder / "net.nir", model), "--emit", "mlir", "-o", path, *options
+        )
+        return path.read_text()
 
     def refuses(self, model, *options, naming, inputs=None):
         inputs = np.zeros((1, 1, 1)) if inputs is None else inputs
@@ -63,3 +74,32 @@ def edges(text):
     """As in "a>b>c a>c"."""
     paths = [path.split(">") for path in text.split()]
     return [(path[i], path[i + 1]) for path in paths for i in range(len(path) - 1)]
+
+
+def network(wiring, width=3, **nodes):
+    """From "x" to "y"."""
+    return graph({"x": port("Input", width), "y": port("Output", width), **nodes}, edges(wiring))
+
+
+def shuffled(root, seed):
+    """The same flat graph under other names, and with its edges in another order."""
+    rng = random.Random(seed)
+    numbers = rng.sample(range(100), len(root["nodes"]))
+    names = {name: f"{number}.n" for name, number in zip(root["nodes"], numbers, strict=True)}
+    pairs = [(names[a], names[b]) for a, b in root["edges"]]
+    rng.shuffle(pairs)
+    return graph({names[name]: value for name, value in root["nodes"].items()}, pairs)
+
+
+def conv(weight, **fields):
+    return node(f"Conv{weight.ndim - 2}d", weight=weight, **fields)
+
+
+def series(shape, **nodes):
+    """Each node feeds the next, from an Input "x" of this shape to an Output "y" of any."""
+    nodes = {"x": port("Input", *shape), **nodes, "y": port("Output")}
+    return graph(nodes, list(pairwise(nodes)))
+
+
+def frames(*shape, steps=6):
+    return counts(np.prod(shape), steps).reshape(2, steps, *shape)

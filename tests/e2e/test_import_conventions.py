@@ -221,7 +221,7 @@ def test_weight_layout(workbench):
     root = chain(3, 2, fc=linear(weight))
     output = workbench.output(root, X, *NIR, "--set", "weight_layout=in_out")
     np.testing.assert_array_equal(output, X @ weight)
-    assert workbench.refuses(root, *NIR, naming=[]).splitlines() == [
+    assert workbench.refuses(root, *NIR, naming=[]).splitlines()[:2] == [
         f"{workbench.folder}/net.nir: error: node 'fc' takes 2 inputs, but 'input' gives 3",
         "  note: 'fc' has weight [3, 2], read as [out, in]; see --set weight_layout",
     ]

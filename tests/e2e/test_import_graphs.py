@@ -1,30 +1,14 @@
 """The wiring of NIR graphs: loops, sums, nested graphs, and nodes that do not fit together."""
 
 import graphlib
-import random
 
 import numpy as np
 import pytest
-from importing import NIR, counts, edges, eighths, lif, linear, port, relay
+from importing import NIR, counts, edges, eighths, lif, linear, network, port, relay, shuffled
 from nir_files import chain, graph, node
 from programs import assert_same_bytes
 
 X = counts(3, steps=6)
-
-
-def network(wiring, width=3, **nodes):
-    """From "x" to "y"."""
-    return graph({"x": port("Input", width), "y": port("Output", width), **nodes}, edges(wiring))
-
-
-def shuffled(root, seed):
-    """The same flat graph under other names, and with its edges in another order."""
-    rng = random.Random(seed)
-    numbers = rng.sample(range(100), len(root["nodes"]))
-    names = {name: f"{number}.n" for name, number in zip(root["nodes"], numbers, strict=True)}
-    pairs = [(names[a], names[b]) for a, b in root["edges"]]
-    rng.shuffle(pairs)
-    return graph({names[name]: value for name, value in root["nodes"].items()}, pairs)
 
 
 def simulate_relays(root, lagging):
@@ -170,9 +154,7 @@ BROKEN = {
     "twice": (network("x>y x>y"), ["'x' -> 'y'", "twice"]),
     "no-input": (network("x>y A>y", A=lif()), ["no path", "'A'"]),
     "no-edges": (network(""), ["no path", "'y'"]),
-    "two-inputs": (network("x>y z>y", z=port("Input", 3)), ["one Input", "'x' and 'z'"]),
-    "two-outputs": (network("x>y x>z", z=port("Output", 3)), ["one Output", "'y' and 'z'"]),
-    "no-ports": (graph({"A": lif()}, []), ["one Input", "none"]),
+    "no-ports": (graph({"A": lif()}, []), ["an Input", "none"]),
     "into-input": (network("x>A>y A>x", A=lif()), ["'A' -> 'x'", "Input"]),
     "out-of-output": (network("x>A>y>A", A=lif()), ["'y' -> 'A'", "Output"]),
     "linear-loop": (network("x>a>b>a>A>b A>y", a=FC, b=FC, A=lif()), ["'a' and 'b'", "no neuron"]),
@@ -193,6 +175,38 @@ BROKEN = {
 def test_broken_graph(workbench, name):
     root, causes = BROKEN[name]
     workbench.refuses(root, *NIR, naming=["net.nir", *causes])
+
+
+SEVERAL_FAULTS = {
+    "reading": (
+        network("x>a>b>c>d>y c>e", a=node("Attention"), b=node("Scale"), c=lif(r=np.nan), d=lif()),
+        ["'a' of type 'Attention'", "'b' has no field", "'c' is NaN", "names 'e'"],
+    ),
+    "wiring": (
+        network("x>a>a>b>b>y A>y x>z", a=FC, b=FC, A=lif(), z=port("Input", 3)),
+        ["through 'a'", "through 'b'", "Input to 'A'", "'x' -> 'z'"],
+    ),
+    "shapes": (
+        chain(3, 3, a=lif(r=WIDE), b=relay(), c=linear(np.eye(5)), d=linear(np.ones((3, 2)))),
+        ["'a' takes 4", "'d' takes 2"],
+    ),
+    "numbers": (
+        network("x>A>r>A>d>y", A=lif(r=np.inf), r=FC, d=node("Delay", delay=-1)),
+        ["node 'A'", "node 'd'"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SEVERAL_FAULTS)
+def test_each_fault_is_named_and_nothing_else(workbench, name):
+    root, causes = SEVERAL_FAULTS[name]
+    assert workbench.refuses(root, *NIR, naming=causes).count("error:") == len(causes)
+
+
+def test_many_faults_are_named_but_not_all_explained(workbench):
+    nodes = {f"n{i}": node("Scale") for i in range(30)}
+    message = workbench.refuses(chain(3, 3, **nodes), *NIR, naming=[f"'{n}'" for n in nodes])
+    assert message.count("error:") == 11
 
 
 def test_input_to_neuron_needs_one_neuron(workbench):

@@ -1,10 +1,10 @@
 #include "compiler/import/nir/Build.h"
 
+#include "compiler/import/Faults.h"
 #include "compiler/import/Messages.h"
-#include "compiler/import/nir/Discretise.h"
 #include "compiler/import/nir/Lag.h"
+#include "compiler/import/nir/Layer.h"
 #include "compiler/import/nir/Order.h"
-#include "compiler/import/nir/Shapes.h"
 
 #include "llvm/Support/Path.h"
 
@@ -13,167 +13,165 @@ using namespace mlir;
 namespace snncc::nir {
 namespace {
 
+/// A larger one is divided out, before a chain of pools makes its sums overflow.
+constexpr double kLargestCarriedDivisor = 1 << 24;
+
 class ModelBuilder {
 public:
   ModelBuilder(const Graph &graph, const Wiring &wiring, ArrayRef<Conventions> conventions,
-               ArrayRef<io::Shape> shapes, MLIRContext &context)
+               ArrayRef<NodeShapes> shapes, MLIRContext &context)
       : graph(graph), wiring(wiring), conventions(conventions), shapes(shapes), context(context),
-        outside(&context), inside(&context), frames(graph.nodes.size()),
+        file(fileLocation(context, graph.path)), builders{OpBuilder(&context), OpBuilder(&context)},
+        signals(graph.nodes.size()), quotients(graph.nodes.size()),
         previousFrames(graph.nodes.size()) {}
 
   OwningOpRef<ModuleOp> build(snn::ValueKind inputKind) && {
-    OwningOpRef<ModuleOp> module = ModuleOp::create(fileLocation(context, graph.path));
-    outside.setInsertionPointToEnd(module->getBody());
+    OwningOpRef<ModuleOp> module = ModuleOp::create(file);
+    builders.outside.setInsertionPointToEnd(module->getBody());
     openModel(inputKind);
+    // A loop reads a node's previous frame before there is a frame that could be carried.
     for (const Edge &edge : wiring.edges)
       if (edge.lags && !previousFrames[edge.from])
-        previousFrames[edge.from] = makeStandIn(edge.from);
+        previousFrames[edge.from] = layerOf(edge.from).makeStandIn();
+
+    Faults faults;
     for (const OrderedNode &node : orderNodes(graph, wiring, shapes, conventions))
-      if (node.id != wiring.input)
-        frames[node.id] = buildNode(node.id, addInputs(node));
+      if (!faults.attempt(graph.nodes[node.id].name, [&] { buildNode(node); }))
+        signals[node.id] = {layerOf(node.id).makeStandIn()};
+    faults.raise();
     closeModel();
     return module;
   }
 
 private:
-  Location locationOf(NodeId id) {
-    return NameLoc::get(inside.getStringAttr(graph.nodes[id].name),
-                        fileLocation(context, graph.path));
+  /// A neuron whose frame is carried anyway takes its output delay from that.
+  Layer layerOf(NodeId id) {
+    Conventions own = conventions[id];
+    own.outputDelay = own.outputDelay && !previousFrames[id];
+    return {graph, id, own, shapes[id], builders};
   }
 
-  snn::FrameType frameType(NodeId id, snn::ValueKind kind) {
-    return snn::FrameType::get(&context, shapes[id], kind);
+  /// Several ports lie flat in one frame.
+  snn::FrameType jointType(ArrayRef<NodeId> ports, snn::ValueKind kind) {
+    if (ports.size() == 1)
+      return snn::FrameType::get(&context, shapes[ports.front()].gives, kind);
+    int64_t size = 0;
+    for (const NodeId id : ports)
+      size += io::elementCount(shapes[id].gives);
+    return snn::FrameType::get(&context, size, kind);
+  }
+
+  DictionaryAttr partsOf(ArrayRef<NodeId> ports) {
+    NamedAttrList parts;
+    for (const NodeId id : ports)
+      parts.append(graph.nodes[id].name, TypeAttr::get(signals[id].frame.getType()));
+    return parts.getDictionary(&context);
   }
 
   /// The input's type stands in for the output's until `closeModel` knows that.
   void openModel(snn::ValueKind inputKind) {
-    const Location location = locationOf(wiring.input);
-    const auto input = snn::SeqType::of(frameType(wiring.input, inputKind));
-    model = outside.create<snn::ModelOp>(location, llvm::sys::path::stem(graph.path), input, input);
+    auto &[outside, inside] = builders;
+    const auto input = snn::SeqType::of(jointType(wiring.inputs, inputKind));
+    model = outside.create<snn::ModelOp>(file, llvm::sys::path::stem(graph.path), input, input);
     outside.setInsertionPointToEnd(model.getBody());
-    scan = outside.create<snn::ScanOp>(location, TypeRange{input}, ValueRange{model.getInput()});
-    outside.create<snn::ReturnOp>(locationOf(wiring.output), scan.getResult(0));
+    scan = outside.create<snn::ScanOp>(file, TypeRange{input}, ValueRange{model.getInput()});
+    outside.create<snn::ReturnOp>(file, scan.getResult(0));
     outside.setInsertionPoint(scan);
 
     inside.setInsertionPointToEnd(scan.getBody());
-    inside.setInsertionPoint(
-        inside.create<snn::YieldOp>(locationOf(wiring.output), ValueRange(), ValueRange()));
-    frames[wiring.input] = scan.getInputFrames().front();
+    inside.setInsertionPoint(inside.create<snn::YieldOp>(file, ValueRange(), ValueRange()));
+    if (wiring.inputs.size() == 1)
+      signals[wiring.inputs.front()] = {scan.getInputFrames().front()};
+    else
+      sliceInputs(inputKind);
+  }
+
+  void sliceInputs(snn::ValueKind kind) {
+    int64_t first = 0;
+    for (const NodeId id : wiring.inputs) {
+      const auto type = snn::FrameType::get(&context, shapes[id].gives, kind);
+      signals[id] = {builders.inside.create<snn::SliceOp>(layerOf(id).getLocation(), type,
+                                                          scan.getInputFrames().front(), first)};
+      first += type.getSize();
+    }
+    model.setInputsAttr(partsOf(wiring.inputs));
+  }
+
+  Value concatOutputs() {
+    SmallVector<Value> parts;
+    snn::ValueKind widest = snn::ValueKind::Spikes;
+    for (const NodeId id : wiring.outputs) {
+      parts.push_back(signals[id].frame);
+      widest = std::max(widest, snn::frameTypeOf(parts.back()).getKind());
+    }
+    model.setOutputsAttr(partsOf(wiring.outputs));
+    return builders.inside.create<snn::ConcatOp>(file, jointType(wiring.outputs, widest), parts);
   }
 
   void closeModel() {
-    const auto output = snn::SeqType::of(snn::frameTypeOf(frames[wiring.output]));
-    scan.getYield().getOutputsMutable().append(frames[wiring.output]);
+    const Value frame =
+        wiring.outputs.size() == 1 ? signals[wiring.outputs.front()].frame : concatOutputs();
+    const auto output = snn::SeqType::of(snn::frameTypeOf(frame));
+    scan.getYield().getOutputsMutable().append(frame);
     scan.getResult(0).setType(output);
     model.setOutputType(output);
   }
 
-  /// A loop reads a neuron's previous frame before there is a neuron whose frame could be carried.
-  Value makeStandIn(NodeId neuron) {
-    const snn::FrameType type = frameType(neuron, snn::outputKindOf(firingOf(neuron)));
-    return inside.create<UnrealizedConversionCastOp>(locationOf(neuron), type, ValueRange())
-        .getResult(0);
+  void buildNode(const OrderedNode &node) {
+    if (graph.nodes[node.id].type == NodeType::Input)
+      return;
+    Layer layer = layerOf(node.id);
+    signals[node.id] = layer.build(addInputs(layer, node.inputs));
+    if (previousFrames[node.id])
+      carry(node.id);
   }
 
-  Value addInputs(const OrderedNode &node) {
-    const auto terms = llvm::map_to_vector(node.inputs, [&](const Edge &edge) {
-      return edge.lags ? previousFrames[edge.from] : frames[edge.from];
-    });
-    if (terms.size() == 1)
-      return terms.front();
-    return inside.create<snn::AddOp>(locationOf(node.id), ValueRange(terms));
-  }
-
-  Value buildNode(NodeId id, Value input) {
-    switch (graph.nodes[id].type) {
-    case NodeType::Output:
-      return input;
-    case NodeType::Linear:
-    case NodeType::Affine:
-      return buildLinear(id, input);
-    case NodeType::I:
-      return buildNeuron<snn::IOp>(id, input);
-    case NodeType::LI:
-      return buildNeuron<snn::LIOp>(id, input);
-    case NodeType::IF:
-      return buildNeuron<snn::IFOp>(id, input);
-    case NodeType::LIF:
-      return buildNeuron<snn::LIFOp>(id, input);
-    case NodeType::CubaLI:
-      return buildNeuron<snn::CubaLIOp>(id, input);
-    case NodeType::CubaLIF:
-      return buildNeuron<snn::CubaLIFOp>(id, input);
-    case NodeType::Input:
-    case NodeType::Graph:
-      break;
-    }
-    llvm_unreachable("no edge of a wiring leads to such a node");
-  }
-
-  Value buildParameter(NodeId id, StringRef role, ArrayRef<int64_t> shape, ArrayRef<float> values) {
-    const auto type = RankedTensorType::get(shape, outside.getF32Type());
-    return outside.create<snn::ParamOp>(locationOf(id), io::concat(graph.nodes[id].name, ".", role),
-                                        DenseElementsAttr::get(type, values));
-  }
-
-  Value buildLinear(NodeId id, Value input) {
-    const Node &node = graph.nodes[id];
-    const Synapses synapses = discretiseLinear(graph, node, conventions[id]);
-    const snn::FrameType output = frameType(id, snn::ValueKind::Real);
-    const Value weights = buildParameter(
-        id, "weight", {snn::frameTypeOf(input).getSize(), output.getSize()}, synapses.weights);
-    const Value bias =
-        synapses.bias.empty() ? Value() : buildParameter(id, "bias", shapes[id], synapses.bias);
-    return inside.create<snn::LinearOp>(locationOf(id), output, inside.getStringAttr(node.name),
-                                        input, weights, bias);
-  }
-
-  snn::Coefficients buildCoefficients(NodeId id) {
-    snn::Coefficients coefficients;
-    for (const auto &[term, values] : discretiseNeuron(graph, graph.nodes[id], conventions[id])) {
-      // What training can change is a parameter, so that new weights fit the same code.
-      const bool isLiteral = term == snn::Coefficient::VMin ||
-                             (term == snn::Coefficient::Threshold && areAll(values, 1));
-      if (isLiteral)
-        coefficients[term] = inside.getF32FloatAttr(values.front());
-      else
-        coefficients[term] = buildParameter(id, stringifyCoefficient(term), shapes[id], values);
-    }
-    return coefficients;
-  }
-
-  /// A neuron whose frame is carried anyway takes its output delay from that.
-  snn::FiringAttr firingOf(NodeId id) {
-    if (!graph.nodes[id].isSpiking())
-      return nullptr;
-    const Conventions &own = conventions[id];
-    return snn::FiringAttr::get(&context, own.fire, own.reset, own.resetTiming,
-                                own.outputDelay && !previousFrames[id]);
-  }
-
-  template <typename NeuronOp> Value buildNeuron(NodeId id, Value input) {
-    const Node &node = graph.nodes[id];
-    const Value output = inside.create<NeuronOp>(locationOf(id), node.name, input,
-                                                 buildCoefficients(id), firingOf(id));
-    if (!previousFrames[id])
-      return output;
-    Value standIn = std::exchange(previousFrames[id], scan.carry(output));
+  void carry(NodeId id) {
+    Value standIn = std::exchange(previousFrames[id], scan.carry(signals[id].frame));
     standIn.replaceAllUsesWith(previousFrames[id]);
     standIn.getDefiningOp()->erase();
-    return node.isSpiking() && conventions[id].outputDelay ? previousFrames[id] : output;
+    if (graph.nodes[id].isSpiking() && conventions[id].outputDelay)
+      signals[id] = {previousFrames[id]};
+  }
+
+  /// The sum keeps a divisor that all of its terms share, if the layer can take one.
+  Signal addInputs(Layer &layer, ArrayRef<Edge> edges) {
+    const auto signalOf = [&](const Edge &edge) {
+      return edge.lags ? Signal{previousFrames[edge.from]} : signals[edge.from];
+    };
+    const double shared = signalOf(edges.front()).divisor;
+    const bool keepsDivisor =
+        layer.takesDivisor() && shared <= kLargestCarriedDivisor &&
+        llvm::all_of(edges, [&](const Edge &edge) { return signalOf(edge).divisor == shared; });
+
+    SmallVector<Value> terms;
+    for (const Edge &edge : edges)
+      terms.push_back(
+          layer.fit(keepsDivisor || edge.lags ? signalOf(edge).frame : quotientOf(edge.from)));
+    const Value sum = terms.size() == 1 ? terms.front()
+                                        : builders.inside.create<snn::AddOp>(layer.getLocation(),
+                                                                             ValueRange(terms));
+    return {sum, keepsDivisor ? shared : 1};
+  }
+
+  Value quotientOf(NodeId id) {
+    if (!quotients[id])
+      quotients[id] = layerOf(id).divide(signals[id]);
+    return quotients[id];
   }
 
   const Graph &graph;
   const Wiring &wiring;
   ArrayRef<Conventions> conventions;
-  ArrayRef<io::Shape> shapes;
+  ArrayRef<NodeShapes> shapes;
   MLIRContext &context;
+  Location file;
 
-  OpBuilder outside; // Before the scan.
-  OpBuilder inside;
+  Builders builders;
   snn::ModelOp model;
   snn::ScanOp scan;
-  std::vector<Value> frames;         // What each node's edges read, unless they lag.
+  std::vector<Signal> signals;       // What each node's edges read, unless they lag.
+  std::vector<Value> quotients;      // The same without a divisor, once something needs that.
   std::vector<Value> previousFrames; // Null for a node without a lagging edge.
 };
 
@@ -182,7 +180,7 @@ private:
 OwningOpRef<ModuleOp> buildModel(const Graph &graph, Wiring wiring,
                                  ArrayRef<Conventions> conventions, snn::ValueKind inputKind,
                                  MLIRContext &context) {
-  const std::vector<io::Shape> shapes = inferShapes(graph, wiring, conventions);
+  const std::vector<NodeShapes> shapes = inferShapes(graph, wiring, conventions);
   markLaggingEdges(graph, wiring);
   return ModelBuilder(graph, wiring, conventions, shapes, context).build(inputKind);
 }

@@ -80,7 +80,8 @@ NodeTest testFor(const Graph &graph, StringRef scope, const std::string &file) {
 llvm::ArrayRef<Option> allOptions() {
   static const std::vector<std::string> gains = {"nir", "one", "decay"};
   static const std::vector<Option> options = {
-      number("dt", &Conventions::dt, "a number above 0", isPositive, &Node::isNeuron),
+      number("dt", &Conventions::dt, "a number above 0", isPositive,
+             [](const Node &node) { return node.isNeuron() || node.type == NodeType::Delay; }),
       choice("decay", &Conventions::decay, {"euler", "exp"}, &Node::isLeaky),
       choice("v_gain", &Conventions::vGain, gains, &Node::isLeaky),
       choice("i_gain", &Conventions::iGain, gains, &Node::isCurrentBased),
@@ -94,9 +95,8 @@ llvm::ArrayRef<Option> allOptions() {
       choice("weight_layout", &Conventions::weightLayout, {"out_in", "in_out"}, &Node::isLinear),
       choice("subgraph_input", &Conventions::subgraphInput, {"as_written", "neuron"},
              [](const Node &node) { return node.type == NodeType::Graph; }),
-      // Semantics files state it, though no node of a dense network depends on it.
       choice("flatten_order", &Conventions::flattenOrder, {"chw", "hwc"},
-             [](const Node &) { return false; })};
+             [](const Node &node) { return node.type == NodeType::Flatten; })};
   return options;
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/import/nir/Discretise.h"
 
+#include "compiler/import/Limits.h"
 #include "compiler/import/Messages.h"
 
 #include <cmath>
@@ -9,19 +10,13 @@ namespace {
 
 using snn::Coefficient;
 
-enum class Infinity { Allowed, Refused };
+/// What `snn.delay` takes.
+constexpr int64_t kLongestDelay = 65535;
 
-Values roundField(const Graph &graph, const Node &node, const std::string &name,
-                  Infinity infinity) {
-  const Field &field = node.fields.at(name);
-  Values rounded(field.values.begin(), field.values.end());
-  for (const auto [index, value] : llvm::enumerate(field.values))
-    if (std::isinf(rounded[index]) && (std::isfinite(value) || infinity == Infinity::Refused))
-      throw graph.error(
-          io::concat("'", name, "' of node ", node.quotedName(), " is ", value,
-                     describePosition(field.shape, index),
-                     std::isfinite(value) ? ", which does not fit f32" : ", but must be finite"));
-  return rounded;
+void requireTimeStep(const Graph &graph, const Node &node, const Conventions &conventions) {
+  if (!conventions.dt)
+    throw graph.error(io::concat("the time step of node ", node.quotedName(), " is not known"),
+                      "pass --set dt=STEP, in the unit of the file's time constants");
 }
 
 Values transpose(const Values &matrix, size_t columns) {
@@ -55,7 +50,7 @@ struct Integrator {
 std::pair<Values, Values> decaysAndGains(const Graph &graph, const Node &node,
                                          const Conventions &conventions,
                                          const Integrator &integrator) {
-  const Field one{{}, {1.0}};
+  const Field one{.values = {1.0}};
   const Field &tau = node.fields.at(integrator.tauField);
   const auto found = node.fields.find(integrator.resistanceField);
   const Field &resistance = found == node.fields.end() ? one : found->second;
@@ -84,9 +79,25 @@ std::pair<Values, Values> decaysAndGains(const Graph &graph, const Node &node,
 
 } // namespace
 
-Synapses discretiseLinear(const Graph &graph, const Node &node, const Conventions &conventions) {
-  Synapses synapses{.weights = roundField(graph, node, "weight", Infinity::Refused)};
-  if (conventions.weightLayout == WeightLayout::OutIn)
+Values roundField(const Graph &graph, const Node &node, const std::string &name, Infinity infinity,
+                  double divisor) {
+  const Field &field = node.fields.at(name);
+  Values rounded(field.values.size());
+  for (const auto [index, value] : llvm::enumerate(field.values)) {
+    rounded[index] = static_cast<float>(value / divisor);
+    if (std::isinf(rounded[index]) && (std::isfinite(value) || infinity == Infinity::Refused))
+      throw graph.error(
+          io::concat("'", name, "' of node ", node.quotedName(), " is ", value,
+                     describePosition(field.shape, index),
+                     std::isfinite(value) ? ", which does not fit f32" : ", but must be finite"));
+  }
+  return rounded;
+}
+
+Synapses discretiseSynapses(const Graph &graph, const Node &node, const Conventions &conventions,
+                            double divisor) {
+  Synapses synapses{.weights = roundField(graph, node, "weight", Infinity::Refused, divisor)};
+  if (node.isLinear() && conventions.weightLayout == WeightLayout::OutIn)
     synapses.weights = transpose(synapses.weights, node.fields.at("weight").shape.back());
   if (node.fields.contains("bias"))
     synapses.bias = roundField(graph, node, "bias", Infinity::Refused);
@@ -95,12 +106,27 @@ Synapses discretiseLinear(const Graph &graph, const Node &node, const Convention
   return synapses;
 }
 
+Values discretiseDelay(const Graph &graph, const Node &node, const Conventions &conventions,
+                       int64_t channels) {
+  requireTimeStep(graph, node, conventions);
+  const Field &field = node.fields.at("delay");
+  const int64_t longest = std::min(kLongestDelay, kMostValues / channels);
+  Values steps(field.values.size());
+  for (const auto [index, delay] : llvm::enumerate(field.values)) {
+    const double rounded = std::nearbyint(delay / *conventions.dt);
+    if (delay < 0 || rounded > static_cast<double>(longest))
+      throw graph.error(io::concat("'delay' of node ", node.quotedName(), " is ", delay,
+                                   describePosition(field.shape, index),
+                                   ", but must come to between 0 and ", longest, " steps"),
+                        io::concat("a step is ", *conventions.dt, "; see --set dt"));
+    steps[index] = static_cast<float>(rounded);
+  }
+  return steps;
+}
+
 std::map<Coefficient, Values> discretiseNeuron(const Graph &graph, const Node &node,
                                                const Conventions &conventions) {
-  if (!conventions.dt)
-    throw graph.error(io::concat("the time step of node ", node.quotedName(), " is not known"),
-                      "pass --set dt=STEP, in the unit of the file's time constants");
-
+  requireTimeStep(graph, node, conventions);
   std::map<Coefficient, Values> terms;
   if (node.isCurrentBased())
     std::tie(terms[Coefficient::CurrentDecay], terms[Coefficient::CurrentGain]) =

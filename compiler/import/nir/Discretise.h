@@ -10,12 +10,24 @@ namespace snncc::nir {
 using Values = std::vector<float>;
 
 struct Synapses {
-  Values weights; // [in, out]
+  Values weights; // [in, out] for a matrix, and as they are stored for a convolution.
   Values bias;    // Empty if it adds nothing.
 };
 
-/// These take a node whose shapes have been checked.
-Synapses discretiseLinear(const Graph &graph, const Node &node, const Conventions &conventions);
+enum class Infinity { Allowed, Refused };
+
+// These take a node whose shapes have been checked, and whose fields have been broadcast.
+
+Values roundField(const Graph &graph, const Node &node, const std::string &name, Infinity infinity,
+                  double divisor = 1);
+
+/// The weights are divided by `divisor` before they are rounded.
+Synapses discretiseSynapses(const Graph &graph, const Node &node, const Conventions &conventions,
+                            double divisor);
+
+/// Whole steps, for a frame of `channels` values.
+Values discretiseDelay(const Graph &graph, const Node &node, const Conventions &conventions,
+                       int64_t channels);
 
 /// Leaves out the terms that do nothing.
 std::map<snn::Coefficient, Values> discretiseNeuron(const Graph &graph, const Node &node,

@@ -84,12 +84,21 @@ private:
 
 } // namespace
 
-std::vector<Edge> resolveEdges(const Graph &graph, llvm::ArrayRef<NamedEdge> edges) {
+std::vector<Edge> resolveEdges(const Graph &graph, llvm::ArrayRef<NamedEdge> edges,
+                               Faults &faults) {
+  // Finding the closest name takes a look at every node.
+  constexpr int kMostBadEdges = 100;
   const Resolver resolver(graph);
   std::set<Edge> resolved;
-  for (const NamedEdge &edge : edges)
-    if (!resolved.insert(resolver.resolve(edge)).second)
-      throw graph.error(resolver.describe(edge) + " is there twice, which NIR forbids");
+  int badEdges = 0;
+  for (const NamedEdge &edge : edges) {
+    const bool isSound = faults.attempt(edge.from + " -> " + edge.to, [&] {
+      if (!resolved.insert(resolver.resolve(edge)).second)
+        throw graph.error(resolver.describe(edge) + " is there twice, which NIR forbids");
+    });
+    if (!isSound && ++badEdges == kMostBadEdges)
+      break;
+  }
   return {resolved.begin(), resolved.end()};
 }
 

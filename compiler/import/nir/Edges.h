@@ -1,6 +1,7 @@
 // Finds the nodes that the names in a NIR file's edges stand for.
 #pragma once
 
+#include "compiler/import/Faults.h"
 #include "compiler/import/nir/Graph.h"
 
 namespace snncc::nir {
@@ -12,7 +13,7 @@ struct NamedEdge {
 };
 
 /// A name is that of a node in the edge's own graph or, failing that, `sub.node` for one inside a
-/// nested graph. Throws io::Error if a name is unknown or ambiguous, or an edge is there twice.
-std::vector<Edge> resolveEdges(const Graph &graph, llvm::ArrayRef<NamedEdge> edges);
+/// nested graph. It is a fault if a name is unknown or ambiguous, or an edge is there twice.
+std::vector<Edge> resolveEdges(const Graph &graph, llvm::ArrayRef<NamedEdge> edges, Faults &faults);
 
 } // namespace snncc::nir

@@ -1,26 +1,32 @@
 #include "compiler/import/nir/Flatten.h"
 
+#include "compiler/import/Faults.h"
 #include "compiler/import/Limits.h"
 #include "compiler/import/nir/Topology.h"
 
 namespace snncc::nir {
 namespace {
 
-NodeId findOnlyPort(const Graph &graph, NodeType type) {
-  const std::vector<NodeId> ports = graph.childrenOf(std::nullopt, type);
-  if (ports.size() != 1)
-    throw graph.error(io::concat("a model needs one ", type == NodeType::Input ? "Input" : "Output",
-                                 " node, but this has ", graph.list(ports)));
-  return ports.front();
+std::vector<NodeId> findPorts(const Graph &graph, NodeType type) {
+  std::vector<NodeId> ports = graph.childrenOf(std::nullopt, type);
+  if (ports.empty())
+    throw graph.error(io::concat("a model needs an ", type == NodeType::Input ? "Input" : "Output",
+                                 " node, but this has none"));
+  std::ranges::sort(ports, {}, [&](NodeId id) { return llvm::StringRef(graph.nodes[id].name); });
+  return ports;
 }
 
-void checkPortEdges(const Graph &graph, const Wiring &wiring) {
-  for (const Edge &edge : wiring.edges)
-    if (edge.to == wiring.input || edge.from == wiring.output)
-      throw graph.error(io::concat("the edge ", graph.nodes[edge.from].quotedName(), " -> ",
-                                   graph.nodes[edge.to].quotedName(),
-                                   edge.to == wiring.input ? " leads into the model's Input"
-                                                           : " leaves the model's Output"));
+void checkPortEdges(const Graph &graph, Faults &faults) {
+  for (const Edge &edge : graph.edges) {
+    const Node &from = graph.nodes[edge.from];
+    const Node &to = graph.nodes[edge.to];
+    const bool entersInput = to.type == NodeType::Input && !to.parent;
+    if (entersInput || (from.type == NodeType::Output && !from.parent))
+      faults.add(from.name + " -> " + to.name,
+                 graph.error(io::concat("the edge ", from.quotedName(), " -> ", to.quotedName(),
+                                        entersInput ? " leads into an Input of the model"
+                                                    : " leaves an Output of the model")));
+  }
 }
 
 /// Applies subgraph_input=neuron.
@@ -39,12 +45,12 @@ void feedNeuronOf(NodeId nested, const Graph &graph, std::vector<Edge> &edges) {
 
 void measure(const Graph &graph, Wiring &wiring) {
   const size_t count = graph.nodes.size();
-  wiring.fromInput = distancesFrom(wiring.input, Direction::Forward, wiring.edges, count);
-  wiring.toOutput = distancesFrom(wiring.output, Direction::Backward, wiring.edges, count);
+  wiring.fromInput = distancesFrom(wiring.inputs, Direction::Forward, wiring.edges, count);
+  wiring.toOutput = distancesFrom(wiring.outputs, Direction::Backward, wiring.edges, count);
 }
 
-/// Leaves out what the output does not depend on, and refuses the rest if it has no input.
-void prune(const Graph &graph, Wiring &wiring) {
+/// Leaves out what no output depends on, and refuses the rest if it has no input.
+void prune(const Graph &graph, Wiring &wiring, Faults &faults) {
   std::vector<NodeId> starved;
   for (const auto [id, node] : llvm::enumerate(graph.nodes)) {
     if (wiring.toOutput[id] != kUnreachable && wiring.fromInput[id] == kUnreachable)
@@ -53,20 +59,19 @@ void prune(const Graph &graph, Wiring &wiring) {
       wiring.unused.push_back(id);
   }
   if (!starved.empty())
-    throw graph.error(io::concat("no path leads from the Input ",
-                                 graph.nodes[wiring.input].quotedName(), " to ",
-                                 graph.list(starved)),
-                      "every node that the output depends on needs an input");
+    faults.addFirst(graph.error("no path leads from an Input to " + graph.list(starved),
+                                "every node that an output depends on needs an input"));
   llvm::erase_if(wiring.edges,
                  [&](const Edge &edge) { return wiring.toOutput[edge.to] == kUnreachable; });
 }
 
-void refuseLoopsWithoutNeuron(const Graph &graph, std::vector<Edge> edges) {
-  llvm::erase_if(edges, [&](const Edge &edge) { return graph.nodes[edge.from].isNeuron(); });
-  const std::vector<std::vector<NodeId>> loops = findLoops(edges, graph.nodes.size());
-  if (!loops.empty())
-    throw graph.error("the loop through " + graph.list(loops.front()) + " has no neuron",
-                      "only a neuron's output can wait for the next step");
+void checkLoops(const Graph &graph, std::vector<Edge> edges, Faults &faults) {
+  llvm::erase_if(edges, [&](const Edge &edge) { return graph.nodes[edge.from].canLag(); });
+  for (const std::vector<NodeId> &loop : findLoops(edges, graph.nodes.size()))
+    faults.add(
+        graph.nodes[loop.front()].name,
+        graph.error("the loop through " + graph.list(loop) + " has no neuron",
+                    "only the output of a neuron or a Threshold can wait for the next step"));
 }
 
 /// A nested graph's port only adds and passes on, so its sources can feed its targets directly.
@@ -90,17 +95,20 @@ void bypass(NodeId port, const Graph &graph, std::vector<Edge> &edges) {
 } // namespace
 
 Wiring flatten(const Graph &graph, llvm::ArrayRef<Conventions> conventions) {
-  Wiring wiring{.input = findOnlyPort(graph, NodeType::Input),
-                .output = findOnlyPort(graph, NodeType::Output),
+  Wiring wiring{.inputs = findPorts(graph, NodeType::Input),
+                .outputs = findPorts(graph, NodeType::Output),
                 .edges = graph.edges};
-  checkPortEdges(graph, wiring);
-  for (const auto [id, node] : llvm::enumerate(graph.nodes))
-    if (node.type == NodeType::Graph && conventions[id].subgraphInput == SubgraphInput::Neuron)
-      feedNeuronOf(id, graph, wiring.edges);
+  Faults faults;
+  checkPortEdges(graph, faults);
+  for (NodeId id = 0; id < graph.nodes.size(); ++id)
+    if (graph.nodes[id].type == NodeType::Graph &&
+        conventions[id].subgraphInput == SubgraphInput::Neuron)
+      faults.attempt(graph.nodes[id].name, [&] { feedNeuronOf(id, graph, wiring.edges); });
 
   measure(graph, wiring);
-  prune(graph, wiring);
-  refuseLoopsWithoutNeuron(graph, wiring.edges);
+  prune(graph, wiring, faults);
+  checkLoops(graph, wiring.edges, faults);
+  faults.raise();
   for (const auto [id, node] : llvm::enumerate(graph.nodes))
     if (node.isPort() && node.parent)
       bypass(id, graph, wiring.edges);

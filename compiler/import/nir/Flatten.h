@@ -5,16 +5,16 @@
 
 namespace snncc::nir {
 
-/// Every node lies on a path from `input` to `output`, and those are its only ports. Two nodes may
-/// be joined more than once, where several ways through ports led from one to the other.
+/// Its only ports are `inputs` and `outputs`, and every other node lies on a path between them. Two
+/// nodes may be joined more than once, where several ways through ports led from one to the other.
 struct Wiring {
-  NodeId input;
-  NodeId output;
-  std::vector<NodeId> nodes; // The nearest to the input first.
+  std::vector<NodeId> inputs; // Both in the order of their names.
+  std::vector<NodeId> outputs;
+  std::vector<NodeId> nodes; // The nearest to an input first.
   std::vector<Edge> edges;
-  std::vector<NodeId> unused; // Linears and neurons that were left out: they lead to no output.
+  std::vector<NodeId> unused; // Nodes that were left out: they lead to no output.
 
-  /// By NodeId, and counted in edges.
+  /// By NodeId, and counted in edges to the nearest.
   std::vector<int64_t> fromInput;
   std::vector<int64_t> toOutput;
 };

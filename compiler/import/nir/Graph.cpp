@@ -29,6 +29,8 @@ template <typename NeuronOp> NodeTraits neuron(NodeType type, const char *name) 
 } // namespace
 
 llvm::ArrayRef<NodeTraits> allNodeTraits() {
+  static const std::vector<std::string> convFields = {"bias",     "stride", "padding",
+                                                      "dilation", "groups", "input_shape"};
   static const std::vector<NodeTraits> traits = {
       plain(NodeType::Input, "Input", {"shape"}),
       plain(NodeType::Output, "Output", {}, {"shape"}),
@@ -40,6 +42,15 @@ llvm::ArrayRef<NodeTraits> allNodeTraits() {
       neuron<snn::LIFOp>(NodeType::LIF, "LIF"),
       neuron<snn::CubaLIOp>(NodeType::CubaLI, "CubaLI"),
       neuron<snn::CubaLIFOp>(NodeType::CubaLIF, "CubaLIF"),
+      plain(NodeType::Conv1d, "Conv1d", {"weight"}, convFields),
+      plain(NodeType::Conv2d, "Conv2d", {"weight"}, convFields),
+      plain(NodeType::SumPool2d, "SumPool2d", {"kernel_size"}, {"stride", "padding"}),
+      plain(NodeType::AvgPool2d, "AvgPool2d", {"kernel_size"}, {"stride", "padding"}),
+      plain(NodeType::Flatten, "Flatten", {}, {"start_dim", "end_dim", "input_type"}),
+      plain(NodeType::Scale, "Scale", {"scale"}),
+      plain(NodeType::Threshold, "Threshold", {"threshold"}),
+      plain(NodeType::Delay, "Delay", {"delay"}),
+      plain(NodeType::Identity, "Identity", {}, {"shape"}),
       plain(NodeType::Graph, "NIRGraph", {})};
   return traits;
 }
@@ -49,6 +60,12 @@ std::optional<NodeType> nodeTypeNamed(llvm::StringRef name) {
     if (traits.name == name)
       return traits.type;
   return std::nullopt;
+}
+
+size_t Node::windowAxes() const {
+  if (type == NodeType::Conv1d)
+    return 1;
+  return isConv() || isPool() ? 2 : 0;
 }
 
 size_t Node::widestField() const {

@@ -10,7 +10,28 @@
 
 namespace snncc::nir {
 
-enum class NodeType { Input, Output, Linear, Affine, I, LI, IF, LIF, CubaLI, CubaLIF, Graph };
+enum class NodeType {
+  Input,
+  Output,
+  Linear,
+  Affine,
+  I,
+  LI,
+  IF,
+  LIF,
+  CubaLI,
+  CubaLIF,
+  Conv1d,
+  Conv2d,
+  SumPool2d,
+  AvgPool2d,
+  Flatten,
+  Scale,
+  Threshold,
+  Delay,
+  Identity,
+  Graph
+};
 
 struct NodeTraits {
   NodeType type;
@@ -28,6 +49,7 @@ std::optional<NodeType> nodeTypeNamed(llvm::StringRef name);
 struct Field {
   io::Shape shape;
   std::vector<double> values;
+  std::string text; // In place of values, for a padding that names a rule.
 
   /// One value stands for every neuron.
   double operator[](size_t neuron) const { return values[values.size() == 1 ? 0 : neuron]; }
@@ -47,10 +69,21 @@ struct Node {
   const NodeTraits &traits() const { return allNodeTraits()[static_cast<size_t>(type)]; }
   bool isPort() const { return type == NodeType::Input || type == NodeType::Output; }
   bool isLinear() const { return type == NodeType::Linear || type == NodeType::Affine; }
+  bool isConv() const { return type == NodeType::Conv1d || type == NodeType::Conv2d; }
+  bool isPool() const { return type == NodeType::SumPool2d || type == NodeType::AvgPool2d; }
   bool isNeuron() const { return traits().neuron.has_value(); }
   bool isLeaky() const { return isNeuron() && traits().neuron->leaky; }
   bool isCurrentBased() const { return isNeuron() && traits().neuron->currentBased; }
   bool isSpiking() const { return isNeuron() && traits().neuron->spiking; }
+
+  /// Whether a loop can read its output of the step before.
+  bool canLag() const { return isNeuron() || type == NodeType::Threshold; }
+  bool hasFieldsPerNeuron() const {
+    return canLag() || type == NodeType::Scale || type == NodeType::Delay;
+  }
+  bool keepsShape() const { return hasFieldsPerNeuron() || type == NodeType::Identity; }
+  /// The axes along which a convolution or a pool slides, and 0 for any other node.
+  size_t windowAxes() const;
 
   /// The name inside its own graph.
   llvm::StringRef ownName() const { return llvm::StringRef(name).substr(name.rfind('/') + 1); }

@@ -194,6 +194,10 @@ void Dataset::readShape() {
 
 int64_t Dataset::size() const { return boundedCount(sizes); }
 
+bool Dataset::holdsText() const {
+  return H5Tget_class(*Handle(check(H5Dget_type(*handle)))) == H5T_STRING;
+}
+
 std::vector<double> Dataset::readNumbers() const {
   if (size() == 0)
     return {};
@@ -209,9 +213,9 @@ std::vector<double> Dataset::readNumbers() const {
 std::vector<std::string> Dataset::readStrings() const {
   if (size() == 0)
     return {};
-  const Handle type(check(H5Dget_type(*handle)));
-  if (H5Tget_class(*type) != H5T_STRING)
+  if (!holdsText())
     throw error("expected text");
+  const Handle type(check(H5Dget_type(*handle)));
   return check(H5Tis_variable_str(*type)) ? readVariableStrings(type) : readFixedStrings(type);
 }
 

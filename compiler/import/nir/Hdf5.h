@@ -46,6 +46,7 @@ public:
   /// As `boundedCount` gives it.
   int64_t size() const;
 
+  bool holdsText() const;
   std::vector<double> readNumbers() const;
   std::vector<std::string> readStrings() const;
 

@@ -6,7 +6,7 @@ namespace snncc::nir {
 namespace {
 
 std::vector<NodeId> findHeads(const Graph &graph, const Wiring &wiring, std::vector<NodeId> loop) {
-  llvm::erase_if(loop, [&](NodeId id) { return !graph.nodes[id].isNeuron(); });
+  llvm::erase_if(loop, [&](NodeId id) { return !graph.nodes[id].canLag(); });
   const auto depth = [&](NodeId id) {
     return std::pair(wiring.fromInput[id], -wiring.toOutput[id]);
   };
@@ -27,7 +27,7 @@ void cutAtHeads(const Graph &graph, Wiring &wiring, llvm::ArrayRef<std::vector<N
   const auto isInLoop = [&](const Edge &edge) {
     return loopOf[edge.from] && loopOf[edge.from] == loopOf[edge.to];
   };
-  const auto leavesNeuron = [&](const Edge &edge) { return graph.nodes[edge.from].isNeuron(); };
+  const auto leavesNeuron = [&](const Edge &edge) { return graph.nodes[edge.from].canLag(); };
 
   const auto betweenNeurons = llvm::filter_to_vector(
       wiring.edges, [&](const Edge &edge) { return isInLoop(edge) && !leavesNeuron(edge); });

@@ -54,14 +54,14 @@ private:
   std::vector<size_t> ranks;
 };
 
-/// Depth first from the output, and then from the neurons that only lagging edges read.
-std::vector<OrderedNode> sourcesFirst(NodeId output, llvm::ArrayRef<std::vector<Edge>> inputs) {
+/// Depth first from the outputs, and then from the neurons that only lagging edges read.
+std::vector<OrderedNode> sourcesFirst(std::vector<NodeId> roots,
+                                      llvm::ArrayRef<std::vector<Edge>> inputs) {
   struct Visit {
     NodeId id;
     size_t nextInput = 0;
   };
   std::vector<OrderedNode> order;
-  std::vector<NodeId> roots = {output};
   std::vector<bool> isSeen(inputs.size());
   std::vector<Visit> stack;
   const auto visit = [&](NodeId id) {
@@ -88,7 +88,7 @@ std::vector<OrderedNode> sourcesFirst(NodeId output, llvm::ArrayRef<std::vector<
 } // namespace
 
 std::vector<OrderedNode> orderNodes(const Graph &graph, const Wiring &wiring,
-                                    llvm::ArrayRef<io::Shape> shapes,
+                                    llvm::ArrayRef<NodeShapes> shapes,
                                     llvm::ArrayRef<Conventions> conventions) {
   Ranking ranking(wiring, graph.nodes.size());
   ranking.refineBy([&](NodeId id) {
@@ -96,6 +96,9 @@ std::vector<OrderedNode> orderNodes(const Graph &graph, const Wiring &wiring,
   });
   ranking.refineBy([&](NodeId id) { return conventions[id]; });
   ranking.refineBy([&](NodeId id) { return std::tie(graph.nodes[id].fields); });
+  ranking.refineBy([&](NodeId id) {
+    return graph.nodes[id].isPort() ? graph.nodes[id].ownName() : llvm::StringRef();
+  });
 
   std::vector<Edge> edges = wiring.edges;
   std::ranges::stable_sort(edges, {},
@@ -103,7 +106,9 @@ std::vector<OrderedNode> orderNodes(const Graph &graph, const Wiring &wiring,
   std::vector<std::vector<Edge>> inputs(graph.nodes.size());
   for (const Edge &edge : edges)
     inputs[edge.to].push_back(edge);
-  return sourcesFirst(wiring.output, inputs);
+  std::vector<NodeId> outputs = wiring.outputs;
+  std::ranges::sort(outputs, {}, [&](NodeId id) { return ranking[id]; });
+  return sourcesFirst(outputs, inputs);
 }
 
 } // namespace snncc::nir

@@ -1,7 +1,7 @@
 // Puts nodes, and the terms of each sum, in an order that names and file order do not affect.
 #pragma once
 
-#include "compiler/import/nir/Flatten.h"
+#include "compiler/import/nir/Shapes.h"
 
 namespace snncc::nir {
 
@@ -11,9 +11,10 @@ struct OrderedNode {
 };
 
 /// Each node comes after the sources of its edges that do not lag. Parameters matter only between
-/// nodes that the structure cannot tell apart, so retraining keeps the structure.
+/// nodes that the structure cannot tell apart, so retraining keeps the structure. The names of
+/// ports, which say what data they carry, matter only between nodes that are alike in all else.
 std::vector<OrderedNode> orderNodes(const Graph &graph, const Wiring &wiring,
-                                    llvm::ArrayRef<io::Shape> shapes,
+                                    llvm::ArrayRef<NodeShapes> shapes,
                                     llvm::ArrayRef<Conventions> conventions);
 
 } // namespace snncc::nir

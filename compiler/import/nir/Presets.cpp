@@ -1,5 +1,6 @@
 #include "compiler/import/nir/Presets.h"
 
+#include "compiler/import/nir/Dimensions.h"
 #include "compiler/import/nir/Shapes.h"
 
 #include <cmath>
@@ -65,13 +66,14 @@ bool Preset::fits(const Graph &graph) const {
   try {
     const std::vector<Conventions> conventions = resolveConventions(graph, settings());
     const Wiring wiring = flatten(graph, conventions);
-    inferShapes(graph, wiring, conventions);
+    const std::vector<NodeShapes> shapes = inferShapes(graph, wiring, conventions);
     for (const NodeId id : wiring.nodes) {
-      const Node &node = graph.nodes[id];
-      if (node.isLeaky())
-        for (size_t i = 0, neurons = node.widestField(); i < neurons; ++i)
-          if (!exports(node.fields.at(node.membraneTauField())[i], node.fields.at("r")[i]))
-            return false;
+      if (!graph.nodes[id].isLeaky())
+        continue;
+      const Node node = broadcastFields(graph.nodes[id], shapes[id].gives);
+      for (size_t i = 0, neurons = node.widestField(); i < neurons; ++i)
+        if (!exports(node.fields.at(node.membraneTauField())[i], node.fields.at("r")[i]))
+          return false;
     }
     return true;
   } catch (const io::Error &) {

@@ -20,6 +20,9 @@ constexpr int64_t kMostFields = 256;
 constexpr std::string_view kDescriptiveEntries[] = {"type", "metadata", "input_type",
                                                     "output_type"};
 
+/// Fields that state a shape, which may be unknown or have no axes.
+constexpr std::string_view kShapeFields[] = {"shape", "input_shape", "input_type"};
+
 std::string readTypeName(const hdf5::Group &node) {
   const hdf5::Dataset type = node.dataset("type");
   if (type.size() != 1)
@@ -44,8 +47,9 @@ public:
     for (; !pending.empty(); pending.pop_front())
       readMembers(pending.front());
 
-    refuseUnsupported();
-    graph.edges = resolveEdges(graph, edges);
+    reportUnsupported();
+    graph.edges = resolveEdges(graph, edges, faults);
+    faults.raise();
     return std::move(graph);
   }
 
@@ -79,16 +83,17 @@ private:
       throw graph.error(io::concat("the model has more than ", kMostNodes, " nodes"));
     const std::string typeName = readTypeName(group);
     const std::optional<NodeType> type = nodeTypeNamed(typeName);
-    if (!type) {
-      unsupported[typeName].push_back(std::move(name));
-      return;
-    }
-    Node &node =
-        graph.nodes.emplace_back(Node{.name = std::move(name), .type = *type, .parent = parent});
-    if (type == NodeType::Graph)
+    // An unsupported node keeps its place, so that its edges draw no errors of their own.
+    Node &node = graph.nodes.emplace_back(
+        Node{.name = std::move(name), .type = type.value_or(NodeType::Identity), .parent = parent});
+    if (!type)
+      unsupported[typeName].push_back(node.name);
+    else if (type == NodeType::Graph)
       pending.push_back({std::move(group), graph.nodes.size() - 1, depth + 1});
     else
-      readFields(group, node);
+      faults.attempt(node.name, [&] { readFields(group, node); });
+    if (valueCount > kMostValues)
+      faults.raise();
   }
 
   void readFields(const hdf5::Group &group, Node &node) {
@@ -110,10 +115,12 @@ private:
     valueCount += dataset.size();
     if (valueCount > kMostValues)
       throw graph.error(io::concat("the model holds more than ", kMostValues, " values"));
-    Field field{dataset.shape(), dataset.readNumbers()};
+    if (name == "padding" && dataset.size() == 1 && dataset.holdsText())
+      return {.text = dataset.readStrings().front()};
+    Field field{.shape = dataset.shape(), .values = dataset.readNumbers()};
 
     const std::string subject = io::concat("'", name, "' of node ", node.quotedName());
-    if (field.values.empty() && !node.isPort())
+    if (field.values.empty() && !llvm::is_contained(kShapeFields, name))
       throw graph.error(subject + " is empty");
     for (const auto [index, value] : llvm::enumerate(field.values))
       if (std::isnan(value))
@@ -131,7 +138,7 @@ private:
       edges.push_back({parent, names[i], names[i + 1]});
   }
 
-  void refuseUnsupported() const {
+  void reportUnsupported() {
     if (unsupported.empty())
       return;
     std::vector<std::string> byType;
@@ -141,11 +148,12 @@ private:
     std::string supported;
     for (const NodeTraits &traits : allNodeTraits())
       io::appendItem(supported, traits.name);
-    throw graph.error("unsupported nodes: " + llvm::join(byType, "; "),
-                      "the supported types are " + supported);
+    faults.addFirst(graph.error("unsupported nodes: " + llvm::join(byType, "; "),
+                                "the supported types are " + supported));
   }
 
   Graph graph;
+  Faults faults;
   std::deque<PendingGraph> pending;
   std::vector<NamedEdge> edges;
   std::map<std::string, std::vector<std::string>> unsupported; // Names, by type.

@@ -1,8 +1,10 @@
 #include "compiler/import/nir/Warnings.h"
 
 #include "compiler/import/Messages.h"
+#include "compiler/import/nir/Dimensions.h"
 #include "compiler/import/nir/Discretise.h"
 #include "compiler/import/nir/Presets.h"
+#include "compiler/import/nir/Topology.h"
 
 #include <cmath>
 
@@ -44,6 +46,16 @@ std::optional<std::string> findWhySilent(const Graph &graph, const Node &node,
   return std::nullopt;
 }
 
+void warnAboutNeuron(const Graph &graph, const Node &node, const Conventions &conventions,
+                     Location file) {
+  if (node.isLeaky())
+    if (const auto finding = findShortTimeConstant(node, *conventions.dt))
+      emitWarning(file, *finding).attachNote() << kCheckPreset << ", or pass --set dt=STEP";
+  if (const auto finding = findWhySilent(graph, node, conventions))
+    emitWarning(file, io::concat("node ", node.quotedName(), " ", *finding)).attachNote()
+        << kCheckPreset;
+}
+
 } // namespace
 
 void warnAboutModel(const Graph &graph, const Wiring &wiring, ArrayRef<Conventions> conventions,
@@ -59,13 +71,11 @@ void warnAboutModel(const Graph &graph, const Wiring &wiring, ArrayRef<Conventio
       emitWarning(file,
                   io::concat("ignoring ", listNames(node.unknownFields), " of node ",
                              node.quotedName(), ": ", node.traits().name, " has no such field"));
-    if (node.isLeaky())
-      if (const auto finding = findShortTimeConstant(node, *conventions[id].dt))
-        emitWarning(file, *finding).attachNote() << kCheckPreset << ", or pass --set dt=STEP";
     if (node.isNeuron())
-      if (const auto finding = findWhySilent(graph, node, conventions[id]))
-        emitWarning(file, io::concat("node ", node.quotedName(), " ", *finding)).attachNote()
-            << kCheckPreset;
+      warnAboutNeuron(graph, broadcastFields(node, jointFieldShape(graph, node)), conventions[id],
+                      file);
+    if (node.type == NodeType::Input && wiring.toOutput[id] == kUnreachable)
+      emitWarning(file, "no path leads from the Input " + node.quotedName() + " to an output");
   }
 }
 

@@ -1,0 +1,45 @@
+// Gathers what is wrong with the parts of a file, so that one run names them all.
+#pragma once
+
+#include "runtime/io/Error.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <memory>
+#include <vector>
+
+namespace snncc {
+
+/// Several errors at once. A handler of io::Error sees the first.
+class ErrorList : public io::Error {
+public:
+  explicit ErrorList(std::vector<io::Error> errors)
+      : io::Error(errors.front()),
+        errors(std::make_shared<std::vector<io::Error>>(std::move(errors))) {}
+
+  const std::vector<io::Error> &all() const { return *errors; }
+
+private:
+  std::shared_ptr<std::vector<io::Error>> errors; // Shared, so that copying cannot throw.
+};
+
+class Faults {
+public:
+  /// `culprit` is the name of what the error is about.
+  void add(const std::string &culprit, const io::Error &error);
+
+  /// For an error that sums up many others, and so is never cut down to a name.
+  void addFirst(const io::Error &error) { explained.insert(explained.begin(), error); }
+
+  /// Runs `step`, and adds the io::Error that it throws, if any. Returns whether there was none.
+  bool attempt(const std::string &culprit, llvm::function_ref<void()> step);
+
+  /// Throws an ErrorList unless all is well.
+  void raise() const;
+
+private:
+  std::vector<io::Error> explained;
+  std::vector<std::string> onlyNamed;
+};
+
+} // namespace snncc
