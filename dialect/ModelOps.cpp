@@ -142,7 +142,11 @@ LogicalResult ReturnOp::verify() {
   return success();
 }
 
-void ParamOp::getAsmResultNames(OpAsmSetValueNameFn setName) { setName(getResult(), getName()); }
+void ParamOp::getAsmResultNames(OpAsmSetValueNameFn setName) {
+  std::string name = getName().str();
+  std::ranges::replace(name, '/', '.'); // The printer would spell a slash in hexadecimal.
+  setName(getResult(), name);
+}
 
 LogicalResult ParamOp::verify() {
   const ElementsAttr value = getValueAttr();

@@ -4,6 +4,7 @@
 #include "compiler/driver/Explain.h"
 #include "compiler/driver/Pipeline.h"
 #include "compiler/driver/Targets.h"
+#include "compiler/emit/EditableModel.h"
 #include "compiler/emit/Link.h"
 #include "compiler/emit/ProgramModule.h"
 #include "compiler/emit/Ptxas.h"
@@ -100,20 +101,31 @@ LogicalResult write(CompiledModel &compiled, const CompileOptions &options,
   case Artifact::Cubin:
     writeCubin(compiled, options, output);
     return success();
+  case Artifact::Mlir:
+    break;
   }
-  llvm_unreachable("unknown artifact");
+  llvm_unreachable("not made from a compiled model");
 }
 
 /// The parameter file that a model names for itself counts too.
-void refuseToReplaceSources(const CompileOptions &options, ModuleOp source) {
+void refuseToReplaceSources(const CompileOptions &options, ModuleOp source,
+                            const std::string &outputPath) {
   SmallVector<std::optional<std::string>> paths = {options.model.path, options.model.weightsPath,
                                                    options.model.semanticsPath};
   if (const auto named = (*source.getOps<snn::ModelOp>().begin()).getWeights())
     paths.emplace_back(std::filesystem::path(options.model.path).replace_filename(named->str()));
   for (const std::optional<std::string> &path : paths)
-    if (path && io::isSameFile(*path, options.outputPath))
-      throw io::Error(options.outputPath, "the output would replace a file that is being read",
+    if (path && io::isSameFile(*path, outputPath))
+      throw io::Error(outputPath, "the output would replace a file that is being read",
                       "give -o another name");
+}
+
+void writeAsText(const CompileOptions &options, ModuleOp source) {
+  if (options.explain || options.precision != Precision::Exact)
+    throw io::Error("snncc", "--emit mlir takes neither --explain nor --precision",
+                    "pass them when you compile the text");
+  refuseToReplaceSources(options, source, parameterPathFor(options.outputPath));
+  writeEditableModel(*source.getOps<snn::ModelOp>().begin(), options.outputPath);
 }
 
 } // namespace
@@ -128,7 +140,11 @@ LogicalResult runCompile(const CompileOptions &options) {
   if (!source)
     return failure();
 
-  refuseToReplaceSources(options, *source);
+  refuseToReplaceSources(options, *source, options.outputPath);
+  if (options.artifact == Artifact::Mlir) {
+    writeAsText(options, *source);
+    return success();
+  }
   std::optional<io::OutputFile> output;
   if (!options.outputPath.empty())
     output.emplace(options.outputPath, options.artifact == Artifact::Executable

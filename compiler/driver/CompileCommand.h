@@ -7,7 +7,7 @@
 
 namespace snncc {
 
-enum class Artifact { Executable, Llvm, Ptx, Cubin };
+enum class Artifact { Executable, Mlir, Llvm, Ptx, Cubin };
 
 struct CompileOptions {
   ModelSource model;

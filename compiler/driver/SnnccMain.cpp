@@ -65,10 +65,12 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
       ->type_name("NAME");
   addChoice(app, "--emit", options.artifact,
             {{"exe", Artifact::Executable},
+             {"mlir", Artifact::Mlir},
              {"llvm", Artifact::Llvm},
              {"ptx", Artifact::Ptx},
              {"cubin", Artifact::Cubin}},
-            "What to write: a program (the default), its LLVM IR, or the code for one GPU");
+            "What to write: a program (the default), an editable model, LLVM IR, or the code for "
+            "one GPU");
   addPrecisionOption(app, options.precision);
   app.add_option("--gpu", options.gpus)
       ->description("As sm_75,sm_87, or none. Default: every desktop and server GPU from sm_61 on")

@@ -3,7 +3,7 @@ find_library(LLD_COMMON liblldCommon.a REQUIRED)
 find_library(ZSTD zstd REQUIRED)
 
 snncc_library(snncc-emit
-  Descriptor.cpp Link.cpp LlvmModule.cpp ProgramModule.cpp Ptx.cpp Ptxas.cpp
+  Descriptor.cpp EditableModel.cpp Link.cpp LlvmModule.cpp ProgramModule.cpp Ptx.cpp Ptxas.cpp
   Signature.cpp WeightFile.cpp
   LINK snncc-codegen snncc-io ${LLD_ELF} ${LLD_COMMON} ${ZSTD} pthread)
 

@@ -1,0 +1,15 @@
+// Writes a model as short text that a person can edit, with its parameters in a file beside it.
+#pragma once
+
+#include "dialect/Ops.h"
+
+namespace snncc {
+
+/// "net.safetensors" for "net.mlir". Throws an `io::Error` for a path that does not end so.
+std::string parameterPathFor(const std::string &textPath);
+
+/// Takes a model whose parameters have their values. Throws an `io::Error` if a file cannot be
+/// written.
+void writeEditableModel(snn::ModelOp source, const std::string &textPath);
+
+} // namespace snncc
