@@ -9,6 +9,7 @@
 #include "llvm/Support/Threading.h"
 
 #include <deque>
+#include <set>
 
 namespace snncc {
 namespace {
@@ -71,10 +72,13 @@ class Ptxas {
 public:
   explicit Ptxas(std::string path) : path(std::move(path)) {}
 
-  /// Takes the jobs that it does out of `jobs`. If any is left, returns why.
-  std::optional<std::string> assemble(std::vector<Job> &jobs) {
+  /// Takes the jobs that it does out of `jobs`. If any is left, returns why. It skips a
+  /// release that has been tried, as wrappers make one ptxas appear in several folders.
+  std::optional<std::string> assemble(std::vector<Job> &jobs, std::set<uint32_t> &triedReleases) {
     if (!readRelease())
       return path + (llvm::sys::fs::exists(path) ? " is not a working ptxas" : " does not exist");
+    if (!triedReleases.insert(release()).second)
+      return std::nullopt;
 
     std::deque<std::pair<Job, Process>> running;
     const auto finishOldest = [&] {
@@ -98,6 +102,8 @@ public:
   }
 
 private:
+  uint32_t release() const { return major * 1000 + minor * 10; }
+
   /// From "Cuda compilation tools, release 12.9, V12.9.86".
   bool readRelease() {
     const Process process({path, "--version"}, folder.pathOf("version"));
@@ -122,8 +128,7 @@ private:
     const std::string cubin =
         process.succeedsWithin(kAssemblySeconds) ? readFile(cubinPath(job)) : "";
     if (cubin.starts_with("\177ELF")) {
-      job.program->cubins.push_back(
-          {job.sm, major * 1000 + minor * 10, {cubin.begin(), cubin.end()}});
+      job.program->cubins.push_back({job.sm, release(), {cubin.begin(), cubin.end()}});
       return;
     }
     if (failedJobs.empty())
@@ -160,9 +165,10 @@ std::vector<std::string> assembleCubins(llvm::MutableArrayRef<GpuProgram> progra
   if (candidates.empty() && !jobs.empty())
     return {"found no ptxas on PATH or in $CUDA_HOME/bin"};
   std::vector<std::string> problems;
+  std::set<uint32_t> triedReleases;
   for (const std::string &path : candidates)
     if (!jobs.empty())
-      if (std::optional<std::string> problem = Ptxas(path).assemble(jobs))
+      if (std::optional<std::string> problem = Ptxas(path).assemble(jobs, triedReleases))
         problems.push_back(std::move(*problem));
   return problems;
 }
