@@ -12,6 +12,8 @@
 #include "runtime/abi/WeightFormat.h"
 #include "runtime/io/Error.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <filesystem>
 
 using namespace mlir;
