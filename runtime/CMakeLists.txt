@@ -20,12 +20,16 @@ target_link_libraries(snncc-abi INTERFACE ${ZLIB_ARCHIVE})
 add_library(snncc-io STATIC
   io/Array.cpp
   io/DType.cpp
+  io/InputArray.cpp
   io/InputFile.cpp
   io/MappedFile.cpp
   io/Npy.cpp
   io/NpyWriter.cpp
   io/Npz.cpp
+  io/NpzWriter.cpp
   io/OutputFile.cpp
+  io/Port.cpp
+  io/ResultFile.cpp
   io/Sequences.cpp
   io/Text.cpp
   io/Zip.cpp)

@@ -2,19 +2,30 @@
 
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/reference/Interpreter.h"
-#include "runtime/io/NpyWriter.h"
+#include "runtime/io/ResultFile.h"
 
 using namespace mlir;
 
 namespace snncc {
 namespace {
 
-io::Port portOf(snn::SeqType type) {
-  io::Port port{.kind = io::ValueKind::Real, .shape = type.getShape().vec()};
+io::Port portOf(snn::FrameType type) {
+  io::Port port(io::ValueKind::Real, type.getShape().vec());
   if (type.getKind() == snn::ValueKind::Spikes)
     port.kind = io::ValueKind::Spikes;
   else if (type.getKind() == snn::ValueKind::Counts)
     port.kind = io::ValueKind::Counts;
+  return port;
+}
+
+io::Port portOf(snn::SeqType type, DictionaryAttr parts) {
+  io::Port port = portOf(type.getFrameType());
+  if (parts)
+    for (const NamedAttribute part : parts) {
+      port.parts.push_back(
+          portOf(cast<snn::FrameType>(cast<TypeAttr>(part.getValue()).getValue())));
+      port.parts.back().name = part.getName().str();
+    }
   return port;
 }
 
@@ -29,30 +40,30 @@ std::vector<float> readSample(io::InputFile &input, io::ValueKind kind, int64_t 
 /// The output file, which takes one sample at a time.
 class Results {
 public:
-  Results(const ReferenceOptions &options, const io::InputFile &input, snn::FrameType frame)
+  Results(const ReferenceOptions &options, const io::InputFile &input, const io::Port &port)
       : readout(options.readout), timeFirst(options.format.layout == io::Layout::TimeFirst),
-        samples(input.samples()), frameSize(frame.getSize()),
-        file(options.outputPath, shapeFor(input.steps(), frame)) {}
+        samples(input.samples()), frameSize(io::elementCount(port.shape)),
+        file(options.outputPath, port, leadingAxes(input.steps())) {}
 
   void write(int64_t sample, std::span<const double> sequence) {
     const std::vector<float> values = reference::readOut(sequence, frameSize, readout);
+    const int64_t steps = std::ssize(values) / frameSize;
     if (!timeFirst) {
-      file.writeAt(sample * std::ssize(values), values);
+      file.writeFrames(sample * steps, values);
       return;
     }
-    for (int64_t step = 0; step * frameSize < std::ssize(values); ++step)
-      file.writeAt((step * samples + sample) * frameSize,
-                   std::span(values).subspan(step * frameSize, frameSize));
+    for (int64_t step = 0; step < steps; ++step)
+      file.writeFrames(step * samples + sample,
+                       std::span(values).subspan(step * frameSize, frameSize));
   }
 
   void commit() { file.commit(); }
 
 private:
-  io::Shape shapeFor(int64_t steps, snn::FrameType frame) const {
+  io::Shape leadingAxes(int64_t steps) const {
     io::Shape shape = {samples};
     if (readout == reference::Readout::Steps)
       shape.insert(timeFirst ? shape.begin() : shape.end(), steps);
-    llvm::append_range(shape, frame.getShape());
     return shape;
   }
 
@@ -60,7 +71,7 @@ private:
   bool timeFirst;
   int64_t samples;
   int64_t frameSize;
-  io::NpyWriter file;
+  io::ResultFile file;
 };
 
 } // namespace
@@ -83,9 +94,9 @@ LogicalResult runReference(const ReferenceOptions &options) {
   if (!interpreter)
     return failure();
 
-  const io::Port port = portOf(model.getInput().getType());
+  const io::Port port = portOf(model.getInput().getType(), model.getInputsAttr());
   io::InputFile input(options.inputPath, port, options.format);
-  Results results(options, input, model.getOutputType().getFrameType());
+  Results results(options, input, portOf(model.getOutputType(), model.getOutputsAttr()));
   for (int64_t sample = 0; sample < input.samples(); ++sample) {
     const auto output = interpreter->run(readSample(input, port.kind, sample), sample);
     if (failed(output))

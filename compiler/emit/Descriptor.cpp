@@ -23,9 +23,20 @@ abi::ValueKind abiKindOf(snn::ValueKind kind) {
   llvm_unreachable("unknown kind");
 }
 
-Offset<abi::Port> addPort(FlatBufferBuilder &builder, snn::SeqType type) {
+Offset<abi::Port> addPort(FlatBufferBuilder &builder, snn::FrameType type, const char *name,
+                          const std::vector<Offset<abi::Port>> &parts = {}) {
   const std::vector<uint64_t> shape(type.getShape().begin(), type.getShape().end());
-  return abi::CreatePortDirect(builder, abiKindOf(type.getKind()), &shape);
+  return abi::CreatePortDirect(builder, abiKindOf(type.getKind()), &shape, name, &parts);
+}
+
+Offset<abi::Port> addPort(FlatBufferBuilder &builder, snn::SeqType type, DictionaryAttr named) {
+  std::vector<Offset<abi::Port>> parts;
+  if (named)
+    for (const NamedAttribute part : named)
+      parts.push_back(addPort(builder,
+                              cast<snn::FrameType>(cast<TypeAttr>(part.getValue()).getValue()),
+                              part.getName().str().c_str()));
+  return addPort(builder, type.getFrameType(), /*name=*/nullptr, parts);
 }
 
 std::vector<uint64_t> stateOffsetsOf(const KernelSizes &sizes) {
@@ -92,8 +103,8 @@ std::vector<Offset<abi::StateVariable>> addStateVariables(FlatBufferBuilder &bui
 flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
   snn::ModelOp model = compiled.model();
   FlatBufferBuilder builder;
-  const auto input = addPort(builder, compiled.inputType);
-  const auto output = addPort(builder, compiled.outputType);
+  const auto input = addPort(builder, compiled.inputType, model.getInputsAttr());
+  const auto output = addPort(builder, compiled.outputType, model.getOutputsAttr());
 
   std::vector<Offset<abi::ArraySlot>> arrays;
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())

@@ -7,24 +7,27 @@
 #include <algorithm>
 
 namespace snncc::core {
-namespace {
 
-snncc_port describePort(const abi::Port &port, std::vector<int64_t> &shape) {
-  shape.assign(port.shape()->begin(), port.shape()->end());
-  return {.size = sizeof(snncc_port),
-          .kind = port.kind() == abi::ValueKind::Spikes   ? SNNCC_KIND_SPIKES
-                  : port.kind() == abi::ValueKind::Counts ? SNNCC_KIND_COUNTS
-                                                          : SNNCC_KIND_REAL,
-          .rank = shape.size(),
-          .shape = shape.data(),
-          .elements = static_cast<size_t>(io::elementCount(shape))};
+PortDescription::PortDescription(const abi::Port &port)
+    : snncc_port(), extents(port.shape()->begin(), port.shape()->end()) {
+  if (port.parts())
+    for (const abi::Port *part : *port.parts())
+      partPointers.push_back(
+          ownedParts.emplace_back(std::make_unique<PortDescription>(*part)).get());
+  size = sizeof(snncc_port);
+  kind = port.kind() == abi::ValueKind::Spikes   ? SNNCC_KIND_SPIKES
+         : port.kind() == abi::ValueKind::Counts ? SNNCC_KIND_COUNTS
+                                                 : SNNCC_KIND_REAL;
+  rank = extents.size();
+  shape = extents.data();
+  elements = io::elementCount(extents);
+  name = port.name() ? port.name()->c_str() : nullptr;
+  part_count = partPointers.size();
+  parts = partPointers.data();
 }
 
-} // namespace
-
 Program::Program(const abi::Program &generated)
-    : generated(generated), input(describePort(*descriptor().input(), inputShape)),
-      output(describePort(*descriptor().output(), outputShape)) {
+    : generated(generated), input(*descriptor().input()), output(*descriptor().output()) {
   for (const abi::CpuVariant *variant : *descriptor().cpu_variants())
     isas.push_back(variant->name()->c_str());
   listGpus();

@@ -5,10 +5,23 @@
 #include "runtime/abi/descriptor_generated.h"
 #include "runtime/include/snncc.h"
 
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace snncc::core {
+
+/// A port of the C API, with all that it points to.
+class PortDescription : public snncc_port {
+public:
+  explicit PortDescription(const abi::Port &port);
+  PortDescription(const PortDescription &) = delete;
+
+private:
+  std::vector<int64_t> extents;
+  std::vector<std::unique_ptr<PortDescription>> ownedParts;
+  std::vector<const snncc_port *> partPointers;
+};
 
 class Program {
 public:
@@ -40,14 +53,12 @@ private:
   void listGpus();
 
   abi::Program generated;
-  std::vector<int64_t> inputShape;
-  std::vector<int64_t> outputShape;
   std::vector<const char *> isas;
   std::vector<GpuEntry> gpus;
   std::vector<const char *> gpuNames;
   std::vector<const snncc_gpu_code *> gpuCode;
-  snncc_port input;
-  snncc_port output;
+  PortDescription input;
+  PortDescription output;
   snncc_description described;
 };
 

@@ -72,6 +72,12 @@ typedef struct snncc_port {
   const int64_t *shape;
   /* The product of the shape. */
   size_t elements;
+  /* A part's name. NULL for a whole port. */
+  const char *name;
+  /* The named inputs or outputs, if the model has them. The port is then flat, and holds them one
+   * after another. An input's parts are of its kind; an output's may be of narrower kinds. */
+  size_t part_count;
+  const struct snncc_port *const *parts;
 } snncc_port;
 
 /* The code for one GPU architecture. There is always PTX, which the driver compiles. */

@@ -1,160 +1,61 @@
 #include "runtime/io/InputFile.h"
 
-#include "runtime/io/Npz.h"
 #include "runtime/io/Text.h"
-
-#include <algorithm>
-#include <cmath>
 
 namespace snncc::io {
 namespace {
 
-std::string describeShape(const Port &port, Layout layout) {
-  std::string axes = layout == Layout::BatchFirst ? "batch, time" : "time, batch";
-  for (const int64_t size : port.shape)
-    appendItem(axes, toText(size));
-  return concat("[", axes, "]");
-}
+int64_t bytesOf(ValueKind kind) { return kind == ValueKind::Real ? sizeof(float) : 1; }
 
-std::string_view adviseOnShape(const Shape &shape, const Port &port) {
-  if (shape == port.shape)
-    return "this looks like a single step; give it a time axis";
-  const auto found = std::ranges::search(shape, port.shape);
-  if (!found.empty() && found.end() != shape.end())
-    return "the channels must be the last axes; move them there with numpy.moveaxis";
-  return "the batch axis may be left out for one sample";
-}
-
-Sequences fitToPort(Array array, const Port &port, InputFormat format) {
-  const Shape &shape = array.shape();
-  const int64_t leadingAxes = array.rank() - std::ssize(port.shape);
-  if (leadingAxes < 1 || leadingAxes > 2 ||
-      !std::ranges::equal(std::span(shape).subspan(leadingAxes), port.shape))
-    throw array.origin().error(concat("the input has shape ", shape, ", but the model takes ",
-                                      describeShape(port, format.layout)),
-                               adviseOnShape(shape, port));
-  if (format.packedTime && array.dtype() != DType::UInt8)
-    throw array.origin().error(
-        concat("packed input must be uint8, but this is ", nameOf(array.dtype())),
-        "make it with numpy.packbits along the time axis, or leave out --packed");
-
-  Sequences sequences(std::move(array), std::ssize(port.shape), format.layout);
-  if (sequences.samples() == 0 || sequences.steps() == 0)
-    throw sequences.array().origin().error(concat("the input has no ",
-                                                  sequences.samples() == 0 ? "samples" : "steps",
-                                                  ": its shape is ", sequences.array().shape()));
-  return sequences;
-}
-
-bool areAllBits(std::span<const uint8_t> values) {
-  uint8_t seen = 0;
-  for (const uint8_t value : values)
-    seen |= value;
-  return seen <= 1;
-}
-
-bool admits(ValueKind kind, double value) {
-  if (kind == ValueKind::Real)
-    return std::isfinite(static_cast<float>(value)) == std::isfinite(value);
-  return value >= 0 && value <= (kind == ValueKind::Spikes ? 1 : 255) && value == std::floor(value);
-}
-
-Error badValue(const Array &array, ValueKind kind, std::string_view position, double value) {
-  const std::string found = concat(position, " holds ", value, ", but the model takes ");
-  if (kind == ValueKind::Real)
-    return array.origin().error(concat(found, "values that fit float32"));
-  const std::string_view wider = admits(ValueKind::Counts, value) ? "counts" : "real";
-  const bool mayBePacked = array.dtype() == DType::UInt8;
-  return array.origin().error(
-      concat(found, kind == ValueKind::Spikes ? "spikes (0 or 1)"
-                                              : "counts (whole numbers from 0 to 255)"),
-      concat("recompile a NIR model with --input ", wider,
-             ", or change the input type of a .mlir model",
-             mayBePacked ? "; for the result of numpy.packbits, pass --packed time" : ""));
+std::string describeExtent(const InputArray &array) {
+  return concat(counted(array.samples(), "sample"), " of ", counted(array.steps(), "step"));
 }
 
 } // namespace
 
 InputFile::InputFile(const std::string &path, const Port &port, InputFormat format)
-    : InputFile(readArray(path), port, format) {}
+    : valueBytes(bytesOf(port.kind)) {
+  const std::span<const Port> parts = port.arrays();
+  for (Array &stored : readArrays(path, port, "input")) {
+    const Port &part = parts[arrays.size()];
+    const InputArray &array = arrays.emplace_back(std::move(stored), part, format);
+    if (array.samples() != samples() || array.steps() != steps())
+      throw Error(path,
+                  concat("array ", quote(part.name), " has ", describeExtent(array), ", but ",
+                         quote(parts.front().name), " has ", describeExtent(arrays.front())),
+                  "all inputs need the same samples and steps");
+  }
+}
 
 InputFile::InputFile(Array array, const Port &port, InputFormat format)
-    : stored(fitToPort(std::move(array), port, format)), kind(port.kind),
-      packedTime(format.packedTime) {}
+    : valueBytes(bytesOf(port.kind)) {
+  arrays.emplace_back(std::move(array), port, format);
+}
+
+int64_t InputFile::channels() const {
+  int64_t total = 0;
+  for (const InputArray &array : arrays)
+    total += array.channels();
+  return total;
+}
 
 InputWindow InputFile::read(Range sampleRange, Range stepRange) {
-  const auto holdsBits = [&](const InputWindow &window) {
+  if (arrays.size() == 1)
+    return arrays.front().read(sampleRange, stepRange);
+
+  const int64_t stepBytes = channels() * valueBytes;
+  joined.resize(sampleRange.count * stepRange.count * stepBytes);
+  int64_t offset = 0;
+  for (InputArray &array : arrays) {
+    const InputWindow window = array.read(sampleRange, stepRange);
+    const int64_t partBytes = array.channels() * valueBytes;
     for (int64_t sample = 0; sample < sampleRange.count; ++sample)
-      if (!areAllBits(std::span(window.bytes(sample), stepRange.count * channels())))
-        return false;
-    return true;
-  };
-
-  if (isUsableInPlace()) {
-    const InputWindow window{stored.address(sampleRange.first, stepRange.first),
-                             stored.sampleStride()};
-    // Any byte but zero is a true bool, and copying turns those into ones.
-    const bool needsBits = kind == ValueKind::Spikes || stored.array().dtype() == DType::Bool;
-    if (!needsBits || holdsBits(window))
-      return window;
+      for (int64_t step = 0; step < stepRange.count; ++step)
+        std::copy_n(window.bytes(sample) + step * partBytes, partBytes,
+                    &joined[(sample * stepRange.count + step) * stepBytes + offset]);
+    offset += partBytes;
   }
-  if (kind == ValueKind::Real)
-    return copy(sampleRange, stepRange, realBuffer);
-  const InputWindow window = copy(sampleRange, stepRange, byteBuffer);
-  if (kind == ValueKind::Spikes && !packedTime && !holdsBits(window))
-    refuseFirstBadValue(sampleRange.first);
-  return window;
-}
-
-bool InputFile::isUsableInPlace() const {
-  const Array &array = stored.array();
-  if (packedTime || !stored.isPlain())
-    return false;
-  if (kind != ValueKind::Real)
-    return array.dtype() == DType::UInt8 || array.dtype() == DType::Bool;
-  // A .npz file stores its arrays at any offset.
-  return array.dtype() == DType::Float32 &&
-         reinterpret_cast<uintptr_t>(array.data()) % alignof(float) == 0;
-}
-
-template <typename T>
-InputWindow InputFile::copy(Range sampleRange, Range stepRange, std::vector<T> &out) {
-  const int64_t sampleSize = stepRange.count * channels();
-  out.resize(std::max<size_t>(out.size(), sampleRange.count * sampleSize));
-  if (packedTime)
-    unpack(sampleRange, stepRange, out.data());
-  else if (!stored.read(sampleRange, stepRange, out.data()))
-    refuseFirstBadValue(sampleRange.first);
-  return {reinterpret_cast<const uint8_t *>(out.data()), sampleSize * int64_t{sizeof(T)}};
-}
-
-template <typename T> void InputFile::unpack(Range sampleRange, Range stepRange, T *out) {
-  const int64_t width = channels();
-  const Range rows{stepRange.first / 8, (stepRange.end() + 7) / 8 - stepRange.first / 8};
-  packedBuffer.resize(sampleRange.count * rows.count * width);
-  stored.read(sampleRange, rows, packedBuffer.data());
-  for (int64_t sample = 0; sample < sampleRange.count; ++sample)
-    for (int64_t step = stepRange.first; step < stepRange.end(); ++step, out += width) {
-      const uint8_t *row = &packedBuffer[(sample * rows.count + step / 8 - rows.first) * width];
-      const uint8_t bit = 0x80 >> step % 8;
-      for (int64_t channel = 0; channel < width; ++channel)
-        out[channel] = (row[channel] & bit) != 0;
-    }
-}
-
-/// Searches whole samples, so that the size of the windows does not change which value is named.
-void InputFile::refuseFirstBadValue(int64_t firstSample) {
-  std::vector<double> values(channels());
-  for (int64_t sample = firstSample; sample < samples(); ++sample)
-    for (int64_t step = 0; step < steps(); ++step) {
-      stored.read({sample, 1}, {step, 1}, values.data());
-      for (int64_t channel = 0; channel < channels(); ++channel)
-        if (!admits(kind, values[channel]))
-          throw badValue(stored.array(), kind,
-                         concat("sample ", sample, ", step ", step, ", channel ", channel),
-                         values[channel]);
-    }
-  throw stored.array().origin().error("the file changed while it was being read");
+  return {joined.data(), stepRange.count * stepBytes};
 }
 
 } // namespace snncc::io

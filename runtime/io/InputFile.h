@@ -1,66 +1,28 @@
 // Reads a file as the input of a model. Emitted programs and the reference interpreter share it.
 #pragma once
 
-#include "runtime/io/Sequences.h"
+#include "runtime/io/InputArray.h"
 
 namespace snncc::io {
 
-/// Spikes are 0 or 1, counts are 0 to 255, and reals are any float.
-enum class ValueKind { Spikes, Counts, Real };
-
-/// What a model takes or gives at one step.
-struct Port {
-  ValueKind kind = ValueKind::Real;
-  Shape shape;
-};
-
-struct InputFormat {
-  Layout layout = Layout::BatchFirst;
-  /// Each byte holds eight steps, the earliest in its top bit, as numpy.packbits makes it.
-  bool packedTime = false;
-};
-
-/// Some steps of some samples. Each sample is [steps][channels], and they are counted from the
-/// window's first.
-struct InputWindow {
-  const uint8_t *data = nullptr;
-  /// In bytes.
-  int64_t sampleStride = 0;
-
-  /// For spikes and counts.
-  const uint8_t *bytes(int64_t sample) const { return data + sample * sampleStride; }
-  const float *reals(int64_t sample) const {
-    return reinterpret_cast<const float *>(bytes(sample));
-  }
-};
-
 class InputFile {
 public:
-  /// Throws unless the shape fits the port and has a sample and a step. An array without a batch
-  /// axis is one sample.
+  /// Throws unless the file's arrays fit the port, and agree in their samples and steps.
   InputFile(const std::string &path, const Port &port, InputFormat format = {});
+  /// `array` is the whole input, even if the port has parts.
   InputFile(Array array, const Port &port, InputFormat format = {});
 
-  int64_t samples() const { return stored.samples(); }
-  int64_t steps() const { return stored.steps() * (packedTime ? 8 : 1); }
-  int64_t channels() const { return stored.channels(); }
+  int64_t samples() const { return arrays.front().samples(); }
+  int64_t steps() const { return arrays.front().steps(); }
+  int64_t channels() const;
 
-  /// Points into the file if that holds the values as the model takes them, and otherwise into a
-  /// buffer that the next call reuses. Throws if the port's kind excludes one of the values.
+  /// As `InputArray::read`, with the channels of one array after those of another.
   InputWindow read(Range sampleRange, Range stepRange);
 
 private:
-  bool isUsableInPlace() const;
-  template <typename T> InputWindow copy(Range sampleRange, Range stepRange, std::vector<T> &out);
-  template <typename T> void unpack(Range sampleRange, Range stepRange, T *out);
-  [[noreturn]] void refuseFirstBadValue(int64_t firstSample);
-
-  Sequences stored;
-  ValueKind kind;
-  bool packedTime;
-  std::vector<uint8_t> packedBuffer;
-  std::vector<uint8_t> byteBuffer;
-  std::vector<float> realBuffer;
+  std::vector<InputArray> arrays;
+  int64_t valueBytes;
+  std::vector<uint8_t> joined;
 };
 
 } // namespace snncc::io

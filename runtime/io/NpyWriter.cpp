@@ -6,10 +6,8 @@
 #include <cassert>
 
 namespace snncc::io {
-namespace {
 
-/// Version 1.0, padded so that the data is aligned as NumPy aligns it.
-std::string makeHeader(const Shape &shape) {
+std::string npyHeader(const Shape &shape) {
   constexpr size_t kAlignment = 64;
   constexpr size_t kPrefixSize = kNpyMagic.size() + 4;
   std::string sizes;
@@ -23,11 +21,9 @@ std::string makeHeader(const Shape &shape) {
   return concat(kNpyMagic, versionAndLength, text);
 }
 
-} // namespace
-
 NpyWriter::NpyWriter(const std::string &path, const Shape &shape)
     : file(path), unwritten(elementCount(shape)) {
-  const std::string header = makeHeader(shape);
+  const std::string header = npyHeader(shape);
   headerSize = header.size();
   file.write(header);
 }

@@ -9,6 +9,17 @@ namespace snncc::io {
 
 inline constexpr std::string_view kZipMagic = "PK";
 
+/// The marks of the format's records and fields.
+namespace zip {
+inline constexpr uint32_t kLocalHeader = 0x04034b50;
+inline constexpr uint32_t kDirectoryEntry = 0x02014b50;
+inline constexpr uint32_t kEndRecord = 0x06054b50;
+inline constexpr uint32_t kZip64EndRecord = 0x06064b50;
+inline constexpr uint32_t kZip64Locator = 0x07064b50;
+inline constexpr uint16_t kZip64ExtraField = 1;
+inline constexpr uint32_t kSeeZip64 = 0xffffffff;
+} // namespace zip
+
 struct ZipMember {
   static constexpr uint16_t kStored = 0;
   static constexpr uint16_t kDeflated = 8;

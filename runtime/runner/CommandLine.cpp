@@ -76,7 +76,8 @@ class Parser {
 public:
   Parser() : app(concat("The spiking network '", description().model_name, "'."), programName()) {
     app.usage(usage());
-    app.footer("Files are .npy, or .npz of one array. The exit code is 0 when done, 1 if compare "
+    app.footer("Files are .npy, or .npz of one array; named inputs and outputs are .npz, by name. "
+               "The exit code is 0 when done, 1 if compare "
                "finds a difference, 2 for bad usage or files, and 3 for an unusable device.");
     app.set_version_flag("--version", concat(description().model_name, ", compiled by snncc ",
                                              description().compiler_version));
@@ -162,7 +163,7 @@ private:
   }
 
   void addCommandOptions() {
-    add("-o,--output", kFile, options.output, parseName, "Write the output as a float32 .npy")
+    add("-o,--output", kFile, options.output, parseName, "Write the output as float32")
         ->group(groupOf("run"));
     add("--labels", kFile, options.labels, parseName, "Print the accuracy against these classes")
         ->group(groupOf("run"));

@@ -1,5 +1,5 @@
 // `compare`: checks the output, at every step or as a readout, against a file.
-#include "runtime/io/Npz.h"
+#include "runtime/io/ResultFile.h"
 #include "runtime/runner/Commands.h"
 #include "runtime/runner/Comparison.h"
 #include "runtime/runner/Console.h"
@@ -26,10 +26,11 @@ bool fits(const io::Array &array, io::Shape shape, size_t batchAxis) {
 }
 
 /// Whether the array holds every step, and not a readout. Without --readout, its shape decides.
-bool holdsSteps(const io::Array &array, const io::InputFile &input, const Options &options) {
+bool holdsSteps(const io::Array &array, const io::Port &port, const io::InputFile &input,
+                const Options &options) {
   const io::Layout layout = options.format.layout;
-  const io::Shape ofSteps = stepsShape(input, layout);
-  const io::Shape ofReadout = readoutShape(input);
+  const io::Shape ofSteps = io::shapeAfter(batchAndTime(input, layout), port);
+  const io::Shape ofReadout = io::shapeAfter({input.samples()}, port);
   const bool fitsSteps = fits(array, ofSteps, layout == io::Layout::BatchFirst ? 0 : 1);
   const bool fitsReadout = fits(array, ofReadout, 0);
   if (fitsSteps && options.readout.value_or(Readout::Steps) == Readout::Steps)
@@ -44,8 +45,8 @@ bool holdsSteps(const io::Array &array, const io::InputFile &input, const Option
           : "it must belong to this input, and have batch and time in the input's order");
 }
 
-Tolerance chooseTolerance(const Options &options, int64_t steps) {
-  if (outputPort().kind == io::ValueKind::Real) {
+Tolerance chooseTolerance(io::ValueKind kind, const Options &options, int64_t steps) {
+  if (kind == io::ValueKind::Real) {
     const double relative = options.rtol.value_or(kDefaultTolerance);
     return {.absolute = options.atol.value_or(relative), .relative = relative};
   }
@@ -56,34 +57,67 @@ Tolerance chooseTolerance(const Options &options, int64_t steps) {
   return {};
 }
 
+struct ExpectedFile {
+  bool hasSteps;
+  std::vector<Expectation> outputs;
+};
+
+ExpectedFile readExpected(const io::InputFile &input, const Options &options) {
+  const io::Port whole = outputPort();
+  const std::span<const io::Port> ports = whole.arrays();
+  const std::vector<io::Array> arrays = io::readArrays(*options.expected, whole, "output");
+  const bool hasSteps = holdsSteps(arrays.front(), ports.front(), input, options);
+  std::vector<Expectation> outputs;
+  for (const io::Array &array : arrays) {
+    const io::Port &port = ports[outputs.size()];
+    if (holdsSteps(array, port, input, options) != hasSteps)
+      throw array.origin().error(concat("it holds ", hasSteps ? "a readout" : "every step",
+                                        ", unlike ", io::quote(ports.front().name)),
+                                 "give every step of all outputs, or a readout of all");
+    const int64_t stepRank = std::ssize(port.shape);
+    outputs.push_back({hasSteps ? io::Sequences(array, stepRank, options.format.layout)
+                                : io::Sequences::ofSingleSteps(array, stepRank),
+                       chooseTolerance(port.kind, options, input.steps())});
+  }
+  return {hasSteps, std::move(outputs)};
+}
+
+/// Null unless the outputs have names.
+const char *outputOf(const Difference &difference) {
+  const snncc_port &port = *description().output;
+  return port.part_count > 0 ? port.parts[difference.output]->name : nullptr;
+}
+
 void printJson(const Verdict &verdict, bool hasSteps, const Model &model) {
   Json difference;
   if (const std::optional<Difference> &first = verdict.first)
-    difference = Json::object({{"layer", "output"},
+    difference = Json::object({{"layer", outputOf(*first) ? outputOf(*first) : "output"},
                                {"sample", first->sample},
                                {"step", hasSteps ? Json(first->step) : Json()},
                                {"index", first->index},
                                {"actual", first->actual},
                                {"expected", first->expected}});
-  const Json json = Json::object({{"passed", verdict.passed()},
-                                  {"device", model.device()},
-                                  {"samples", verdict.samples},
-                                  {"samples_matching", verdict.samplesMatching},
-                                  {"classes_matching", verdict.classesMatching},
-                                  {"max_abs_error", verdict.maxAbsError},
-                                  {"first_difference", difference}});
+  const Json json =
+      Json::object({{"passed", verdict.passed()},
+                    {"device", model.device()},
+                    {"samples", verdict.samples},
+                    {"samples_matching", verdict.samplesMatching},
+                    {"classes_matching", hasClasses() ? Json(verdict.classesMatching) : Json()},
+                    {"max_abs_error", verdict.maxAbsError},
+                    {"first_difference", difference}});
   print(json.text(), "\n");
 }
 
 void printSummary(const Verdict &verdict, bool hasSteps) {
   print(verdict.passed() ? "the outputs agree" : "the outputs differ", "\n", "  samples matching  ",
-        verdict.samplesMatching, " of ", verdict.samples, "\n", "  classes matching  ",
-        verdict.classesMatching, " of ", verdict.samples, "\n", "  largest error     ",
-        withDigits(verdict.maxAbsError, 3), "\n");
+        verdict.samplesMatching, " of ", verdict.samples, "\n");
+  if (hasClasses())
+    print("  classes matching  ", verdict.classesMatching, " of ", verdict.samples, "\n");
+  print("  largest error     ", withDigits(verdict.maxAbsError, 3), "\n");
   if (const std::optional<Difference> &first = verdict.first)
-    print("  first difference  sample ", first->sample,
-          hasSteps ? concat(", step ", first->step) : "", ", index ", first->index, ": got ",
-          first->actual, ", expected ", first->expected, "\n");
+    print("  first difference  ", outputOf(*first) ? io::quote(outputOf(*first)) + ", " : "",
+          "sample ", first->sample, hasSteps ? concat(", step ", first->step) : "", ", index ",
+          first->index, ": got ", first->actual, ", expected ", first->expected, "\n");
 }
 
 } // namespace
@@ -91,13 +125,10 @@ void printSummary(const Verdict &verdict, bool hasSteps) {
 ExitCode compare(const Options &options) {
   Model model(options);
   io::InputFile input(*options.input, inputPort(), options.format);
-  const io::Array expected = io::readArray(*options.expected);
-  const bool hasSteps = holdsSteps(expected, input, options);
+  ExpectedFile expected = readExpected(input, options);
+  const bool hasSteps = expected.hasSteps;
 
-  const int64_t stepRank = std::ssize(outputPort().shape);
-  Comparison comparison(hasSteps ? io::Sequences(expected, stepRank, options.format.layout)
-                                 : io::Sequences::ofSingleSteps(expected, stepRank),
-                        chooseTolerance(options, input.steps()));
+  Comparison comparison(std::move(expected.outputs));
   Observer observer;
   if (hasSteps)
     observer.onSteps = std::bind_front(&Comparison::addWindow, &comparison);

@@ -14,9 +14,16 @@ struct Tolerance {
   double relative = 0;
 };
 
+/// One output's expected values.
+struct Expectation {
+  io::Sequences values;
+  Tolerance tolerance;
+};
+
 struct Difference {
   int64_t step;
   int64_t sample;
+  size_t output;
   int64_t index;
   double actual;
   double expected;
@@ -28,7 +35,7 @@ struct Verdict {
   int64_t classesMatching = 0;
   /// Infinite if a value that is not finite disagrees.
   double maxAbsError = 0;
-  /// The one at the earliest step, then in the lowest sample, then at the lowest index.
+  /// The one at the earliest step, then in the lowest sample, output and index.
   std::optional<Difference> first;
 
   bool passed() const { return samplesMatching == samples; }
@@ -37,7 +44,8 @@ struct Verdict {
 /// An expected readout counts as a sequence of one step.
 class Comparison {
 public:
-  Comparison(io::Sequences expected, Tolerance tolerance);
+  /// The model's channels are those of one output after another.
+  explicit Comparison(std::vector<Expectation> outputs);
 
   /// `actual` is [samples][steps][channels]. A batch's windows come in the order of their steps.
   void addWindow(io::Range samples, io::Range steps, std::span<const float> actual);
@@ -49,17 +57,19 @@ public:
 
 private:
   struct Sample {
-    double allowedError;
+    /// For each output.
+    std::vector<double> allowedErrors;
     int64_t expectedClass;
     bool matches = true;
   };
 
   Sample survey(int64_t sample);
-  std::span<const double> expectedStep(int64_t sample, int64_t step);
+  void judge(Sample &judged, int64_t sample, int64_t step, std::span<const float> actual);
+  std::span<const double> expectedStep(size_t output, int64_t sample, int64_t step);
   void noteDifference(const Difference &difference);
 
-  io::Sequences expected;
-  Tolerance tolerance;
+  std::vector<Expectation> outputs;
+  int64_t channels = 0;
   std::vector<double> row;
   std::vector<Sample> batch;
   Verdict result;

@@ -99,12 +99,6 @@ private:
   int64_t seenSteps = 0;
 };
 
-io::Shape withOutputAxes(io::Shape leading) {
-  const io::Shape shape = outputPort().shape;
-  leading.insert(leading.end(), shape.begin(), shape.end());
-  return leading;
-}
-
 } // namespace
 
 void evaluate(Model &model, io::InputFile &input, const Options &options,
@@ -118,11 +112,9 @@ int64_t classOf(std::span<const float> readout) {
   return std::ranges::max_element(readout, isLess) - readout.begin();
 }
 
-io::Shape stepsShape(const io::InputFile &input, io::Layout layout) {
-  return layout == io::Layout::BatchFirst ? withOutputAxes({input.samples(), input.steps()})
-                                          : withOutputAxes({input.steps(), input.samples()});
+io::Shape batchAndTime(const io::InputFile &input, io::Layout layout) {
+  return layout == io::Layout::BatchFirst ? io::Shape{input.samples(), input.steps()}
+                                          : io::Shape{input.steps(), input.samples()};
 }
-
-io::Shape readoutShape(const io::InputFile &input) { return withOutputAxes({input.samples()}); }
 
 } // namespace snncc::runner

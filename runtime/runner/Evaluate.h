@@ -28,8 +28,7 @@ void forEachRange(int64_t total, int64_t size, auto visit) {
 /// As numpy.argmax: the first of the largest values, where NaN is the largest of all.
 int64_t classOf(std::span<const float> readout);
 
-/// The shape of the output at every step, and of a readout.
-io::Shape stepsShape(const io::InputFile &input, io::Layout layout);
-io::Shape readoutShape(const io::InputFile &input);
+/// The leading axes of the output at every step.
+io::Shape batchAndTime(const io::InputFile &input, io::Layout layout);
 
 } // namespace snncc::runner

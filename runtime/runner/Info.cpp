@@ -18,11 +18,22 @@ const char *nameOf(io::ValueKind kind) {
 }
 
 Json toJson(const io::Port &port) {
-  return Json::object({{"kind", nameOf(port.kind)}, {"shape", port.shape}});
+  std::vector<Json::Member> members{{"kind", nameOf(port.kind)}, {"shape", port.shape}};
+  std::vector<Json::Member> parts;
+  parts.reserve(port.parts.size());
+  for (const io::Port &part : port.parts)
+    parts.emplace_back(part.name.c_str(), toJson(part));
+  if (!parts.empty())
+    members.emplace_back("parts", Json::object(parts));
+  return Json::object(members);
 }
 
 std::string describe(const io::Port &port) {
-  return io::concat(port.shape, " ", nameOf(port.kind));
+  std::string list;
+  for (const io::Port &part : port.arrays())
+    io::appendItem(list, io::concat(port.parts.empty() ? "" : io::quote(part.name) + " ",
+                                    part.shape, " ", nameOf(part.kind)));
+  return list;
 }
 
 std::string describe(const std::vector<const char *> &names) {

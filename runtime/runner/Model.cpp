@@ -11,10 +11,15 @@ void check(snncc_status status) {
 }
 
 io::Port toPort(const snncc_port &port) {
+  std::vector<io::Port> parts;
+  parts.reserve(port.part_count);
+  for (const snncc_port *part : std::span(port.parts, port.part_count))
+    parts.push_back(toPort(*part));
   return {port.kind == SNNCC_KIND_SPIKES   ? io::ValueKind::Spikes
           : port.kind == SNNCC_KIND_COUNTS ? io::ValueKind::Counts
                                            : io::ValueKind::Real,
-          io::Shape(port.shape, port.shape + port.rank)};
+          io::Shape(port.shape, port.shape + port.rank), port.name ? port.name : "",
+          std::move(parts)};
 }
 
 const char *orNull(const std::optional<std::string> &text) {
@@ -59,6 +64,8 @@ int64_t inputStepBytes() {
 }
 
 int64_t outputElements() { return description().output->elements; }
+
+bool hasClasses() { return description().output->part_count <= 1; }
 
 Survey surveyDevices(const Options &options) {
   const snncc_model_options request = modelOptionsOf(options);

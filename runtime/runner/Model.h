@@ -37,6 +37,9 @@ io::Port outputPort();
 int64_t inputStepBytes();
 int64_t outputElements();
 
+/// The largest value of several outputs means nothing.
+bool hasClasses();
+
 using Survey = std::unique_ptr<const snncc_survey, decltype(&snncc_survey_release)>;
 Survey surveyDevices(const Options &options);
 

@@ -1,6 +1,6 @@
 // `run`: classifies an input file, and writes the output or scores the classes.
-#include "runtime/io/NpyWriter.h"
 #include "runtime/io/Npz.h"
+#include "runtime/io/ResultFile.h"
 #include "runtime/runner/Commands.h"
 #include "runtime/runner/Console.h"
 #include "runtime/runner/Evaluate.h"
@@ -23,8 +23,18 @@ void checkOutputPath(const std::string &path, const Options &options, const Mode
   protect(options.labels, "the labels");
   protect(snncc_model_weights_path(model.get()), "the weight file");
   protect("/proc/self/exe", "this program");
-  if (io::hasExtension(path, ".npz") || io::hasExtension(path, ".csv"))
+  if (outputPort().parts.empty() &&
+      (io::hasExtension(path, ".npz") || io::hasExtension(path, ".csv")))
     throw io::Error(path, "the output is written in .npy format", "give -o a name ending in .npy");
+}
+
+void checkClassesAreNotNeeded(const Options &options) {
+  if (options.labels)
+    throw io::Error(*options.labels, "the model has several outputs, so it has no classes to score",
+                    "leave out --labels, and write the outputs with -o OUT.npz");
+  if (!options.output)
+    throw io::Error(*options.input, "the model has several outputs, so it has no classes to print",
+                    "write the outputs with -o OUT.npz");
 }
 
 std::vector<double> readLabels(const std::string &path, int64_t samples) {
@@ -45,15 +55,15 @@ std::vector<double> readLabels(const std::string &path, int64_t samples) {
 }
 
 /// Writes a window of a file whose leading axes are [any][innerSize].
-void writeWindow(io::NpyWriter &writer, io::Range outer, io::Range inner, int64_t innerSize,
+void writeWindow(io::ResultFile &writer, io::Range outer, io::Range inner, int64_t innerSize,
                  std::span<const float> values) {
   const int64_t width = outputElements();
   if (inner.count == innerSize)
-    return writer.writeAt(outer.first * innerSize * width, values);
+    return writer.writeFrames(outer.first * innerSize, values);
   const int64_t rowSize = inner.count * width;
   for (int64_t row = 0; row < outer.count; ++row)
-    writer.writeAt(((outer.first + row) * innerSize + inner.first) * width,
-                   values.subspan(row * rowSize, rowSize));
+    writer.writeFrames((outer.first + row) * innerSize + inner.first,
+                       values.subspan(row * rowSize, rowSize));
 }
 
 void report(const Options &options, const Model &model, const std::vector<int64_t> &classes,
@@ -64,8 +74,9 @@ void report(const Options &options, const Model &model, const std::vector<int64_
   const double accuracy = static_cast<double>(correct) / static_cast<double>(classes.size());
 
   if (options.json) {
-    std::vector<Json::Member> members{
-        {"device", model.device()}, {"samples", classes.size()}, {"classes", classes}};
+    std::vector<Json::Member> members{{"device", model.device()},
+                                      {"samples", classes.size()},
+                                      {"classes", hasClasses() ? Json(classes) : Json()}};
     if (options.labels)
       members.insert(members.end(), {{"correct", correct}, {"accuracy", accuracy}});
     print(Json::object(members).text(), "\n");
@@ -83,6 +94,8 @@ void report(const Options &options, const Model &model, const std::vector<int64_
 } // namespace
 
 ExitCode run(const Options &options) {
+  if (!hasClasses())
+    checkClassesAreNotNeeded(options);
   Model model(options);
   io::InputFile input(*options.input, inputPort(), options.format);
   const std::vector<double> labels =
@@ -90,10 +103,11 @@ ExitCode run(const Options &options) {
 
   const io::Layout layout = options.format.layout;
   const bool writesSteps = options.readout.value_or(Readout::Steps) == Readout::Steps;
-  std::optional<io::NpyWriter> writer;
+  std::optional<io::ResultFile> writer;
   if (options.output) {
     checkOutputPath(*options.output, options, model);
-    writer.emplace(*options.output, writesSteps ? stepsShape(input, layout) : readoutShape(input));
+    writer.emplace(*options.output, outputPort(),
+                   writesSteps ? batchAndTime(input, layout) : io::Shape{input.samples()});
   }
 
   const int64_t width = outputElements();
@@ -110,7 +124,7 @@ ExitCode run(const Options &options) {
     for (int64_t sample = 0; sample < samples.count; ++sample)
       classes[samples.first + sample] = classOf(readouts.subspan(sample * width, width));
     if (writer && !writesSteps)
-      writer->writeAt(samples.first * width, readouts);
+      writer->writeFrames(samples.first, readouts);
   };
   evaluate(model, input, options, observer);
 

@@ -1,0 +1,31 @@
+// A model's input or output, and the arrays that a file holds for it.
+#pragma once
+
+#include "runtime/io/Array.h"
+
+namespace snncc::io {
+
+/// Spikes are 0 or 1, counts are 0 to 255, and reals are any float.
+enum class ValueKind { Spikes, Counts, Real };
+
+/// What a model takes or gives at one step.
+struct Port {
+  Port(ValueKind kind, Shape shape, std::string name = {}, std::vector<Port> parts = {})
+      : kind(kind), shape(std::move(shape)), name(std::move(name)), parts(std::move(parts)) {}
+
+  ValueKind kind;
+  Shape shape;
+  /// Only a part has one.
+  std::string name;
+  /// A port with parts is flat, and holds them one after another. Its files are .npz.
+  std::vector<Port> parts;
+
+  /// What a file has an array for: each part, or else the whole.
+  std::span<const Port> arrays() const { return parts.empty() ? std::span(this, 1) : parts; }
+};
+
+/// Gives one for each of `port.arrays()`, and throws if the file has others. `role` is "input" or
+/// "output".
+std::vector<Array> readArrays(const std::string &path, const Port &port, std::string_view role);
+
+} // namespace snncc::io
