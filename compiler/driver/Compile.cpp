@@ -74,11 +74,12 @@ FailureOr<CompiledModel> compile(ModuleOp source, const CodeOptions &options,
                          .outputType = model.getOutputType(),
                          .precision = options.precision};
   compiled.prepared = transformed(source, decisions.formats, [&](OpPassManager &passes) {
-    addPreparePipeline(passes, options.precision);
+    addPreparePipeline(passes, options.precision, options.limbs);
   });
   if (!compiled.prepared)
     return failure();
-  compiled.signature = signatureOf(model, compiled.model());
+  compiled.structure = structureOf(model);
+  compiled.signature = signatureOf(compiled.structure, compiled.model());
 
   for (const GpuTarget *gpu : options.gpus)
     if (failed(planForGpu(compiled, *gpu, options.schedule, decisions)))

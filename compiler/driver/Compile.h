@@ -11,6 +11,8 @@ struct CodeOptions {
   llvm::ArrayRef<CpuIsa> isas;
   llvm::SmallVector<const GpuTarget *> gpus; // Oldest first.
   GpuSchedule schedule = GpuSchedule::Auto;
+  /// As snn-choose-formats takes them.
+  llvm::SmallVector<int64_t> limbs;
 };
 
 /// What the passes said of their decisions, a line each.

@@ -1,5 +1,6 @@
 #include "compiler/driver/CompileCommand.h"
 
+#include "compiler/driver/Deployed.h"
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/driver/Explain.h"
 #include "compiler/driver/Pipeline.h"
@@ -25,9 +26,30 @@ bool isGpuCode(Artifact artifact) {
   return artifact == Artifact::Ptx || artifact == Artifact::Cubin;
 }
 
-CodeOptions codeOptionsFor(const CompileOptions &options) {
-  CodeOptions code{options.precision, x86Architecture().isas, parseGpuList(options.gpus),
-                   options.schedule};
+std::optional<Deployed> deployedFor(const CompileOptions &options) {
+  if (!options.like)
+    return std::nullopt;
+  if (options.artifact != Artifact::Weights)
+    throw io::Error("snncc", "--like goes with --emit weights");
+  Deployed deployed = Deployed::read(*options.like);
+  if (options.precision && options.precision != deployed.precision)
+    throw io::Error(deployed.path,
+                    std::string("its program has the precision ") + nameOf(deployed.precision) +
+                        ", not " + nameOf(*options.precision),
+                    "leave out --precision");
+  return deployed;
+}
+
+CodeOptions codeOptionsFor(const CompileOptions &options, const std::optional<Deployed> &deployed) {
+  if (deployed)
+    return {.precision = deployed->precision, .limbs = deployed->limbs};
+  const Precision precision = options.precision.value_or(Precision::Exact);
+  if (options.artifact == Artifact::Weights)
+    return {.precision = precision};
+  CodeOptions code{.precision = precision,
+                   .isas = x86Architecture().isas,
+                   .gpus = parseGpuList(options.gpus),
+                   .schedule = options.schedule};
   if (isGpuCode(options.artifact)) {
     if (code.gpus.size() != 1)
       throw io::Error("snncc", "--emit ptx and --emit cubin take one GPU",
@@ -61,6 +83,13 @@ void writeCubin(CompiledModel &compiled, const CompileOptions &options, io::Outp
   output.write(cubins.front().data);
 }
 
+LogicalResult writeWeights(const CompiledModel &compiled, io::OutputFile &output) {
+  const auto weights = buildWeightFile(compiled);
+  if (succeeded(weights))
+    output.write(std::span(weights->data(), weights->size()));
+  return weights;
+}
+
 /// Writes the executable and its weights, or the LLVM IR that would go into the executable.
 LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &options,
                            io::OutputFile &output) {
@@ -77,11 +106,9 @@ LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &
     return success();
   }
 
-  const auto weights = buildWeightFile(compiled.model(), compiled.signature);
-  if (failed(weights))
-    return failure();
   io::OutputFile weightFile(options.outputPath + abi::kWeightFileSuffix);
-  weightFile.write(std::span(weights->data(), weights->size()));
+  if (failed(writeWeights(compiled, weightFile)))
+    return failure();
   linkExecutable(generateCode(*program, *machine, llvm::CodeGenFileType::ObjectFile), architecture,
                  output);
   // Both are written in full before either replaces an older file.
@@ -95,6 +122,8 @@ LogicalResult write(CompiledModel &compiled, const CompileOptions &options,
   case Artifact::Executable:
     embedCubins(compiled, options);
     return writeProgram(compiled, options, output);
+  case Artifact::Weights:
+    return writeWeights(compiled, output);
   case Artifact::Llvm:
     return writeProgram(compiled, options, output);
   case Artifact::Ptx:
@@ -133,7 +162,8 @@ void writeAsText(const CompileOptions &options, ModuleOp source) {
 } // namespace
 
 LogicalResult runCompile(const CompileOptions &options) {
-  const CodeOptions code = codeOptionsFor(options);
+  const std::optional<Deployed> deployed = deployedFor(options);
+  const CodeOptions code = codeOptionsFor(options, deployed);
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
@@ -153,11 +183,13 @@ LogicalResult runCompile(const CompileOptions &options) {
                                            ? io::OutputFile::Mode::Executable
                                            : io::OutputFile::Mode::Data);
 
+  if (deployed && failed(deployed->verifyStructure(*source.get().getOps<snn::ModelOp>().begin())))
+    return failure();
   Decisions decisions;
   FailureOr<CompiledModel> compiled = compile(*source, code, decisions);
-  if (failed(compiled))
+  if (failed(compiled) || (deployed && failed(deployed->verifyFormats(*compiled))))
     return failure();
-  if (options.precision != Precision::Exact)
+  if (code.precision != Precision::Exact)
     llvm::for_each(decisions.formats, note);
   if (options.explain)
     printResult(explain(*source, *compiled, decisions));

@@ -7,14 +7,16 @@
 
 namespace snncc {
 
-enum class Artifact { Executable, Mlir, Llvm, Ptx, Cubin };
+enum class Artifact { Executable, Weights, Mlir, Llvm, Ptx, Cubin };
 
 struct CompileOptions {
   ModelSource model;
   /// May be empty if only an explanation is wanted.
   std::string outputPath;
   Artifact artifact = Artifact::Executable;
-  Precision precision = Precision::Exact;
+  std::optional<Precision> precision;
+  /// The weight file of a program that the new one must fit.
+  std::optional<std::string> like;
   /// As --gpu takes them.
   std::optional<std::string> gpus;
   std::optional<std::string> ptxas;

@@ -70,13 +70,13 @@ void addNormalizePipeline(OpPassManager &passes) {
   model.addPass(createFuseScans());
 }
 
-void addPreparePipeline(OpPassManager &passes, Precision precision) {
+void addPreparePipeline(OpPassManager &passes, Precision precision, ArrayRef<int64_t> limbs) {
   addNormalizePipeline(passes);
   OpPassManager &model = passes.nest<snn::ModelOp>();
   model.addPass(createLowerConnections());
   model.addPass(createPinArithmetic());
   model.addPass(createInferBounds());
-  model.addPass(createChooseFormats({precision}));
+  model.addPass(createChooseFormats({precision, llvm::to_vector(limbs)}));
   model.addPass(createFormLayers());
 }
 

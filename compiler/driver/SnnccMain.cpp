@@ -49,8 +49,8 @@ void addModelOptions(CLI::App &command, ModelSource &model) {
             "What a NIR model's input holds: 0 or 1, 0 to 255 (the default), or any float");
 }
 
-void addPrecisionOption(CLI::App &command, Precision &precision) {
-  std::vector<std::pair<std::string, Precision>> choices;
+template <typename T> void addPrecisionOption(CLI::App &command, T &precision) {
+  std::vector<std::pair<std::string, T>> choices;
   for (const Precision choice : {Precision::Exact, Precision::Int8, Precision::F16})
     choices.emplace_back(nameOf(choice), choice);
   addChoice(command, "--precision", precision, choices,
@@ -65,12 +65,16 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
       ->type_name("NAME");
   addChoice(app, "--emit", options.artifact,
             {{"exe", Artifact::Executable},
+             {"weights", Artifact::Weights},
              {"mlir", Artifact::Mlir},
              {"llvm", Artifact::Llvm},
              {"ptx", Artifact::Ptx},
              {"cubin", Artifact::Cubin}},
-            "What to write: a program (the default), an editable model, LLVM IR, or the code for "
-            "one GPU");
+            "What to write: a program (the default), just its weights, an editable model, LLVM "
+            "IR, or the code for one GPU");
+  app.add_option("--like", options.like)
+      ->description("With --emit weights: keeps the number formats of this file's program")
+      ->type_name("OLD.snnw");
   addPrecisionOption(app, options.precision);
   app.add_option("--gpu", options.gpus)
       ->description("As sm_75,sm_87, or none. Default: every desktop and server GPU from sm_61 on")
@@ -108,7 +112,9 @@ CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
       ->required()
       ->type_name("");
   command.add_option("INPUT", options.inputPath, "A .npy or .npz file")->required()->type_name("");
-  command.add_option("-o,--output", options.outputPath, "Where the output goes, as float32")
+  command
+      .add_option("-o,--output", options.outputPath,
+                  "Where the output goes, as float32; a .npz file for named outputs")
       ->required()
       ->type_name("OUT.npy");
   command.add_flag("--exact", options.exact,

@@ -47,6 +47,8 @@ struct CompiledModel {
   snn::SeqType inputType;
   snn::SeqType outputType;
   Precision precision{};
+  /// Of the source; see Signature.h.
+  std::vector<std::string> structure;
   uint64_t signature = 0;
   std::vector<CpuVariant> cpuVariants;
   std::vector<GpuProgram> gpuPrograms;

@@ -13,28 +13,6 @@ bool isStructural(Operation *op, NamedAttribute attribute) {
   return !llvm::is_contained<StringRef>({"name", "sym_name", "weights"}, attribute.getName());
 }
 
-void describeStructure(snn::ModelOp source, llvm::raw_ostream &text) {
-  DenseMap<Value, size_t> numbers;
-  const auto define = [&](ValueRange values) {
-    for (const Value value : values) {
-      numbers.try_emplace(value, numbers.size());
-      text << ' ' << value.getType();
-    }
-  };
-  source.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    text << op->getName();
-    for (const Value operand : op->getOperands())
-      text << " %" << numbers.lookup(operand);
-    for (const NamedAttribute attribute : op->getAttrDictionary())
-      if (isStructural(op, attribute))
-        text << ' ' << attribute.getName() << '=' << attribute.getValue();
-    define(op->getResults());
-    for (Region &region : op->getRegions())
-      define(region.getArguments());
-    text << '\n';
-  });
-}
-
 void describeFormats(snn::ModelOp model, llvm::raw_ostream &text) {
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())
     text << param.getType() << '\n';
@@ -45,10 +23,35 @@ void describeFormats(snn::ModelOp model, llvm::raw_ostream &text) {
 
 } // namespace
 
-uint64_t signatureOf(snn::ModelOp source, snn::ModelOp prepared) {
+std::vector<std::string> structureOf(snn::ModelOp source) {
+  std::vector<std::string> lines;
+  DenseMap<Value, size_t> numbers;
+  source.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    llvm::raw_string_ostream text(lines.emplace_back());
+    const auto define = [&](ValueRange values) {
+      for (const Value value : values) {
+        numbers.try_emplace(value, numbers.size());
+        text << ' ' << value.getType();
+      }
+    };
+    text << op->getName();
+    for (const Value operand : op->getOperands())
+      text << " %" << numbers.lookup(operand);
+    for (const NamedAttribute attribute : op->getAttrDictionary())
+      if (isStructural(op, attribute))
+        text << ' ' << attribute.getName() << '=' << attribute.getValue();
+    define(op->getResults());
+    for (Region &region : op->getRegions())
+      define(region.getArguments());
+  });
+  return lines;
+}
+
+uint64_t signatureOf(ArrayRef<std::string> structure, snn::ModelOp prepared) {
   std::string description;
   llvm::raw_string_ostream text(description);
-  describeStructure(source, text);
+  for (const std::string &line : structure)
+    text << line << '\n';
   describeFormats(prepared, text);
   return llvm::xxh3_64bits(description);
 }

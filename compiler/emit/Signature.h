@@ -5,8 +5,11 @@
 
 namespace snncc {
 
-/// Covers the model's structure as its author wrote it, and its number formats. It leaves out names
-/// and the parameters' values, so retrained weights fit; and schedules, so do other targets.
-uint64_t signatureOf(snn::ModelOp source, snn::ModelOp prepared);
+/// The model as its author wrote it: a line for each op, in pre-order. It leaves out the names of
+/// layers and the parameters' values, so retrained weights fit.
+std::vector<std::string> structureOf(snn::ModelOp source);
+
+/// Covers the structure and the number formats. It leaves out schedules, so other targets fit.
+uint64_t signatureOf(llvm::ArrayRef<std::string> structure, snn::ModelOp prepared);
 
 } // namespace snncc

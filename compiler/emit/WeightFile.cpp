@@ -13,8 +13,11 @@ constexpr size_t kDataAlignment = 16;
 /// An upper bound on what an array takes beyond its name, shape and data.
 constexpr size_t kArrayOverhead = 128;
 
-size_t estimateBytes(snn::ModelOp model) {
+size_t estimateBytes(const CompiledModel &compiled) {
+  snn::ModelOp model = compiled.model();
   size_t bytes = model.getSymName().size() + kArrayOverhead;
+  for (const std::string &line : compiled.structure)
+    bytes += line.size() + kArrayOverhead;
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())
     bytes += param.getType().getNumElements() * kElementBytes + param.getName().size() +
              param.getType().getRank() * sizeof(uint64_t) + kArrayOverhead;
@@ -45,8 +48,19 @@ abi::ElementType elementTypeOf(snn::ParamOp param) {
                                                   : abi::ElementType::Int32;
 }
 
-FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(snn::ModelOp model, uint64_t signature) {
-  const size_t bytes = estimateBytes(model);
+SmallVector<snn::IntLinearOp> integerProductsOf(snn::ModelOp prepared) {
+  SmallVector<snn::IntLinearOp> products;
+  for (snn::ParamOp param : prepared.getOps<snn::ParamOp>())
+    for (Operation *user : param->getUsers())
+      if (auto product = dyn_cast<snn::IntLinearOp>(user);
+          product && product.getWeights() == param.getResult())
+        products.push_back(product);
+  return products;
+}
+
+FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const CompiledModel &compiled) {
+  snn::ModelOp model = compiled.model();
+  const size_t bytes = estimateBytes(compiled);
   if (bytes >= FLATBUFFERS_MAX_BUFFER_SIZE)
     return emitError(model.getLoc(), "the parameters take ")
            << (bytes >> 20) << " MiB, but a weight file holds less than 2048";
@@ -55,10 +69,19 @@ FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(snn::ModelOp model, uint6
   std::vector<flatbuffers::Offset<abi::Array>> arrays;
   for (const snn::ParamOp param : model.getOps<snn::ParamOp>())
     arrays.push_back(addArray(builder, param));
+  std::vector<uint8_t> limbs;
+  for (snn::IntLinearOp product : integerProductsOf(model))
+    limbs.push_back(product.getLimbs());
+  std::vector<flatbuffers::Offset<flatbuffers::String>> structure;
+  structure.reserve(compiled.structure.size());
+  for (const std::string &line : compiled.structure)
+    structure.push_back(builder.CreateString(line));
   const abi::Checksum blank(0);
   abi::FinishWeightFileBuffer(
-      builder, abi::CreateWeightFileDirect(builder, abi::kWeightFormatVersion, &blank, signature,
-                                           model.getSymName().str().c_str(), &arrays));
+      builder,
+      abi::CreateWeightFileDirect(builder, abi::kWeightFormatVersion, &blank, compiled.signature,
+                                  model.getSymName().str().c_str(), &arrays,
+                                  nameOf(compiled.precision), &limbs, &structure));
 
   flatbuffers::DetachedBuffer file = builder.Release();
   abi::Checksum *checksum = abi::GetMutableWeightFile(file.data())->mutable_checksum();

@@ -1,15 +1,17 @@
 // Writes NAME.snnw; see runtime/abi/weights.fbs.
 #pragma once
 
-#include "dialect/Ops.h"
+#include "compiler/emit/CompiledModel.h"
 #include "runtime/abi/weights_generated.h"
 
 namespace snncc {
 
 abi::ElementType elementTypeOf(snn::ParamOp param);
 
+/// In the order of their weights among the parameters.
+llvm::SmallVector<snn::IntLinearOp> integerProductsOf(snn::ModelOp prepared);
+
 /// The file has an array for each of the model's parameters, in their order.
-mlir::FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(snn::ModelOp model,
-                                                             uint64_t signature);
+mlir::FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const CompiledModel &compiled);
 
 } // namespace snncc

@@ -62,7 +62,7 @@ std::string formatOf(const IntWeights &weights) {
   return llvm::formatv("{0}-bit integer weights", 8 * weights.limbs);
 }
 
-LogicalResult chooseFormat(LinearOp linear, Precision precision) {
+LogicalResult chooseFormat(LinearOp linear, Precision precision, bool isWide) {
   FailureOr<std::vector<float>> weights = finiteValues(linear, linear.getWeights());
   if (failed(weights) || (linear.getBias() && failed(finiteValues(linear, linear.getBias()))))
     return failure();
@@ -75,7 +75,7 @@ LogicalResult chooseFormat(LinearOp linear, Precision precision) {
     return linear.emitOpError("has no bound; run snn-infer-bounds first");
 
   const Matrix<float> exact{std::move(*weights), linear.getWeights().getType().getDimSize(1)};
-  const IntWeights rounded = roundWeights(exact, precision);
+  const IntWeights rounded = roundWeights(exact, precision, isWide);
   const RoundingError error = measureError(exact, rounded);
   emitRemark(linear.getLoc(), nameOfProduct(linear)) << llvm::formatv(
       ": {0}; rounding error {1:e1} of the weights' RMS, and at most {2:e1} in one weight",
@@ -84,12 +84,30 @@ LogicalResult chooseFormat(LinearOp linear, Precision precision) {
   return success();
 }
 
+/// Those to which `limbs` gives four.
+DenseSet<Operation *> wideProducts(ModelOp model, ArrayRef<int64_t> limbs) {
+  DenseMap<Value, SmallVector<LinearOp>> byWeights;
+  model.walk([&](LinearOp linear) {
+    if (!linear.getInput().getType().isReal())
+      byWeights[linear.getWeights()].push_back(linear);
+  });
+  SmallVector<LinearOp> products;
+  for (ParamOp param : model.getOps<ParamOp>())
+    llvm::append_range(products, byWeights.lookup(param.getResult()));
+  DenseSet<Operation *> wide;
+  for (const auto [product, count] : llvm::zip(products, limbs))
+    if (count == 4)
+      wide.insert(product);
+  return wide;
+}
+
 struct ChooseFormats : impl::ChooseFormatsBase<ChooseFormats> {
   using ChooseFormatsBase::ChooseFormatsBase;
 
   void runOnOperation() override {
+    const DenseSet<Operation *> wide = wideProducts(getOperation(), limbs);
     getOperation().walk([&](LinearOp linear) {
-      if (failed(chooseFormat(linear, precision)))
+      if (failed(chooseFormat(linear, precision, wide.contains(linear))))
         signalPassFailure();
     });
     eraseUnusedParameters(getOperation());

@@ -83,7 +83,7 @@ int64_t headroomOfPositive(std::vector<int32_t> weights, int64_t inputBound) {
 
 } // namespace
 
-IntWeights roundWeights(const Matrix<float> &weights, Precision precision) {
+IntWeights roundWeights(const Matrix<float> &weights, Precision precision, bool isWide) {
   std::vector<Spread> spreads;
   spreads.reserve(weights.neurons);
   for (int64_t neuron = 0; neuron < weights.neurons; ++neuron)
@@ -93,7 +93,8 @@ IntWeights roundWeights(const Matrix<float> &weights, Precision precision) {
                      precision == Precision::F16,
                      {std::vector<int32_t>(weights.elements.size()), weights.neurons},
                      {}};
-  if (precision == Precision::Exact && llvm::any_of(spreads, std::mem_fn(&Spread::hasOutlier)))
+  if (precision == Precision::Exact &&
+      (isWide || llvm::any_of(spreads, std::mem_fn(&Spread::hasOutlier))))
     ++rounded.limbs;
   for (const Spread &spread : spreads)
     rounded.scales.push_back(scaleFor(spread, precision, rounded.limbs));

@@ -29,8 +29,9 @@ struct IntWeights {
   std::vector<float> scales;
 };
 
-/// The weights must be finite.
-IntWeights roundWeights(const Matrix<float> &weights, Precision precision);
+/// The weights must be finite. With `isWide`, exact ones take a fourth limb even without an
+/// outlier.
+IntWeights roundWeights(const Matrix<float> &weights, Precision precision, bool isWide);
 
 struct RoundingError {
   double relative; // The errors' root mean square, over that of the weights.

@@ -70,7 +70,10 @@ def ChooseFormats : ModelPass<"snn-choose-formats"> {
     Option<"precision", "precision", "Precision", "Precision::Exact", "How far to round",
            [{llvm::cl::values(clEnumValN(Precision::Exact, "exact", "To 24 bits or 32"),
                               clEnumValN(Precision::Int8, "int8", "To 8 bits"),
-                              clEnumValN(Precision::F16, "f16", "To 11 significant bits"))}]>
+                              clEnumValN(Precision::F16, "f16", "To 11 significant bits"))}]>,
+    ListOption<"limbs", "limbs", "int64_t",
+               "The bytes that a deployed program has for each product, in the order of their "
+               "weights among the parameters. One that has four keeps them">
   ];
 }
 
