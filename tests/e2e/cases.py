@@ -12,8 +12,11 @@ SHD_MODEL = ROOT / "models/shd.mlir"
 
 # These hold other people's data, so they lie outside the repository.
 PAPER_CASES = ROOT.parent / "shared/cases"
-DENSE_PAPER_CASES = ["paper_braille_subtract", "paper_braille_zero", "paper_lif"]
-DENSE_CASES = sorted(path.parent.name for path in CASES.glob("*/case.json")) + DENSE_PAPER_CASES
+PAPER_NAMES = ["paper_braille_subtract", "paper_braille_zero", "paper_lif", "paper_nmnist_cnn"]
+
+ALL_CASES = sorted(path.parent.name for path in CASES.glob("*/case.json")) + PAPER_NAMES
+CONV_CASES = ["snntorch_conv_avgpool", "spyx1_conv", "paper_nmnist_cnn"]
+DENSE_CASES = [name for name in ALL_CASES if name not in CONV_CASES]
 
 
 class Case:

@@ -1,11 +1,11 @@
-"""Each dense network gives what its own framework gave."""
+"""Each network gives what its own framework gave."""
 
 import pytest
-from cases import DENSE_CASES, Case
+from cases import ALL_CASES, Case
 from programs import SNNCC, assert_same_bytes, infer, reference, refusal
 
 
-@pytest.fixture(params=DENSE_CASES)
+@pytest.fixture(params=ALL_CASES)
 def case(request):
     return Case(request.param)
 
@@ -19,7 +19,7 @@ def test_exact_reference(case):
 
 
 def test_compiled(case, compiled):
-    output = infer(compiled(case.model, *case.options()), case.input)
+    output = infer(compiled(case.model, *case.options(), "--gpu", "none"), case.input)
     case.check(output)
     assert_same_bytes(output, reference(case.model, case.input, "--exact", *case.options()))
 

@@ -1,8 +1,8 @@
-"""Each dense network gives the CPU's bytes on each simulated GPU, under either schedule."""
+"""Each network gives the CPU's bytes on each simulated GPU."""
 
 import numpy as np
 import pytest
-from cases import DENSE_CASES, Case
+from cases import CONV_CASES, DENSE_CASES, Case
 from gpu import infer_on_gpu, trace_on_gpu
 from gpu_code import (
     ALL,
@@ -43,6 +43,20 @@ def test_case(name, sm, compiled):
         assert multiplications(trace) == integer_multiplications(sm)
         output = infer_on_gpu(program, inputs[:4], *IN_PIECES, sm=sm)
         assert_same_bytes(output, expected[:4])
+
+
+@pytest.mark.parametrize("sm", [75, 87])
+@pytest.mark.parametrize("name", CONV_CASES)
+def test_convolutional_case(name, sm, compiled):
+    case = Case(name)
+    program = compile_case(compiled, case, "auto", sms=[75, 87])
+    inputs = input_of(case)[:2, 30:50] if name == "paper_nmnist_cnn" else input_of(case)
+    expected = infer(program, inputs)
+    assert expected.any()
+
+    output, trace = trace_on_gpu(program, inputs, "--chunk", 17, sm=sm)
+    assert_same_bytes(output, expected)
+    assert multiplications(trace) == integer_multiplications(sm)
 
 
 @pytest.fixture(params=["auto", "general"])
