@@ -28,6 +28,7 @@ snncc_library(snncc-import
   nir/SemanticsFile.cpp
   nir/Shapes.cpp
   nir/Sliding.cpp
+  nir/Silence.cpp
   nir/Topology.cpp
   nir/Warnings.cpp
   LINK snncc-dialect snncc-io ${HDF5_LIBRARY})

@@ -83,7 +83,7 @@ OwningOpRef<ModuleOp> importNir(const ModelSource &source, MLIRContext &context)
   OwningOpRef<ModuleOp> module = nir::buildModel(graph, wiring, conventions, inputKind, context);
   if (failed(verify(*module)))
     return nullptr;
-  nir::warnAboutModel(graph, wiring, conventions, context);
+  nir::warnAboutModel(graph, wiring, conventions, *module);
   return module;
 }
 

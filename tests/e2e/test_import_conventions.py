@@ -304,6 +304,7 @@ def test_clipped_betas_draw_no_warning(workbench):
         (node("CubaLI", tau_mem=2, tau_syn=0.5, r=1, v_leak=0), "time constant 'tau_syn'"),
         (lif(v_threshold=np.inf), "'n' never fires"),
         (lif(tau=np.inf), "its gain is 0"),
+        (lif(v_threshold=1e6), "never fires on inputs of up to one spike a step"),
     ],
 )
 def test_warning_that_points_to_the_preset(workbench, neuron, finding):

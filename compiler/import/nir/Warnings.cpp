@@ -4,7 +4,10 @@
 #include "compiler/import/nir/Dimensions.h"
 #include "compiler/import/nir/Discretise.h"
 #include "compiler/import/nir/Presets.h"
+#include "compiler/import/nir/Silence.h"
 #include "compiler/import/nir/Topology.h"
+
+#include "llvm/ADT/StringSet.h"
 
 #include <cmath>
 
@@ -32,9 +35,8 @@ std::optional<std::string> findShortTimeConstant(const Node &node, double dt) {
   return std::nullopt;
 }
 
-/// Only where that holds for any input.
 std::optional<std::string> findWhySilent(const Graph &graph, const Node &node,
-                                         const Conventions &conventions) {
+                                         const Conventions &conventions, bool isTooWeak) {
   const std::map<snn::Coefficient, Values> terms = discretiseNeuron(graph, node, conventions);
   const auto isAll = [&](snn::Coefficient term, float value) {
     return terms.contains(term) && areAll(terms.at(term), value);
@@ -43,15 +45,17 @@ std::optional<std::string> findWhySilent(const Graph &graph, const Node &node,
     return "never fires: its threshold is infinite";
   if (isAll(snn::Coefficient::Gain, 0) || isAll(snn::Coefficient::CurrentGain, 0))
     return "never responds to its input: its gain is 0";
+  if (isTooWeak)
+    return "never fires on inputs of up to one spike a step";
   return std::nullopt;
 }
 
 void warnAboutNeuron(const Graph &graph, const Node &node, const Conventions &conventions,
-                     Location file) {
+                     bool isTooWeak, Location file) {
   if (node.isLeaky())
     if (const auto finding = findShortTimeConstant(node, *conventions.dt))
       emitWarning(file, *finding).attachNote() << kCheckPreset << ", or pass --set dt=STEP";
-  if (const auto finding = findWhySilent(graph, node, conventions))
+  if (const auto finding = findWhySilent(graph, node, conventions, isTooWeak))
     emitWarning(file, io::concat("node ", node.quotedName(), " ", *finding)).attachNote()
         << kCheckPreset;
 }
@@ -59,8 +63,13 @@ void warnAboutNeuron(const Graph &graph, const Node &node, const Conventions &co
 } // namespace
 
 void warnAboutModel(const Graph &graph, const Wiring &wiring, ArrayRef<Conventions> conventions,
-                    MLIRContext &context) {
-  const Location file = fileLocation(context, graph.path);
+                    ModuleOp built) {
+  llvm::StringSet<> tooWeak;
+  built.walk([&](snn::NeuronOpInterface neuron) {
+    if (staysBelowThreshold(neuron))
+      tooWeak.insert(neuron.getName());
+  });
+  const Location file = fileLocation(*built.getContext(), graph.path);
   if (!wiring.unused.empty())
     emitWarning(file, "leaving out " + graph.list(wiring.unused) +
                           ", from which no path leads to the output");
@@ -73,7 +82,7 @@ void warnAboutModel(const Graph &graph, const Wiring &wiring, ArrayRef<Conventio
                              node.quotedName(), ": ", node.traits().name, " has no such field"));
     if (node.isNeuron())
       warnAboutNeuron(graph, broadcastFields(node, jointFieldShape(graph, node)), conventions[id],
-                      file);
+                      tooWeak.contains(node.name), file);
     if (node.type == NodeType::Input && wiring.toOutput[id] == kUnreachable)
       emitWarning(file, "no path leads from the Input " + node.quotedName() + " to an output");
   }

@@ -5,8 +5,8 @@
 
 namespace snncc::nir {
 
-/// Takes a graph from which a model has been built.
+/// Takes a graph and the model that has been built from it.
 void warnAboutModel(const Graph &graph, const Wiring &wiring,
-                    llvm::ArrayRef<Conventions> conventions, mlir::MLIRContext &context);
+                    llvm::ArrayRef<Conventions> conventions, mlir::ModuleOp built);
 
 } // namespace snncc::nir
