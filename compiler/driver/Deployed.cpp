@@ -6,6 +6,8 @@
 #include "runtime/io/Error.h"
 #include "runtime/io/MappedFile.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace mlir;
 
 namespace snncc {

@@ -75,6 +75,7 @@ Offset<abi::GpuProgram> addGpuProgram(FlatBufferBuilder &builder, const GpuProgr
   for (const GpuTarget *target : program.targets)
     sms.push_back(target->sm.number);
   std::vector<Offset<abi::Cubin>> cubins;
+  cubins.reserve(program.cubins.size());
   for (const Cubin &cubin : program.cubins)
     cubins.push_back(
         abi::CreateCubinDirect(builder, cubin.sm.number, cubin.cudaVersion, &cubin.data));
@@ -116,10 +117,12 @@ flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
     layers.push_back(builder.CreateString(cell.getName().str()));
 
   std::vector<Offset<abi::CpuVariant>> cpuVariants;
+  cpuVariants.reserve(compiled.cpuVariants.size());
   for (const CpuVariant &variant : compiled.cpuVariants)
     cpuVariants.push_back(addVariant(builder, variant));
 
   std::vector<Offset<abi::GpuProgram>> gpuPrograms;
+  gpuPrograms.reserve(compiled.gpuPrograms.size());
   for (const GpuProgram &program : compiled.gpuPrograms)
     gpuPrograms.push_back(addGpuProgram(builder, program));
 
