@@ -8,7 +8,7 @@ set -u
 
 folder=$(dirname "$0")
 gpu=${1:-cuda}
-report=gpu-report.txt
+report='gpu-report.txt'
 case $gpu in
   cuda | cuda:*) ;;
   *) echo "usage: sh check.sh [cuda:N]" >&2 && exit 2 ;;
