@@ -4,6 +4,7 @@
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/driver/Explain.h"
 #include "compiler/driver/Pipeline.h"
+#include "compiler/driver/Sources.h"
 #include "compiler/driver/Targets.h"
 #include "compiler/emit/EditableModel.h"
 #include "compiler/emit/Link.h"
@@ -14,8 +15,6 @@
 #include "runtime/io/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
-
-#include <filesystem>
 
 using namespace mlir;
 
@@ -138,24 +137,11 @@ LogicalResult write(CompiledModel &compiled, const CompileOptions &options,
   llvm_unreachable("not made from a compiled model");
 }
 
-/// The parameter file that a model names for itself counts too.
-void refuseToReplaceSources(const CompileOptions &options, ModuleOp source,
-                            const std::string &outputPath) {
-  SmallVector<std::optional<std::string>> paths = {options.model.path, options.model.weightsPath,
-                                                   options.model.semanticsPath};
-  if (const auto named = (*source.getOps<snn::ModelOp>().begin()).getWeights())
-    paths.emplace_back(std::filesystem::path(options.model.path).replace_filename(named->str()));
-  for (const std::optional<std::string> &path : paths)
-    if (path && io::isSameFile(*path, outputPath))
-      throw io::Error(outputPath, "the output would replace a file that is being read",
-                      "give -o another name");
-}
-
 void writeAsText(const CompileOptions &options, ModuleOp source) {
-  if (options.explain || options.precision != Precision::Exact)
+  if (options.explain || options.precision)
     throw io::Error("snncc", "--emit mlir takes neither --explain nor --precision",
                     "pass them when you compile the text");
-  refuseToReplaceSources(options, source, parameterPathFor(options.outputPath));
+  refuseToReplace(options.model, source, parameterPathFor(options.outputPath));
   writeEditableModel(*source.getOps<snn::ModelOp>().begin(), options.outputPath);
 }
 
@@ -172,7 +158,7 @@ LogicalResult runCompile(const CompileOptions &options) {
   if (!source)
     return failure();
 
-  refuseToReplaceSources(options, *source, options.outputPath);
+  refuseToReplace(options.model, *source, options.outputPath);
   if (options.artifact == Artifact::Mlir) {
     writeAsText(options, *source);
     return success();

@@ -1,6 +1,7 @@
 #include "compiler/driver/ReferenceCommand.h"
 
 #include "compiler/driver/Diagnostics.h"
+#include "compiler/driver/Sources.h"
 #include "compiler/reference/Interpreter.h"
 #include "runtime/io/ResultFile.h"
 
@@ -77,16 +78,13 @@ private:
 } // namespace
 
 LogicalResult runReference(const ReferenceOptions &options) {
-  for (const std::string &source : {options.model.path, options.inputPath})
-    if (io::isSameFile(source, options.outputPath))
-      throw io::Error(options.outputPath, "the output would replace a file that is being read",
-                      "give -o another name");
-
   MLIRContext context(MLIRContext::Threading::DISABLED);
   const DiagnosticPrinter printer(context, options.model.path);
   OwningOpRef<ModuleOp> module = importModel(options.model, context);
   if (!module)
     return failure();
+  refuseToReplace(options.model, *module, options.outputPath);
+  refuseToReplace(options.inputPath, options.outputPath);
   snn::ModelOp model = *module->getOps<snn::ModelOp>().begin();
   const auto interpreter = reference::Interpreter::create(
       model, options.exact ? reference::Arithmetic::Exact : reference::Arithmetic::Float64,

@@ -27,6 +27,10 @@ void addChoice(CLI::App &command, const std::string &option, T &target,
       ->type_name(llvm::join(llvm::make_first_range(choices), "|"));
 }
 
+std::string refuseEmpty(const std::string &value) {
+  return value.empty() ? "the value is empty" : "";
+}
+
 void addModelOptions(CLI::App &command, ModelSource &model) {
   command.add_option("--weights", model.weightsPath)
       ->description("A .mlir model's parameters, as .npz or .safetensors")
@@ -61,7 +65,7 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
   app.add_option("MODEL", options.model.path, "A .mlir or .nir file")->type_name("");
   app.add_option("-o,--output", options.outputPath)
       ->description("The executable; its weights go to NAME.snnw")
-      ->check([](const std::string &name) { return name.empty() ? "the name is empty" : ""; })
+      ->check(refuseEmpty)
       ->type_name("NAME");
   addChoice(app, "--emit", options.artifact,
             {{"exe", Artifact::Executable},
@@ -77,6 +81,7 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
       ->type_name("OLD.snnw");
   addPrecisionOption(app, options.precision);
   app.add_option("--gpu", options.gpus)
+      ->check(refuseEmpty)
       ->description("As sm_75,sm_87, or none. Default: every desktop and server GPU from sm_61 on")
       ->type_name("LIST");
   app.add_option("--ptxas", options.ptxas)
@@ -141,7 +146,9 @@ mlir::LogicalResult run(int argc, char **argv) {
   app.set_version_flag("--version", "snncc " SNNCC_VERSION);
   app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App *, const CLI::Error &error) {
-    return std::string("snncc: error: ") + error.what() + "\n  note: --help lists the options\n";
+    llvm::StringRef cause = error.what();
+    cause.consume_front("snncc: ");
+    return ("snncc: error: " + cause + "\n  note: --help lists the commands and options\n").str();
   });
 
   CompileOptions compileOptions;

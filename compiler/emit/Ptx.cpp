@@ -4,9 +4,45 @@
 #include "compiler/codegen/gpu/Target.h"
 #include "compiler/emit/LlvmModule.h"
 
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+
 using namespace mlir;
 
 namespace snncc {
+namespace {
+
+/// LLVM 21 does not know that all lanes must reach an mma, and could sink one into the branch that
+/// uses its result.
+void markMmasConvergent(llvm::Module &kernels) {
+  for (llvm::Function &function : kernels)
+    if (function.getName().starts_with("llvm.nvvm.mma."))
+      function.setConvergent();
+}
+
+/// Instruction selection would make `min.f32` of `x < 0 ? x : 0`, which is another zero for -0. It
+/// does not look into assembly.
+void pinFloatSelections(llvm::Module &kernels) {
+  for (llvm::Function &function : kernels)
+    for (llvm::Instruction &instruction :
+         llvm::make_early_inc_range(llvm::instructions(function))) {
+      auto *choice = llvm::dyn_cast<llvm::SelectInst>(&instruction);
+      if (!choice || !choice->getType()->isFloatTy() ||
+          !llvm::isa<llvm::FCmpInst>(choice->getCondition()))
+        continue;
+      llvm::IRBuilder<> builder(choice);
+      llvm::Type *real = choice->getType();
+      auto *selp = llvm::InlineAsm::get(
+          llvm::FunctionType::get(real, {builder.getInt1Ty(), real, real}, /*isVarArg=*/false),
+          "selp.f32 $0, $2, $3, $1;", "=f,b,f,f", /*hasSideEffects=*/false);
+      choice->replaceAllUsesWith(builder.CreateCall(
+          selp, {choice->getCondition(), choice->getTrueValue(), choice->getFalseValue()}));
+      choice->eraseFromParent();
+    }
+}
+
+} // namespace
 
 void describePlan(GpuProgram &program) {
   program.ptxSm = program.targets.front()->llvmSm;
@@ -38,7 +74,9 @@ LogicalResult generatePtx(GpuProgram &program) {
   const std::unique_ptr<llvm::Module> kernels = translateToLlvm(kernelModule, context, *machine);
   if (!kernels)
     return failure();
+  markMmasConvergent(*kernels);
   optimize(*kernels, *machine);
+  pinFloatSelections(*kernels);
   program.ptx = generateCode(*kernels, *machine, llvm::CodeGenFileType::AssemblyFile);
   return success();
 }

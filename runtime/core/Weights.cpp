@@ -64,11 +64,9 @@ void checkSignature(const std::string &path, const abi::WeightFile &file,
   const std::string theirs = io::quote(file.model_name()->string_view());
   const std::string ours = io::quote(descriptor.model_name()->string_view());
   throw refusal(path,
-                concat("the weights belong to another model: ",
-                       theirs == ours
-                           ? concat("a ", ours, " with a different structure or number formats")
-                           : concat(theirs, ", not ", ours)),
-                kUseOwnFile);
+                concat("the weights belong to another model: a ", theirs,
+                       " with a different structure or number formats than this program's ", ours),
+                concat(kUseOwnFile, "; for retrained weights, see snncc --emit weights --like"));
 }
 
 std::string describeArray(abi::ElementType type, uint64_t bytes) {

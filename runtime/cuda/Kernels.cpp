@@ -16,6 +16,15 @@ core::Error noCode(const Gpu &gpu, const core::Program &program) {
   for (const char *name : std::span(program.description().gpus, program.description().gpu_count))
     io::appendItem(held, name);
   const std::string sm = smName(gpu.capabilities.sm);
+  for (const abi::GpuProgram *code : *program.descriptor().gpu_programs())
+    for (const abi::GpuLaunch *launch : launchesOf(*code))
+      if (code->ptx_sm() <= gpu.capabilities.sm &&
+          launch->shared_bytes() > gpu.capabilities.sharedBytesPerBlock)
+        return {SNNCC_ERROR_DEVICE, gpu.name,
+                concat("this program's kernel for ", smName(code->sms()->Get(0)), " needs ",
+                       launch->shared_bytes(), " bytes of shared memory, but ", gpu.product,
+                       ", which is ", sm, ", has ", gpu.capabilities.sharedBytesPerBlock),
+                concat("compile the model again with --gpu ", sm, " or with --schedule general")};
   return {SNNCC_ERROR_DEVICE, gpu.name,
           concat("this program holds no code that runs on ", gpu.product, ", which is ", sm,
                  "; it was compiled for ", held),

@@ -35,7 +35,7 @@ TEST_CASE("weights: a whole file that does not fit is refused by its cause") {
   const auto [weights, cause] = GENERATE(table<ToyWeights, std::string>({
       {{.formatVersion = 2}, "file has format version 2, which is newer"},
       {{.formatVersion = 0}, "no format version"},
-      {{.signature = 1, .modelName = "shd"}, "another model: 'shd', not 'toy'"},
+      {{.signature = 1, .modelName = "shd"}, "another model: a 'shd' with a different structure"},
       {{.signature = 1}, "another model: a 'toy' with a different structure"},
       {{.arrays = 2}, "has 2 arrays, but the program takes 1"},
       {{.type = abi::ElementType::Int32}, "'w' has 24 bytes of Int32"},

@@ -17,6 +17,9 @@ constexpr int64_t kRegistersPerLayer = 6;
 /// A thread's registers are allotted in multiples of this.
 constexpr int64_t kRegisterGranule = 8;
 
+/// A multiprocessor deals the warps out among so many, and the fullest one sets the limit.
+constexpr int64_t kRegisterFiles = 4;
+
 /// Longer blocks take fewer barriers a step, but more than this much shared memory for their frames
 /// would keep a second thread block off the multiprocessor.
 constexpr int64_t kComfortableFrameBytes = 40 << 10;
@@ -100,9 +103,10 @@ private:
   /// Gives the registers that are left to the largest weights that they hold. Only an mma shares a
   /// tile out among the lanes, so only its weights can live there.
   FusedPlan place(FusedTiling tiling) {
+    const int64_t threads = llvm::alignTo(tiling.warps, kRegisterFiles) * kWarpSize;
     const int64_t limit =
-        std::min(GpuTarget::kRegistersPerThread,
-                 target.registersPerBlock / tiling.threads() / kRegisterGranule * kRegisterGranule);
+        std::min<int64_t>(GpuTarget::kRegistersPerThread,
+                          llvm::alignDown(target.registersPerBlock / threads, kRegisterGranule));
     const Value output = scan.getYield().getOutputs().front();
     int64_t registers = kWorkingRegisters + kRegistersPerLayer * std::ssize(products) +
                         tiling.turnsFor(output) * (kRegistersPerLayer + 2);

@@ -14,6 +14,10 @@ namespace {
 
 int64_t kibibytes(int64_t bytes) { return llvm::divideCeil(bytes, 1024); }
 
+std::string counted(int64_t count, StringRef noun) {
+  return llvm::formatv("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string registerUse(const gpu::Resources &resources) {
   return llvm::formatv("about {0} registers a thread, of {1}", resources.registers,
                        resources.registerLimit);
@@ -36,9 +40,8 @@ std::string shortage(const gpu::Resources &resources) {
 void explain(snn::ModelOp model, const gpu::FusedPlan &plan) {
   const auto &[tiling, resources] = plan;
   emitRemark(model.getLoc()) << llvm::formatv(
-      "fused into one kernel: {0} warps take {1} sample{2} through {3} steps at a time, with {4}, "
-      "and {5}",
-      tiling.warps, tiling.samples, tiling.samples == 1 ? "" : "s", tiling.blockSteps,
+      "fused into one kernel: {0} warps take {1} through {2} at a time, with {3}, and {4}",
+      tiling.warps, counted(tiling.samples, "sample"), counted(tiling.blockSteps, "step"),
       registerUse(resources), sharedMemoryUse(resources));
   for (const auto &[product, residence] : tiling.residences)
     emitRemark(product->getLoc(), snn::nameOfProduct(product) + ": weights in ")
