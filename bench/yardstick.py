@@ -17,7 +17,8 @@ ROOT = Path(__file__).resolve().parent.parent
 YARDSTICK = ROOT.parent / "shared" / "yardstick" / "run"
 SNNCC = ROOT / "build" / "bin" / "snncc"
 WORK = ROOT / "build" / "bench"
-WORKLOADS = ["shd", "shd-busy", "recurrent"]
+WORKLOADS = ["shd", "shd-busy", "recurrent", "nmnist"]
+CPU_ONLY = ["--gpu", "none"]
 
 Seconds = dict[int, float]  # Per sample, by batch size.
 
@@ -39,7 +40,7 @@ def time_yardstick(workload: str) -> Seconds:
 def compile_and_check(workload: str) -> Path:
     folder = WORK / workload
     program = folder / "model"
-    run(SNNCC, folder / "model.nir", "--semantics", folder / "case.json", "-o", program)
+    run(SNNCC, folder / "model.nir", "--semantics", folder / "case.json", *CPU_ONLY, "-o", program)
     run(program, "run", folder / "input.npy", "--readout", "sum", "-o", folder / "ours.npy")
     ours, theirs = (np.load(folder / name) for name in ("ours.npy", "sums.npy"))
     if not np.array_equal(ours.argmax(1), theirs.argmax(1)):
@@ -70,7 +71,7 @@ def measure(workload: str, rounds: int, isa: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("workloads", nargs="*", default=WORKLOADS, metavar="WORKLOAD")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--isa", default="avx2", help="the yardstick's is avx2")
     arguments = parser.parse_args()
     if not YARDSTICK.exists():

@@ -33,7 +33,9 @@ def SNN_WindowAttr : AttrDef<SNN_Dialect, "Window"> {
   let genVerifyDecl = 1;
 }
 
-def SNN_ResidenceAttr : EnumAttr<SNN_Dialect, SNN_Residence, "residence">;
+def SNN_ResidenceAttr : EnumAttr<SNN_Dialect, SNN_Residence, "residence"> {
+  let assemblyFormat = "`` $value";
+}
 
 def SNN_MmaAttr : AttrDef<SNN_Dialect, "Mma"> {
   let mnemonic = "mma";

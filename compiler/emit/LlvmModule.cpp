@@ -11,15 +11,6 @@
 namespace snncc {
 namespace {
 
-/// CPU kernels come vectorised, unrolled and tiled as they should be, so LLVM need only tidy up.
-/// Its full pipeline takes longer and makes them no faster.
-constexpr llvm::StringRef kCpuPipeline =
-    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),gvn,instcombine<no-verify-fixpoint>,simplifycfg)";
-
-/// GPU kernels leave it to LLVM to hoist addresses and to unroll.
-constexpr llvm::StringRef kGpuPipeline = "default<O2>";
-
 void initializeBackEnds() {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
@@ -62,17 +53,18 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraphs;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
+  // The kernels come vectorised as they should be.
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = false;
+  tuning.LoopInterleaving = false;
+  llvm::PassBuilder builder(&machine, tuning);
   builder.registerLoopAnalyses(loops);
   builder.registerFunctionAnalyses(functions);
   builder.registerCGSCCAnalyses(callGraphs);
   builder.registerModuleAnalyses(modules);
   builder.crossRegisterProxies(loops, functions, callGraphs, modules);
 
-  llvm::ModulePassManager passes;
-  const bool isGpu = machine.getTargetTriple().isNVPTX();
-  llvm::cantFail(builder.parsePassPipeline(passes, isGpu ? kGpuPipeline : kCpuPipeline));
-  passes.run(module, modules);
+  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
 }
 
 std::string generateCode(llvm::Module &module, llvm::TargetMachine &machine,

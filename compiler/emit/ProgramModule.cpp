@@ -38,6 +38,8 @@ llvm::Constant *claimCpuKernels(llvm::Module &program, const CpuIsa &isa) {
     llvm::Function *kernel = claim(program, name, isa.name);
     kernel->addFnAttr("target-features", isa.llvmFeatures);
     kernel->addFnAttr("tune-cpu", "generic");
+    // Without it, the stack is not aligned for spilled vectors, and half of them span cache lines.
+    kernel->addFnAttr("frame-pointer", "all");
     entries.push_back(kernel);
   }
   return llvm::ConstantStruct::getAnon(entries);

@@ -144,3 +144,12 @@ def test_reference_refuses_what_passes_have_made(tmp_path):
     model = write_model(tmp_path, "128 x spikes", "128 x spikes", body)
     command = [SNNCC, "reference", model, SPYX_SHD / "input.npy", "-o", tmp_path / "y.npy"]
     refusal(*command, naming=[f"{model}:5:", "snn.layer"])
+
+
+def test_the_reference_does_not_replace_a_models_parameters(tmp_path):
+    model = write_linear(tmp_path, "spikes", np.eye(3))
+    parameters = model.with_suffix(".npz")
+    before = parameters.read_bytes()
+    np.save(tmp_path / "x.npy", np.ones((1, 2, 3)))
+    refusal(SNNCC, "reference", model, tmp_path / "x.npy", "-o", parameters, naming=["replace"])
+    assert parameters.read_bytes() == before

@@ -140,3 +140,17 @@ def test_a_neuron_that_fires_over_255_times_is_the_same_error(schedule, tmp_path
         on_gpu = refusal(*command, "cuda", naming=["eager", "sample 2"], env=simulated())
         assert on_gpu == refusal(*command, "cpu")
         assert not output.exists()
+
+
+@pytest.mark.parametrize("op", ["minimumf", "maximumf"])
+@pytest.mark.parametrize("zero", ["0.0", "-0.0"])
+def test_minimum_and_maximum_against_a_zero_keep_their_sign(op, zero, tmp_path):
+    body = f"""%y = snn.cell "c" (%a = %x : <4 x f32>) -> <4 x f32> {{
+        %zero = arith.constant {zero} : f32
+        %picked = arith.{op} %a, %zero : f32
+        snn.next %picked : f32
+    }}"""
+    model = write_model(tmp_path, "4 x f32", "4 x f32", body)
+    inputs = np.array([[[0.0, -0.0, np.nan, 0.0]]], np.float32)
+    output = output_everywhere(model, inputs, sms=[86])
+    assert_same_bytes(output, np.full_like(inputs, float(zero)))

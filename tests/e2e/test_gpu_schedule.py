@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from cases import SHD_MODEL, Case
-from gpu import trace_on_gpu
+from gpu import simulated, trace_on_gpu
 from gpu_code import gpu_list, schedule_of
 from gpu_networks import write_network
-from handwritten import compile_beside, random_spikes, write_model
-from programs import SNNCC, assert_same_bytes, infer, refusal
+from handwritten import compile_beside, random_spikes, write_linear, write_model
+from programs import SNNCC, assert_same_bytes, infer, refusal, run
 
 FUSING = [75, 86, 87]
 
@@ -108,3 +108,11 @@ def test_a_model_that_does_not_fit(write, lacking, enough, tmp_path):
 def test_fused_must_fit_every_gpu_that_is_named(tmp_path):
     command = [SNNCC, SHD_MODEL, "-o", tmp_path / "shd", "--schedule", "fused"]
     refusal(*command, "--gpu", "sm_61,sm_86", naming=["cannot be fused for sm_61", "--gpu"])
+
+
+def test_a_gpu_with_too_little_shared_memory_is_told_so(tmp_path):
+    model = write_linear(tmp_path, "spikes", np.random.default_rng(0).normal(0, 1, (512, 64)))
+    program = compile_beside(model, "--schedule", "fused", gpus="sm_80")
+    result = run(program, "bench", "--device", "cuda", env=simulated(sm=86), status=3)
+    assert "bytes of shared memory" in result.stderr
+    assert "--gpu sm_86" in result.stderr

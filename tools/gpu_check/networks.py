@@ -1,5 +1,6 @@
 """The models that the GPU check runs. Between them they use every kind of kernel."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,30 @@ class Shd:
     def make_input(self, samples: int, steps: int) -> Input:
         recordings: Input = np.load(ROOT / "tests/cases/spyx_shd/input.npy")
         return recordings[:samples, :steps]
+
+
+@dataclass(frozen=True)
+class Untrained:
+    """One of the files in models/ that come without parameters, with random ones."""
+
+    name: str
+    frame: tuple[int, ...]
+
+    def write(self, folder: Path) -> Path:
+        rng = np.random.default_rng(0)
+        text = (ROOT / f"models/{self.name}.mlir").read_text()
+        arrays = {}
+        for name, extents in re.findall(r'snn.param "(.+?)" : tensor<(.+?)xf32>', text):
+            shape = [int(extent) for extent in extents.split("x")]
+            is_delay = name.endswith("delays")
+            arrays[name] = rng.uniform(0, 24, shape) if is_delay else rng.normal(0.02, 0.3, shape)
+        np.savez(folder / "net.npz", allow_pickle=False, **arrays)
+        model = folder / "net.mlir"
+        model.write_text(text.replace("> {\n", '> weights "net.npz" {\n', 1))
+        return model
+
+    def make_input(self, samples: int, steps: int) -> Input:
+        return np.random.default_rng(1).random((samples, steps, *self.frame)) < 0.05
 
 
 @dataclass(frozen=True)

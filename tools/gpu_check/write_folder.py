@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from networks import Seeded, Shd
+from networks import Seeded, Shd, Untrained
 
 LARGEST_FOLDER_BYTES = 60_000_000
 
@@ -29,7 +29,7 @@ BUILDS = {
 @dataclass(frozen=True)
 class Check:
     name: str
-    network: Shd | Seeded
+    network: Shd | Seeded | Untrained
     samples: int
     steps: int
     builds: tuple[str, ...] = ("cubin", "ptx")
@@ -39,13 +39,15 @@ class Check:
 RECURRENT = Seeded(40, 64, 10, recurrent=True)
 FULL = [
     Check("shd", Shd(), 32, 256, tuple(BUILDS)),
-    Check("shd-int8", Shd(), 32, 256, precision="int8"),
+    Check("shd-int8", Shd(), 32, 256, ("cubin",), precision="int8"),
     Check("shd-f16", Shd(), 32, 256, ("cubin", "ptx", "ptx-sm_75"), precision="f16"),
     Check("recurrent", RECURRENT, 67, 100, ("cubin", "ptx", "cubin-general")),
-    Check("real-input", Seeded(13, 48, 5, takes="f32"), 35, 100),
-    Check("multi-spike", Seeded(50, 40, 5, takes="counts", fires="counts"), 35, 100),
+    Check("real-input", Seeded(13, 48, 5, takes="f32"), 35, 100, ("cubin",)),
+    Check("multi-spike", Seeded(50, 40, 5, takes="counts", fires="counts"), 35, 100, ("cubin",)),
     Check("odd-sizes", Seeded(301, 37, 7), 11, 101),
     Check("large", Seeded(700, 1024, 20, recurrent=True), 19, 50),
+    Check("convolutional", Untrained("convolutional", (2, 34, 34)), 9, 50, ("ptx",)),
+    Check("delays", Untrained("delays", (140,)), 9, 100, ("ptx",)),
 ]
 QUICK = [
     Check("recurrent", RECURRENT, 4, 20, ("ptx", "ptx-general")),

@@ -10,8 +10,8 @@ namespace {
 using snn::Residence;
 
 /// For addresses, counters and a product's sums and fragments, and for each layer's own addresses.
-/// They are set so that ptxas, which has the last word, stays below the estimate.
-constexpr int64_t kWorkingRegisters = 56;
+/// ptxas has the last word; these leave it enough room on every target that it is tested for.
+constexpr int64_t kWorkingRegisters = 64;
 constexpr int64_t kRegistersPerLayer = 6;
 
 /// A thread's registers are allotted in multiples of this.

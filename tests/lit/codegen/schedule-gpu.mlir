@@ -12,7 +12,7 @@
 // Without a loop, a thread block takes one sample, and the rows of an mma are its steps.
 // CHECK-LABEL: @feed_forward
 // CHECK: block(64) fused<samples = 1, warps = 4>
-// CHECK: snn.layer weights({{ ?}}registers)
+// CHECK: snn.layer weights(registers)
 // expected-remark-re @below {{fused into one kernel: 4 warps take 1 sample through 64 steps at a time, with about {{[0-9]+}} registers a thread, of 255, and {{[0-9]+}} KiB of shared memory, of 99}}
 snn.model @feed_forward(%in: !snn.seq<128 x spikes>) -> !snn.seq<64 x f32> {
   %w = snn.param "w" : tensor<128x64xi32>
@@ -48,7 +48,7 @@ snn.model @recurrent(%in: !snn.seq<16 x spikes>) -> !snn.seq<16 x spikes> {
 
 // Only an mma shares weights out among the registers of a warp.
 // CHECK-LABEL: @without_mma
-// CHECK: snn.layer weights({{ ?}}shared)
+// CHECK: snn.layer weights(shared)
 // expected-remark @below {{fused into one kernel}}
 snn.model @without_mma(%in: !snn.seq<128 x spikes>) -> !snn.seq<64 x f32> {
   %w = snn.param "w" : tensor<128x64xi32>
