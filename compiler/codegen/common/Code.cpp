@@ -151,7 +151,7 @@ Expr Code::constant(Type type, int64_t value) {
   const int64_t lanes = type == element ? 1 : cast<VectorType>(type).getNumElements();
   if (isa<FloatType>(element))
     return constant(getFloatAttr(element, static_cast<double>(value)), lanes);
-  const APInt bits = APInt(64, value).trunc(element.getIntOrFloatBitWidth());
+  const APInt bits = APInt(64, value).sextOrTrunc(element.getIntOrFloatBitWidth());
   return constant(getIntegerAttr(element, bits), lanes);
 }
 

@@ -1,5 +1,7 @@
 #include "compiler/codegen/cpu/Frames.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace mlir;
 
 namespace snncc::cpu {
@@ -78,8 +80,30 @@ void FrameRow::appendEvents(Expr word, Expr first, int64_t width, const Variable
 }
 
 void FrameRow::forEachEvent(function_ref<void(Expr)> body) const {
+  if (!slots.events) {
+    const Variable bits(wholeMask());
+    return code.loop(eventCount(), [&](Expr /*event*/) {
+      body(code.make<math::CountTrailingZerosOp>(bits.get()).to(code.i64()));
+      bits.set(bits.get() & (bits.get() - 1));
+    });
+  }
   const Array events = slots.events.in(scratch);
   code.loop(start(row), start(row + 1), [&](Expr event) { body(events[event].load()); });
+}
+
+Expr FrameRow::eventCount() const {
+  return slots.events ? start(row + 1) - start(row) : popcount(wholeMask()).to(code.i64());
+}
+
+Expr FrameRow::wholeMask() const {
+  const int64_t size = type().getSize();
+  const Type bits = code.getIntegerType(llvm::alignTo(size, kWordBits));
+  const Array words = elements().as(code.i64());
+  Expr mask = words.load().to(bits);
+  if (size > kWordBits)
+    mask = mask | words[1].load().to(bits) << kWordBits;
+  return mask & code.constant(code.getIntegerAttr(
+                    bits, APInt::getLowBitsSet(bits.getIntOrFloatBitWidth(), size)));
 }
 
 Expr FrameRow::total() const {

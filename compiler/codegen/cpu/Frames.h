@@ -19,15 +19,17 @@ public:
   Expr load(Expr neuron) const;
   void store(Expr neuron, Expr values) const;
 
-  /// Appends the row's events to those of the rows before, if any product reads them.
+  /// Appends the row's events to those of the rows before, if the frame has a list.
   void listEvents() const;
   /// Emits `body` for the index of each neuron that is not zero.
   void forEachEvent(llvm::function_ref<void(Expr)> body) const;
-  Expr eventCount() const { return start(row + 1) - start(row); }
+  Expr eventCount() const;
   /// The sum of the row's spikes or counts.
   Expr total() const;
 
 private:
+  /// A short mask as one integer.
+  Expr wholeMask() const;
   Expr start(Expr of) const { return slots.starts.in(scratch)[of].load(); }
   void appendEvents(Expr word, Expr first, int64_t width, const Variable &end) const;
 

@@ -58,6 +58,8 @@ void Storage::placeFrame(Value value, int64_t paddedSize) {
 void Storage::placeEvents(FrameSlots &frame) {
   Builder types(scan.getContext());
   const int64_t size = frame.type.getSize();
+  if (frame.type.getKind() == snn::ValueKind::Spikes && size <= kMostUnlistedSpikes)
+    return;
   const Type index = llvm::isUInt<16>(size - 1) ? types.getI16Type() : types.getI32Type();
   // Listing writes a whole vector at the end of the list.
   frame.events = scratch.add(index, rows * size + kLanes);

@@ -14,6 +14,9 @@ inline constexpr int64_t kLanes = 8;
 /// The spikes in a word of a mask. Frames are padded to whole words.
 inline constexpr int64_t kWordBits = 64;
 
+/// A product walks the bits of a mask of up to so many spikes itself: a list would cost more.
+inline constexpr int64_t kMostUnlistedSpikes = 2 * kWordBits;
+
 /// A frame that outlives its layer. It has a row for each step of a block, after row 0, which is
 /// the step before the block. A row is a bit mask, 16-bit counts or floats; its padding holds
 /// anything.
@@ -23,7 +26,8 @@ struct FrameSlots {
   /// The last row of the block before, in the state. Only if the frame is carried.
   Slot kept;
 
-  /// Only if an integer product reads the frame: the indices that are not zero, row after row, ...
+  /// Only if an integer product reads counts, or a longer mask: the indices that are not zero, row
+  /// after row, ...
   Slot events;
   /// ... where each row's begin, ...
   Slot starts;

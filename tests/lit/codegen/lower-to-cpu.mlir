@@ -27,10 +27,10 @@
 
 // The readout adds in f64.
 // CHECK: arith.addf {{.*}} vector<8xf64>
-snn.model @net(%in: !snn.seq<16 x spikes>) -> !snn.seq<80 x spikes> {
-  %w = snn.param "w" : tensor<16x80xf32> = dense<0.25>
-  %out = snn.scan (%x = %in : <16 x spikes>) -> <80 x spikes> {
-    %i = snn.linear %x, %w : <16 x spikes> -> <80 x f32>
+snn.model @net(%in: !snn.seq<200 x spikes>) -> !snn.seq<80 x spikes> {
+  %w = snn.param "w" : tensor<200x80xf32> = dense<0.25>
+  %out = snn.scan (%x = %in : <200 x spikes>) -> <80 x spikes> {
+    %i = snn.linear %x, %w : <200 x spikes> -> <80 x f32>
     %s = snn.lif "n" %i decay(0.5) threshold(1.0) reset(zero, immediate) : <80 x f32> -> <80 x spikes>
     snn.yield %s : <80 x spikes>
   }
