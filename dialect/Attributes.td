@@ -34,7 +34,7 @@ def SNN_WindowAttr : AttrDef<SNN_Dialect, "Window"> {
 }
 
 def SNN_ResidenceAttr : EnumAttr<SNN_Dialect, SNN_Residence, "residence"> {
-  let assemblyFormat = "`` $value";
+  let assemblyFormat = "`(` $value `)`";
 }
 
 def SNN_MmaAttr : AttrDef<SNN_Dialect, "Mma"> {

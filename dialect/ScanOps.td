@@ -71,7 +71,7 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
     OpBuilder<(ins "::mlir::Value":$frame)>
   ];
   let assemblyFormat = [{
-    (`tile` `(` $tile^ `)`)? (`weights` `(` $residence^ `)`)? `->` type($output) $region attr-dict
+    (`tile` `(` $tile^ `)`)? (`weights` `` $residence^)? `->` type($output) $region attr-dict
   }];
   let extraClassDeclaration = [{
     /// The value inside that becomes the result.
