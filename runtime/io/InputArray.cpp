@@ -27,7 +27,12 @@ std::string_view adviseOnShape(const Shape &shape, const Port &port) {
 Sequences fitToPort(Array array, const Port &port, InputFormat format) {
   const Shape &shape = array.shape();
   const int64_t leadingAxes = array.rank() - std::ssize(port.shape);
-  if (leadingAxes < 1 || leadingAxes > 2 ||
+  // After batch and time, an axis of one value is harmless: [1, 28, 28] is also [28, 28].
+  const int64_t stepAxis = std::min<int64_t>(leadingAxes, 2);
+  if (leadingAxes < 1 ||
+      std::any_of(
+          shape.begin() + stepAxis, shape.begin() + leadingAxes,
+          [](int64_t extent) { return extent != 1; }) ||
       !std::ranges::equal(std::span(shape).subspan(leadingAxes), port.shape))
     throw array.origin().error(concat("the input has shape ", shape, ", but the model takes ",
                                       describeShape(port, format.layout)),
@@ -37,7 +42,8 @@ Sequences fitToPort(Array array, const Port &port, InputFormat format) {
         concat("packed input must be uint8, but this is ", nameOf(array.dtype())),
         "make it with numpy.packbits along the time axis, or leave out --packed");
 
-  Sequences sequences(std::move(array), std::ssize(port.shape), format.layout);
+  const int64_t stepRank = array.rank() - stepAxis;
+  Sequences sequences(std::move(array), stepRank, format.layout);
   if (sequences.samples() == 0 || sequences.steps() == 0)
     throw sequences.array().origin().error(concat("the input has no ",
                                                   sequences.samples() == 0 ? "samples" : "steps",

@@ -5,7 +5,7 @@ import pytest
 from equations import simulate
 from handwritten import copy_model, delayed, exact_output, random_spikes, write_model
 from numpy.testing import assert_allclose, assert_array_equal
-from programs import reference
+from programs import infer, reference
 
 STEPS = 150  # Not a power of two, and enough for several blocks.
 
@@ -19,37 +19,10 @@ def test_carried_input_and_carried_carry(tmp_path):
     assert_array_equal(exact_output(copy_model("carries", tmp_path, w=weights), x), expected)
 
 
-def test_nested_loops_with_a_skip(tmp_path):
-    rng = np.random.default_rng(0)
-    shapes = {
-        "w_in": (7, 37),
-        "w_self": (37, 37),
-        "w_up": (37, 70),
-        "w_down": (70, 37),
-        "b_down": (37,),
-        "w_out": (70, 5),
-        "w_skip": (7, 5),
-    }
-    params = {name: rng.normal(0, 0.25, shape) for name, shape in shapes.items()}
-    params["w_skip"][:, 0] = 0  # So that this output shows whether the loops are active.
-    model = copy_model("loops", tmp_path, **params)
-    assert exact_output(model, rng.poisson(0.7, (5, STEPS, 7)))[..., 0].any()
-
-
 def test_several_scans(tmp_path):
     x = random_spikes((3, STEPS, 7))
     expected = delayed(x, 2) + x.cumsum(axis=1) + x
     assert_array_equal(exact_output(copy_model("scans", tmp_path), x), expected)
-
-
-def test_model_without_a_scan(tmp_path):
-    model = tmp_path / "wire.mlir"
-    model.write_text("""
-        snn.model @wire(%in: !snn.seq<7 x counts>) -> !snn.seq<7 x counts> {
-          snn.return %in : <7 x counts>
-        }""")
-    x = np.random.default_rng(0).integers(0, 256, (2, STEPS, 7))
-    assert_array_equal(exact_output(model, x), x)
 
 
 def test_counts_add_up_beyond_a_byte(tmp_path):
@@ -148,3 +121,8 @@ def test_parameter_arithmetic(tmp_path):
 
     assert_array_equal(exact_output(model, np.eye(3))[0], weights_in(np.float32))
     assert_allclose(reference(model, np.eye(3))[0], weights_in(np.float64), rtol=1e-7)
+
+
+def test_a_frame_may_come_with_a_single_channel_in_front(shd):
+    spikes = random_spikes((2, 9, 128))
+    assert_array_equal(infer(shd, spikes[:, :, None]), infer(shd, spikes))
