@@ -2,6 +2,7 @@
 
 #include "compiler/driver/Equations.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace snncc {

@@ -38,11 +38,12 @@ def integer_multiplications(sm):
 
 
 def output_everywhere(model, inputs, *, sms=GENERATIONS, schedules=("fused", "general")):
-    """What `reference --exact` gives, once the CPU and each GPU have given it too."""
+    """What `reference --exact` gives, once each CPU variant and GPU have given it too."""
     expected = reference(model, inputs, "--exact")
     for schedule in schedules:
         program = compile_beside(model, "--schedule", schedule, gpus=gpu_list(sms))
-        assert_same_bytes(infer(program, inputs), expected)
+        for isa in run_json(program, "info")["isas"]:
+            assert_same_bytes(infer(program, inputs, "--isa", isa), expected)
         for sm in sms:
             print(f"{schedule} on sm_{sm}")  # pytest shows it if the test fails.
             assert_same_bytes(infer_on_gpu(program, inputs, sm=sm), expected)

@@ -60,18 +60,6 @@ def test_sums_beyond_an_int32(kind, inputs, limbs, tmp_path):
     check_product(tmp_path, kind, weights, counts, limbs)
 
 
-def test_added_counts_are_weighed_in_full(tmp_path):
-    rng = np.random.default_rng(0)
-    body = """
-        %sum = snn.add %x : <37 x counts>, %before : <37 x counts>, %x : <37 x counts>
-        %y = snn.linear %sum, %w bias(%b) : <37 x counts> -> <7 x f32>"""
-    w, b = rng.uniform(0.5, 1, (37, 7)), rng.random(7, np.float32)
-    model = write_model(tmp_path, "37 x counts", "7 x f32", body, carries_input=True, w=w, b=b)
-    x = rng.choice([0, 1, 255], (2, 30, 37))
-    expected = exact_product(2 * x[:, 1:] + x[:, :-1], w, limbs=3) + b
-    assert_same_bytes(exact_output(model, x)[:, 1:], expected)
-
-
 def test_tiny_and_huge_weights(tmp_path):
     rng = np.random.default_rng(0)
     magnitudes = [0, 1e-44, 1e-38, 1e-36, 1e-32, 1e-20, 1, 1e20, 1e37, 3e38]

@@ -40,7 +40,7 @@ FrameRows Workspace::allRowsOf(const FrameLayout &layout) const {
 }
 
 FrameRows Workspace::rowsOf(Value frame) const {
-  const FrameRows all = allRowsOf(storage.frame(frame));
+  FrameRows all = allRowsOf(storage.frame(frame));
   if (storage.isCarried(frame))
     return all;
   return {all.layout, Array(all.bytes(samples).pointer(), code().i8(), all.layout.rowBytes,

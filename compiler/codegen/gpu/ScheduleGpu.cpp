@@ -2,6 +2,7 @@
 #include "compiler/codegen/gpu/Resources.h"
 #include "compiler/codegen/gpu/Target.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;

@@ -1,6 +1,8 @@
 #include "compiler/codegen/Passes.h"
 #include "compiler/codegen/gpu/Target.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace mlir;
 
 namespace snncc {
