@@ -114,6 +114,8 @@ def test_preset_fits_its_case_and_gives_its_output(workbench, name):
     assert "," not in fitting or name == "norse_if_ties", "only IF neurons leave no mark"
 
     options = ["--from", stated["preset"], "--input", "real"]
+    if name == "snntorch_conv_avgpool":  # It was not built with the default reset.
+        options += ["--set", "reset=zero", "--set", "reset_timing=immediate"]
     inputs = np.load(case.input)
     by_name = {
         scope: rules for scope, rules in stated["overrides"].items() if scope not in FIELDS_OF

@@ -14,6 +14,9 @@ using snn::Residence;
 constexpr int64_t kWorkingRegisters = 64;
 constexpr int64_t kRegistersPerLayer = 6;
 
+/// Weights in shared memory pass through registers too, a tile's depth at a time.
+constexpr int64_t kRegistersForPassingWeights = 24;
+
 /// A thread's registers are allotted in multiples of this.
 constexpr int64_t kRegisterGranule = 8;
 
@@ -114,10 +117,19 @@ private:
       registers +=
           tiling.turnsFor(layer->getResult(0)) * (kRegistersPerLayer + Neuron::registersOf(layer));
 
-    for (Operation *op : products) {
+    const auto neededFor = [&](Operation *op) {
       auto product = dyn_cast<snn::IntLinearOp>(op);
-      const int64_t needed =
-          product && product.getMma() ? registersForWeights(storage, product, tiling.warps) : limit;
+      return product && product.getMma() ? registersForWeights(storage, product, tiling.warps)
+                                         : limit;
+    };
+    int64_t forAllIntegers = 0;
+    for (Operation *op : products)
+      forAllIntegers += isa<snn::IntLinearOp>(op) ? neededFor(op) : 0;
+    if (registers + forAllIntegers > limit)
+      registers += kRegistersForPassingWeights;
+
+    for (Operation *op : products) {
+      const int64_t needed = neededFor(op);
       const bool fits = registers + needed <= limit;
       tiling.residences[op] = fits ? Residence::Registers : Residence::Shared;
       registers += fits ? needed : 0;
