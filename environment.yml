@@ -17,11 +17,15 @@ dependencies:
   - clangxx=21.1.8
   - gxx_impl_linux-64=14.3.0
   - sysroot_linux-64=2.17
+  - gxx_impl_linux-aarch64=14.3.0
+  - sysroot_linux-aarch64=2.17
   - cmake
   - ninja
   - ccache
+  - patchelf
   # Tests.
   - catch2=3.16.0
+  - compiler-rt=21.1.8
   - lit=22.1.1
   - python=3.12
   - numpy=2.5
