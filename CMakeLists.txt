@@ -22,6 +22,15 @@ include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
 # What tools such as clang-tidy need before they can read a source file.
 add_custom_target(generated-headers)
 
+# A folder is a library: sources_in(VARIABLE FOLDER...) lists the C and C++ files of folders.
+function(sources_in variable)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE cpp)
+  list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE c)
+  file(GLOB files CONFIGURE_DEPENDS ${cpp} ${c})
+  list(TRANSFORM files REPLACE "/\\./" "/")
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
 enable_testing()
 add_subdirectory(runtime)
 include(cmake/Mlir.cmake)

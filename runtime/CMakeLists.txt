@@ -17,62 +17,16 @@ add_library(snncc-abi INTERFACE)
 add_dependencies(snncc-abi snncc-schemas)
 target_link_libraries(snncc-abi INTERFACE ${ZLIB_ARCHIVE})
 
-add_library(snncc-io STATIC
-  io/Array.cpp
-  io/DType.cpp
-  io/InputArray.cpp
-  io/InputFile.cpp
-  io/MappedFile.cpp
-  io/Npy.cpp
-  io/NpyWriter.cpp
-  io/Npz.cpp
-  io/NpzWriter.cpp
-  io/OutputFile.cpp
-  io/Port.cpp
-  io/ResultFile.cpp
-  io/Sequences.cpp
-  io/Text.cpp
-  io/Zip.cpp)
+sources_in(sources io)
+add_library(snncc-io STATIC ${sources})
 target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE})
 
 # Implements include/snncc.h for the generated code that it is linked with.
-add_library(snncc-runtime STATIC
-  core/Api.cpp
-  core/DeviceRequest.cpp
-  core/LinkedProgram.cpp
-  core/Model.cpp
-  core/Program.cpp
-  core/SelfTest.cpp
-  core/SelfTestInput.cpp
-  core/Session.cpp
-  core/Survey.cpp
-  core/Weights.cpp
-  cpu/CpuDevice.cpp
-  cpu/Host.cpp
-  cpu/ThreadPool.cpp
-  cuda/Advice.cpp
-  cuda/CudaDevice.cpp
-  cuda/Driver.cpp
-  cuda/Gpu.cpp
-  cuda/Images.cpp
-  cuda/Kernels.cpp
-  cuda/Passes.cpp
-  cuda/Rows.cpp
-  cuda/Workspace.cpp)
+sources_in(sources core cpu cuda)
+add_library(snncc-runtime STATIC ${sources})
 target_link_libraries(snncc-runtime PUBLIC snncc-abi snncc-io pthread dl)
 
 # The main of an emitted program. It reaches the model through the C API alone.
-add_library(snncc-runner STATIC
-  runner/Bench.cpp
-  runner/CommandLine.cpp
-  runner/Compare.cpp
-  runner/Comparison.cpp
-  runner/Console.cpp
-  runner/Doctor.cpp
-  runner/Evaluate.cpp
-  runner/Info.cpp
-  runner/Json.cpp
-  runner/Main.cpp
-  runner/Model.cpp
-  runner/Run.cpp)
+sources_in(sources runner)
+add_library(snncc-runner STATIC ${sources})
 target_link_libraries(snncc-runner PUBLIC snncc-runtime snncc-io)

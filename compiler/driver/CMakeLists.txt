@@ -2,7 +2,7 @@ snncc_library(snncc-pipeline Pipeline.cpp LINK snncc-codegen snncc-transforms)
 
 snncc_program(snncc-opt SnnccOptMain.cpp LINK snncc-pipeline)
 
-snncc_program(snncc
-  Compile.cpp CompileCommand.cpp Deployed.cpp Diagnostics.cpp Equations.cpp Explain.cpp
-  ReferenceCommand.cpp SnnccMain.cpp Targets.cpp
+sources_in(sources .)
+list(FILTER sources EXCLUDE REGEX "/(Pipeline|SnnccOptMain)[.]cpp$")
+snncc_program(snncc ${sources}
   LINK snncc-emit snncc-import snncc-io snncc-pipeline snncc-reference)

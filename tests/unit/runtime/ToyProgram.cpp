@@ -1,4 +1,4 @@
-#include "tests/unit/ToyProgram.h"
+#include "tests/unit/runtime/ToyProgram.h"
 
 #include <array>
 #include <cassert>

@@ -2,7 +2,7 @@
 #include "runtime/core/Program.h"
 #include "runtime/cpu/Host.h"
 #include "tests/unit/Files.h"
-#include "tests/unit/ToyProgram.h"
+#include "tests/unit/runtime/ToyProgram.h"
 
 #include <array>
 #include <thread>

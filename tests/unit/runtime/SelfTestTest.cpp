@@ -4,7 +4,7 @@
 #include "runtime/core/SelfTestInput.h"
 #include "runtime/cpu/CpuDevice.h"
 #include "tests/unit/Files.h"
-#include "tests/unit/ToyProgram.h"
+#include "tests/unit/runtime/ToyProgram.h"
 
 #include <cmath>
 #include <functional>

@@ -1,7 +1,7 @@
 #include "runtime/include/snncc.h"
-#include "tests/unit/AllocationCounter.h"
+#include "tests/unit/runtime/AllocationCounter.h"
 #include "tests/unit/Files.h"
-#include "tests/unit/ToyProgram.h"
+#include "tests/unit/runtime/ToyProgram.h"
 
 #include <bit>
 #include <cfenv>

@@ -1,5 +1,5 @@
 // The toy's GPU kernel. A thread takes one integrator of one sample through the pass.
-#include "tests/unit/ToyProgram.h"
+#include "tests/unit/runtime/ToyProgram.h"
 
 namespace snncc::test {
 

@@ -1,4 +1,4 @@
-#include "tests/unit/AllocationCounter.h"
+#include "tests/unit/runtime/AllocationCounter.h"
 
 #include <atomic>
 #include <cstdlib>

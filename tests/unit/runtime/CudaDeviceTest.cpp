@@ -5,7 +5,7 @@
 #include "runtime/cpu/CpuDevice.h"
 #include "runtime/cuda/Passes.h"
 #include "tests/unit/Files.h"
-#include "tests/unit/ToyProgram.h"
+#include "tests/unit/runtime/ToyProgram.h"
 
 #include <dlfcn.h>
 

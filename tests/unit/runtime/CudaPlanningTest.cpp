@@ -4,7 +4,7 @@
 #include "runtime/cuda/Passes.h"
 #include "runtime/cuda/Rows.h"
 #include "tests/unit/Files.h"
-#include "tests/unit/ToyProgram.h"
+#include "tests/unit/runtime/ToyProgram.h"
 
 #include <catch2/generators/catch_generators_range.hpp>
 

@@ -1,7 +1,7 @@
 #include "runtime/core/Weights.h"
 #include "runtime/core/Program.h"
 #include "tests/unit/Files.h"
-#include "tests/unit/ToyProgram.h"
+#include "tests/unit/runtime/ToyProgram.h"
 
 namespace snncc::test {
 namespace {
