@@ -33,8 +33,8 @@ constexpr std::array<Command, 5> kCommands{{
     {"doctor", "", 0, 0, "Show the driver and the devices, and test the model on each", doctor},
 }};
 
-/// The options of a group that has a command's name are for that command alone.
-std::string groupOf(std::string_view command) { return concat("Options of ", command); }
+/// The options of a group that names commands are for those commands alone.
+std::string groupOf(std::string_view commands) { return concat("Options of ", commands); }
 
 io::Error usageError(std::string_view cause) {
   return {programName(), cause, concat("see '", programName(), " --help'")};
@@ -174,6 +174,15 @@ private:
     add("--atol", kTolerance, options.atol, parseTolerance,
         "Or by this much, if that is more. Default: as --rtol")
         ->group(groupOf("compare"));
+    app.add_flag("--stream", options.stream, "Time single steps of one sample")
+        ->group(groupOf("bench"));
+    add("--window", kCount, options.window, parseCount,
+        "Print a line every N steps. Default: the binning's steps")
+        ->group(groupOf("stream"));
+    add("--load-state", kFile, options.loadState, parseName, "Resume from a saved state")
+        ->group(groupOf("stream"));
+    add("--save-state", kFile, options.saveState, parseName, "Save the state at the end")
+        ->group(groupOf("stream"));
   }
 
   const Command &findCommand() const {
@@ -191,7 +200,7 @@ private:
   void checkOptionsApply(const Command &command) const {
     for (const CLI::Option *option : app.get_options())
       if (option->count() > 0 && option->get_group().starts_with(groupOf("")) &&
-          option->get_group() != groupOf(command.name))
+          option->get_group().find(command.name) == std::string::npos)
         throw usageError(concat(option->get_name(), " is not an option of ", command.name));
   }
 

@@ -28,14 +28,19 @@ struct Options {
   std::optional<std::string> weights;
   std::optional<std::string> device;
   std::optional<std::string> isa;
+  std::optional<std::string> loadState;
+  std::optional<std::string> saveState;
   std::optional<int64_t> threads;
   std::optional<int64_t> batch;
   std::optional<int64_t> chunk;
+  std::optional<int64_t> window;
   std::optional<Readout> readout;
   std::optional<double> rtol;
   std::optional<double> atol;
   io::InputFormat format;
   bool json = false;
+  /// Whether `bench` times single steps.
+  bool stream = false;
 
   /// If so, no other device may stand in for it.
   bool namesDevice() const { return device && device != "auto"; }
