@@ -17,6 +17,7 @@ struct ModelSource {
   std::optional<std::string> semanticsPath; // --semantics
   std::vector<std::string> settings;        // --set, each [NODE:]KEY=VALUE
   std::optional<snn::ValueKind> inputKind;  // --input
+  std::optional<std::string> binning;       // --binning
 };
 
 /// Returns a verified module that holds one `snn.model`, each of whose parameters has its value.

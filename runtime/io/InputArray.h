@@ -1,16 +1,9 @@
 // Reads an array as the input of a model, or as one of its named inputs.
 #pragma once
 
-#include "runtime/io/Port.h"
-#include "runtime/io/Sequences.h"
+#include "runtime/io/InputFormat.h"
 
 namespace snncc::io {
-
-struct InputFormat {
-  Layout layout = Layout::BatchFirst;
-  /// Each byte holds eight steps, the earliest in its top bit, as numpy.packbits makes it.
-  bool packedTime = false;
-};
 
 /// Some steps of some samples. Each sample is [steps][channels], and they are counted from the
 /// window's first.

@@ -19,17 +19,27 @@ InputFile::InputFile(const std::string &path, const Port &port, InputFormat form
   for (Array &stored : readArrays(path, port, "input")) {
     const Port &part = parts[arrays.size()];
     const InputArray &array = arrays.emplace_back(std::move(stored), part, format);
-    if (array.samples() != samples() || array.steps() != steps())
+    if (array.samples() != totalSamples() || array.steps() != steps())
       throw Error(path,
                   concat("array ", quote(part.name), " has ", describeExtent(array), ", but ",
                          quote(parts.front().name), " has ", describeExtent(arrays.front())),
                   "all inputs need the same samples and steps");
   }
+  select(path, format.samples);
 }
 
 InputFile::InputFile(Array array, const Port &port, InputFormat format)
     : valueBytes(bytesOf(port.kind)) {
-  arrays.emplace_back(std::move(array), port, format);
+  arrays.emplace_back(array, port, format);
+  select(array.origin().file, format.samples);
+}
+
+void InputFile::select(const std::string &path, const std::optional<SampleRange> &range) {
+  const auto [first, end] = range.value_or(SampleRange());
+  if (first >= totalSamples())
+    throw Error(path, concat("--samples starts at ", first, ", but the input has ",
+                             counted(totalSamples(), "sample")));
+  selected = {first, std::min(end, totalSamples()) - first};
 }
 
 int64_t InputFile::channels() const {
@@ -40,6 +50,7 @@ int64_t InputFile::channels() const {
 }
 
 InputWindow InputFile::read(Range sampleRange, Range stepRange) {
+  sampleRange.first += selected.first;
   if (arrays.size() == 1)
     return arrays.front().read(sampleRange, stepRange);
 

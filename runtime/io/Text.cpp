@@ -51,6 +51,15 @@ std::string quote(std::string_view text) {
   return concat("'", shown, text.size() > kLongest ? "...'" : "'");
 }
 
+std::string_view trim(std::string_view text) {
+  const auto isSpace = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && isSpace(text.front()))
+    text.remove_prefix(1);
+  while (!text.empty() && isSpace(text.back()))
+    text.remove_suffix(1);
+  return text;
+}
+
 bool hasExtension(std::string_view path, std::string_view extension) {
   const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
   return path.size() >= extension.size() &&

@@ -36,6 +36,9 @@ std::string cudaRelease(int64_t version);
 /// Quotes text that came from a file, shortened and with its control characters masked.
 std::string quote(std::string_view text);
 
+/// Without the spaces, tabs and line ends around it.
+std::string_view trim(std::string_view text);
+
 /// Whether a path ends in an extension such as ".npy", in any letter case.
 bool hasExtension(std::string_view path, std::string_view extension);
 

@@ -1,0 +1,103 @@
+// How the events of a sensor become the steps of a model's input.
+#pragma once
+
+#include "runtime/io/Port.h"
+
+namespace snncc::io {
+
+struct Event {
+  /// In microseconds.
+  int64_t t = 0;
+  int64_t x = 0;
+  int64_t y = 0;
+  int64_t p = 0;
+};
+
+/// The keys of `--binning`. Zero stands for a key that is left out.
+struct Binning {
+  /// These keep the products of the binning's formula within 64 bits.
+  static constexpr int64_t kLongestStep = 1'000'000'000'000'000;
+  static constexpr int64_t kLargestCount = INT32_MAX;
+
+  /// Reads text such as "step=0.001,steps=300,channels=34x34,clip=1". Its errors name `source`.
+  static Binning parse(std::string_view text, std::string_view source = "--binning");
+
+  /// What `parse` reads back.
+  std::string text() const;
+
+  /// With each key that `other` gives in place of this one's.
+  Binning overriddenBy(const Binning &other) const;
+
+  bool operator==(const Binning &) const = default;
+
+  /// The one key that binning cannot do without.
+  int64_t stepNanoseconds = 0;
+  /// Of a sample. Default: those of the file's longest sample.
+  int64_t steps = 0;
+  /// Of the sensor; `channels=700` has no height. Default: those of the model's input.
+  int64_t width = 0;
+  int64_t height = 0;
+  /// Default: the largest count that the model's input holds.
+  int64_t clip = 0;
+};
+
+/// A binning, fitted to a model's input. Mapping an event allocates nothing.
+class Binner {
+public:
+  /// Throws, and names `source`, if the binning has no step or does not fit the port.
+  Binner(const Binning &binning, const Port &port, std::string_view source = "--binning");
+
+  /// For a time that is not negative. A step beyond the range of the type is its largest value.
+  int64_t stepOf(int64_t microseconds) const {
+    constexpr int64_t kLatest = INT64_MAX / 1000;
+    if (microseconds <= kLatest)
+      return microseconds * 1000 / step;
+    const int64_t whole = microseconds / step;
+    return whole < kLatest ? whole * 1000 + microseconds % step * 1000 / step : INT64_MAX;
+  }
+
+  /// Whether the event lies on the sensor, at a time that is not negative.
+  bool admits(const Event &event) const {
+    return event.t >= 0 && columns.holds(event.x) && rows.holds(event.y) &&
+           planeOf(event.p) < planes;
+  }
+
+  /// The cause for an error about an event that is not admitted.
+  std::string explainRefusal(const Event &event) const;
+
+  /// For an admitted event, its position in the flat input of one step.
+  int64_t channelOf(const Event &event) const {
+    return (planeOf(event.p) * rows.inputs + rows.scale(event.y)) * columns.inputs +
+           columns.scale(event.x);
+  }
+
+  /// The largest count of a channel in a step.
+  int64_t clip() const { return largestCount; }
+
+  /// Whether events need a `y`.
+  bool hasRows() const { return rows.sensor > 1; }
+
+private:
+  struct Axis {
+    int64_t inputs = 1;
+    int64_t sensor = 1;
+
+    bool holds(int64_t position) const { return position >= 0 && position < sensor; }
+    int64_t scale(int64_t position) const {
+      return inputs == sensor ? position : position * inputs / sensor;
+    }
+  };
+
+  /// A single plane takes every polarity. Otherwise -1 is 0, as sensors write "off" either way.
+  int64_t planeOf(int64_t p) const { return planes == 1 || p == -1 ? 0 : p < 0 ? planes : p; }
+
+  bool fitAxes(const Binning &binning, Shape shape);
+
+  int64_t step;
+  int64_t largestCount;
+  int64_t planes = 1;
+  Axis rows;
+  Axis columns;
+};
+
+} // namespace snncc::io

@@ -1,0 +1,65 @@
+#include "runtime/io/Numbers.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace snncc::io {
+namespace {
+
+bool isDigit(char c) { return c >= '0' && c <= '9'; }
+
+bool appendDigit(int64_t &number, int digit) {
+  return !__builtin_mul_overflow(number, 10, &number) &&
+         !__builtin_add_overflow(number, digit, &number);
+}
+
+} // namespace
+
+std::optional<int64_t> parseWhole(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-"))
+    text.remove_prefix(1);
+  int64_t number = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (problem != std::errc() || end != text.data() + text.size())
+    return std::nullopt;
+  return number;
+}
+
+std::optional<Decimal> parseDecimal(std::string_view text, int shift) {
+  constexpr int64_t kLargestExponent = 1000;
+
+  const bool isNegative = text.starts_with('-');
+  text.remove_prefix(isNegative || text.starts_with('+') ? 1 : 0);
+  const std::string_view digits = text.substr(0, text.find_first_of("eE"));
+  const std::optional<int64_t> exponent =
+      digits.size() == text.size() ? 0 : parseWhole(text.substr(digits.size() + 1));
+  const size_t point = std::min(digits.find('.'), digits.size());
+  const int64_t digitCount = std::ssize(digits) - (point < digits.size() ? 1 : 0);
+  if (!exponent || *exponent > kLargestExponent || *exponent < -kLargestExponent ||
+      digitCount == 0 || std::ranges::count_if(digits, isDigit) != digitCount)
+    return std::nullopt;
+
+  int64_t magnitude = 0;
+  int tenths = 0;
+  bool hasMore = false;
+  // Of the digits to come, how many are ahead of the shifted point.
+  int64_t ahead = static_cast<int64_t>(point) + *exponent + shift;
+  for (const char c : digits) {
+    if (c == '.')
+      continue;
+    if (ahead > 0 && !appendDigit(magnitude, c - '0'))
+      return std::nullopt;
+    tenths = ahead == 0 ? c - '0' : tenths;
+    hasMore |= ahead < 0 && c != '0';
+    --ahead;
+  }
+  for (; ahead > 0; --ahead)
+    if (!appendDigit(magnitude, 0))
+      return std::nullopt;
+  const bool roundsUp = tenths > 5 || (tenths == 5 && (hasMore || magnitude % 2 == 1));
+  if (roundsUp && __builtin_add_overflow(magnitude, 1, &magnitude))
+    return std::nullopt;
+  return Decimal{isNegative ? -magnitude : magnitude, tenths == 0 && !hasMore};
+}
+
+} // namespace snncc::io
