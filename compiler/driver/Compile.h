@@ -13,6 +13,8 @@ struct CodeOptions {
   GpuSchedule schedule = GpuSchedule::Auto;
   /// As snn-choose-formats takes them.
   llvm::SmallVector<int64_t> limbs;
+  /// As `--probe` takes them: "LAYER", "LAYER.VARIABLE" or "all".
+  std::vector<std::string> probes;
 };
 
 /// What the passes said of their decisions, a line each.

@@ -27,7 +27,8 @@ struct GpuArguments {
   uint64_t scratch;
   /// [sample][step][padded input size]: bits for spikes, lowest first; bytes for counts; floats.
   uint64_t input;
-  /// [sample][step][output size]: bytes for spikes, and otherwise floats. Or null.
+  /// [sample][step][output size]: bytes for spikes, and otherwise floats. Or null. With probes, a
+  /// step is all floats, and their frames follow the output.
   uint64_t output;
   /// A uint64 that starts as kGpuNoFault. Kernels lower it to sample << 32 | fault code.
   uint64_t fault;

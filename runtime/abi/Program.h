@@ -32,9 +32,9 @@ struct CpuKernels {
   /// Advances one sample by 1 to `block_steps` steps, and returns a fault code.
   ///
   /// `input` is [steps][input size], in bytes for spikes and counts and in floats for reals.
-  /// `output` is [steps][output size], or null. `summary` is [output size]. These three need only
-  /// their elements' alignment. `scratch` is zeroed when it is allocated, and holds nothing that
-  /// one call needs from another.
+  /// `output` is null, or has a row for each step: the output, and then each probe's frame.
+  /// `summary` is [output size]. These three need only their elements' alignment. `scratch` is
+  /// zeroed when it is allocated, and holds nothing that one call needs from another.
   int32_t (*advance)(const void *prepared, void *state, void *scratch, const void *input,
                      int64_t steps, float *output, double *summary, Reduction reduction);
 };
@@ -44,6 +44,8 @@ struct Program {
   const void *descriptor;               // A flatbuffer; see descriptor.fbs.
   const CpuKernels *cpuKernels;         // One for each of the descriptor's CPU variants.
   const Prepare *gpuPrepares = nullptr; // One for each of its GPU programs. They run on the CPU.
+  const uint8_t *weights = nullptr;     // An embedded weight file, aligned to 16 bytes; or null.
+  uint64_t weightBytes = 0;
 };
 
 inline constexpr const char *kProgramSymbol = "snncc_program";

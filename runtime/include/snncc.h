@@ -9,6 +9,9 @@
  *     snncc_session_advance(session, &window);
  *     snncc_session_read(session, 1, scores);
  *
+ * A sensor's events can take the place of windows (snncc_session_push_events), and a session can
+ * be saved and resumed elsewhere (snncc_session_save).
+ *
  * Results have the same bits whatever the device, the threads, and the windows that the input is
  * cut into. Every function leaves the caller's floating-point mode as it found it. One
  * that uses a GPU leaves that GPU's primary CUDA context current on the calling thread.
@@ -42,14 +45,16 @@ typedef enum snncc_status {
   SNNCC_ERROR_WEIGHTS = 2,
   /* The device or instruction set cannot be used, or has failed. */
   SNNCC_ERROR_DEVICE = 3,
-  /* The input holds a value that its kind excludes. */
+  /* The input holds a value that its kind excludes, or an event that its binning does. */
   SNNCC_ERROR_INPUT = 4,
   /* A neuron's count of spikes in one step left 0 to 255. */
   SNNCC_ERROR_OVERFLOW = 5,
   /* The system refused memory or a thread. */
   SNNCC_ERROR_RESOURCES = 6,
   /* The GPU has too little free memory. A session for fewer samples needs less. */
-  SNNCC_ERROR_DEVICE_MEMORY = 7
+  SNNCC_ERROR_DEVICE_MEMORY = 7,
+  /* A saved state is damaged, too new, another model's, or does not fit the session. */
+  SNNCC_ERROR_STATE = 8
 } snncc_status;
 
 /* Explains the calling thread's last failure in a few lines, without a final newline. Never NULL.
@@ -91,6 +96,55 @@ typedef struct snncc_gpu_code {
   uint32_t cubin_cuda_version;
 } snncc_gpu_code;
 
+/* How a sensor's events become steps: the keys of snncc's --binning. Zero leaves a key out. */
+typedef struct snncc_binning {
+  size_t size;
+  int64_t step_nanoseconds;
+  /* Of a sample in a data set. A session takes events for as long as they come. */
+  int64_t steps;
+  /* Of the sensor, which has no height if it is a row of channels. Default: the input's. */
+  int64_t width;
+  int64_t height;
+  /* The most events that a channel counts in a step. Default: as many as the input holds. */
+  int64_t clip;
+} snncc_binning;
+
+static inline void snncc_binning_initialize(snncc_binning *out_binning) {
+  memset(out_binning, 0, sizeof(*out_binning));
+  out_binning->size = sizeof(*out_binning);
+}
+
+/* A frame inside the model that snncc's --probe has made recordable. */
+typedef struct snncc_probe {
+  size_t size;
+  /* Its kind and shape, as in the source model. Its name is "LAYER" or "LAYER.VARIABLE". The input
+   * of a connection, which --probe all adds where no layer gives it, has none. */
+  const snncc_port *port;
+  /* The two parts of that name, or NULL. A variable is recorded as each step leaves it. */
+  const char *layer;
+  const char *variable;
+  /* Whether the layer is of neurons: it fires, or has state. */
+  int is_neurons;
+  /* Whether the model's output has the same values. */
+  int is_output;
+  /* Where its elements begin among a step's `probe_elements`. */
+  size_t offset;
+} snncc_probe;
+
+/* A matrix of weights, with or without delays, or a convolution. */
+typedef struct snncc_connection {
+  size_t size;
+  const char *name;
+  uint64_t weights;
+  /* In a step, were no input and no weight zero. A convolution's padding takes none. */
+  uint64_t dense_operations;
+  /* What it multiplies in the same step: the model's input, or a probe, or, if it was not probed,
+   * neither. Delays for each synapse make that the input's last steps. */
+  size_t input_elements;
+  int reads_model_input;
+  const snncc_probe *input_probe;
+} snncc_connection;
+
 typedef struct snncc_description {
   size_t size;
   const char *model_name;
@@ -109,6 +163,22 @@ typedef struct snncc_description {
   size_t gpu_count;
   const char *const *gpus;
   const snncc_gpu_code *const *gpu_code;
+  /* NULL if the model states none. */
+  const snncc_binning *binning;
+  /* Whether the weights are inside the program or library. */
+  int embeds_weights;
+  /* Upstream first; and the sum of their elements. */
+  size_t probe_count;
+  const snncc_probe *const *probes;
+  size_t probe_elements;
+  /* Upstream first. */
+  size_t connection_count;
+  const snncc_connection *const *connections;
+  /* The values of the source model's parameters; the neurons that fire; and the values that a
+   * sample keeps from step to step, in neurons, carried frames and delay lines. */
+  uint64_t parameter_count;
+  uint64_t spiking_neuron_count;
+  uint64_t state_count;
 } snncc_description;
 
 /* Needs no weights. The description is the library's, and lasts as long. Thread-safe. */
@@ -125,7 +195,7 @@ typedef struct snncc_model snncc_model;
 /* The strings need last only for the call that takes them. */
 typedef struct snncc_model_options {
   size_t size;
-  /* Default: NAME.snnw beside the running executable, NAME. */
+  /* Default: the embedded weights, or else NAME.snnw beside this executable or library, NAME. */
   const char *weights_path;
   /* "cpu", "cuda:N", "cuda" for "cuda:0", or "auto", the default: the first GPU that is usable, or
    * else the CPU. A GPU is usable once it has given the CPU's results on a short self-test. */
@@ -133,6 +203,11 @@ typedef struct snncc_model_options {
   /* One of the description's `isas`. Default: the fastest that this CPU runs. With one, "auto" is
    * the CPU. */
   const char *isa;
+  /* Whether to count what snncc_model_synapses gives, which takes a pass over the weights. */
+  size_t counts_synapses;
+  /* Multiplies every connection's weights and bias by 1 + this. A spike that a tiny gain flips is a
+   * tie at the threshold. */
+  double synaptic_gain;
 } snncc_model_options;
 
 static inline void snncc_model_options_initialize(snncc_model_options *out_options) {
@@ -152,7 +227,8 @@ SNNCC_API snncc_status snncc_model_on_cpu(const snncc_model *model, snncc_model 
 /* Takes NULL too. The model's sessions stay usable. */
 SNNCC_API void snncc_model_release(snncc_model *model);
 
-/* What loading chose; the device is "cpu" or "cuda:N". The strings last until the release. */
+/* What loading chose; the device is "cpu" or "cuda:N", and the path of embedded weights is
+ * "(embedded)". The strings last until the release. */
 SNNCC_API const char *snncc_model_weights_path(const snncc_model *model);
 SNNCC_API const char *snncc_model_device(const snncc_model *model);
 SNNCC_API const char *snncc_model_isa(const snncc_model *model);
@@ -160,6 +236,19 @@ SNNCC_API const char *snncc_model_isa(const snncc_model *model);
 /* Why "auto" passed over the first GPU, in the form of snncc_last_error. NULL if it did not, or if
  * no driver is installed. */
 SNNCC_API const char *snncc_model_fallback_reason(const snncc_model *model);
+
+/* The weights of a connection that are not zero. */
+typedef struct snncc_synapses {
+  size_t size;
+  uint64_t nonzero_weights;
+  /* For each of the connection's `input_elements`, in its probe's order: how many it is multiplied
+   * by in a step. */
+  const uint32_t *fan_out;
+} snncc_synapses;
+
+/* For an index into the description's `connections`. NULL if there is no such connection, or the
+ * model was loaded without `counts_synapses`. They last until the release. */
+SNNCC_API const snncc_synapses *snncc_model_synapses(const snncc_model *model, size_t connection);
 
 /* Surveys ====================================================================================== */
 
@@ -233,6 +322,8 @@ typedef struct snncc_session_options {
   size_t threads;
   /* An snncc_readout. Default: the sum. */
   size_t readout;
+  /* For events. Each key that it gives takes the place of the model's. */
+  const snncc_binning *binning;
 } snncc_session_options;
 
 static inline void snncc_session_options_initialize(snncc_session_options *out_options) {
@@ -266,6 +357,10 @@ typedef struct snncc_window {
   float *output;
   size_t output_sample_stride;
   size_t output_step_stride;
+  /* Receives the description's `probe_elements` of every step, unless it is NULL. */
+  float *probes;
+  size_t probe_sample_stride;
+  size_t probe_step_stride;
 } snncc_window;
 
 static inline void snncc_window_initialize(snncc_window *out_window) {
@@ -282,11 +377,20 @@ static inline void snncc_window_initialize(snncc_window *out_window) {
 SNNCC_API snncc_status snncc_session_advance(snncc_session *session, const snncc_window *window);
 
 /* Writes the readout, [samples][output elements], of the first `samples` samples over their steps
- * since the reset. Each must have taken a step. They can be advanced further afterwards. */
+ * since the reset or the readout's restart. Each must have taken one. They can be advanced further
+ * afterwards. */
 SNNCC_API snncc_status snncc_session_read(snncc_session *session, size_t samples,
                                           float *out_readout);
 
-/* Puts every sample as it was before its first step, and clears a fault. */
+/* Begins every sample's readout anew, and leaves the neurons as they are. Allocates nothing. */
+SNNCC_API snncc_status snncc_session_restart_readout(snncc_session *session);
+
+/* The steps that a sample has taken since the reset, and those of them that its readout covers.
+ * Zero for a sample that the session does not have. */
+SNNCC_API uint64_t snncc_session_steps(const snncc_session *session, size_t sample);
+SNNCC_API uint64_t snncc_session_readout_steps(const snncc_session *session, size_t sample);
+
+/* Puts every sample as it was before its first step, drops pending events and clears a fault. */
 SNNCC_API snncc_status snncc_session_reset(snncc_session *session);
 
 typedef struct snncc_fault {
@@ -299,6 +403,61 @@ typedef struct snncc_fault {
 
 /* NULL if there is none. The fault is the session's, and lasts until its reset or release. */
 SNNCC_API const snncc_fault *snncc_session_fault(const snncc_session *session);
+
+/* Events ======================================================================================= */
+
+/* Events feed a session's first sample, through its binning. The step that the sample takes next is
+ * in progress: its events are pending until a later event, or snncc_session_advance_to, ends it.
+ * While any are pending, the session takes no window. These functions allocate as a window does. */
+
+typedef struct snncc_event {
+  /* Microseconds since the reset. */
+  int64_t t;
+  int64_t x;
+  int64_t y;
+  int64_t p;
+} snncc_event;
+
+#define SNNCC_NO_STEP_LIMIT UINT64_MAX
+
+/* Takes events in order, and runs the steps that lie before each. It stops at an event of step
+ * `step_limit` or later, and leaves that one to the caller, once the sample has taken `step_limit`
+ * steps: the place to read a window's readout. `out_taken`, unless it is NULL, receives the number
+ * of events before that one, or `count`.
+ *
+ * An event of a step that has been run is late: it is dropped, and counted. One that lies off the
+ * sensor or before time zero gives SNNCC_ERROR_INPUT; those before it have then been taken, and the
+ * session stays usable. */
+SNNCC_API snncc_status snncc_session_push_events(snncc_session *session, const snncc_event *events,
+                                                 size_t count, uint64_t step_limit,
+                                                 size_t *out_taken);
+
+/* Runs the step in progress, then silent ones, until the first sample has taken `steps` steps since
+ * the reset. Does nothing if it has. */
+SNNCC_API snncc_status snncc_session_advance_to(snncc_session *session, uint64_t steps);
+
+/* The events of the step in progress, and the late ones since the reset. */
+SNNCC_API uint64_t snncc_session_pending_events(const snncc_session *session);
+SNNCC_API uint64_t snncc_session_late_events(const snncc_session *session);
+
+/* Saved state ================================================================================== */
+
+/* A saved state holds all that a session has taken in since its reset: its samples' neurons, delay
+ * lines, steps and readouts, and pending events. Any build of a model with the same signature
+ * restores it, on any device and in any later release, and goes on with the same bits. */
+
+/* Enough bytes for any state of this session. */
+SNNCC_API size_t snncc_session_state_size(const snncc_session *session);
+
+/* Writes the state to `capacity` bytes, of any alignment, and its size to `out_size`. */
+SNNCC_API snncc_status snncc_session_save(snncc_session *session, void *out_state, size_t capacity,
+                                          size_t *out_size);
+
+/* Replaces the session's state, and clears a fault. The session must have room for the samples that
+ * had taken a step, the same step of binning, and, if a readout was under way, that readout; the
+ * sum and the mean count as one. If the device fails, the session must be reset. */
+SNNCC_API snncc_status snncc_session_restore(snncc_session *session, const void *state,
+                                             size_t size);
 
 /* NOLINTEND(readability-identifier-naming) */
 
