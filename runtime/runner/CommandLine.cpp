@@ -63,6 +63,11 @@ std::optional<double> parseTolerance(const std::string &text) {
   return isValid ? std::optional(value) : std::nullopt;
 }
 
+/// This one explains a fault itself, by throwing.
+std::optional<io::Binning> parseBinning(const std::string &text) {
+  return io::Binning::parse(text);
+}
+
 template <typename T> auto oneOf(std::vector<std::pair<std::string_view, T>> choices) {
   return [choices = std::move(choices)](const std::string &text) -> std::optional<T> {
     for (const auto &[name, value] : choices)
@@ -104,6 +109,8 @@ public:
     const Command &command = findCommand();
     checkOptionsApply(command);
     takeOperands(command);
+    if (const std::optional<io::Binning> stored = storedBinning())
+      options.format.binning = stored->overriddenBy(options.format.binning.value_or(io::Binning()));
     return command.execute(options);
   }
 
@@ -124,8 +131,7 @@ private:
     const char *expectation = placeholder;
   };
 
-  CLI::Option *add(const char *flag, Value value, auto &target, const auto &parse,
-                   const char *help) {
+  CLI::Option *add(const char *flag, Value value, auto &target, auto parse, const char *help) {
     const auto store = [=, &target](const std::string &text) {
       const auto parsed = parse(text);
       if (!parsed)
@@ -160,6 +166,11 @@ private:
         "Batch or time first, in every file. Default: btf");
     add("--packed", {"time"}, options.format.packedTime, oneOf<bool>({{"time", true}}),
         "The input is numpy.packbits along time");
+    add("--samples", {"A:B", "A:B, whole numbers of which B is the larger"},
+        options.format.samples, io::SampleRange::parse,
+        "Take the input's samples from A up to, but without, B");
+    add("--binning", {"KEY=VALUE,..."}, options.format.binning, parseBinning,
+        "How events become steps: step, steps, channels and clip. Default: as info shows");
   }
 
   void addCommandOptions() {

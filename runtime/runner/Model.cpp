@@ -10,18 +10,6 @@ void check(snncc_status status) {
     throw ApiError(status);
 }
 
-io::Port toPort(const snncc_port &port) {
-  std::vector<io::Port> parts;
-  parts.reserve(port.part_count);
-  for (const snncc_port *part : std::span(port.parts, port.part_count))
-    parts.push_back(toPort(*part));
-  return {port.kind == SNNCC_KIND_SPIKES   ? io::ValueKind::Spikes
-          : port.kind == SNNCC_KIND_COUNTS ? io::ValueKind::Counts
-                                           : io::ValueKind::Real,
-          io::Shape(port.shape, port.shape + port.rank), port.name ? port.name : "",
-          std::move(parts)};
-}
-
 const char *orNull(const std::optional<std::string> &text) {
   return text ? text->c_str() : nullptr;
 }
@@ -54,9 +42,32 @@ const snncc_description &description() {
   return *described;
 }
 
+io::Port toPort(const snncc_port &port) {
+  std::vector<io::Port> parts;
+  parts.reserve(port.part_count);
+  for (const snncc_port *part : std::span(port.parts, port.part_count))
+    parts.push_back(toPort(*part));
+  return {port.kind == SNNCC_KIND_SPIKES   ? io::ValueKind::Spikes
+          : port.kind == SNNCC_KIND_COUNTS ? io::ValueKind::Counts
+                                           : io::ValueKind::Real,
+          io::Shape(port.shape, port.shape + port.rank), port.name ? port.name : "",
+          std::move(parts)};
+}
+
 io::Port inputPort() { return toPort(*description().input); }
 
 io::Port outputPort() { return toPort(*description().output); }
+
+std::optional<io::Binning> storedBinning() {
+  const snncc_binning *stored = description().binning;
+  if (!stored)
+    return std::nullopt;
+  return io::Binning{.stepNanoseconds = stored->step_nanoseconds,
+                     .steps = stored->steps,
+                     .width = stored->width,
+                     .height = stored->height,
+                     .clip = stored->clip};
+}
 
 int64_t inputStepBytes() {
   const snncc_port &port = *description().input;

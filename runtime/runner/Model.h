@@ -30,8 +30,10 @@ struct Diagnosis {
 };
 
 const snncc_description &description();
+io::Port toPort(const snncc_port &port);
 io::Port inputPort();
 io::Port outputPort();
+std::optional<io::Binning> storedBinning();
 
 /// Of one sample at one step.
 int64_t inputStepBytes();
