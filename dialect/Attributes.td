@@ -33,6 +33,50 @@ def SNN_WindowAttr : AttrDef<SNN_Dialect, "Window"> {
   let genVerifyDecl = 1;
 }
 
+def SNN_BinningAttr : AttrDef<SNN_Dialect, "Binning"> {
+  let mnemonic = "binning";
+  let summary = "how a sensor's events become steps";
+  let description = [{
+    `<step = 0.001, steps = 300, channels = 34x34, clip = 1>`. Zero stands for a key that is left
+    out, and for the height of a sensor that has none.
+  }];
+  let parameters = (ins "int64_t":$stepNanoseconds, "int64_t":$steps, "int64_t":$width,
+                        "int64_t":$height, "int64_t":$clip);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+def SNN_LabelAttr : AttrDef<SNN_Dialect, "Label"> {
+  let mnemonic = "label";
+  let summary = "what a probe of this name records";
+  let description = [{
+    As an op's `snn.label`, it stands for the op's result: over `divisor`, and if it is `late`, as
+    the scan carries it to the next step. A named op without a label stands for its result.
+  }];
+  let parameters = (ins "::mlir::StringAttr":$name, DefaultValuedParameter<"int64_t", "1">:$divisor,
+                        DefaultValuedParameter<"bool", "false">:$late);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+def SNN_ProbeAttr : AttrDef<SNN_Dialect, "Probe"> {
+  let mnemonic = "probe";
+  let summary = "what a further output of a scan records";
+  let description = [{
+    A layer's output or one of its state variables; or, without a `layer`, the input of a product.
+    `shape` is the source model's. Unless the frame is stored in row-major order, `positions` says
+    where each value lies.
+  }];
+  let parameters = (ins OptionalParameter<"::mlir::StringAttr">:$layer,
+                        OptionalParameter<"::mlir::StringAttr">:$variable,
+                        "::mlir::DenseI64ArrayAttr":$shape,
+                        DefaultValuedParameter<"bool", "false">:$neurons,
+                        DefaultValuedParameter<"bool", "false">:$output,
+                        DefaultValuedParameter<"int64_t", "1">:$divisor,
+                        OptionalParameter<"::mlir::DenseI32ArrayAttr">:$positions);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
 def SNN_ResidenceAttr : EnumAttr<SNN_Dialect, SNN_Residence, "residence"> {
   let assemblyFormat = "`(` $value `)`";
 }

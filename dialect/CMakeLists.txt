@@ -8,5 +8,5 @@ snncc_tablegen(snncc-dialect-interfaces Interfaces.td
   Interfaces.h.inc -gen-op-interface-decls Interfaces.cpp.inc -gen-op-interface-defs)
 
 snncc_library(snncc-dialect
-  CellOps.cpp ConnectionOps.cpp Dialect.cpp ModelOps.cpp NeuronOps.cpp ScanOps.cpp
+  Binning.cpp CellOps.cpp ConnectionOps.cpp Dialect.cpp ModelOps.cpp NeuronOps.cpp ScanOps.cpp
   SynapseOps.cpp Syntax.cpp Types.cpp)

@@ -146,7 +146,8 @@ ParseResult CellOp::parse(OpAsmParser &parser, OperationState &state) {
 
   for (OpAsmParser::Argument &argument : arguments)
     argument.type = parser.getBuilder().getF32Type();
-  return parser.parseRegion(*state.addRegion(), arguments);
+  return failure(parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
+                 parser.parseRegion(*state.addRegion(), arguments));
 }
 
 void CellOp::print(OpAsmPrinter &printer) {
@@ -162,6 +163,7 @@ void CellOp::print(OpAsmPrinter &printer) {
   });
   printer << " -> ";
   getType().print(printer);
+  printer.printOptionalAttrDictWithKeyword((*this)->getDiscardableAttrDictionary().getValue());
   printer << ' ';
   printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false);
 }

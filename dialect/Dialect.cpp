@@ -24,7 +24,8 @@ using namespace snncc::snn;
 
 void SNNDialect::initialize() {
   addTypes<FrameType, SeqType>();
-  addAttributes<FiringAttr, FusionAttr, MmaAttr, ResidenceAttr, WindowAttr>();
+  addAttributes<BinningAttr, FiringAttr, FusionAttr, LabelAttr, MmaAttr, ProbeAttr, ResidenceAttr,
+                WindowAttr>();
   addOperations<
 #define GET_OP_LIST
 #include "dialect/Ops.cpp.inc"

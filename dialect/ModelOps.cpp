@@ -43,6 +43,15 @@ LogicalResult verifyParts(ModelOp model, StringRef role, DictionaryAttr parts, S
   return success();
 }
 
+LogicalResult verifyClip(ModelOp model) {
+  const ValueKind kind = model.getInput().getType().getKind();
+  const int64_t most = kind == ValueKind::Spikes ? 1 : kLargestCount;
+  if (model.getBinning() && kind != ValueKind::Real && model.getBinning()->getClip() > most)
+    return model.emitOpError("clips its events at ")
+           << model.getBinning()->getClip() << ", but its input holds 0 to " << most;
+  return success();
+}
+
 /// Names tell layers apart in messages and recordings.
 LogicalResult verifyLayerNames(ModelOp model) {
   llvm::StringMap<Operation *> layers;
@@ -101,6 +110,9 @@ ParseResult ModelOp::parse(OpAsmParser &parser, OperationState &state) {
   if (succeeded(parser.parseOptionalKeyword("weights")) &&
       parser.parseAttribute(properties.weights))
     return failure();
+  if (succeeded(parser.parseOptionalKeyword("binning")) &&
+      parser.parseCustomAttributeWithFallback(properties.binning))
+    return failure();
   return parser.parseRegion(*state.addRegion(), input);
 }
 
@@ -116,6 +128,11 @@ void ModelOp::print(OpAsmPrinter &printer) {
     printer << "outputs " << getOutputsAttr() << ' ';
   if (getWeights())
     printer << "weights " << getWeightsAttr() << ' ';
+  if (getBinning()) {
+    printer << "binning";
+    printer.printStrippedAttrOrType(getBinningAttr());
+    printer << ' ';
+  }
   printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false);
 }
 
@@ -129,7 +146,7 @@ LogicalResult ModelOp::verifyRegions() {
       return op.emitOpError("cannot stand in a model, which holds parameters, arithmetic on "
                             "their f32 tensors, and scans");
   }
-  return failure(failed(verifyParts(*this, "inputs", getInputsAttr(), getInput().getType())) ||
+  return failure(failed(verifyClip(*this)) || failed(verifyParts(*this, "inputs", getInputsAttr(), getInput().getType())) ||
                  failed(verifyParts(*this, "outputs", getOutputsAttr(), getOutputType())) ||
                  failed(verifyLayerNames(*this)));
 }

@@ -20,13 +20,21 @@ def SNN_ModelOp : SNN_Op<"model", [IsolatedFromAbove, Symbol, SingleBlock,
         inputs {audio = !snn.frame<3 x spikes>, touch = !snn.frame<2x2 x spikes>} { ... }
     ```
 
+    `binning` says how a sensor's events become steps, with the keys of `--binning`. Only `step`,
+    in seconds, is required.
+
+    ```mlir
+    snn.model @net(%in: !snn.seq<2x34x34 x counts>) -> !snn.seq<10 x f32> weights "net.npz"
+        binning<step = 0.001, steps = 300, channels = 34x34, clip = 4> { ... }
+    ```
+
     Arithmetic on parameters is done in f32 at compile time. It is written with `snn.clip`,
     `snn.transpose` and these ops on tensors: `arith.constant`, `addf`, `subf`, `mulf`, `divf`,
     `negf`, `minimumf` and `maximumf`; `math.absf`, `sqrt`, `exp`, `log` and `tanh`.
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, TypeAttrOf<SNN_Seq>:$output_type,
                        OptionalAttr<DictionaryAttr>:$inputs, OptionalAttr<DictionaryAttr>:$outputs,
-                       OptionalAttr<StrAttr>:$weights);
+                       OptionalAttr<StrAttr>:$weights, OptionalAttr<SNN_BinningAttr>:$binning);
   let regions = (region SizedRegion<1>:$region);
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name, "SeqType":$input, "SeqType":$output)>];

@@ -175,7 +175,8 @@ ParseResult detail::parseNeuron(OpAsmParser &parser, OperationState &state, Neur
   FrameType inputType;
   FrameType outputType;
   if (parser.parseString(&name) || parser.parseOperand(input) || clauses.parseAll() ||
-      parser.parseColon() || parser.parseCustomTypeWithFallback(inputType) || parser.parseArrow() ||
+      parser.parseOptionalAttrDict(state.attributes) || parser.parseColon() ||
+      parser.parseCustomTypeWithFallback(inputType) || parser.parseArrow() ||
       parser.parseCustomTypeWithFallback(outputType) ||
       parser.resolveOperand(input, inputType, state.operands))
     return failure();
@@ -202,6 +203,7 @@ void detail::printNeuron(OpAsmPrinter &printer, NeuronOpInterface neuron) {
     if (firing.getDelaysOutput())
       printer << " output(previous)";
   }
+  printer.printOptionalAttrDict(neuron->getDiscardableAttrDictionary().getValue());
   printer << " : ";
   neuron.getInput().getType().print(printer);
   printer << " -> ";

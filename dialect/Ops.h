@@ -34,6 +34,12 @@ inline constexpr int64_t kLargestCount = 255;
 /// The largest count that several frames may add up to.
 inline constexpr int64_t kLargestCountSum = 65535;
 
+/// The name under which an op holds its `LabelAttr`.
+inline constexpr llvm::StringRef kLabelName = "snn.label";
+
+/// On a cell that repeats another to show its state: the other's name.
+inline constexpr llvm::StringRef kCopyOfName = "snn.copy_of";
+
 enum class Adaptation { None, Threshold, Current };
 
 /// Which terms of the general equations a built-in neuron has.

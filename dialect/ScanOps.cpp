@@ -56,6 +56,13 @@ LogicalResult FusionAttr::verify(function_ref<InFlightDiagnostic()> emitError, i
   return success();
 }
 
+LogicalResult LabelAttr::verify(function_ref<InFlightDiagnostic()> emitError, StringAttr /*name*/,
+                                int64_t divisor, bool /*late*/) {
+  if (divisor < 1)
+    return emitError() << "a label's divisor must be positive";
+  return success();
+}
+
 void ScanOp::build(OpBuilder & /*builder*/, OperationState &state, TypeRange outputs,
                    ValueRange inputs) {
   state.addOperands(inputs);
@@ -102,6 +109,10 @@ ParseResult ScanOp::parse(OpAsmParser &parser, OperationState &state) {
       parser.parseCustomAttributeWithFallback(state.getOrAddProperties<Properties>().fusion))
     return failure();
 
+  if (succeeded(parser.parseOptionalKeyword("probes")) &&
+      parser.parseAttribute(state.getOrAddProperties<Properties>().probes))
+    return failure();
+
   SmallVector<Type> outputs;
   if (parser.parseArrow() || parseFrameTypes(parser, outputs))
     return failure();
@@ -124,6 +135,8 @@ void ScanOp::print(OpAsmPrinter &printer) {
     printer << " fused";
     printer.printStrippedAttrOrType(getFusionAttr());
   }
+  if (getProbes())
+    printer << " probes " << getProbesAttr();
   printer << " -> ";
   printFrameTypes(printer, *this, frameTypesOf(getResultTypes()));
   printer << ' ';
@@ -133,6 +146,8 @@ void ScanOp::print(OpAsmPrinter &printer) {
 LogicalResult ScanOp::verifyRegions() {
   if (getOutputs().empty())
     return emitOpError("needs an output");
+  if (getProbes() && getProbes()->size() != getOutputs().size() - 1)
+    return emitOpError("needs a probe for each output after the first");
   if (getFusion() && !getBlockSteps())
     return emitOpError("is fused, so it needs a block of steps");
   const auto arguments = getBody()->getArgumentTypes();

@@ -13,12 +13,17 @@ def SNN_ScanOp : SNN_Op<"scan", [Pure, SingleBlock, HasParent<"ModelOp">]> {
     }
     ```
 
+    `--probe` finds a frame by its op's name. An op that has none can be given a label, as in
+    `snn.sum_pool %s kernel [2, 2] {snn.label = #snn.label<name = "pool">} : ...`. Each probed frame
+    becomes a further output of the scan, which `probes [...]` describes.
+
     A schedule adds `block(N)`: the steps that one layer runs before the next has its turn.
     One that fuses the model into a single GPU kernel also adds `fused<samples = S, warps = W>`.
   }];
   let arguments = (ins Variadic<SNN_Seq>:$inputs,
                        OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$block_steps,
-                       OptionalAttr<SNN_FusionAttr>:$fusion);
+                       OptionalAttr<SNN_FusionAttr>:$fusion,
+                       OptionalAttr<TypedArrayAttrBase<SNN_ProbeAttr, "probes">>:$probes);
   let results = (outs Variadic<SNN_Seq>:$outputs);
   let regions = (region SizedRegion<1>:$region);
   let skipDefaultBuilders = 1;
@@ -59,10 +64,18 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
     products read only frames from outside, so each neuron can be computed without the others.
     Outside an `snn.loop`, a layer may run for many steps before the next one starts.
 
-    A CPU schedule adds `tile(N)`: the neurons that are computed at a time. A fused GPU schedule
-    adds `weights(registers)` or `weights(shared)` to a layer that is a product.
+    A CPU schedule adds `tile(N)`: the neurons that are computed at a time. It may also add:
+
+    - `lookup(N)`: the inputs in a group of the tables that sum dense spikes.
+    - `sparse`: a convolution's neurons are stepped only where an event reached them or they are
+      not at rest.
+    - `routed`: a gather that is never computed: the products that read it take its input's events.
+
+    A fused GPU schedule adds `weights(registers)` or `weights(shared)` to a layer that is a product.
   }];
   let arguments = (ins OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$tile,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$lookup,
+                       UnitAttr:$sparse, UnitAttr:$routed,
                        OptionalAttr<SNN_ResidenceAttr>:$residence);
   let results = (outs SNN_Frame:$output);
   let regions = (region SizedRegion<1>:$region);
@@ -71,7 +84,8 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
     OpBuilder<(ins "::mlir::Value":$frame)>
   ];
   let assemblyFormat = [{
-    (`tile` `(` $tile^ `)`)? (`weights` `` $residence^)? `->` type($output) $region attr-dict
+    (`tile` `(` $tile^ `)`)? (`lookup` `(` $lookup^ `)`)? (`sparse` $sparse^)? (`routed` $routed^)?
+    (`weights` `` $residence^)? `->` type($output) $region attr-dict
   }];
   let extraClassDeclaration = [{
     /// The value inside that becomes the result.
