@@ -1,21 +1,34 @@
-# Gathers what snncc links a program from into lib/snncc/ARCHITECTURE, beside its bin folder.
-# The C library's files are those of the toolchain's sysroot: glibc 2.17.
-set(kit ${PROJECT_BINARY_DIR}/lib/snncc/x86_64)
-file(MAKE_DIRECTORY ${kit})
+# A link kit is what snncc links a program from. Each lies in lib/snncc/ARCHITECTURE, beside the
+# compiler's bin folder. The C library's files are those of the toolchain's sysroot: glibc 2.17.
+set(SNNCC_KITS ${PROJECT_BINARY_DIR}/lib/snncc)
+configure_file(${PROJECT_SOURCE_DIR}/runtime/include/snncc.h ${SNNCC_KITS}/snncc.h COPYONLY)
+add_custom_target(snncc-link-kits)
 
-foreach(name IN ITEMS Scrt1.o crti.o crtn.o crtbeginS.o crtendS.o libstdc++.a libgcc.a libgcc_eh.a
-                      libc.so.6 libc_nonshared.a libpthread.so.0 libpthread_nonshared.a libdl.so.2
-                      libm.so.6 ld-linux-x86-64.so.2)
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name} OUTPUT_VARIABLE path
-                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  file(COPY_FILE ${path} ${kit}/${name} ONLY_IF_DIFFERENT)
-endforeach()
-file(COPY_FILE ${ZLIB_ARCHIVE} ${kit}/libz.a ONLY_IF_DIFFERENT)
+# add_link_kit(ARCHITECTURE LOADER name ZLIB libz.a [SUFFIX of the runtime's targets] [OPTIONS ...])
+# The options make the compiler look for that architecture's files.
+function(add_link_kit architecture)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LOADER;ZLIB;SUFFIX" OPTIONS)
+  set(kit ${SNNCC_KITS}/${architecture})
+  file(MAKE_DIRECTORY ${kit})
+  set(files)
+  # Debug information would be four fifths of the kit.
+  macro(add_to_kit name source dependency)
+    add_custom_command(OUTPUT ${kit}/${name} DEPENDS ${dependency}
+                       COMMAND ${CMAKE_OBJCOPY} --strip-debug ${source} ${kit}/${name})
+    list(APPEND files ${kit}/${name})
+  endmacro()
 
-set(kit_archives)
-foreach(target IN ITEMS snncc-runner snncc-runtime snncc-io)
-  add_custom_command(OUTPUT ${kit}/lib${target}.a DEPENDS ${target}
-                     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:${target}> ${kit})
-  list(APPEND kit_archives ${kit}/lib${target}.a)
-endforeach()
-add_custom_target(snncc-link-kit DEPENDS ${kit_archives})
+  foreach(name IN ITEMS Scrt1.o crti.o crtn.o crtbeginS.o crtendS.o libstdc++.a libgcc.a libgcc_eh.a
+                        libc.so.6 libc_nonshared.a libpthread.so.0 libpthread_nonshared.a libdl.so.2
+                        libm.so.6 ${arg_LOADER})
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${arg_OPTIONS} -print-file-name=${name}
+                    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    add_to_kit(${name} ${path} ${path})
+  endforeach()
+  add_to_kit(libz.a ${arg_ZLIB} ${arg_ZLIB})
+  foreach(part IN ITEMS snncc-runner snncc-runtime snncc-io)
+    add_to_kit(lib${part}.a $<TARGET_FILE:${part}${arg_SUFFIX}> ${part}${arg_SUFFIX})
+  endforeach()
+  add_custom_target(snncc-link-kit-${architecture} DEPENDS ${files})
+  add_dependencies(snncc-link-kits snncc-link-kit-${architecture})
+endfunction()

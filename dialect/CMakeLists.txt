@@ -7,6 +7,5 @@ snncc_tablegen(snncc-dialect-enums Enums.td Enums.h.inc -gen-enum-decls Enums.cp
 snncc_tablegen(snncc-dialect-interfaces Interfaces.td
   Interfaces.h.inc -gen-op-interface-decls Interfaces.cpp.inc -gen-op-interface-defs)
 
-snncc_library(snncc-dialect
-  Binning.cpp CellOps.cpp ConnectionOps.cpp Dialect.cpp ModelOps.cpp NeuronOps.cpp ScanOps.cpp
-  SynapseOps.cpp Syntax.cpp Types.cpp)
+sources_in(sources .)
+snncc_library(snncc-dialect ${sources})

@@ -17,16 +17,53 @@ add_library(snncc-abi INTERFACE)
 add_dependencies(snncc-abi snncc-schemas)
 target_link_libraries(snncc-abi INTERFACE ${ZLIB_ARCHIVE})
 
-sources_in(sources io)
-add_library(snncc-io STATIC ${sources})
+sources_in(io_sources io)
+add_library(snncc-io STATIC ${io_sources})
 target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE})
 
 # Implements include/snncc.h for the generated code that it is linked with.
-sources_in(sources core cpu cuda)
-add_library(snncc-runtime STATIC ${sources})
+sources_in(runtime_sources core cpu cuda)
+add_library(snncc-runtime STATIC ${runtime_sources})
 target_link_libraries(snncc-runtime PUBLIC snncc-abi snncc-io pthread dl)
 
 # The main of an emitted program. It reaches the model through the C API alone.
-sources_in(sources runner)
-add_library(snncc-runner STATIC ${sources})
+sources_in(runner_sources runner runner/compare runner/report)
+add_library(snncc-runner STATIC ${runner_sources})
 target_link_libraries(snncc-runner PUBLIC snncc-runtime snncc-io)
+
+# add_variant(NAME PARTS part... OPTIONS option...) builds parts again, as snncc-PART-NAME.
+function(add_variant name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PARTS;OPTIONS")
+  list(GET arg_PARTS 0 first)
+  foreach(part IN LISTS arg_PARTS)
+    set(target snncc-${part}-${name})
+    add_library(${target} STATIC ${${part}_sources})
+    target_compile_options(${target} PRIVATE ${arg_OPTIONS} "SHELL:-Xclang -fno-pch-timestamp")
+    add_dependencies(${target} snncc-schemas)
+    # The linter reads each file once.
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    if(part STREQUAL first)
+      target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/RuntimePrecompiled.h)
+    else()
+      target_precompile_headers(${target} REUSE_FROM snncc-${first}-${name})
+    endif()
+  endforeach()
+endfunction()
+
+include(${PROJECT_SOURCE_DIR}/cmake/LinkKit.cmake)
+add_link_kit(x86_64 LOADER ld-linux-x86-64.so.2 ZLIB ${ZLIB_ARCHIVE})
+
+set(SNNCC_AARCH64_PREFIX "" CACHE PATH "The environment of environment-aarch64.yml, if any")
+if(SNNCC_AARCH64_PREFIX)
+  set(triple aarch64-conda-linux-gnu)
+  set(cross --no-default-config --target=${triple} --sysroot=${CMAKE_PREFIX_PATH}/${triple}/sysroot
+            --gcc-toolchain=${CMAKE_PREFIX_PATH})
+  # The header-only libraries are searched last, so that the host's headers hide none of AArch64's.
+  add_variant(aarch64 PARTS io runtime runner
+              OPTIONS ${cross} -march=armv8-a -idirafter${CMAKE_PREFIX_PATH}/include)
+  add_link_kit(aarch64 LOADER ld-linux-aarch64.so.1 ZLIB ${SNNCC_AARCH64_PREFIX}/lib/libz.a
+               SUFFIX -aarch64 OPTIONS ${cross})
+endif()
+
+# For tests/e2e/test_library.py.
+add_variant(tsan PARTS runtime OPTIONS -fsanitize=thread -O1 -gline-tables-only)

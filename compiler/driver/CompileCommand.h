@@ -7,7 +7,7 @@
 
 namespace snncc {
 
-enum class Artifact { Executable, Weights, Mlir, Llvm, Ptx, Cubin };
+enum class Artifact { Executable, Shared, Weights, Mlir, Llvm, Ptx, Cubin };
 
 struct CompileOptions {
   ModelSource model;
@@ -17,7 +17,11 @@ struct CompileOptions {
   std::optional<Precision> precision;
   /// The weight file of a program that the new one must fit.
   std::optional<std::string> like;
-  /// As --gpu takes them.
+  bool embedsWeights = false;
+  /// As --probe takes them.
+  std::vector<std::string> probes;
+  std::string target = "host";
+  /// As --gpu takes them. Default: the target's.
   std::optional<std::string> gpus;
   std::optional<std::string> ptxas;
   GpuSchedule schedule = GpuSchedule::Auto;

@@ -1,6 +1,7 @@
 #include "compiler/driver/Explain.h"
 
 #include "compiler/driver/Equations.h"
+#include "compiler/driver/Targets.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -27,13 +28,22 @@ std::string describeCode(const CompiledModel &compiled, const GpuTarget *target)
                        llvm::join(names, ", "));
 }
 
+std::vector<std::string> describePlatform(const Platform &platform) {
+  std::vector<std::string> lines = {platform.cpu->name.str() + " Linux, with glibc 2.17 or later"};
+  if (platform.oldestJetPack)
+    lines.push_back(describe(*platform.oldestJetPack) + " or later");
+  return lines;
+}
+
 } // namespace
 
 std::string explain(mlir::ModuleOp source, const CompiledModel &compiled,
-                    const Decisions &decisions) {
+                    const Decisions &decisions, const Platform &platform) {
   std::string text = section("One time step", describeEquations(source));
   if (!decisions.formats.empty())
     text += section("Number formats", decisions.formats);
+  if (!decisions.cpus.empty())
+    text += section("Target " + platform.name, describePlatform(platform));
   for (const auto &[isa, remarks] : decisions.cpus)
     text += section("CPU, " + isa->name, remarks);
   for (auto [target, remarks] : decisions.gpus) {

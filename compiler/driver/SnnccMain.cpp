@@ -3,6 +3,8 @@
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/driver/ReferenceCommand.h"
 #include "compiler/driver/Targets.h"
+#include "compiler/driver/UnknownCommand.h"
+#include "runtime/io/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -51,6 +53,10 @@ void addModelOptions(CLI::App &command, ModelSource &model) {
              {"counts", snn::ValueKind::Counts},
              {"real", snn::ValueKind::Real}},
             "What a NIR model's input holds: 0 or 1, 0 to 255 (the default), or any float");
+  command.add_option("--binning", model.binning)
+      ->description("How events become steps, as step=0.001,steps=300,channels=34x34,clip=1")
+      ->check(refuseEmpty)
+      ->type_name("KEY=VALUE,...");
 }
 
 template <typename T> void addPrecisionOption(CLI::App &command, T &precision) {
@@ -64,25 +70,38 @@ template <typename T> void addPrecisionOption(CLI::App &command, T &precision) {
 void addCompileOptions(CLI::App &app, CompileOptions &options) {
   app.add_option("MODEL", options.model.path, "A .mlir or .nir file")->type_name("");
   app.add_option("-o,--output", options.outputPath)
-      ->description("The executable; its weights go to NAME.snnw")
+      ->description("The executable or library; its weights go to NAME.snnw")
       ->check(refuseEmpty)
       ->type_name("NAME");
   addChoice(app, "--emit", options.artifact,
             {{"exe", Artifact::Executable},
+             {"shared", Artifact::Shared},
              {"weights", Artifact::Weights},
              {"mlir", Artifact::Mlir},
              {"llvm", Artifact::Llvm},
              {"ptx", Artifact::Ptx},
              {"cubin", Artifact::Cubin}},
-            "What to write: a program (the default), just its weights, an editable model, LLVM "
-            "IR, or the code for one GPU");
+            "What to write: a program (the default), a library with snncc.h beside it, just the "
+            "weights, an editable model, LLVM IR, or the code for one GPU");
+  app.add_flag("--embed-weights", options.embedsWeights,
+               "Put the weights inside the program or library, and write no NAME.snnw");
   app.add_option("--like", options.like)
       ->description("With --emit weights: keeps the number formats of this file's program")
       ->type_name("OLD.snnw");
   addPrecisionOption(app, options.precision);
+  app.add_option("--probe", options.probes)
+      ->description("Makes these layers' outputs recordable; LAYER.v names a state variable")
+      ->check(refuseEmpty)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LAYER,...|all");
+  app.add_option("--target", options.target)
+      ->description("The CPU and the GPUs: host (the default), x86_64, aarch64, jetson-nano, "
+                    "jetson-tx2, jetson-xavier, jetson-orin or jetson-thor")
+      ->type_name("NAME");
   app.add_option("--gpu", options.gpus)
       ->check(refuseEmpty)
-      ->description("As sm_75,sm_87, or none. Default: every desktop and server GPU from sm_61 on")
+      ->description("As sm_75,sm_87, or none. Default: the target's; see `snncc targets`")
       ->type_name("LIST");
   app.add_option("--ptxas", options.ptxas)
       ->description("The assembler for cubins. Default: search PATH, then $CUDA_HOME/bin")
@@ -110,13 +129,31 @@ void checkCompileOptions(const CLI::App &app) {
                                    app.get_subcommands().front()->get_name() + "'");
 }
 
+void addFormatOptions(CLI::App &command, io::InputFormat &format) {
+  addChoice(command, "--layout", format.layout,
+            {{"btf", io::Layout::BatchFirst}, {"tbf", io::Layout::TimeFirst}},
+            "Batch first (the default) or time first, for input and output");
+  addChoice(command, "--packed", format.packedTime, {{"time", true}},
+            "The input is numpy.packbits along time");
+  const auto setSamples = [&format](const std::string &text) {
+    if (!(format.samples = io::SampleRange::parse(text)))
+      throw CLI::ValidationError("--samples",
+                                 "expected A:B with A below B, found " + io::quote(text));
+  };
+  command.add_option_function<std::string>("--samples", setSamples)
+      ->description("Only the samples from A to before B, counted from 0")
+      ->type_name("A:B");
+}
+
 CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
   using reference::Readout;
   CLI::App &command = *app.add_subcommand("reference", "Run a model in the naive interpreter");
   command.add_option("MODEL", options.model.path, "A .mlir or .nir file")
       ->required()
       ->type_name("");
-  command.add_option("INPUT", options.inputPath, "A .npy or .npz file")->required()->type_name("");
+  command.add_option("INPUT", options.inputPath, "Steps or events, as a program takes them")
+      ->required()
+      ->type_name("");
   command
       .add_option("-o,--output", options.outputPath,
                   "Where the output goes, as float32; a .npz file for named outputs")
@@ -132,16 +169,14 @@ CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
              {"max", Readout::Max},
              {"last", Readout::Last}},
             "Write every step (the default), or one value over time");
-  addChoice(command, "--layout", options.format.layout,
-            {{"btf", io::Layout::BatchFirst}, {"tbf", io::Layout::TimeFirst}},
-            "Batch first (the default) or time first, for input and output");
-  addChoice(command, "--packed", options.format.packedTime, {{"time", true}},
-            "The input is numpy.packbits along time");
+  addFormatOptions(command, options.format);
   addModelOptions(command, options.model);
   return command;
 }
 
-mlir::LogicalResult run(int argc, char **argv) {
+int exitCodeOf(mlir::LogicalResult result) { return succeeded(result) ? 0 : kExitBadInput; }
+
+int run(int argc, char **argv) {
   CLI::App app("An ahead-of-time compiler for spiking neural networks.", "snncc");
   app.set_version_flag("--version", "snncc " SNNCC_VERSION);
   app.require_subcommand(0, 1);
@@ -157,17 +192,24 @@ mlir::LogicalResult run(int argc, char **argv) {
   const CLI::App &reference = addReferenceCommand(app, referenceOptions);
   const CLI::App &targets = *app.add_subcommand("targets", "List what each CPU and GPU can do");
 
+  if (argc > 1) {
+    std::vector<std::string> commands;
+    for (const CLI::App *command : app.get_subcommands({}))
+      commands.push_back(command->get_name());
+    refuseUnknownCommand(argv[1], commands);
+  }
   try {
     app.parse(argc, argv);
     checkCompileOptions(app);
   } catch (const CLI::ParseError &error) { // Also how --help and --version end.
-    return mlir::success(app.exit(error) == 0);
+    return app.exit(error) == 0 ? 0 : kExitBadInput;
   }
   if (targets.parsed()) {
     printResult(describeTargets());
-    return mlir::success();
+    return 0;
   }
-  return reference.parsed() ? runReference(referenceOptions) : runCompile(compileOptions);
+  return exitCodeOf(reference.parsed() ? runReference(referenceOptions)
+                                       : runCompile(compileOptions));
 }
 
 } // namespace
@@ -178,8 +220,7 @@ int main(int argc, char **argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    if (succeeded(snncc::run(argc, argv)))
-      return 0;
+    return snncc::run(argc, argv);
   } catch (const snncc::io::Error &error) {
     llvm::errs() << error.what() << '\n';
   } catch (const std::bad_alloc &) {

@@ -5,6 +5,3 @@ find_library(ZSTD zstd REQUIRED)
 sources_in(sources .)
 snncc_library(snncc-emit ${sources}
   LINK snncc-codegen snncc-io ${LLD_ELF} ${LLD_COMMON} ${ZSTD} pthread)
-
-include(${PROJECT_SOURCE_DIR}/cmake/LinkKit.cmake)
-add_dependencies(snncc-emit snncc-link-kit)

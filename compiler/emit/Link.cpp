@@ -11,53 +11,94 @@ LLD_HAS_DRIVER(elf)
 namespace snncc {
 namespace {
 
-std::string findLinkKit(const CpuArchitecture &architecture) {
+/// The path of a file or a kit in lib/snncc.
+std::string findInstalled(llvm::StringRef name) {
   namespace path = llvm::sys::path;
   const std::string compiler = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
-  llvm::SmallString<128> kit = path::parent_path(path::parent_path(compiler));
-  path::append(kit, "lib", "snncc", architecture.name);
-  if (!llvm::sys::fs::is_directory(kit))
-    throw io::Error(kit.str(), "this folder, from which programs are linked, is missing",
-                    "keep snncc's bin and lib folders together, or link to snncc where it is");
-  return std::string(kit);
+  llvm::SmallString<128> found = path::parent_path(path::parent_path(compiler));
+  path::append(found, "lib", "snncc", name);
+  if (!llvm::sys::fs::exists(found))
+    throw io::Error(found.str(), "this part of snncc, from which programs are linked, is missing",
+                    "keep snncc's bin and lib folders together, or link to snncc where it is; a "
+                    "build with SNNCC_HOST_ONLY has no aarch64");
+  return std::string(found);
 }
 
-void runLld(llvm::ArrayRef<std::string> arguments) {
-  llvm::SmallVector<const char *> argv = {"ld.lld"};
-  for (const std::string &argument : arguments)
-    argv.push_back(argument.c_str());
-  std::string messages;
-  llvm::raw_string_ostream stream(messages);
-  if (lld::lldMain(argv, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
-    throw io::Error("snncc", "cannot link the program", llvm::StringRef(messages).trim());
-}
+/// One run of lld.
+class Linker {
+public:
+  explicit Linker(const CpuArchitecture &architecture)
+      : architecture(architecture), kit(findInstalled(architecture.name)) {
+    // Mapping the output would turn a full disk into a signal.
+    add({"--eh-frame-hdr", "--gc-sections", "--strip-all", "--no-mmap-output-file", "-znow",
+         "-znoexecstack"});
+    add(architecture.linkerOptions);
+  }
+
+  /// Takes options, and names of the kit's files.
+  void add(llvm::ArrayRef<llvm::StringRef> words) {
+    for (const llvm::StringRef word : words)
+      arguments.push_back(word.starts_with("-") ? word.str() : kit + "/" + word.str());
+  }
+
+  void addFile(llvm::StringRef name, std::string_view contents, const std::string &option = "") {
+    arguments.push_back(option + folder.write(name, contents));
+  }
+
+  /// Ends with what the runtime needs, and links.
+  void finish(io::OutputFile &output) {
+    const std::string linked = folder.pathOf("linked");
+    add({"libsnncc-io.a", "libz.a", "libstdc++.a", "libgcc.a", "libgcc_eh.a"});
+    add({"libpthread.so.0", "libpthread_nonshared.a", "libdl.so.2", "libm.so.6", "libc.so.6",
+         "libc_nonshared.a", "--as-needed", llvm::sys::path::filename(architecture.dynamicLoader),
+         "crtendS.o", "crtn.o", "--output=" + linked});
+    run();
+    output.write(io::mapFile(linked).span);
+  }
+
+private:
+  void run() const {
+    llvm::SmallVector<const char *> argv = {"ld.lld"};
+    for (const std::string &argument : arguments)
+      argv.push_back(argument.c_str());
+    std::string messages;
+    llvm::raw_string_ostream stream(messages);
+    if (lld::lldMain(argv, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
+      throw io::Error("snncc", "cannot link the program", llvm::StringRef(messages).trim());
+  }
+
+  const CpuArchitecture &architecture;
+  std::string kit;
+  TemporaryFolder folder;
+  std::vector<std::string> arguments;
+};
 
 } // namespace
 
 void linkExecutable(std::string_view object, const CpuArchitecture &architecture,
                     io::OutputFile &output) {
-  const std::string kit = findLinkKit(architecture);
-  const TemporaryFolder folder;
-  const std::string program = folder.pathOf("program");
+  Linker linker(architecture);
+  linker.add({"-pie", "--dynamic-linker=" + architecture.dynamicLoader.str(), "Scrt1.o", "crti.o",
+              "crtbeginS.o"});
+  linker.addFile("model.o", object);
+  linker.add({"libsnncc-runner.a", "libsnncc-runtime.a"});
+  linker.finish(output);
+}
 
-  std::vector<std::string> arguments = {"-o", program, "-pie", "--dynamic-linker",
-                                        architecture.dynamicLoader.str()};
-  const auto add = [&](std::initializer_list<llvm::StringRef> words) {
-    for (const llvm::StringRef word : words)
-      arguments.push_back(word.starts_with("-") ? word.str() : kit + "/" + word.str());
-  };
-  // Mapping the output would turn a full disk into a signal.
-  add({"--eh-frame-hdr", "--gc-sections", "--strip-all", "--no-mmap-output-file", "-znow",
-       "-znoexecstack", "Scrt1.o", "crti.o", "crtbeginS.o"});
-  arguments.push_back(folder.write("model.o", object));
-  add({"libsnncc-runner.a", "libsnncc-runtime.a", "libsnncc-io.a", "libz.a", "libstdc++.a",
-       "libgcc.a", "libgcc_eh.a"});
-  add({"libpthread.so.0", "libpthread_nonshared.a", "libdl.so.2", "libm.so.6", "libc.so.6",
-       "libc_nonshared.a", "--as-needed", llvm::sys::path::filename(architecture.dynamicLoader),
-       "crtendS.o", "crtn.o"});
-  runLld(arguments);
+void linkLibrary(std::string_view object, const CpuArchitecture &architecture,
+                 io::OutputFile &output) {
+  Linker linker(architecture);
+  // Every model's library exports the same names, so each must bind its own calls to itself. It has
+  // no soname, which lets users rename it.
+  linker.add({"-shared", "-Bsymbolic", "-zdefs", "crti.o", "crtbeginS.o"});
+  linker.addFile("exports", "{ global: snncc_*; local: *; };", "--version-script=");
+  linker.addFile("model.o", object);
+  linker.add({"--whole-archive", "libsnncc-runtime.a", "--no-whole-archive"});
+  linker.finish(output);
+}
 
-  output.write(io::mapFile(program).span);
+void writeHeader(io::OutputFile &output) {
+  output.write(io::mapFile(findInstalled(kHeaderName)).span);
 }
 
 } // namespace snncc

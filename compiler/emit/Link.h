@@ -1,4 +1,5 @@
-// Links a program in process, from the link kit that is installed beside the compiler.
+// Links in process, from the link kits that are installed beside the compiler. Each function
+// throws io::Error.
 #pragma once
 
 #include "compiler/target/Cpu.h"
@@ -6,8 +7,17 @@
 
 namespace snncc {
 
-/// Writes the executable made of `object` and the runtime. Throws io::Error.
+inline constexpr const char *kHeaderName = "snncc.h";
+
+/// Writes the executable made of `object`, the runtime and the runner.
 void linkExecutable(std::string_view object, const CpuArchitecture &architecture,
                     io::OutputFile &output);
+
+/// Writes the shared library made of `object` and the runtime. It exports the C API alone.
+void linkLibrary(std::string_view object, const CpuArchitecture &architecture,
+                 io::OutputFile &output);
+
+/// Writes the header of that API.
+void writeHeader(io::OutputFile &output);
 
 } // namespace snncc

@@ -13,8 +13,15 @@ llvm::GlobalVariable *defineConstant(llvm::Module &module, llvm::StringRef name,
                                      llvm::Constant *value) {
   auto *global = new llvm::GlobalVariable(module, value->getType(), /*isConstant=*/true,
                                           llvm::GlobalValue::PrivateLinkage, value, name);
-  global->setAlignment(llvm::Align(alignof(std::max_align_t)));
+  global->setAlignment(llvm::Align(abi::kBufferAlignment));
   return global;
+}
+
+llvm::Constant *defineBytes(llvm::Module &module, llvm::StringRef name,
+                            std::span<const uint8_t> bytes) {
+  return defineConstant(module, name,
+                        llvm::ConstantDataArray::get(module.getContext(),
+                                                     llvm::ArrayRef(bytes.data(), bytes.size())));
 }
 
 /// Moves a lowered module's functions into `program`. They keep their names until they are claimed.
@@ -48,6 +55,7 @@ llvm::Constant *claimCpuKernels(llvm::Module &program, const CpuIsa &isa) {
 } // namespace
 
 std::unique_ptr<llvm::Module> buildProgramModule(const CompiledModel &compiled,
+                                                 std::span<const uint8_t> weights,
                                                  llvm::LLVMContext &context,
                                                  llvm::TargetMachine &machine) {
   auto program = std::make_unique<llvm::Module>("snncc", context);
@@ -66,12 +74,13 @@ std::unique_ptr<llvm::Module> buildProgramModule(const CompiledModel &compiled,
 
   const flatbuffers::DetachedBuffer descriptor = buildDescriptor(compiled);
   llvm::Constant *fields = llvm::ConstantStruct::getAnon(
-      {defineConstant(*program, "descriptor",
-                      llvm::ConstantDataArray::get(
-                          context, llvm::ArrayRef(descriptor.data(), descriptor.size()))),
+      {defineBytes(*program, "descriptor", {descriptor.data(), descriptor.size()}),
        defineConstant(*program, "cpu_kernels", llvm::ConstantStruct::getAnon(cpuKernels)),
        defineConstant(*program, "gpu_prepares",
-                      llvm::ConstantStruct::getAnon(context, gpuPrepares))});
+                      llvm::ConstantStruct::getAnon(context, gpuPrepares)),
+       weights.empty() ? llvm::ConstantPointerNull::get(llvm::PointerType::getUnqual(context))
+                       : defineBytes(*program, "weights", weights),
+       llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), weights.size())});
   llvm::GlobalVariable *symbol = defineConstant(*program, abi::kProgramSymbol, fields);
   symbol->setLinkage(llvm::GlobalValue::ExternalLinkage);
   symbol->setVisibility(llvm::GlobalValue::HiddenVisibility);

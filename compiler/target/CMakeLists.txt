@@ -1,1 +1,2 @@
-snncc_library(snncc-target Cpu.cpp Gpu.cpp LINK snncc-abi)
+sources_in(sources .)
+snncc_library(snncc-target ${sources} LINK snncc-abi)

@@ -1,7 +1,5 @@
 #include "compiler/target/Cpu.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 #include <array>
 
 namespace snncc {
@@ -12,15 +10,33 @@ const CpuArchitecture &x86Architecture() {
       CpuIsa{"baseline", "+sse2", NONE, 16, 4},
       CpuIsa{"avx2", "+avx2,+fma,+bmi,+bmi2,+popcnt", Avx2 | Fma | Bmi1 | Bmi2 | Popcnt, 16, 8},
   };
-  static const CpuArchitecture kArchitecture{"x86_64", "x86_64-unknown-linux-gnu", "x86-64",
-                                             "/lib64/ld-linux-x86-64.so.2", kIsas};
+  static const CpuArchitecture kArchitecture{.name = "x86_64",
+                                             .triple = "x86_64-unknown-linux-gnu",
+                                             .llvmCpu = "x86-64",
+                                             .dynamicLoader = "/lib64/ld-linux-x86-64.so.2",
+                                             .isas = kIsas};
+  return kArchitecture;
+}
+
+const CpuArchitecture &aarch64Architecture() {
+  // ARMv8.0, which is all that the Cortex-A57 of the Nano and the TX2 has.
+  static const std::array kIsas = {CpuIsa{"neon", "+neon", abi::CpuFeatures::NONE, 32, 4}};
+  static const std::array<llvm::StringRef, 1> kLinkerOptions = {"--fix-cortex-a53-843419"};
+  static const CpuArchitecture kArchitecture{.name = "aarch64",
+                                             .triple = "aarch64-unknown-linux-gnu",
+                                             .llvmCpu = "generic",
+                                             .dynamicLoader = "/lib/ld-linux-aarch64.so.1",
+                                             .linkerOptions = kLinkerOptions,
+                                             .isas = kIsas};
   return kArchitecture;
 }
 
 const CpuIsa *findCpuIsa(llvm::StringRef name) {
-  const llvm::ArrayRef<CpuIsa> isas = x86Architecture().isas;
-  const auto *found = llvm::find_if(isas, [&](const CpuIsa &isa) { return isa.name == name; });
-  return found == isas.end() ? nullptr : found;
+  for (const CpuArchitecture *architecture : {&x86Architecture(), &aarch64Architecture()})
+    for (const CpuIsa &isa : architecture->isas)
+      if (isa.name == name)
+        return &isa;
+  return nullptr;
 }
 
 } // namespace snncc

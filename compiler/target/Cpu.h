@@ -21,10 +21,12 @@ struct CpuArchitecture {
   llvm::StringRef triple;
   llvm::StringRef llvmCpu;
   llvm::StringRef dynamicLoader;
+  llvm::ArrayRef<llvm::StringRef> linkerOptions;
   llvm::ArrayRef<CpuIsa> isas; // Slowest first. The first runs on any such CPU.
 };
 
 const CpuArchitecture &x86Architecture();
+const CpuArchitecture &aarch64Architecture();
 
 /// Null if there is none of that name.
 const CpuIsa *findCpuIsa(llvm::StringRef name);

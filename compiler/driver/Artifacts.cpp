@@ -1,0 +1,132 @@
+#include "compiler/driver/Artifacts.h"
+
+#include "compiler/driver/Targets.h"
+#include "compiler/emit/Link.h"
+#include "compiler/emit/ProgramModule.h"
+#include "compiler/emit/Ptxas.h"
+#include "compiler/emit/WeightFile.h"
+#include "runtime/abi/WeightFormat.h"
+#include "runtime/io/Error.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <filesystem>
+#include <list>
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+/// A driver takes no cubin of a later major release than its own.
+void noteCubinsTooNewFor(const JetPack &jetPack, const CompiledModel &compiled) {
+  for (const GpuProgram &program : compiled.gpuPrograms)
+    for (const Cubin &cubin : program.cubins)
+      if (const uint32_t major = cubin.cudaVersion / 1000; major > jetPack.cudaVersion / 1000)
+        note("the cubin for " + cubin.sm.name() + " needs a driver of CUDA " + Twine(major) +
+             "; on " + describe(jetPack) + " the driver compiles the PTX instead");
+}
+
+void embedCubins(CompiledModel &compiled, const CompileOptions &options, const Platform &platform) {
+  for (const std::string &problem : assembleCubins(compiled.gpuPrograms, options.ptxas))
+    note(problem);
+  SmallVector<std::string> without;
+  for (const GpuProgram &program : compiled.gpuPrograms)
+    for (const GpuTarget *target : program.targets)
+      if (llvm::none_of(program.cubins, [&](const Cubin &cubin) { return cubin.sm == target->sm; }))
+        without.push_back(target->sm.name());
+  if (!without.empty())
+    note("embedding PTX alone for " + llvm::join(without, ", ") +
+         "; the driver compiles it when the program first runs");
+  if (platform.oldestJetPack)
+    noteCubinsTooNewFor(*platform.oldestJetPack, compiled);
+}
+
+void writeCubin(CompiledModel &compiled, const CompileOptions &options, io::OutputFile &output) {
+  const std::vector<std::string> problems = assembleCubins(compiled.gpuPrograms, options.ptxas);
+  const std::vector<Cubin> &cubins = compiled.gpuPrograms.front().cubins;
+  if (cubins.empty())
+    throw io::Error("snncc", llvm::join(problems, "; "),
+                    "a cubin needs the CUDA Toolkit's ptxas; name it with --ptxas");
+  output.write(cubins.front().data);
+}
+
+LogicalResult writeWeights(const CompiledModel &compiled, io::OutputFile &output) {
+  const auto weights = buildWeightFile(compiled);
+  if (succeeded(weights))
+    output.write(std::span(weights->data(), weights->size()));
+  return weights;
+}
+
+std::string headerPathBeside(const std::string &library) {
+  std::string header = std::filesystem::path(library).replace_filename(kHeaderName);
+  if (header == library)
+    throw io::Error(library, "this is the name of the library's header",
+                    "give -o another name, such as libmodel.so");
+  return header;
+}
+
+/// Writes the executable or the library, or the LLVM IR that would go into either.
+LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &options,
+                           const CpuArchitecture &architecture, io::OutputFile &output) {
+  const auto weightFile = buildWeightFile(compiled);
+  if (failed(weightFile))
+    return failure();
+  const std::span<const uint8_t> weights(weightFile->data(), weightFile->size());
+  const auto machine = createTargetMachine(architecture.triple, architecture.llvmCpu);
+  llvm::LLVMContext context;
+  const auto program = buildProgramModule(
+      compiled, options.embedsWeights ? weights : std::span<const uint8_t>(), context, *machine);
+  if (!program)
+    return failure();
+  if (options.artifact == Artifact::Llvm) {
+    std::string text;
+    llvm::raw_string_ostream(text) << *program;
+    output.write(text);
+    return success();
+  }
+
+  std::list<io::OutputFile> beside;
+  if (!options.embedsWeights)
+    beside.emplace_back(options.outputPath + abi::kWeightFileSuffix).write(weights);
+  const std::string object = generateCode(*program, *machine, llvm::CodeGenFileType::ObjectFile);
+  if (options.artifact == Artifact::Shared) {
+    writeHeader(beside.emplace_back(headerPathBeside(options.outputPath)));
+    linkLibrary(object, architecture, output);
+  } else {
+    linkExecutable(object, architecture, output);
+  }
+  // All are written in full before any replaces an older file.
+  for (io::OutputFile &file : beside)
+    file.commit();
+  return success();
+}
+
+} // namespace
+
+void note(const Twine &text) { llvm::errs() << "snncc: note: " << text << '\n'; }
+
+LogicalResult writeArtifact(CompiledModel &compiled, const CompileOptions &options,
+                            const Platform &platform, io::OutputFile &output) {
+  switch (options.artifact) {
+  case Artifact::Executable:
+  case Artifact::Shared:
+    embedCubins(compiled, options, platform);
+    return writeProgram(compiled, options, *platform.cpu, output);
+  case Artifact::Weights:
+    return writeWeights(compiled, output);
+  case Artifact::Llvm:
+    return writeProgram(compiled, options, *platform.cpu, output);
+  case Artifact::Ptx:
+    output.write(compiled.gpuPrograms.front().ptx);
+    return success();
+  case Artifact::Cubin:
+    writeCubin(compiled, options, output);
+    return success();
+  case Artifact::Mlir:
+    break;
+  }
+  llvm_unreachable("not made from a compiled model");
+}
+
+} // namespace snncc

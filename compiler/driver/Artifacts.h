@@ -1,0 +1,23 @@
+// Writes what --emit asks for.
+#pragma once
+
+#include "compiler/driver/CompileCommand.h"
+#include "compiler/emit/CompiledModel.h"
+#include "compiler/target/Platform.h"
+#include "runtime/io/OutputFile.h"
+
+namespace snncc {
+
+inline bool isLinked(Artifact artifact) {
+  return artifact == Artifact::Executable || artifact == Artifact::Shared;
+}
+
+/// Prints a note for the user.
+void note(const llvm::Twine &text);
+
+/// Writes any artifact but `Mlir` to `output`, which the caller commits, and commits the files that
+/// go beside it.
+mlir::LogicalResult writeArtifact(CompiledModel &compiled, const CompileOptions &options,
+                                  const Platform &platform, io::OutputFile &output);
+
+} // namespace snncc
