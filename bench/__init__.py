@@ -1,0 +1,1 @@
+"""`./dev bench`. docs/performance.md describes the method."""

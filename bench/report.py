@@ -1,0 +1,116 @@
+"""The results as Markdown tables, as JSON and as a chart."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from .peers import PEERS
+from .race import Row
+from .scaling import Figure
+
+TITLES = {"snncc": "snncc", "yardstick": "Yardstick"} | {n: peer.title for n, peer in PEERS.items()}
+COLOURS = dict(zip(TITLES, ["#0072b2", "#999999", "#e69f00", "#009e73", "#cc79a7"], strict=True))
+
+MOST_TIME_OVER_YARDSTICK = {"shd": 1.2, "recurrent": 1.2, "nmnist": 1.5}
+LEAST_SPEED_OVER_PEERS = {"shd": 5.5, "shd-busy": 2, "recurrent": 6, "nmnist": 10}
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def rounded(value: float) -> str:
+    """To three digits, or to a whole number."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.{1 if abs(value) >= 10 else 2}f}"
+
+
+def target_of(figure: Figure) -> str:
+    bound = f"{'≥' if figure.at_least else '≤'} {figure.target:g}{figure.unit}"
+    return bound if figure.is_met() else f"{bound}, **missed**"
+
+
+def ratio_cell(ratio: float | None, target: float | None, at_least: bool) -> str:
+    if ratio is None:
+        return ""
+    if target is None:
+        return f"{rounded(ratio)}×"
+    return f"{rounded(ratio)}× ({target_of(Figure('', ratio, '×', target, at_least))})"
+
+
+@dataclass
+class Report:
+    setup: dict[str, str]
+    rows: list[Row] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+
+    def programs(self) -> list[str]:
+        return [name for name in TITLES if name in self.rows[0].seconds_per_sample]
+
+    def times(self) -> str:
+        def cells(row: Row) -> list[str]:
+            yardstick = row.time_over_yardstick(), MOST_TIME_OVER_YARDSTICK.get(row.workload)
+            peers = row.speed_over_fastest_peer(), LEAST_SPEED_OVER_PEERS[row.workload]
+            return [
+                f"`{row.workload}`",
+                str(row.batch),
+                *(rounded(row.seconds_per_sample[name] * 1e6) for name in self.programs()),
+                ratio_cell(*yardstick, at_least=False),
+                ratio_cell(*peers, at_least=True),
+            ]
+
+        titles = [f"{TITLES[name]}, µs" for name in self.programs()]
+        ratios = ["Time over the yardstick's", "Speed over the fastest peer's"]
+        return table(["Workload", "Batch", *titles, *ratios], map(cells, self.rows))
+
+    def formulations(self) -> str:
+        return table(
+            ["Workload", "Batch", *(TITLES[name] for name in self.rows[0].formulations)],
+            ([f"`{r.workload}`", str(r.batch), *r.formulations.values()] for r in self.rows),
+        )
+
+    def markdown(self) -> str:
+        parts = [self.times()] if self.rows else []
+        if self.rows and self.rows[0].formulations:
+            parts.append(self.formulations())
+        if self.figures:
+            cells = ([f.what, rounded(f.value) + f.unit, target_of(f)] for f in self.figures)
+            parts.append(table(["Measurement", "Result", "Target"], cells))
+        parts.append("; ".join(f"{key}: {value}" for key, value in self.setup.items()) + ".")
+        return "\n\n".join(parts)
+
+    def write_json(self, path: Path) -> None:
+        rows = [
+            asdict(row)
+            | {
+                "time_over_yardstick": row.time_over_yardstick(),
+                "speed_over_fastest_peer": row.speed_over_fastest_peer(),
+            }
+            for row in self.rows
+        ]
+        figures = [asdict(f) | {"unit": f.unit.strip(), "met": f.is_met()} for f in self.figures]
+        results = {"setup": self.setup, "workloads": rows, "scaling": figures}
+        path.write_text(json.dumps(results, indent=2) + "\n")
+
+    def write_chart(self, path: Path) -> None:
+        """A panel for each row, since their times lie far apart. Longer bars are faster."""
+        import matplotlib.figure  # Only the peers' environment has it.
+
+        programs, columns = self.programs(), min(len(self.rows), 2)
+        lines = -(-len(self.rows) // columns)
+        size = (4.5 * columns, lines * (0.6 + 0.22 * len(programs)) + 0.3)
+        chart = matplotlib.figure.Figure(figsize=size, layout="constrained")
+        chart.suptitle("Samples a second on one CPU thread")
+        for index, row in enumerate(sorted(self.rows, key=lambda row: row.batch == 1)):
+            panel = chart.add_subplot(lines, columns, index % lines * columns + index // lines + 1)
+            speeds = [1 / row.seconds_per_sample[name] for name in programs]
+            colours = [COLOURS[name] for name in programs]
+            bars = panel.barh([TITLES[name] for name in programs], speeds, color=colours)
+            panel.bar_label(bars, [rounded(speed) for speed in speeds], padding=3)
+            panel.set_title(f"{row.workload}, batch {row.batch}", loc="left", fontsize="medium")
+            panel.set(xticks=[], xlim=(0, 1.2 * max(speeds)), frame_on=False)
+            panel.tick_params(length=0)
+            panel.invert_yaxis()
+        with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "snncc"}):
+            chart.savefig(path, metadata={"Date": None, "Creator": None})
