@@ -1,6 +1,6 @@
 #include "compiler/codegen/cpu/Convolutions.h"
 
-#include <numeric>
+#include "compiler/codegen/cpu/Products.h"
 
 using namespace mlir;
 
@@ -10,118 +10,144 @@ namespace {
 /// The channels that one turn adds.
 constexpr int64_t kChannelStrip = 4 * kLanes;
 
-/// Up to this many taps along an axis are written out.
-constexpr int64_t kMostUnrolledTaps = 5;
-
-void forEachTap(Code &code, int64_t taps, function_ref<void(Expr)> body) {
-  if (taps > kMostUnrolledTaps)
-    return code.loop(taps, body);
-  for (int64_t tap = 0; tap < taps; ++tap)
-    body(code.index(tap));
-}
-
-/// The most outputs along `axis` that read one input.
-int64_t reachOf(const snn::WindowAxis &axis) {
-  const int64_t period = axis.stride / std::gcd(axis.stride, axis.dilation);
-  return std::min<int64_t>(llvm::divideCeil(axis.kernel, period), axis.output);
+Expr takeVector(const Array &sums) {
+  const Expr values = sums.load(kLanes);
+  sums.store(values.like(0));
+  return values;
 }
 
 } // namespace
 
 Convolution::Convolution(const Buffers &buffers, Operation *product, Expr step)
-    : code(step.code()), buffers(buffers), product(product),
-      window(snn::windowOf(product).getValue()),
-      frame(FrameRow::at(buffers, product->getOperand(0), step)),
-      sums(buffers.storage.workspace(product).in(buffers.scratch)) {
-  auto exact = dyn_cast<snn::IntLinearOp>(product);
-  if (!exact) {
-    // Inputs come channels last, so each output gets its terms by row, column and channel.
-    sums.clear(neurons());
-    code.loop(frame.type().getSize(),
-              [&](Expr input) { scatter(sums, input, frame.elements()[input].load()); });
-  } else if (exact.getHeadroom()) {
-    wasWide = frame.total() > buffers.parameter(product, exact.getHeadroom()).load().to(code.i64());
-    code.when(wasWide, [&] { sumInInt64(); }, [&] { scatterEvents(sums); });
+    : code(step.code()), buffers(buffers), product(product), stamps(product),
+      slots(buffers.storage.image(product)) {
+  if (auto exact = dyn_cast<snn::IntLinearOp>(product))
+    sumEvents(exact, Events(buffers, exact.getInput(), step));
+  else
+    sumReals(FrameRow::at(buffers, product->getOperand(0), step));
+  if (!stamps.tilesLieInPixels)
+    flatten();
+}
+
+Expr Convolution::take(Tile tile, int64_t vector) const {
+  Expr index = tile.firstNeuronOf(vector);
+  Expr sums;
+  if (stamps.tilesLieInPixels) {
+    const int64_t tilesPerPixel = stamps.window.outputChannels / tile.width;
+    index = Tile{tile.index % tilesPerPixel, tile.width}.firstNeuronOf(vector);
+    sums = takeVector(pixelOf(slots.sums, tile.index / tilesPerPixel)[index]);
   } else {
-    scatterEvents(sums);
+    sums = slots.flatSums.in(buffers.scratch)[index].load(kLanes);
   }
+  const Expr reals = sums.signedTo(code.f32());
+  return scaleAndBias(buffers, product, index,
+                      wasWide ? select(wasWide, sums.bitcast(reals.type()), reals) : reals);
 }
 
-Expr Convolution::load(Expr neuron) const {
-  const Expr values = sums[neuron].load(kLanes);
-  const Expr reals = values.signedTo(code.f32());
-  return wasWide ? select(wasWide, values.bitcast(reals.type()), reals) : reals;
-}
-
-void Convolution::scatterEvents(const Array &to) const {
-  to.clear(neurons());
-  frame.forEachEvent([&](Expr input) {
-    const bool hasCounts = frame.type().getKind() == snn::ValueKind::Counts;
-    scatter(to, input, hasCounts ? frame.elements()[input].load().to(to.elementType()) : Expr());
+/// Inputs come channels last, so each output gets its terms by row, column and channel. A sum from
+/// zero is never -0 and weights are finite, so an input of zero changes nothing.
+void Convolution::sumReals(const FrameRow &frame) const {
+  code.loop(frame.type().getSize(), [&](Expr input) {
+    const Expr value = frame.elements()[input].load();
+    code.when(value != 0, [&] { scatter(slots.sums.in(buffers.scratch), place(input), value); });
   });
 }
 
-void Convolution::sumInInt64() const {
-  const Array wide = buffers.storage.wideSums(product).in(buffers.scratch);
-  scatterEvents(wide);
-  code.loop(neurons(), [&](Expr neuron) {
-    sums.as(code.f32())[neuron].store(wide[neuron].load().signedTo(code.f32()));
+void Convolution::sumEvents(snn::IntLinearOp exact, const Events &events) {
+  if (slots.anchored)
+    measured.emplace(buffers, product);
+  events.forEach([&](Event event) {
+    const Placement at = place(event.input);
+    scatter(slots.sums.in(buffers.scratch), at, event.count);
+    if (measured)
+      measured->add(at.anchorRow, at.anchorColumn, event.count);
   });
+  if (!exact.getHeadroom())
+    return;
+
+  // A sum sees only its window, which in a large image is a small part of the events.
+  const Expr headroom = buffers.parameter(product, exact.getHeadroom()).load();
+  const Variable mayHaveWrapped(events.total() > headroom.to(code.i64()));
+  if (measured)
+    code.when(mayHaveWrapped.get(), [&] { mayHaveWrapped.set(measured->exceeds(headroom)); });
+  wasWide = mayHaveWrapped.get();
+  code.when(wasWide, [&] { sumInInt64(events); });
 }
 
-void Convolution::scatter(const Array &to, Expr input, Expr factor) const {
-  const Expr index = input.to(code.i32());
-  const bool channelsFirst = snn::windowOf(product).getChannelsFirst();
-  const Expr channel = channelsFirst ? index / window.inputPixels() : index % window.inputChannels;
-  const Expr pixel = channelsFirst ? index % window.inputPixels() : index / window.inputChannels;
-  const Expr firstOutput = channel / window.inputsPerGroup() * window.outputsPerGroup();
-  const Array weights =
-      buffers.parameter(product, product->getOperand(1))
-          .unaligned()[channel % window.inputsPerGroup() * window.outputChannels + firstOutput];
-
-  const int64_t perTap = window.inputsPerGroup() * window.outputChannels;
-  const Array rowTaps =
-      tapsOf(window.rows, "rows", window.columns.kernel * perTap,
-             window.columns.output * window.outputChannels)[pixel / window.columns.input];
-  const Array columnTaps = tapsOf(window.columns, "columns", perTap,
-                                  window.outputChannels)[pixel % window.columns.input];
-
-  forEachTap(code, reachOf(window.rows), [&](Expr row) {
-    forEachTap(code, reachOf(window.columns), [&](Expr column) {
-      const auto offset = [&](int64_t which) {
-        return rowTaps[row][which].load() + columnTaps[column][which].load();
-      };
-      const Array terms = weights[offset(0)];
-      const Array target = to.unaligned()[min(offset(1), code.int32(neurons())) + firstOutput];
-      code.loopInStrips(window.outputsPerGroup(), kChannelStrip, [&](Expr first, int64_t lanes) {
-        const Expr term = terms[first].load(lanes).signedTo(to.elementType());
-        target[first].store(target[first].load(lanes) +
-                            (factor ? factor.splat(lanes) * term : term));
-      });
+/// This is rare, so it is small rather than fast.
+void Convolution::sumInInt64(const Events &events) const {
+  const Array wide = slots.wideSums.in(buffers.scratch);
+  wide.clear(ShapedType::getNumElements(stamps.imageShape()));
+  events.forEach([&](Event event) {
+    const Placement at = place(event.input);
+    const Expr factor = event.count ? event.count.to(code.i64()) : Expr();
+    code.loop(stamps.rows.slots(), [&](Expr row) {
+      code.loop(stamps.columns.slots(),
+                [&](Expr column) { addSlot(wide, at, row, column, factor); });
+    });
+  });
+  code.loop(stamps.window.outputPixels(), [&](Expr pixel) {
+    code.loopInStrips(stamps.pixelWidth, kLanes, [&](Expr channel, int64_t lanes) {
+      const Expr sums = pixelOf(slots.wideSums, pixel)[channel].load(lanes);
+      pixelOf(slots.sums, pixel)[channel].as(code.f32()).store(sums.signedTo(code.f32()));
     });
   });
 }
 
-/// For each input position, the outputs that read it: [position][output][offset of the weights,
-/// offset of the sums]. All have as many entries, so that the loop over them has no branch. The
-/// surplus ones point past the image, to a pixel that nothing reads.
-Array Convolution::tapsOf(const snn::WindowAxis &axis, StringRef name, int64_t weightStride,
-                          int64_t sumStride) const {
-  const int64_t reach = reachOf(axis);
-  std::vector<int32_t> entries(axis.input * reach * 2);
-  for (size_t at = 1; at < entries.size(); at += 2)
-    entries[at] = neurons();
-  std::vector<int64_t> found(axis.input);
-  for (int64_t output = 0; output < axis.output; ++output)
-    for (int64_t tap = 0; tap < axis.kernel; ++tap)
-      if (const int64_t position = axis.source(output, tap); axis.contains(position)) {
-        const int64_t at = 2 * (position * reach + found[position]++);
-        entries[at] = tap * weightStride;
-        entries[at + 1] = output * sumStride;
-      }
-  const auto type = RankedTensorType::get({axis.input, reach, 2}, code.i32());
-  const std::string symbol = (name + "_" + Twine(buffers.storage.workspace(product).offset)).str();
-  return constantTable(code, symbol, DenseElementsAttr::get(type, ArrayRef(entries)));
+Convolution::Placement Convolution::place(Expr input) const {
+  const snn::Window &window = stamps.window;
+  const Expr index = input.to(code.i32());
+  const bool channelsFirst = snn::windowOf(product).getChannelsFirst();
+  const Expr channel = channelsFirst ? index / window.inputPixels() : index % window.inputChannels;
+  const Expr pixel = channelsFirst ? index % window.inputPixels() : index / window.inputChannels;
+  const Expr y = (pixel / window.columns.input).to(code.i64());
+  const Expr x = (pixel % window.columns.input).to(code.i64());
+  return {channel, stamps.rows.phaseOf(y), stamps.columns.phaseOf(x), stamps.rows.anchorOf(y),
+          stamps.columns.anchorOf(x)};
+}
+
+void Convolution::scatter(const Array &image, const Placement &at, Expr factor) const {
+  stamps.forEachSlot(code, [&](Expr row, Expr column) {
+    Expr slotFactor = factor;
+    // The zeros of an empty slot would turn an infinite input into NaN.
+    if (image.elementType().isF32())
+      slotFactor = select(stamps.rows.holdsTap(at.rowPhase, row) &
+                              stamps.columns.holdsTap(at.columnPhase, column),
+                          factor, factor.like(0));
+    addSlot(image, at, row, column, slotFactor);
+  });
+}
+
+void Convolution::addSlot(const Array &image, const Placement &at, Expr row, Expr column,
+                          Expr factor) const {
+  const Array weights = buffers.parameter(product, product->getOperand(1))
+                            .unaligned()[at.rowPhase][at.columnPhase][at.channel][row][column];
+  Array target = image.unaligned()[at.anchorRow - stamps.rows.distanceOf(row)]
+                                  [at.anchorColumn - stamps.columns.distanceOf(column)];
+  if (stamps.window.groups > 1)
+    target = target[at.channel / stamps.window.inputsPerGroup() * stamps.slotWidth];
+  code.loopInStrips(stamps.slotWidth, kChannelStrip, [&](Expr first, int64_t lanes) {
+    const Expr terms = weights[first].load(lanes).signedTo(image.elementType());
+    target[first].store(target[first].load(lanes) + (factor ? factor.splat(lanes) * terms : terms));
+  });
+}
+
+/// Each pixel overwrites the padding of the one before.
+void Convolution::flatten() const {
+  const Array flat = slots.flatSums.in(buffers.scratch).unaligned();
+  code.loop(stamps.window.outputPixels(), [&](Expr pixel) {
+    code.loopInStrips(stamps.pixelWidth, kLanes, [&](Expr channel, int64_t /*lanes*/) {
+      flat[pixel * stamps.window.outputChannels + channel].store(
+          takeVector(pixelOf(slots.sums, pixel)[channel]));
+    });
+  });
+}
+
+Array Convolution::pixelOf(const Slot &image, Expr pixel) const {
+  const Expr index = pixel.to(code.i32());
+  const int64_t columns = stamps.window.columns.output;
+  return image.in(buffers.scratch)[(index / columns).to(code.i64()) + stamps.rows.border()]
+                                  [(index % columns).to(code.i64()) + stamps.columns.border()];
 }
 
 } // namespace snncc::cpu

@@ -1,7 +1,8 @@
 // Code for convolutions, which scatter from their inputs into an image of sums.
 #pragma once
 
-#include "compiler/codegen/cpu/Frames.h"
+#include "compiler/codegen/cpu/Coverage.h"
+#include "compiler/codegen/cpu/Events.h"
 
 namespace snncc::cpu {
 
@@ -11,24 +12,36 @@ public:
   /// Emits the summation.
   Convolution(const Buffers &buffers, mlir::Operation *product, Expr step);
 
-  /// A vector of the sums, as f32.
-  Expr load(Expr neuron) const;
+  /// The op's result for one of a tile's vectors. It leaves zeros for the next step, so each vector
+  /// that an input has reached must be taken, and only once.
+  Expr take(Tile tile, int64_t vector) const;
+
+  const Coverage &coverage() const { return *measured; }
 
 private:
-  /// Adds an input's weights, times `factor` unless that is null, to each output that reads it.
-  void scatter(const Array &to, Expr input, Expr factor) const;
-  void scatterEvents(const Array &to) const;
-  void sumInInt64() const;
-  Array tapsOf(const snn::WindowAxis &axis, llvm::StringRef name, int64_t weightStride,
-               int64_t sumStride) const;
-  int64_t neurons() const { return window.outputPixels() * window.outputChannels; }
+  /// Where an input's stamp is, and where it goes.
+  struct Placement {
+    Expr channel;
+    Expr rowPhase, columnPhase;
+    Expr anchorRow, anchorColumn;
+  };
+
+  Placement place(Expr input) const;
+  /// Adds the stamp, times `factor` unless that is null, to the image.
+  void scatter(const Array &image, const Placement &at, Expr factor) const;
+  void addSlot(const Array &image, const Placement &at, Expr row, Expr column, Expr factor) const;
+  void sumReals(const FrameRow &frame) const;
+  void sumEvents(snn::IntLinearOp exact, const Events &events);
+  void sumInInt64(const Events &events) const;
+  void flatten() const;
+  Array pixelOf(const Slot &image, Expr pixel) const;
 
   Code &code;
   const Buffers &buffers;
   mlir::Operation *product;
-  snn::Window window;
-  FrameRow frame;
-  Array sums;
+  Stamps stamps;
+  const ImageSlots &slots;
+  std::optional<Coverage> measured;
   /// Whether the step's integers needed 64 bits, and were left as f32. Null if they never do.
   Expr wasWide;
 };

@@ -1,4 +1,4 @@
-// Code that reads and writes stored frames, and lists their events.
+// Code that reads and writes stored frames.
 #pragma once
 
 #include "compiler/codegen/cpu/Storage.h"
@@ -6,9 +6,9 @@
 namespace snncc::cpu {
 
 /// One step of a stored frame.
-class FrameRow {
-public:
-  FrameRow(const Buffers &buffers, const FrameSlots &slots, Expr row);
+struct FrameRow {
+  FrameRow(const Buffers &buffers, const FrameSlots &slots, Expr row)
+      : code(row.code()), slots(slots), scratch(buffers.scratch), row(row) {}
   /// `frame` as the ops of a block's `step` see it.
   static FrameRow at(const Buffers &buffers, mlir::Value frame, Expr step);
 
@@ -18,20 +18,7 @@ public:
   /// A vector of neurons, from one whose number is a multiple of the lanes.
   Expr load(Expr neuron) const;
   void store(Expr neuron, Expr values) const;
-
-  /// Appends the row's events to those of the rows before, if the frame has a list.
-  void listEvents() const;
-  /// Emits `body` for the index of each neuron that is not zero.
-  void forEachEvent(llvm::function_ref<void(Expr)> body) const;
-  Expr eventCount() const;
-  /// The sum of the row's spikes or counts.
-  Expr total() const;
-
-private:
-  /// A short mask as one integer.
-  Expr wholeMask() const;
-  Expr start(Expr of) const { return slots.starts.in(scratch)[of].load(); }
-  void appendEvents(Expr word, Expr first, int64_t width, const Variable &end) const;
+  void clear() const { elements().clear(slots.rows.shape.back()); }
 
   Code &code;
   const FrameSlots &slots;

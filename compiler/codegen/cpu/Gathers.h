@@ -1,7 +1,7 @@
 // Code for `snn.gather`.
 #pragma once
 
-#include "compiler/codegen/cpu/Products.h"
+#include "compiler/codegen/cpu/Frames.h"
 
 namespace snncc::cpu {
 

@@ -1,6 +1,7 @@
 // Code that runs a model's layers and loops over a block of steps.
 #pragma once
 
+#include "compiler/codegen/cpu/Cells.h"
 #include "compiler/codegen/cpu/Convolutions.h"
 #include "compiler/codegen/cpu/Gathers.h"
 
@@ -17,8 +18,7 @@ public:
   /// Loop order: step, layer, tile, event.
   void emit(snn::LoopOp loop);
 
-  /// The fault code of the first cell whose count went out of range, or zero.
-  Expr fault();
+  Expr fault() const { return cells.fault(); }
 
 private:
   /// What a layer computes once a step, for all its tiles.
@@ -30,13 +30,11 @@ private:
   void stepLayer(snn::LayerOp layer, Expr step);
   void forEachTile(snn::LayerOp layer, llvm::function_ref<void(Tile)> body);
   void stepTile(snn::LayerOp layer, Tile tile, Expr step, const WholeFrames &whole);
-  Expr stepCell(snn::CellOp cell, llvm::ArrayRef<Expr> inputs, Expr neuron);
 
   Code &code;
   const Buffers &buffers;
   Expr steps;
-  /// For each cell that counts, the bits that have been set in any of its counts.
-  llvm::MapVector<mlir::Operation *, Variable> countBits;
+  Cells cells;
 };
 
 } // namespace snncc::cpu

@@ -2,7 +2,9 @@
 #include "compiler/codegen/Passes.h"
 #include "compiler/codegen/common/Model.h"
 #include "compiler/codegen/cpu/Layers.h"
+#include "compiler/codegen/cpu/Legality.h"
 #include "compiler/codegen/cpu/Ports.h"
+#include "compiler/codegen/cpu/Prepare.h"
 #include "runtime/abi/Program.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -18,32 +20,6 @@ namespace snncc {
 
 namespace cpu {
 namespace {
-
-/// Copies each array of the weight file to where its users expect it.
-void emitPrepare(snn::ModelOp model, const Buffers &buffers, Expr arrays) {
-  Code &code = arrays.code();
-  const DenseMap<Value, Array> sources = weightArrays(model, arrays);
-  for (const auto &[use, slot] : buffers.storage.allParameters()) {
-    const Array &source = sources.at(use.second);
-    const Array target = slot.in(buffers.prepared);
-    const auto type = cast<RankedTensorType>(use.second.getType());
-    if (slot.shape.size() == 1) {
-      // A convolution's scale and bias are the same in each pixel.
-      const snn::WindowAttr window = snn::windowOf(use.first);
-      const int64_t size = type.getNumElements();
-      code.loop(window && type.getRank() == 1 ? window.getValue().outputPixels() : 1,
-                [&](Expr pixel) { target[pixel * size].copyFrom(source, size); });
-      continue;
-    }
-    const int64_t neurons = type.getDimSize(1);
-    const int64_t tile = slot.shape.back();
-    code.loop(type.getDimSize(0), [&](Expr input) {
-      code.loopInStrips(neurons, tile, [&](Expr first, int64_t width) {
-        target[first / tile][input].copyFrom(source[input * neurons + first], width);
-      });
-    });
-  }
-}
 
 void emitReset(snn::ModelOp model, const Buffers &buffers) {
   Code &code = buffers.state.code();
@@ -91,11 +67,8 @@ LogicalResult checkScheduled(snn::ModelOp model) {
   snn::ScanOp scan = model.getOnlyScan();
   if (!scan || !scan.getBlockSteps())
     return model.emitOpError("has no schedule; run snn-schedule-cpu first");
-  const WalkResult walk = scan.walk([](snn::LayerOp layer) -> WalkResult {
-    if (layer.getTile().value_or(1) % kLanes != 0)
-      return layer.emitOpError("needs a tile that is a multiple of ") << kLanes;
-    return success();
-  });
+  const WalkResult walk =
+      scan.walk([](snn::LayerOp layer) -> WalkResult { return verifySchedule(layer); });
   return failure(walk.wasInterrupted());
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/codegen/cpu/Ports.h"
 
 #include "compiler/codegen/common/Elementwise.h"
+#include "compiler/codegen/cpu/EventLists.h"
 
 using namespace mlir;
 
@@ -29,7 +30,7 @@ Expr readInput(const Buffers &buffers, Value frame, Expr input, Expr steps) {
       spikeBits |= bytes;
       row.elements().as(code.i64())[first / kWordBits].store((bytes != 0).bitcast(code.i64()));
     });
-    row.listEvents();
+    listEvents(row);
   });
   return any(spikeBits.get() > 1);
 }

@@ -5,6 +5,21 @@
 using namespace mlir;
 
 namespace snncc::cpu {
+namespace {
+
+/// Tables are too large for the cache that holds a tile of weights, so a lookup costs more.
+constexpr int64_t kRowsPerLookup = 2;
+
+/// Adds a row of weights, times `factor` unless that is null.
+void addRow(ArrayRef<Variable> sums, const Array &row, Expr factor = {}) {
+  const Expr factors = factor ? factor.splat(kLanes) : Expr();
+  for (const auto [vector, sum] : llvm::enumerate(sums)) {
+    const Expr terms = row[vector * kLanes].load(kLanes);
+    sum += factor ? factors * terms : terms;
+  }
+}
+
+} // namespace
 
 Expr scaleAndBias(const Buffers &buffers, Operation *product, Expr neuron, Expr sums) {
   return finishProduct(product, sums, [&](Value param) {
@@ -13,8 +28,7 @@ Expr scaleAndBias(const Buffers &buffers, Operation *product, Expr neuron, Expr 
 }
 
 Product::Product(const Buffers &buffers, Operation *op, Tile tile, Expr step)
-    : code(step.code()), buffers(buffers), op(op), tile(tile),
-      frame(FrameRow::at(buffers, op->getOperand(0), step)),
+    : code(step.code()), buffers(buffers), op(op), tile(tile), step(step),
       weights(buffers.parameter(op, op->getOperand(1))[tile.index]) {
   if (auto product = dyn_cast<snn::IntLinearOp>(op))
     sumEvents(product);
@@ -34,59 +48,71 @@ Product::Sums Product::zeros(Type element) const {
   return variables;
 }
 
-/// Adds the weights of one input, times `factor` unless that is null.
-void Product::addRow(const Sums &to, Expr input, Expr factor) const {
-  const Array row = weights[input];
-  const Expr factors = factor ? factor.splat(kLanes) : Expr();
-  for (const auto [vector, sum] : llvm::enumerate(to)) {
-    const Expr terms = row[vector * kLanes].load(kLanes);
-    sum += factor ? factors * terms : terms;
-  }
-}
-
 void Product::sumReals() {
   sums = zeros(code.f32());
+  const FrameRow frame = input();
   code.loop(frame.type().getSize(),
-            [&](Expr input) { addRow(sums, input, frame.elements()[input].load()); });
+            [&](Expr input) { addRow(sums, weights[input], frame.elements()[input].load()); });
 }
 
 void Product::sumEvents(snn::IntLinearOp product) {
+  const Events events(buffers, product.getInput(), step);
   if (!product.getHeadroom()) {
     sums = zeros(code.i32());
-    sumEventsInInt32(sums);
-    return;
+    return sumInInt32(events, sums);
   }
   sums = zeros(code.f32());
   const Expr headroom = buffers.parameter(op, product.getHeadroom()).load().to(code.i64());
   code.when(
-      frame.total() <= headroom,
+      events.total() <= headroom,
       [&] {
         const Sums narrow = zeros(code.i32());
-        sumEventsInInt32(narrow);
+        sumInInt32(events, narrow);
         for (const auto [sum, integer] : llvm::zip_equal(sums, narrow))
           sum.set(integer.get().signedTo(code.f32()));
       },
-      [&] { sumEventsInInt64(sums); });
+      [&] { sumInInt64(events, sums); });
 }
 
-void Product::sumEventsInInt32(const Sums &to) const {
-  const auto addRows = [&] { frame.forEachEvent([&](Expr input) { addRow(to, input, {}); }); };
-  if (!takesCounts())
-    return addRows();
-  // Frames of counts mostly hold only ones, which need no multiplication.
-  code.when(frame.total() == frame.eventCount(), addRows, [&] {
-    frame.forEachEvent([&](Expr input) { addRow(to, input, countOf(input).to(code.i32())); });
+void Product::sumInInt32(const Events &events, const Sums &to) const {
+  const auto addRows = [&] {
+    events.forEach([&](Event event) { addRow(to, weights[event.input]); });
+  };
+  if (events.haveCounts()) {
+    // Frames of counts mostly hold only ones, which need no multiplication.
+    code.when(events.total() == events.number(), addRows, [&] {
+      events.forEach([&](Event event) { addRow(to, weights[event.input], event.count); });
+    });
+  } else if (const Slot tables = buffers.storage.lookupTables(op)) {
+    code.when(events.number() <= tables.shape[1] * kRowsPerLookup, addRows,
+              [&] { lookUp(tables, to); });
+  } else {
+    addRows();
+  }
+}
+
+/// Eight groups take a whole number of the mask's bytes.
+void Product::lookUp(const Slot &tables, const Sums &to) const {
+  const int64_t entries = tables.shape[2];
+  const int64_t bits = llvm::Log2_64(entries);
+  code.loopInStrips(tables.shape[1], kLanes, [&](Expr first, int64_t groups) {
+    const Array bytes = input().elements()[first / kLanes * bits].unaligned();
+    const Expr word = bytes.load(kLanes).bitcast(code.i64());
+    for (int64_t group = 0; group < groups; ++group) {
+      const Expr spikes = (word >> group * bits) & (entries - 1);
+      addRow(to, tables.in(buffers.prepared)[tile.index][first + group][spikes]);
+    }
   });
 }
 
 /// This is rare, so it is small rather than fast: a loop over the vectors, through memory.
-void Product::sumEventsInInt64(const Sums &to) const {
+void Product::sumInInt64(const Events &events, const Sums &to) const {
   const Array spilled = buffers.storage.spilledTile().in(buffers.scratch);
   code.loopInStrips(tile.width, kLanes, [&](Expr neuron, int64_t lanes) {
     const Variable sum(code.constant(Code::vector(lanes, code.i64()), 0));
-    frame.forEachEvent([&](Expr input) {
-      const Expr terms = weights[input][neuron].load(lanes).signedTo(code.i64());
-      sum += takesCounts() ? terms * countOf(input).to(code.i64()).splat(lanes) : terms;
+    events.forEach([&](Event event) {
+      const Expr terms = weights[event.input][neuron].load(lanes).signedTo(code.i64());
+      sum += event.count ? terms * event.count.to(code.i64()).splat(lanes) : terms;
     });
     spilled[neuron].store(sum.get().signedTo(code.f32()));
   });

@@ -1,18 +1,9 @@
 // Code for the weighted sums of one tile of neurons at one step.
 #pragma once
 
-#include "compiler/codegen/cpu/Frames.h"
+#include "compiler/codegen/cpu/Events.h"
 
 namespace snncc::cpu {
-
-/// Neurons that are computed together, as a few vectors.
-struct Tile {
-  Expr index;
-  int64_t width;
-
-  int64_t vectors() const { return width / kLanes; }
-  Expr firstNeuronOf(int64_t vector) const { return index * width + vector * kLanes; }
-};
 
 /// A product's result for a vector of neurons, from their sums as f32.
 Expr scaleAndBias(const Buffers &buffers, mlir::Operation *product, Expr neuron, Expr sums);
@@ -30,19 +21,18 @@ private:
   using Sums = llvm::SmallVector<Variable>;
 
   Sums zeros(mlir::Type element) const;
-  void addRow(const Sums &to, Expr input, Expr factor) const;
   void sumReals();
   void sumEvents(snn::IntLinearOp product);
-  void sumEventsInInt32(const Sums &to) const;
-  void sumEventsInInt64(const Sums &to) const;
-  Expr countOf(Expr input) const { return frame.elements()[input].load(); }
-  bool takesCounts() const { return frame.type().getKind() == snn::ValueKind::Counts; }
+  void sumInInt32(const Events &events, const Sums &to) const;
+  void sumInInt64(const Events &events, const Sums &to) const;
+  void lookUp(const Slot &tables, const Sums &to) const;
+  FrameRow input() const { return FrameRow::at(buffers, op->getOperand(0), step); }
 
   Code &code;
   const Buffers &buffers;
   mlir::Operation *op;
   Tile tile;
-  FrameRow frame;
+  Expr step;
   Array weights; // [in][neuron of the tile]
   Sums sums;
 };

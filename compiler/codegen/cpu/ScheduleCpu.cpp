@@ -1,6 +1,9 @@
 #include "compiler/codegen/Passes.h"
+#include "compiler/codegen/cpu/Legality.h"
 #include "compiler/codegen/cpu/Storage.h"
 #include "compiler/target/Cpu.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 
@@ -18,17 +21,84 @@ constexpr int64_t kFrameCacheBytes = int64_t{256} << 10;
 constexpr int64_t kFewestBlockSteps = 16;
 constexpr int64_t kMostBlockSteps = 256;
 
+/// The share of a frame's neurons that is taken to fire.
+constexpr int64_t kNeuronsPerEvent = 10;
+
+/// All lookup tables together. Each start of the program fills them, whatever its input.
+constexpr int64_t kLookupBytes = int64_t{4} << 20;
+
+/// Below these, a lookup replaces too few rows to pay. Above, the tables outgrow the cache.
+constexpr int64_t kFewestLookupBits = 4;
+constexpr int64_t kMostLookupBits = 6;
+constexpr int64_t kFewestLookupInputs = 32;
+
+snn::WindowAttr windowIn(snn::LayerOp layer) {
+  for (Operation &op : *layer.getBody())
+    if (const snn::WindowAttr window = snn::windowOf(&op))
+      return window;
+  return nullptr;
+}
+
 /// Sums take up to half of the registers. The tiles are equal, so that one loop body serves all,
-/// and no wider than their number requires, so that little is padding.
-int64_t chooseTile(int64_t neurons, const CpuIsa &isa) {
+/// and no wider than their number requires, so that little is padding. After a convolution, they
+/// divide its channels if they can.
+int64_t chooseTile(snn::LayerOp layer, const CpuIsa &isa) {
   const int64_t widest = isa.vectorRegisters / 2 * isa.lanesPerRegister;
+  if (const snn::WindowAttr window = windowIn(layer))
+    for (int64_t tile = widest / 2; tile >= cpu::kLanes; tile -= cpu::kLanes)
+      if (window.getValue().outputChannels % tile == 0)
+        return tile;
+  const int64_t neurons = layer.getType().getSize();
   const int64_t tiles = llvm::divideCeil(neurons, widest);
   return llvm::alignTo(llvm::divideCeil(neurons, tiles), cpu::kLanes);
 }
 
-/// What one step of a frame brings into the cache, with events at a tenth of the neurons.
+/// Whether a cell scales a real state, as a decay does. It then takes long to come to rest.
+bool leaks(snn::CellOp cell) {
+  for (auto [before, after] : llvm::zip_equal(cell.getStateArguments(), cell.getNext().getState()))
+    if (!isa_and_present<arith::UIToFPOp, arith::SIToFPOp>(after.getDefiningOp()) &&
+        llvm::any_of(before.getUsers(), llvm::IsaPred<arith::MulFOp, arith::DivFOp>))
+      return true;
+  return false;
+}
+
+bool restsWithoutInput(snn::LayerOp layer) {
+  snn::CellOp cell = cpu::cellOfSparseLayer(layer);
+  return cell && !cell.getType().isReal() && !leaks(cell);
+}
+
+int64_t lookupInputsOf(snn::LayerOp layer) {
+  int64_t inputs = 0;
+  for (Operation &op : *layer.getBody())
+    if (cpu::canLookUp(&op))
+      inputs += snn::frameTypeOf(op.getOperand(0)).getSize();
+  return inputs;
+}
+
+/// Gives the most bits that fit to all layers, and drops the largest layers until some do.
+void chooseLookups(SmallVector<snn::LayerOp> layers) {
+  const auto weightBytes = [](snn::LayerOp layer) {
+    return lookupInputsOf(layer) * cpu::paddedSizeOf(layer) * int64_t{sizeof(int32_t)};
+  };
+  llvm::erase_if(layers, [](auto layer) { return lookupInputsOf(layer) < kFewestLookupInputs; });
+  llvm::stable_sort(layers, [&](auto a, auto b) { return weightBytes(a) < weightBytes(b); });
+  for (; !layers.empty(); layers.pop_back()) {
+    int64_t bytes = 0;
+    for (const snn::LayerOp layer : layers)
+      bytes += weightBytes(layer);
+    for (int64_t bits = kMostLookupBits; bits >= kFewestLookupBits; --bits) {
+      if ((bytes << bits) / bits > kLookupBytes)
+        continue;
+      for (snn::LayerOp layer : layers)
+        layer.setLookup(bits);
+      return;
+    }
+  }
+}
+
+/// What one step of a frame brings into the cache.
 int64_t bytesPerStep(snn::FrameType frame) {
-  const int64_t events = frame.getSize() / 10 * sizeof(uint16_t);
+  const int64_t events = frame.getSize() / kNeuronsPerEvent * sizeof(uint16_t);
   switch (frame.getKind()) {
   case snn::ValueKind::Spikes:
     return frame.getSize() / 8 + events;
@@ -40,18 +110,30 @@ int64_t bytesPerStep(snn::FrameType frame) {
   llvm_unreachable("unknown kind");
 }
 
-void explain(snn::ScanOp scan) {
-  emitRemark(scan.getLoc(), "blocks of ") << *scan.getBlockSteps() << " steps";
-  scan.walk([](Operation *op) {
-    if (snn::windowOf(op))
-      emitRemark(op->getLoc(), snn::nameOfProduct(op))
-          << ": scatters from " << (isa<snn::IntLinearOp>(op) ? "events" : "every input");
-    else if (snn::isProduct(op))
-      emitRemark(op->getLoc(), snn::nameOfProduct(op))
-          << (isa<snn::IntLinearOp>(op) ? ": event-driven" : ": dense") << ", in tiles of "
-          << *op->getParentOfType<snn::LayerOp>().getTile() << " neurons, "
-          << (op->getParentOfType<snn::LoopOp>() ? "step by step" : "a block at a time");
-  });
+int64_t chooseBlock(snn::ScanOp scan, ArrayRef<snn::LayerOp> layers) {
+  int64_t bytes = 1 + bytesPerStep(snn::frameTypeOf(scan.getInputFrames().front()));
+  for (snn::LayerOp layer : layers)
+    if (!layer.getRouted())
+      bytes += bytesPerStep(layer.getType()) / (layer.getSparse() ? kNeuronsPerEvent : 1);
+  return std::clamp(kFrameCacheBytes / bytes, kFewestBlockSteps, kMostBlockSteps);
+}
+
+void explain(Operation *product) {
+  auto layer = product->getParentOfType<snn::LayerOp>();
+  const bool isExact = isa<snn::IntLinearOp>(product);
+  InFlightDiagnostic remark = emitRemark(product->getLoc(), snn::nameOfProduct(product));
+  if (snn::windowOf(product))
+    remark << ": scatters from " << (isExact ? "events" : "every input that is not zero");
+  else
+    remark << (isExact ? ": event-driven" : ": dense") << ", in tiles of " << *layer.getTile()
+           << " neurons, "
+           << (layer->getParentOfType<snn::LoopOp>() ? "step by step" : "a block at a time");
+  if (cpu::routeOf(product->getOperand(0)))
+    remark << "; events are routed to it";
+  if (layer.getSparse())
+    remark << "; pixels at rest are skipped";
+  if (layer.getLookup() && cpu::canLookUp(product))
+    remark << "; dense steps look up " << *layer.getLookup() << " inputs at a time";
 }
 
 struct ScheduleCpu : impl::ScheduleCpuBase<ScheduleCpu> {
@@ -71,13 +153,21 @@ struct ScheduleCpu : impl::ScheduleCpuBase<ScheduleCpu> {
       return signalPassFailure();
     }
 
-    int64_t bytes = 1 + bytesPerStep(getOperation().getInput().getType().getFrameType());
+    SmallVector<snn::LayerOp> layers;
     scan.walk([&](snn::LayerOp layer) {
-      layer.setTile(chooseTile(layer.getType().getSize(), *target));
-      bytes += bytesPerStep(layer.getType());
+      layer.setTile(chooseTile(layer, *target));
+      layer.setRouted(cpu::canBeRouted(layer));
+      layer.setSparse(restsWithoutInput(layer));
+      layers.push_back(layer);
     });
-    scan.setBlockSteps(std::clamp(kFrameCacheBytes / bytes, kFewestBlockSteps, kMostBlockSteps));
-    explain(scan);
+    chooseLookups(layers);
+    scan.setBlockSteps(chooseBlock(scan, layers));
+
+    emitRemark(scan.getLoc(), "blocks of ") << *scan.getBlockSteps() << " steps";
+    scan.walk([](Operation *op) {
+      if (snn::isProduct(op))
+        explain(op);
+    });
   }
 };
 

@@ -2,6 +2,8 @@
 
 #include "compiler/codegen/common/Elementwise.h"
 #include "compiler/codegen/common/Model.h"
+#include "compiler/codegen/cpu/Legality.h"
+#include "compiler/codegen/cpu/Stamps.h"
 
 using namespace mlir;
 
@@ -22,7 +24,7 @@ Storage::Storage(snn::ScanOp scan) : scan(scan), rows(*scan.getBlockSteps() + 1)
   spill = scratch.add(Float32Type::get(scan.getContext()), widestTile);
 
   SmallVector<Value> stored(scan.getInputFrames());
-  llvm::append_range(stored, layers);
+  llvm::append_range(stored, llvm::make_filter_range(layers, std::not_fn(routeOf)));
   for (const Value value : stored) {
     const int64_t size = snn::frameTypeOf(value).getSize();
     placeFrame(value, llvm::alignTo(std::max(size, paddedSizes.lookup(size)), kWordBits));
@@ -44,7 +46,8 @@ void Storage::placeFrame(Value value, int64_t paddedSize) {
   frame.type = snn::frameTypeOf(value);
   switch (frame.type.getKind()) {
   case snn::ValueKind::Spikes:
-    frame.rows = scratch.add(types.getI8Type(), {rows, paddedSize / kLanes});
+    // A lookup reads a whole word from any byte.
+    frame.rows = scratch.add(types.getI8Type(), {rows + 1, paddedSize / kLanes});
     break;
   case snn::ValueKind::Counts:
     frame.rows = scratch.add(types.getI16Type(), {rows, paddedSize});
@@ -66,46 +69,81 @@ void Storage::placeEvents(FrameSlots &frame) {
   frame.starts = scratch.add(types.getI64Type(), rows + 1);
   if (frame.type.getKind() == snn::ValueKind::Counts)
     frame.totals = scratch.add(types.getI64Type(), rows);
+  frame.busyWords = scratch.add(types.getI32Type(), size / kWordBits);
 }
 
 void Storage::placeLayer(snn::LayerOp layer) {
+  const int64_t tile = *layer.getTile();
   for (Operation &op : *layer.getBody()) {
     for (const Value operand : op.getOperands())
       if (auto type = dyn_cast<RankedTensorType>(operand.getType());
           type && !parameters.contains({&op, operand}))
         parameters[{&op, operand}] = placeParameter(layer, &op, type);
-    placeWorkspace(layer, &op);
     if (auto cell = dyn_cast<snn::CellOp>(op))
       cells[cell] = state.add(Float32Type::get(cell.getContext()),
                               {std::ssize(cell.getStateNames()), paddedSizeOf(layer)});
-    if (auto product = dyn_cast<snn::IntLinearOp>(op))
-      if (FrameSlots &input = frames[storedAs(scan, product.getInput())]; !input.events)
-        placeEvents(input);
+    if (auto gather = dyn_cast<snn::GatherOp>(op); gather && !layer.getRouted()) {
+      const int64_t values = inputSizeOf(gather) * (gather.getHistory() + 1);
+      workspaces[gather] =
+          (gather.getHistory() ? state : scratch).add(wideTypeOf(gather.getType()), values + 2);
+    }
+    if (snn::windowOf(&op))
+      placeImage(layer, &op);
+
+    auto product = dyn_cast<snn::IntLinearOp>(op);
+    if (!product)
+      continue;
+    snn::GatherOp route = routeOf(product.getInput());
+    const Value source = route ? route.getInputs().front() : product.getInput();
+    if (FrameSlots &input = frames[storedAs(scan, source)]; !input.events)
+      placeEvents(input);
+    if (const std::optional<int64_t> group = layer.getLookup(); group && canLookUp(product)) {
+      const int64_t groups = llvm::divideCeil(product.getInput().getType().getSize(), *group);
+      tables[product] = prepared.add(product.getWeights().getType().getElementType(),
+                                     {paddedSizeOf(layer) / tile, groups, 1 << *group, tile});
+    }
   }
 }
 
 Slot Storage::placeParameter(snn::LayerOp layer, Operation *user, RankedTensorType type) {
   const Type element = type.getElementType();
+  if (layer.getRouted())
+    return prepared.add(element, inputSizeOf(cast<snn::GatherOp>(user)));
+  if (snn::windowOf(user)) {
+    const Stamps stamps(user);
+    if (type.getRank() == 2)
+      return prepared.add(element, stamps.weightShape());
+    if (stamps.tilesLieInPixels)
+      return prepared.add(element, stamps.window.outputChannels);
+  }
   if (type.getRank() == 1)
     return prepared.add(element, paddedSizeOf(layer));
-  if (snn::windowOf(user))
-    return prepared.add(element, type.getNumElements());
   const int64_t tile = *layer.getTile();
   return prepared.add(element, {paddedSizeOf(layer) / tile, type.getDimSize(0), tile});
 }
 
-void Storage::placeWorkspace(snn::LayerOp layer, Operation *op) {
-  Builder types(op);
-  if (auto gather = dyn_cast<snn::GatherOp>(op)) {
-    const int64_t values = inputSizeOf(gather) * (gather.getHistory() + 1);
-    workspaces[op] =
-        (gather.getHistory() ? state : scratch).add(wideTypeOf(gather.getType()), values + 2);
-  } else if (const snn::WindowAttr window = snn::windowOf(op)) {
-    const int64_t sums = paddedSizeOf(layer) + window.getValue().outputChannels;
-    auto exact = dyn_cast<snn::IntLinearOp>(op);
-    workspaces[op] = scratch.add(exact ? Type(types.getI32Type()) : types.getF32Type(), sums);
-    if (exact && exact.getHeadroom())
-      wideWorkspaces[op] = scratch.add(types.getI64Type(), sums);
+/// What is read or written by whole vectors has room for one more.
+void Storage::placeImage(snn::LayerOp layer, Operation *product) {
+  Builder types(product);
+  const Stamps stamps(product);
+  auto exact = dyn_cast<snn::IntLinearOp>(product);
+  const Type sum = exact ? Type(types.getI32Type()) : types.getF32Type();
+  const bool mayOverflow = exact && exact.getHeadroom();
+
+  ImageSlots &image = images[product];
+  image.sums = scratch.add(sum, stamps.imageShape());
+  if (mayOverflow)
+    image.wideSums = scratch.add(types.getI64Type(), stamps.imageShape());
+  if (!stamps.tilesLieInPixels)
+    image.flatSums = scratch.add(sum, paddedSizeOf(layer) + kLanes);
+  if (layer.getSparse() || (mayOverflow && canMeasureCoverage(product))) {
+    const int64_t columns = stamps.columns.extent();
+    const int64_t spareRows = llvm::divideCeil(kLanes, columns);
+    image.anchored = scratch.add(types.getI32Type(), {stamps.rows.extent() + spareRows, columns});
+  }
+  if (layer.getSparse()) {
+    image.restless = scratch.add(types.getI32Type(), stamps.window.outputPixels() + kLanes);
+    image.awake = scratch.add(types.getI32Type(), stamps.window.outputPixels() + kLanes);
   }
 }
 

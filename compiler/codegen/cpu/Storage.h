@@ -2,17 +2,12 @@
 #pragma once
 
 #include "compiler/codegen/common/Memory.h"
+#include "compiler/codegen/cpu/Tile.h"
 #include "dialect/Ops.h"
 
 #include "llvm/ADT/MapVector.h"
 
 namespace snncc::cpu {
-
-/// The neurons in a vector. Eight spikes make a byte of a mask; LLVM splits narrower registers.
-inline constexpr int64_t kLanes = 8;
-
-/// The spikes in a word of a mask. Frames are padded to whole words.
-inline constexpr int64_t kWordBits = 64;
 
 /// A product walks the bits of a mask of up to so many spikes itself: a list would cost more.
 inline constexpr int64_t kMostUnlistedSpikes = 2 * kWordBits;
@@ -31,14 +26,31 @@ struct FrameSlots {
   Slot events;
   /// ... where each row's begin, ...
   Slot starts;
-  /// ... and, for counts, the sum of each row.
+  /// ... for counts, the sum of each row, ...
   Slot totals;
+  /// ... and room to list the words of one row that are not zero.
+  Slot busyWords;
 };
 
 /// A frame as an op sees it: in the step itself, or, if carried, one step late.
 struct FrameUse {
   const FrameSlots *slots;
   int64_t lag;
+};
+
+/// A convolution's part of `scratch`. Stamps.h explains the image.
+struct ImageSlots {
+  /// All of the output's are zero between steps. The border's are never read.
+  Slot sums;
+  /// The same in 64 bits, if they may be needed.
+  Slot wideSums;
+  /// The output's sums without gaps, unless the layer takes them from the image.
+  Slot flatSums;
+  /// The total count that each position is the anchor of, if there is a `Coverage`.
+  Slot anchored;
+  /// In a sparse layer: whether each pixel would change without input, and a list of pixels.
+  Slot restless;
+  Slot awake;
 };
 
 class Storage {
@@ -48,22 +60,25 @@ public:
   FrameUse frame(mlir::Value value) const;
   const auto &allFrames() const { return frames; }
 
-  /// A parameter in `prepared`, laid out for the op that uses it: a matrix or a table as
-  /// [tile][row][neuron]; a convolution's weights flat; the rest with a value for each neuron,
-  /// padded to whole tiles.
+  /// A parameter in `prepared`, laid out for the op that uses it: a matrix or a gather's table as
+  /// [tile][row][neuron]; a convolution's weights as stamps; a routed gather's table as the output
+  /// of each input; the rest with a value for each neuron, padded to whole tiles, or for each
+  /// channel where a convolution's tiles lie in pixels.
   const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
     return parameters.find({user, param})->second;
   }
   const auto &allParameters() const { return parameters; }
 
+  /// For a product that has them, [tile][group][the group's spikes][neuron] in `prepared`.
+  Slot lookupTables(mlir::Operation *product) const { return tables.lookup(product); }
+
   /// A cell's variables in `state`, as [variable][neuron].
   const Slot &variables(snn::CellOp cell) const { return cells.find(cell)->second; }
 
-  /// A convolution's sums, [pixel][channel] and then a spare pixel, in `scratch`. Or a gather's
-  /// values, which are in `state` if it keeps a history.
-  const Slot &workspace(mlir::Operation *op) const { return workspaces.find(op)->second; }
-  /// The same sums in 64 bits, for a convolution that may need them.
-  const Slot &wideSums(mlir::Operation *op) const { return wideWorkspaces.find(op)->second; }
+  /// A gather's values: in `state` if it keeps a history, and otherwise in `scratch`.
+  const Slot &workspace(snn::GatherOp gather) const { return workspaces.find(gather)->second; }
+
+  const ImageSlots &image(mlir::Operation *product) const { return images.find(product)->second; }
 
   /// One tile of floats in `scratch`, for a product that cannot keep its sums in registers.
   const Slot &spilledTile() const { return spill; }
@@ -77,15 +92,16 @@ private:
   void placeEvents(FrameSlots &frame);
   void placeLayer(snn::LayerOp layer);
   Slot placeParameter(snn::LayerOp layer, mlir::Operation *user, mlir::RankedTensorType type);
-  void placeWorkspace(snn::LayerOp layer, mlir::Operation *op);
+  void placeImage(snn::LayerOp layer, mlir::Operation *product);
 
   mutable snn::ScanOp scan; // The accessors of ops are not const.
   int64_t rows;
   llvm::MapVector<mlir::Value, FrameSlots> frames;
   llvm::MapVector<std::pair<mlir::Operation *, mlir::Value>, Slot> parameters;
+  llvm::DenseMap<mlir::Operation *, Slot> tables;
   llvm::DenseMap<mlir::Operation *, Slot> cells;
   llvm::DenseMap<mlir::Operation *, Slot> workspaces;
-  llvm::DenseMap<mlir::Operation *, Slot> wideWorkspaces;
+  llvm::DenseMap<mlir::Operation *, ImageSlots> images;
   Slot spill;
 };
 

@@ -20,3 +20,42 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   }
   snn.return %out : <2 x f32>
 }
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) block(16) -> <2 x f32> {
+    // expected-error @below {{can look up at most 8 inputs}}
+    %a = snn.layer tile(8) lookup(9) -> <2 x f32> {
+      snn.yield %x : <2 x f32>
+    }
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) block(16) -> <2 x f32> {
+    // expected-error @below {{cannot be routed}}
+    %a = snn.layer tile(8) routed -> <2 x f32> {
+      snn.yield %x : <2 x f32>
+    }
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) block(16) -> <2 x f32> {
+    // expected-error @below {{cannot be sparse}}
+    %a = snn.layer tile(8) sparse -> <2 x f32> {
+      snn.yield %x : <2 x f32>
+    }
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}

@@ -27,3 +27,20 @@ snn.model @wide(%in: !snn.seq<1000 x f32>) -> !snn.seq<1000 x f32> {
   }
   snn.return %out : <1000 x f32>
 }
+
+// Small weights get tables. Large ones would take too much memory.
+// CHECK-LABEL: @tables
+// CHECK: snn.layer tile({{.*}}) lookup(6) -> <64 x f32>
+// CHECK: snn.layer tile({{[0-9]+}}) -> <8192 x f32>
+snn.model @tables(%in: !snn.seq<64 x spikes>) -> !snn.seq<64 x f32> {
+  %small = snn.param "small" : tensor<64x64xi32>
+  %large = snn.param "large" : tensor<64x8192xi32>
+  %a = snn.param "a" : tensor<64xf32>
+  %b = snn.param "b" : tensor<8192xf32>
+  %out:2 = snn.scan (%x = %in : <64 x spikes>) -> <64 x f32>, <8192 x f32> {
+    %i = snn.int_linear %x, %small scale(%a) limbs(3) input_bound(1) : <64 x spikes> -> <64 x f32>
+    %j = snn.int_linear %x, %large scale(%b) limbs(3) input_bound(1) : <64 x spikes> -> <8192 x f32>
+    snn.yield %i : <64 x f32>, %j : <8192 x f32>
+  }
+  snn.return %out#0 : <64 x f32>
+}

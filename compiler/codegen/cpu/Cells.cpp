@@ -1,0 +1,64 @@
+#include "compiler/codegen/cpu/Cells.h"
+
+#include "compiler/codegen/common/Model.h"
+
+using namespace mlir;
+
+namespace snncc::cpu {
+
+Cells::Cells(const Buffers &buffers, snn::ModelOp model)
+    : code(buffers.state.code()), buffers(buffers) {
+  for (const snn::CellOp cell : countingCells(model))
+    countBits.try_emplace(cell, code.constant(Code::vector(kLanes, code.i32()), 0));
+}
+
+CellStep Cells::step(snn::CellOp cell, ArrayRef<Expr> inputs, Expr neuron) {
+  const Array variables = buffers.storage.variables(cell).in(buffers.state);
+  const SmallVector<Expr> state =
+      llvm::map_to_vector(llvm::seq<int64_t>(cell.getStateNames().size()),
+                          [&](int64_t index) { return variables[index][neuron].load(kLanes); });
+
+  CellStep next = emitCell(cell, inputs, parametersOf(cell, neuron), state);
+  for (const auto [index, value] : llvm::enumerate(next.state))
+    variables[index][neuron].store(value);
+
+  if (const auto *bits = countBits.find(cell); bits != countBits.end()) {
+    const Expr neurons = neuron.to(code.i32()).splat(kLanes) + code.laneNumbers(kLanes);
+    const bool isPadded =
+        paddedSizeOf(cell->getParentOfType<snn::LayerOp>()) > cell.getType().getSize();
+    bits->second |=
+        isPadded ? select(neurons < cell.getType().getSize(), next.output, next.output.like(0))
+                 : next.output;
+  }
+  return next;
+}
+
+Expr Cells::unrest(snn::CellOp cell, ArrayRef<Expr> state, Expr neuron) const {
+  const auto bitsOf = [&](Expr value) {
+    return value.elementType().isF32() ? value.bitcast(Code::vector(kLanes, code.i32()))
+                                       : value.signedTo(code.i32());
+  };
+  const Expr nothing = code.constant(Code::vector(kLanes, code.f32()), 0);
+  const CellStep idle = emitCell(cell, nothing, parametersOf(cell, neuron), state);
+  Expr changed = bitsOf(idle.output);
+  for (const auto [before, after] : llvm::zip_equal(state, idle.state))
+    changed = changed | (bitsOf(before) ^ bitsOf(after));
+  return changed;
+}
+
+Expr Cells::fault() const {
+  Expr fault = code.constant(code.i32(), 0);
+  for (const auto [index, cell] : llvm::enumerate(countBits)) {
+    const Expr overflowed = any(cell.second.get() > snn::kLargestCount);
+    fault = select((fault == 0) & overflowed, fault.like(abi::kFaultFirstLayer + index), fault);
+  }
+  return fault;
+}
+
+SmallVector<Expr> Cells::parametersOf(snn::CellOp cell, Expr neuron) const {
+  return llvm::map_to_vector(cell.getParams(), [&](Value param) {
+    return buffers.parameter(cell, param)[neuron].load(kLanes);
+  });
+}
+
+} // namespace snncc::cpu

@@ -1,0 +1,31 @@
+// Code that steps a vector of a cell's neurons, whose state is in memory.
+#pragma once
+
+#include "compiler/codegen/common/Elementwise.h"
+#include "compiler/codegen/cpu/Storage.h"
+
+namespace snncc::cpu {
+
+class Cells {
+public:
+  Cells(const Buffers &buffers, snn::ModelOp model);
+
+  CellStep step(snn::CellOp cell, llvm::ArrayRef<Expr> inputs, Expr neuron);
+
+  /// An i32 for each neuron, which is zero only if a step from `state` without input would give
+  /// zero and change no bit. All further such steps would then do the same.
+  Expr unrest(snn::CellOp cell, llvm::ArrayRef<Expr> state, Expr neuron) const;
+
+  /// The fault code of the first cell whose count went out of range, or zero.
+  Expr fault() const;
+
+private:
+  llvm::SmallVector<Expr> parametersOf(snn::CellOp cell, Expr neuron) const;
+
+  Code &code;
+  const Buffers &buffers;
+  /// For each cell that counts, the bits that have been set in any of its counts.
+  llvm::MapVector<mlir::Operation *, Variable> countBits;
+};
+
+} // namespace snncc::cpu

@@ -1,0 +1,42 @@
+// Code that lists the neurons of a frame that are not zero.
+#pragma once
+
+#include "compiler/codegen/cpu/Frames.h"
+
+namespace snncc::cpu {
+
+/// A growing list of indices. It needs room for a vector past its end.
+class IndexList {
+public:
+  IndexList(const Array &entries, Expr start) : entries(entries.unaligned()), next(start) {}
+
+  /// Appends `first` plus the position of each set bit among the lowest `width` of `bits`.
+  void append(Expr bits, Expr first, int64_t width) const;
+  Expr end() const { return next.get(); }
+
+private:
+  Array entries;
+  Variable next;
+};
+
+/// The events of one row, which follow those of the rows before.
+class EventList {
+public:
+  explicit EventList(const FrameRow &row);
+
+  /// A vector of neurons that has just been computed.
+  void append(Expr neuron, Expr values) const;
+  /// Up to a word of neurons, from the stored row.
+  void appendStored(Expr neuron, int64_t width) const;
+  void close() const;
+
+private:
+  const FrameRow &row;
+  IndexList indices;
+  Variable total;
+};
+
+/// Lists the events of a stored row, if its frame has a list.
+void listEvents(const FrameRow &row);
+
+} // namespace snncc::cpu

@@ -1,0 +1,87 @@
+#include "compiler/codegen/cpu/Legality.h"
+
+#include "compiler/codegen/cpu/Stamps.h"
+
+#include "llvm/ADT/BitVector.h"
+
+using namespace mlir;
+
+namespace snncc::cpu {
+namespace {
+
+/// The inputs that a gather takes, or nothing if it takes one twice. Without a history, a table
+/// follows from shapes alone, so other weights for the same program come with the same table.
+std::optional<llvm::BitVector> inputsTakenOnce(snn::GatherOp gather) {
+  auto table = gather.getTable().getDefiningOp<snn::ParamOp>();
+  if (gather.getHistory() || gather.getInputs().size() != 1 || !table || !table.getValue())
+    return std::nullopt;
+  llvm::BitVector taken(snn::frameTypeOf(gather.getInputs().front()).getSize());
+  for (const uint32_t entry : cast<DenseElementsAttr>(*table.getValue()).getValues<uint32_t>()) {
+    if (entry >= taken.size())
+      continue;
+    if (taken.test(entry))
+      return std::nullopt;
+    taken.set(entry);
+  }
+  return taken;
+}
+
+} // namespace
+
+bool canBeRouted(snn::LayerOp layer) {
+  auto gather = layer.getYielded().getDefiningOp<snn::GatherOp>();
+  return gather && llvm::all_of(layer->getUsers(), llvm::IsaPred<snn::IntLinearOp>) &&
+         inputsTakenOnce(gather);
+}
+
+snn::GatherOp routeOf(Value frame) {
+  auto layer = frame.getDefiningOp<snn::LayerOp>();
+  return layer && layer.getRouted() ? layer.getYielded().getDefiningOp<snn::GatherOp>() : nullptr;
+}
+
+bool dropsInputs(snn::GatherOp gather) { return !inputsTakenOnce(gather)->all(); }
+
+bool canLookUp(Operation *op) {
+  auto product = dyn_cast<snn::IntLinearOp>(op);
+  return product && !product.getWindow() && !routeOf(product.getInput()) &&
+         product.getInput().getType().getKind() == snn::ValueKind::Spikes;
+}
+
+bool canMeasureCoverage(Operation *product) {
+  auto exact = dyn_cast<snn::IntLinearOp>(product);
+  return exact && llvm::isUInt<32>(exact.getInput().getType().getSize() * exact.getInputBound());
+}
+
+snn::CellOp cellOfSparseLayer(snn::LayerOp layer) {
+  auto product = dyn_cast<snn::IntLinearOp>(layer.getBody()->front());
+  if (!product || !product.getWindow() || product.getBias() || !canMeasureCoverage(product) ||
+      !Stamps(product).tilesLieInPixels)
+    return nullptr;
+  auto cell = dyn_cast<snn::CellOp>(product->getNextNode());
+  const bool isAll = cell && layer.getYielded() == cell && isa<snn::YieldOp>(cell->getNextNode());
+  return isAll && llvm::equal(cell.getInputs(), product->getResults()) ? cell : nullptr;
+}
+
+bool isOnlyReadAsEvents(Value frame) {
+  return llvm::all_of(frame.getUsers(), [](Operation *user) {
+    auto layer = user->getParentOfType<snn::LayerOp>();
+    return isa<snn::IntLinearOp>(user) ? !layer.getLookup()
+                                       : isa<snn::GatherOp>(user) && layer.getRouted();
+  });
+}
+
+LogicalResult verifySchedule(snn::LayerOp layer) {
+  if (layer.getTile().value_or(1) % kLanes != 0)
+    return layer.emitOpError("needs a tile that is a multiple of ") << kLanes;
+  if (layer.getLookup() > uint64_t{kLanes})
+    return layer.emitOpError("can look up at most ") << kLanes << " inputs at a time";
+  if (layer.getRouted() && !canBeRouted(layer))
+    return layer.emitOpError("cannot be routed: it must gather each value of one frame at most "
+                             "once, for integer products alone");
+  if (layer.getSparse() && !cellOfSparseLayer(layer))
+    return layer.emitOpError("cannot be sparse: it must be an integer convolution without a bias "
+                             "and its cell, in tiles that divide the channels");
+  return success();
+}
+
+} // namespace snncc::cpu
