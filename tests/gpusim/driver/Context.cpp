@@ -163,7 +163,10 @@ void Context::launch(const Kernel *handle, const Launch &launch) {
   const Kernel &target = kernel(handle);
   machine.check(target, launch);
   increment(trace.launches, target.name);
-  machine.run(target, launch, global);
+  Trace::KernelUse &use = trace.kernels[target.name];
+  use.threadsPerBlock = volume(launch.blockSize);
+  use.sharedBytes = target.staticSharedBytes + launch.dynamicSharedBytes;
+  machine.run(target, launch, global, use.effort);
 }
 
 Event &Context::event(const Event *handle) { return *expectHandle(events, handle, "event"); }

@@ -20,6 +20,18 @@ std::string countsToJson(const Counts &counts) {
   return enclose("{", members, "}");
 }
 
+std::string kernelsToJson(const std::map<std::string, Trace::KernelUse> &kernels) {
+  std::vector<std::string> members;
+  members.reserve(kernels.size());
+  for (const auto &[name, use] : kernels)
+    members.push_back(concat("\"", name, R"(": {"threads_per_block": )", use.threadsPerBlock,
+                             R"(, "shared_bytes": )", use.sharedBytes, R"(, "instructions": )",
+                             use.effort.instructions, R"(, "global_bytes_read": )",
+                             use.effort.globalBytesRead, R"(, "global_bytes_written": )",
+                             use.effort.globalBytesWritten, "}"));
+  return enclose("{", members, "}");
+}
+
 } // namespace
 
 std::string Trace::toJson() const {
@@ -31,6 +43,7 @@ std::string Trace::toJson() const {
   std::string json = "{\n";
   json += concat("  \"modules\": ", enclose("[", offered, "]"), ",\n");
   json += concat("  \"launches\": ", countsToJson(launches), ",\n");
+  json += concat("  \"kernels\": ", kernelsToJson(kernels), ",\n");
   json += concat("  \"opcodes\": ", countsToJson(opcodes), ",\n");
   json += concat("  \"calls\": ", countsToJson(calls), ",\n");
   json += concat("  \"bytes_to_device\": ", bytesToDevice, ",\n");

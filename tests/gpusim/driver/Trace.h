@@ -13,10 +13,16 @@ struct Trace {
     Result result;
   };
 
+  struct KernelUse {
+    uint64_t threadsPerBlock = 0, sharedBytes = 0; ///< In its last launch.
+    Effort effort;
+  };
+
   std::string toJson() const;
 
   std::vector<OfferedModule> modules;
   Counts launches, opcodes, calls;
+  std::map<std::string, KernelUse> kernels;
   uint64_t bytesToDevice = 0, bytesFromDevice = 0;
 };
 

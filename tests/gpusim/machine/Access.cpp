@@ -56,6 +56,8 @@ public:
       fail(Result::MisalignedAddress, firstLane(misaligned), "is misaligned");
     if (space == Space::Shared)
       checkRaces();
+    if (space == Space::Global)
+      countTraffic();
     if (space == Space::Local)
       for (int lane = 0; lane < kWarpSize; ++lane)
         offsets[lane] += (warp.index * kWarpSize + lane) * segment->variable.size;
@@ -81,6 +83,14 @@ private:
     if ((access.kind == AccessKind::Atomic && space == Space::Local) ||
         (access.onlySpace != Space::Generic && access.onlySpace != space))
       fail(Result::IllegalAddress, lane, "is in a space that this instruction cannot reach");
+  }
+
+  void countTraffic() const {
+    const uint32_t bytes = std::popcount(lanes) * Bytes;
+    if (access.kind != AccessKind::Write)
+      warp.block->effort.globalBytesRead += bytes;
+    if (access.kind != AccessKind::Read)
+      warp.block->effort.globalBytesWritten += bytes;
   }
 
   void trackWrittenBytes() const {

@@ -31,6 +31,7 @@ struct Block {
   const Kernel &kernel;
   const AddressSpace &global;
   RaceDetector &races;
+  Effort &effort;
   Dim3 size;
   /// How many loop iterations the warps may make between them before the kernel counts as hung.
   uint64_t watchdog;

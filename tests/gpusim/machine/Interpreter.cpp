@@ -43,8 +43,10 @@ Path runPath(Warp &warp, Path path) {
         return {path.pc, path.lanes, /*blocked=*/true};
       }
     }
-    if (instruction.opcode)
+    if (instruction.opcode) {
       ++instruction.opcode->second;
+      ++warp.block->effort.instructions;
+    }
     path.pc = instruction.next;
     if (!lanes)
       continue;

@@ -19,6 +19,12 @@ using Action = std::function<void(Warp &, LaneMask)>;
 /// How often each name has come up. Entries never move, so instructions point at theirs.
 using Counts = std::map<std::string, uint64_t, std::less<>>;
 
+/// What some launches did. An atomic update both reads and writes.
+struct Effort {
+  uint64_t instructions = 0; ///< Once for each warp.
+  uint64_t globalBytesRead = 0, globalBytesWritten = 0; ///< For each lane, with no cache.
+};
+
 /// Lanes leave the straight line in `Branch` and all after it.
 enum class Flow : uint8_t {
   Next,       ///< Runs the action.

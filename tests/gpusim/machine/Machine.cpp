@@ -108,11 +108,13 @@ void Machine::check(const Kernel &kernel, const Launch &launch) const {
       refuse("no value is given for ", kernel.params[index].name);
 }
 
-void Machine::run(const Kernel &kernel, const Launch &launch, const AddressSpace &global) {
+void Machine::run(const Kernel &kernel, const Launch &launch, const AddressSpace &global,
+                  Effort &effort) {
   DefaultFloatEnvironment environment;
   Block block = {.kernel = kernel,
                  .global = global,
                  .races = races,
+                 .effort = effort,
                  .size = launch.blockSize,
                  .watchdog = watchdog};
   addParams(block, launch);

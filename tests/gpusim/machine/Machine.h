@@ -20,7 +20,8 @@ public:
 
   /// Throws if the device or the kernel does not allow this launch.
   void check(const Kernel &kernel, const Launch &launch) const;
-  void run(const Kernel &kernel, const Launch &launch, const AddressSpace &global);
+  /// Adds to `effort`.
+  void run(const Kernel &kernel, const Launch &launch, const AddressSpace &global, Effort &effort);
 
 private:
   Device device;

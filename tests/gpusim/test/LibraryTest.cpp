@@ -91,6 +91,9 @@ TEST_CASE("the trace is written at exit") {
   CHECK(trace["opcodes"] == nlohmann::json::parse(R"({
     "ld.param.b64": 8, "mov.u32": 4, "mad.wide.u32": 4, "setp.lt.u32": 4, "bra": 4, "not.b32": 2,
     "st.global.u32": 4, "ret": 4})"));
+  CHECK(trace["kernels"] == nlohmann::json::parse(R"({"k": {
+    "threads_per_block": 64, "shared_bytes": 0, "instructions": 34,
+    "global_bytes_read": 0, "global_bytes_written": 512}})"));
   CHECK(trace["calls"]["cuModuleLoadDataEx"] == 4);
   CHECK(trace["bytes_to_device"] == 12);
   CHECK(trace["bytes_from_device"] == 256);
