@@ -33,14 +33,18 @@ def progress(text: str) -> None:
     print(f"bench: {text}", file=sys.stderr, flush=True)
 
 
-def call(*command: object) -> str:
-    """Returns standard output. Notes on standard error show only if the command fails."""
+def call_with_log(*command: object) -> subprocess.CompletedProcess[str]:
+    """Standard error shows only if the command fails."""
     words = [str(word) for word in command]
     done = subprocess.run(words, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         progress(f"error: exit code {done.returncode} from {' '.join(words)}\n{done.stderr}")
         sys.exit(2)
-    return done.stdout
+    return done
+
+
+def call(*command: object) -> str:
+    return call_with_log(*command).stdout
 
 
 def seconds_of(action: Callable[[], object]) -> float:

@@ -117,9 +117,9 @@ class Scaling:
             short, long = self.seconds_to_run(small, large)
             yield Figure(f"Ten times the {axis}: time of `run`", long / short, "×", 11)
             more = self.program.bytes_to_run(large) - self.program.bytes_to_run(small)
-            added_input = (large.stat().st_size - small.stat().st_size) / 1e6
-            what = f"Ten times the {axis}: added memory, against the input file's"
-            yield Figure(what, more / 1e6, " MB", round(added_input))
+            more -= large.stat().st_size - small.stat().st_size
+            what = f"Ten times the {axis}: added memory, less the added input"
+            yield Figure(what, more / 1e6, " MB", 1)  # Peaks differ by less from run to run.
 
     def compile(self) -> Iterator[Figure]:
         dice, layers = Dice(), list[Layer]()

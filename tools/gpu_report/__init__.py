@@ -1,0 +1,1 @@
+"""`./dev gpu-report`. docs/performance.md describes the method."""
