@@ -2,8 +2,12 @@
 // leaky integrate-and-fire neurons, and a leaky integrator for each of the 20 spoken digits.
 // A sample's class is the integrator whose sum over time is largest.
 //
+// Events are binned as in Spyx's benchmark: a second in 256 steps, and the cochlea's 700 channels
+// in 128, each of which spikes at most once in a step.
+//
 // The parameters in shd.npz were trained on synthesised speech, not on SHD.
-snn.model @shd(%audio: !snn.seq<128 x spikes>) -> !snn.seq<20 x f32> weights "shd.npz" {
+snn.model @shd(%audio: !snn.seq<128 x spikes>) -> !snn.seq<20 x f32> weights "shd.npz"
+    binning<step = 0.00390625, steps = 256, channels = 700, clip = 1> {
   // Weights are stored [in, out].
   %w1 = snn.param "w1" : tensor<128x128xf32>
   %w2 = snn.param "w2" : tensor<128x128xf32>

@@ -2,41 +2,15 @@
 
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/driver/Sources.h"
+#include "compiler/import/BinningOption.h"
 #include "compiler/reference/Interpreter.h"
+#include "compiler/reference/Ports.h"
 #include "runtime/io/ResultFile.h"
 
 using namespace mlir;
 
 namespace snncc {
 namespace {
-
-io::Port portOf(snn::FrameType type) {
-  io::Port port(io::ValueKind::Real, type.getShape().vec());
-  if (type.getKind() == snn::ValueKind::Spikes)
-    port.kind = io::ValueKind::Spikes;
-  else if (type.getKind() == snn::ValueKind::Counts)
-    port.kind = io::ValueKind::Counts;
-  return port;
-}
-
-io::Port portOf(snn::SeqType type, DictionaryAttr parts) {
-  io::Port port = portOf(type.getFrameType());
-  if (parts)
-    for (const NamedAttribute part : parts) {
-      port.parts.push_back(
-          portOf(cast<snn::FrameType>(cast<TypeAttr>(part.getValue()).getValue())));
-      port.parts.back().name = part.getName().str();
-    }
-  return port;
-}
-
-std::vector<float> readSample(io::InputFile &input, io::ValueKind kind, int64_t sample) {
-  const io::InputWindow window = input.read({sample, 1}, {0, input.steps()});
-  const int64_t size = input.steps() * input.channels();
-  if (kind == io::ValueKind::Real)
-    return {window.reals(0), window.reals(0) + size};
-  return {window.bytes(0), window.bytes(0) + size};
-}
 
 /// The output file, which takes one sample at a time.
 class Results {
@@ -92,15 +66,21 @@ LogicalResult runReference(const ReferenceOptions &options) {
   if (!interpreter)
     return failure();
 
-  const io::Port port = portOf(model.getInput().getType(), model.getInputsAttr());
-  io::InputFile input(options.inputPath, port, options.format);
-  Results results(options, input, portOf(model.getOutputType(), model.getOutputsAttr()));
+  const io::Port port = reference::inputPortOf(model);
+  io::InputFormat format = options.format;
+  format.binning = binningOf(model);
+  io::InputFile input(options.inputPath, port, format);
+  Results results(options, input, reference::outputPortOf(model));
   for (int64_t sample = 0; sample < input.samples(); ++sample) {
-    const auto output = interpreter->run(readSample(input, port.kind, sample), sample);
+    const auto output =
+        interpreter->run(reference::readSample(input, port.kind, sample, input.steps()),
+                         input.firstSample() + sample);
     if (failed(output))
       return failure();
     results.write(sample, *output);
   }
+  for (const std::string &note : input.notes())
+    llvm::errs() << "snncc: note: " << note << '\n';
   results.commit();
   return success();
 }

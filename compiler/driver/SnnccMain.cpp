@@ -1,5 +1,6 @@
 // snncc: the compiler's command line.
 #include "compiler/driver/CompileCommand.h"
+#include "compiler/driver/ConvertCommand.h"
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/driver/ReferenceCommand.h"
 #include "compiler/driver/Targets.h"
@@ -174,6 +175,17 @@ CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
   return command;
 }
 
+CLI::App &addConvertCommand(CLI::App &app, ConvertOptions &options) {
+  CLI::App &command = *app.add_subcommand("convert", "Make an event .npz of SHD's or SSC's HDF5");
+  command.add_option("EVENTS", options.inputPath, "A .h5 file")->required()->type_name("");
+  command
+      .add_option("-o,--output", options.outputPath, "The events and labels, as programs read them")
+      ->required()
+      ->check(refuseEmpty)
+      ->type_name("EVENTS.npz");
+  return command;
+}
+
 int exitCodeOf(mlir::LogicalResult result) { return succeeded(result) ? 0 : kExitBadInput; }
 
 int run(int argc, char **argv) {
@@ -190,6 +202,8 @@ int run(int argc, char **argv) {
   addCompileOptions(app, compileOptions);
   ReferenceOptions referenceOptions;
   const CLI::App &reference = addReferenceCommand(app, referenceOptions);
+  ConvertOptions convertOptions;
+  const CLI::App &convert = addConvertCommand(app, convertOptions);
   const CLI::App &targets = *app.add_subcommand("targets", "List what each CPU and GPU can do");
 
   if (argc > 1) {
@@ -203,6 +217,10 @@ int run(int argc, char **argv) {
     checkCompileOptions(app);
   } catch (const CLI::ParseError &error) { // Also how --help and --version end.
     return app.exit(error) == 0 ? 0 : kExitBadInput;
+  }
+  if (convert.parsed()) {
+    runConvert(convertOptions);
+    return 0;
   }
   if (targets.parsed()) {
     printResult(describeTargets());

@@ -1,5 +1,6 @@
 #include "compiler/import/Import.h"
 
+#include "compiler/import/BinningOption.h"
 #include "compiler/import/Faults.h"
 #include "compiler/import/Messages.h"
 #include "compiler/import/MlirImport.h"
@@ -29,7 +30,10 @@ void report(const io::Error &error, MLIRContext &context) {
 OwningOpRef<ModuleOp> importModel(const ModelSource &source, MLIRContext &context) {
   context.loadDialect<snn::SNNDialect>();
   try {
-    return importByExtension(source, context);
+    OwningOpRef<ModuleOp> module = importByExtension(source, context);
+    if (module)
+      applyBinning(*module->getOps<snn::ModelOp>().begin(), source);
+    return module;
   } catch (const ErrorList &errors) {
     for (const io::Error &error : errors.all())
       report(error, context);

@@ -115,10 +115,10 @@ Binner::Binner(const Binning &binning, const Port &port, std::string_view source
   if (port.parts.size() > 1)
     throw Error(source, "the model has several inputs, but events can feed only one");
   if (const int64_t most = largestCountOf(port.kind); largestCount > most)
-    throw Error(
-        source, concat("clip is ", largestCount, ", but the model's input holds 0 to ", most),
-        concat("use clip=", most,
-               ", or a wider input: --input for a NIR model, or the input type of a .mlir model"));
+    throw Error(source,
+                concat("clip is ", largestCount, ", but the model's input holds 0 to ", most),
+                concat("use clip=", most, port.kind == ValueKind::Real ? "" : ", or ",
+                       adviseOnBadValue(port.kind, static_cast<double>(largestCount))));
 
   const Shape &shape = port.parts.empty() ? port.shape : port.parts.front().shape;
   if (!fitAxes(binning, shape))

@@ -74,8 +74,9 @@ public:
   /// The largest count of a channel in a step.
   int64_t clip() const { return largestCount; }
 
-  /// Whether events need a `y`.
+  /// Whether the channel depends on `y`, and on `p`.
   bool hasRows() const { return rows.sensor > 1; }
+  bool hasPolarities() const { return planes > 1; }
 
 private:
   struct Axis {

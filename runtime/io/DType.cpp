@@ -1,5 +1,6 @@
 #include "runtime/io/DType.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -14,22 +15,23 @@ static_assert(std::endian::native == std::endian::little);
 struct Traits {
   std::string_view name;
   int64_t size;
+  std::string_view code;
 };
 
 /// In the order of DType.
-constexpr std::array<Traits, 13> kTraits{{{"bool", 1},
-                                          {"int8", 1},
-                                          {"int16", 2},
-                                          {"int32", 4},
-                                          {"int64", 8},
-                                          {"uint8", 1},
-                                          {"uint16", 2},
-                                          {"uint32", 4},
-                                          {"uint64", 8},
-                                          {"float16", 2},
-                                          {"bfloat16", 2},
-                                          {"float32", 4},
-                                          {"float64", 8}}};
+constexpr std::array<Traits, 13> kTraits{{{"bool", 1, "b1"},
+                                          {"int8", 1, "i1"},
+                                          {"int16", 2, "i2"},
+                                          {"int32", 4, "i4"},
+                                          {"int64", 8, "i8"},
+                                          {"uint8", 1, "u1"},
+                                          {"uint16", 2, "u2"},
+                                          {"uint32", 4, "u4"},
+                                          {"uint64", 8, "u8"},
+                                          {"float16", 2, "f2"},
+                                          {"bfloat16", 2, ""},
+                                          {"float32", 4, "f4"},
+                                          {"float64", 8, "f8"}}};
 
 // The stored types that C++ lacks.
 enum class Bool : uint8_t {};
@@ -51,6 +53,12 @@ template <typename From, typename To> bool narrow(From value, To &out) {
   } else if constexpr (std::is_same_v<To, uint8_t>) {
     out = static_cast<To>(value);
     return static_cast<uint64_t>(value) <= 255;
+  } else if constexpr (std::is_same_v<To, int64_t> && std::is_floating_point_v<From>) {
+    out = static_cast<To>(std::abs(value) < From{0x1p63} ? value : 0);
+    return static_cast<From>(out) == value;
+  } else if constexpr (std::is_same_v<To, int64_t> && std::is_same_v<From, uint64_t>) {
+    out = static_cast<To>(value);
+    return out >= 0;
   } else if constexpr (std::is_same_v<To, float> && std::is_same_v<From, double>) {
     out = static_cast<To>(value);
     return std::isfinite(out) == std::isfinite(value);
@@ -60,18 +68,22 @@ template <typename From, typename To> bool narrow(From value, To &out) {
   }
 }
 
+/// Only whole numbers come with a stride. For the others it is a constant, so that they vectorise.
 template <typename Stored, typename To>
-bool convertAll(const uint8_t *elements, std::span<To> out) {
+bool convertAll(const uint8_t *elements, int64_t stride, std::span<To> out) {
+  if constexpr (!std::is_same_v<To, int64_t>)
+    stride = sizeof(Stored);
   unsigned misfits = 0;
   for (size_t i = 0; i < out.size(); ++i) {
     Stored stored;
-    std::memcpy(&stored, elements + i * sizeof(Stored), sizeof(Stored));
+    std::memcpy(&stored, elements + i * stride, sizeof(Stored));
     misfits |= !narrow(valueOf(stored), out[i]);
   }
   return misfits == 0;
 }
 
-template <typename To> bool dispatch(DType dtype, const uint8_t *elements, std::span<To> out) {
+template <typename To>
+bool dispatch(DType dtype, const uint8_t *elements, std::span<To> out, int64_t stride = 0) {
   // In the order of DType.
   static constexpr std::array kConverters{
       convertAll<Bool, To>,     convertAll<int8_t, To>,   convertAll<int16_t, To>,
@@ -80,7 +92,7 @@ template <typename To> bool dispatch(DType dtype, const uint8_t *elements, std::
       convertAll<Float16, To>,  convertAll<BFloat16, To>, convertAll<float, To>,
       convertAll<double, To>};
   static_assert(kConverters.size() == kTraits.size());
-  return kConverters[static_cast<size_t>(dtype)](elements, out);
+  return kConverters[static_cast<size_t>(dtype)](elements, stride, out);
 }
 
 } // namespace
@@ -88,6 +100,15 @@ template <typename To> bool dispatch(DType dtype, const uint8_t *elements, std::
 int64_t sizeOf(DType dtype) { return kTraits[static_cast<size_t>(dtype)].size; }
 
 std::string_view nameOf(DType dtype) { return kTraits[static_cast<size_t>(dtype)].name; }
+
+std::string_view codeOf(DType dtype) { return kTraits[static_cast<size_t>(dtype)].code; }
+
+std::optional<DType> dtypeOf(std::string_view code) {
+  const auto found = std::ranges::find(kTraits, code, &Traits::code);
+  if (code.empty() || found == kTraits.end())
+    return std::nullopt;
+  return static_cast<DType>(found - kTraits.begin());
+}
 
 float halfToFloat(uint16_t bits) {
   const uint32_t sign = (bits & 0x8000U) << 16;
@@ -109,6 +130,10 @@ bool convert(DType dtype, const uint8_t *elements, std::span<float> out) {
 
 bool convert(DType dtype, const uint8_t *elements, std::span<double> out) {
   return dispatch(dtype, elements, out);
+}
+
+bool convert(DType dtype, const uint8_t *elements, int64_t stride, std::span<int64_t> out) {
+  return dispatch(dtype, elements, out, stride);
 }
 
 } // namespace snncc::io

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -29,6 +30,10 @@ int64_t sizeOf(DType dtype);
 /// As NumPy has it, such as "float32".
 std::string_view nameOf(DType dtype);
 
+/// As a .npy header has it after the byte order, such as "f4". Empty where NumPy lacks the type.
+std::string_view codeOf(DType dtype);
+std::optional<DType> dtypeOf(std::string_view code);
+
 /// Exact for every value.
 float halfToFloat(uint16_t bits);
 
@@ -38,5 +43,8 @@ float halfToFloat(uint16_t bits);
 bool convert(DType dtype, const uint8_t *elements, std::span<uint8_t> out);
 bool convert(DType dtype, const uint8_t *elements, std::span<float> out);
 bool convert(DType dtype, const uint8_t *elements, std::span<double> out);
+
+/// For elements that are `stride` bytes apart. It takes whole numbers only.
+bool convert(DType dtype, const uint8_t *elements, int64_t stride, std::span<int64_t> out);
 
 } // namespace snncc::io

@@ -3,7 +3,6 @@
 #include "runtime/io/Text.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace snncc::io {
 namespace {
@@ -24,7 +23,7 @@ std::string_view adviseOnShape(const Shape &shape, const Port &port) {
   return "the batch axis may be left out for one sample";
 }
 
-Sequences fitToPort(Array array, const Port &port, InputFormat format) {
+Sequences fitToPort(Array array, const Port &port, const InputFormat &format) {
   const Shape &shape = array.shape();
   const int64_t leadingAxes = array.rank() - std::ssize(port.shape);
   // After batch and time, an axis of one value is harmless: [1, 28, 28] is also [28, 28].
@@ -58,29 +57,17 @@ bool areAllBits(std::span<const uint8_t> values) {
   return seen <= 1;
 }
 
-bool admits(ValueKind kind, double value) {
-  if (kind == ValueKind::Real)
-    return std::isfinite(static_cast<float>(value)) == std::isfinite(value);
-  return value >= 0 && value <= (kind == ValueKind::Spikes ? 1 : 255) && value == std::floor(value);
-}
-
 Error badValue(const Array &array, ValueKind kind, std::string_view position, double value) {
-  const std::string found = concat(position, " holds ", value, ", but the model takes ");
-  if (kind == ValueKind::Real)
-    return array.origin().error(concat(found, "values that fit float32"));
-  const std::string_view wider = admits(ValueKind::Counts, value) ? "counts" : "real";
   const bool mayBePacked = array.dtype() == DType::UInt8;
   return array.origin().error(
-      concat(found, kind == ValueKind::Spikes ? "spikes (0 or 1)"
-                                              : "counts (whole numbers from 0 to 255)"),
-      concat("recompile a NIR model with --input ", wider,
-             ", or change the input type of a .mlir model",
+      describeBadValue(kind, position, value),
+      concat(adviseOnBadValue(kind, value),
              mayBePacked ? "; for the result of numpy.packbits, pass --packed time" : ""));
 }
 
 } // namespace
 
-InputArray::InputArray(Array array, const Port &port, InputFormat format)
+InputArray::InputArray(Array array, const Port &port, const InputFormat &format)
     : stored(fitToPort(std::move(array), port, format)), kind(port.kind),
       packedTime(format.packedTime) {}
 

@@ -1,6 +1,7 @@
 #include "runtime/io/InputFormat.h"
 
 #include "runtime/io/Numbers.h"
+#include "runtime/io/Text.h"
 
 namespace snncc::io {
 
@@ -14,6 +15,20 @@ std::optional<SampleRange> SampleRange::parse(std::string_view text) {
   const SampleRange range{parseBound(text.substr(0, colon), 0),
                           parseBound(text.substr(colon + 1), INT64_MAX)};
   return range.first >= 0 && range.end > range.first ? std::optional(range) : std::nullopt;
+}
+
+Range InputFormat::selectSamples(const std::string &path, int64_t total) const {
+  const auto [first, end] = samples.value_or(SampleRange());
+  if (first >= total)
+    throw Error(path, concat("--samples starts at ", first, ", but the input has ",
+                             counted(total, "sample")));
+  return {first, std::min(end, total) - first};
+}
+
+void InputFormat::checkUnpacked(const std::string &path, std::string_view contents) const {
+  if (packedTime)
+    throw Error(path, concat("packed input must be an array of uint8, but this is ", contents),
+                "leave out --packed");
 }
 
 } // namespace snncc::io

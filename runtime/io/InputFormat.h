@@ -25,6 +25,12 @@ struct InputFormat {
   /// Only events need it.
   std::optional<Binning> binning;
   std::optional<SampleRange> samples;
+
+  /// Of a file that has `total`. Throws if the range holds none of them.
+  Range selectSamples(const std::string &path, int64_t total) const;
+
+  /// For a file of `contents` that cannot be packed. Throws if it is said to be.
+  void checkUnpacked(const std::string &path, std::string_view contents) const;
 };
 
 } // namespace snncc::io

@@ -1,9 +1,9 @@
 #include "runtime/io/Npy.h"
 
+#include "runtime/io/Numbers.h"
 #include "runtime/io/Text.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstring>
 #include <optional>
@@ -22,7 +22,13 @@ struct Header {
   std::optional<bool> fortranOrder;
   std::optional<Shape> shape;
   bool bigEndian = false;
+  std::vector<NpyField> fields;
+  int64_t recordSize = 0;
 };
+
+std::string_view withoutByteOrder(std::string_view descr) {
+  return descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+}
 
 /// Parses a Python literal such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }.
 class HeaderParser {
@@ -120,33 +126,54 @@ private:
   }
 
   void parseDescr(Header &header) {
-    static constexpr std::array<std::pair<std::string_view, DType>, 12> kCodes{
-        {{"b1", DType::Bool},
-         {"i1", DType::Int8},
-         {"i2", DType::Int16},
-         {"i4", DType::Int32},
-         {"i8", DType::Int64},
-         {"u1", DType::UInt8},
-         {"u2", DType::UInt16},
-         {"u4", DType::UInt32},
-         {"u8", DType::UInt64},
-         {"f2", DType::Float16},
-         {"f4", DType::Float32},
-         {"f8", DType::Float64}}};
-    if (accept("["))
-      throw origin.error("structured arrays cannot be read", kSaveAsNumbers);
+    if (accept("[")) {
+      header.dtype = DType::UInt8;
+      parseItemsUntil("]", [&] { parseField(header); });
+      if (header.recordSize == 0)
+        throw damaged("the records are empty");
+      return;
+    }
     const std::string_view descr = parseString();
     header.bigEndian = descr.starts_with('>');
-    const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    for (const auto &[known, dtype] : kCodes)
-      if (code == known) {
-        header.dtype = dtype;
-        return;
-      }
+    header.dtype = dtypeOf(withoutByteOrder(descr));
+    if (!header.dtype)
+      throw unreadable(descr);
+  }
+
+  /// Such as ('t', '<i8') or ('size', '<u2', (3,)). Padding is a field without a name.
+  void parseField(Header &header) {
+    constexpr int64_t kLargestField = 1 << 24;
+    expect("(");
+    const std::string_view name = parseString();
+    expect(",");
+    if (accept("["))
+      throw origin.error("records within records cannot be read",
+                         "save flat records of t, x, y, p");
+    const std::string_view descr = parseString();
+    const std::string_view code = withoutByteOrder(descr);
+    const Shape shape = accept(",") ? parseShape() : Shape();
+    expect(")");
+
+    int64_t size = code.empty() ? -1 : parseWhole(code.substr(1)).value_or(-1);
+    if (size < 0 || size > kLargestField || code.starts_with('O'))
+      throw unreadable(descr);
+    size *= code.starts_with('U') ? sizeof(char32_t) : 1;
+    for (const int64_t extent : shape)
+      if (extent < 0 || __builtin_mul_overflow(size, extent, &size) || size > kLargestField)
+        throw damaged(concat("the field ", quote(name), " has the shape ", shape));
+    const std::optional<DType> dtype = dtypeOf(code);
+    header.fields.push_back({std::string(name),
+                             dtype && sizeOf(*dtype) == size ? dtype : std::nullopt,
+                             header.recordSize, descr.starts_with('>')});
+    header.recordSize += size;
+  }
+
+  Error unreadable(std::string_view descr) const {
+    const std::string_view code = withoutByteOrder(descr);
     const std::string kind = code.starts_with('O')   ? "object arrays"
                              : code.starts_with('c') ? "complex arrays"
                                                      : concat("arrays of dtype ", quote(descr));
-    throw origin.error(concat(kind, " cannot be read"), kSaveAsNumbers);
+    return origin.error(concat(kind, " cannot be read"), kSaveAsNumbers);
   }
 
   const Origin &origin;
@@ -155,7 +182,17 @@ private:
 
 } // namespace
 
+const Array &NpyContents::numbers() const {
+  if (!fields.empty())
+    throw array.origin().error("structured arrays cannot be read here", kSaveAsNumbers);
+  return array;
+}
+
 Array parseNpy(const Origin &origin, const Bytes &contents) {
+  return parseNpyContents(origin, contents).numbers();
+}
+
+NpyContents parseNpyContents(const Origin &origin, const Bytes &contents) {
   const std::string_view text = contents.text();
   if (!kNpyMagic.starts_with(text.substr(0, kNpyMagic.size())))
     throw origin.error("this is not in .npy format", "write it with numpy.save");
@@ -180,11 +217,18 @@ Array parseNpy(const Origin &origin, const Bytes &contents) {
     throw origin.error(concat("the .npy header is damaged: it claims ", length, " bytes"));
 
   Header header = HeaderParser(origin, take(length)).parse();
-  return {origin,
-          contents.slice(offset, text.size() - offset),
-          *header.dtype,
-          std::move(*header.shape),
-          {.fortranOrder = *header.fortranOrder, .bigEndian = header.bigEndian}};
+  if (!header.fields.empty()) {
+    if (header.shape->size() != 1)
+      throw origin.error(
+          concat("a structured array must have one axis, but its shape is ", *header.shape),
+          "save one sample to a file, or all in an event .npz");
+    header.shape->push_back(header.recordSize);
+    header.fortranOrder = false;
+  }
+  return {Array(origin, contents.slice(offset, text.size() - offset), *header.dtype,
+                std::move(*header.shape),
+                {.fortranOrder = *header.fortranOrder, .bigEndian = header.bigEndian}),
+          std::move(header.fields)};
 }
 
 } // namespace snncc::io

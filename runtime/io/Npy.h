@@ -10,6 +10,27 @@ inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 /// `parseNpy` reads no further into a file than this.
 inline constexpr size_t kLongestNpyHeader = 1 << 17;
 
+/// A field of a structured array's records.
+struct NpyField {
+  std::string name;
+  /// Nothing unless the field is one number.
+  std::optional<DType> dtype;
+  /// In bytes, from the start of a record.
+  int64_t offset = 0;
+  bool bigEndian = false;
+};
+
+/// An array of numbers has no fields. With fields, the array is [records][bytes of a record].
+struct NpyContents {
+  Array array;
+  std::vector<NpyField> fields;
+
+  /// Throws for records.
+  const Array &numbers() const;
+};
+
+NpyContents parseNpyContents(const Origin &origin, const Bytes &contents);
+
 /// The array that the contents of a .npy file hold, without copying it.
 Array parseNpy(const Origin &origin, const Bytes &contents);
 

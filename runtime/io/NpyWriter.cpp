@@ -7,14 +7,14 @@
 
 namespace snncc::io {
 
-std::string npyHeader(const Shape &shape) {
+std::string npyHeader(const Shape &shape, DType dtype) {
   constexpr size_t kAlignment = 64;
   constexpr size_t kPrefixSize = kNpyMagic.size() + 4;
   std::string sizes;
   for (const int64_t size : shape)
     appendItem(sizes, toText(size));
-  std::string text = concat("{'descr': '<f4', 'fortran_order': False, 'shape': (", sizes,
-                            shape.size() == 1 ? ",), }" : "), }");
+  std::string text = concat("{'descr': '<", codeOf(dtype), "', 'fortran_order': False, 'shape': (",
+                            sizes, shape.size() == 1 ? ",), }" : "), }");
   text.append(kAlignment - 1 - (kPrefixSize + text.size()) % kAlignment, ' ').push_back('\n');
   const std::string versionAndLength{1, 0, static_cast<char>(text.size() & 0xff),
                                      static_cast<char>(text.size() >> 8)};

@@ -7,7 +7,7 @@
 namespace snncc::io {
 
 /// All that comes before the values: version 1.0, padded so that they are aligned as NumPy's are.
-std::string npyHeader(const Shape &shape);
+std::string npyHeader(const Shape &shape, DType dtype = DType::Float32);
 
 /// Takes an array piece by piece, in any order. The file appears at `commit`.
 class NpyWriter {

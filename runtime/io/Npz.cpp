@@ -1,6 +1,5 @@
 #include "runtime/io/Npz.h"
 
-#include "runtime/io/Npy.h"
 #include "runtime/io/Text.h"
 
 #include <unistd.h>
@@ -73,12 +72,12 @@ Bytes inflateMember(const Origin &origin, const ZipMember &member) {
   const size_t head = std::min(out.size(), kLongestNpyHeader);
   fill(out.first(head));
   // The header must bear the claimed size out before the bulk of the memory is touched.
-  parseNpy(origin, contents);
+  parseNpyContents(origin, contents);
   fill(out.subspan(head));
   return contents;
 }
 
-Array extract(const Origin &origin, const ZipMember &member) {
+NpyContents extract(const Origin &origin, const ZipMember &member) {
   if (member.isEncrypted)
     throw origin.error("the data is encrypted", "save it with numpy.savez");
   if (member.method != ZipMember::kStored && member.method != ZipMember::kDeflated)
@@ -90,7 +89,7 @@ Array extract(const Origin &origin, const ZipMember &member) {
     throw damaged(origin, concat("it claims ", member.size, " bytes of ", contents.span.size()));
   if (crc32_z(0, contents.span.data(), contents.span.size()) != member.crc)
     throw damaged(origin, "its CRC does not match");
-  return parseNpy(origin, contents);
+  return parseNpyContents(origin, contents);
 }
 
 } // namespace
@@ -121,14 +120,14 @@ Array Npz::get(std::string_view name) const {
   const ZipMember *member = find(name);
   if (!member)
     throw Error(path, concat("there is no array ", quote(name)), describeContents());
-  return extract({path, member->name}, *member);
+  return extract({path, member->name}, *member).numbers();
 }
 
-Array Npz::only() const {
+NpyContents Npz::onlyContents() const {
   if (members.size() != 1)
     throw Error(path, concat("expected one array, but found ", members.size()),
                 concat(describeContents(), "; save the one to use in a file of its own"));
-  return get(members.front().name);
+  return extract({path, members.front().name}, members.front());
 }
 
 const ZipMember *Npz::find(std::string_view name) const {

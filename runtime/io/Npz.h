@@ -1,7 +1,7 @@
 // Reads NumPy's .npz format: a zip archive of .npy files.
 #pragma once
 
-#include "runtime/io/Array.h"
+#include "runtime/io/Npy.h"
 #include "runtime/io/Zip.h"
 
 namespace snncc::io {
@@ -21,7 +21,8 @@ public:
   Array get(std::string_view name) const;
 
   /// The one array, under any name. Throws if there are several, or none.
-  Array only() const;
+  Array only() const { return onlyContents().numbers(); }
+  NpyContents onlyContents() const;
 
 private:
   const ZipMember *find(std::string_view name) const;

@@ -40,20 +40,15 @@ std::string endRecords(uint64_t entries, uint64_t directory, uint64_t directoryS
 
 } // namespace
 
-void NpzWriter::add(std::string_view name, const Shape &shape) {
+void NpzWriter::add(std::string_view name, const Shape &shape, DType dtype) {
   Member &member = members.emplace_back(Member{.name = concat(name, ".npy"), .header = end});
   if (member.name.size() > UINT16_MAX)
     throw Error(path, concat("the name ", quote(name), " is too long for a .npz file"));
-  const std::string npy = npyHeader(shape);
+  const std::string npy = npyHeader(shape, dtype);
   member.contents = member.header + describe(member, /*inDirectory=*/false).size();
   member.values = member.contents + npy.size();
-  end = member.end = member.values + elementCount(shape) * sizeof(float);
+  end = member.end = member.values + elementCount(shape) * sizeOf(dtype);
   write(member, member.contents, bytesOf(npy));
-}
-
-void NpzWriter::writeAt(size_t array, int64_t index, std::span<const float> values) {
-  write(members[array], members[array].values + index * sizeof(float),
-        {reinterpret_cast<const uint8_t *>(values.data()), values.size_bytes()});
 }
 
 void NpzWriter::write(Member &member, uint64_t offset, std::span<const uint8_t> bytes) {

@@ -1,4 +1,4 @@
-// Writes float32 arrays in NumPy's .npz format, uncompressed.
+// Writes arrays in NumPy's .npz format, uncompressed.
 #pragma once
 
 #include "runtime/io/Array.h"
@@ -12,10 +12,14 @@ public:
   explicit NpzWriter(const std::string &path) : path(path), file(path) {}
 
   /// Makes room for an array. Arrays are numbered in the order in which they are added.
-  void add(std::string_view name, const Shape &shape);
+  void add(std::string_view name, const Shape &shape, DType dtype = DType::Float32);
 
-  /// `index` is the position in C order of the first of the values.
-  void writeAt(size_t array, int64_t index, std::span<const float> values);
+  /// `index` is the position in C order of the first of the values, which have the array's type.
+  void writeAt(size_t array, int64_t index, const std::ranges::contiguous_range auto &values) {
+    const std::span bytes = std::as_bytes(std::span(values));
+    write(members[array], members[array].values + index * sizeof(*values.data()),
+          {reinterpret_cast<const uint8_t *>(bytes.data()), bytes.size()});
+  }
 
   /// Every element must have been written, once.
   void commit();

@@ -6,8 +6,6 @@
 namespace snncc::io {
 namespace {
 
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
-
 bool appendDigit(int64_t &number, int digit) {
   return !__builtin_mul_overflow(number, 10, &number) &&
          !__builtin_add_overflow(number, digit, &number);

@@ -7,6 +7,8 @@
 
 namespace snncc::io {
 
+inline bool isDigit(char c) { return c >= '0' && c <= '9'; }
+
 /// Digits, with or without a sign.
 std::optional<int64_t> parseWhole(std::string_view text);
 

@@ -60,11 +60,14 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-bool hasExtension(std::string_view path, std::string_view extension) {
+bool equalsInAnyCase(std::string_view first, std::string_view second) {
   const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return std::ranges::equal(first, second, {}, lower, lower);
+}
+
+bool hasExtension(std::string_view path, std::string_view extension) {
   return path.size() >= extension.size() &&
-         std::ranges::equal(path.substr(path.size() - extension.size()), extension, {}, lower,
-                            lower);
+         equalsInAnyCase(path.substr(path.size() - extension.size()), extension);
 }
 
 } // namespace snncc::io

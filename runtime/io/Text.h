@@ -39,6 +39,8 @@ std::string quote(std::string_view text);
 /// Without the spaces, tabs and line ends around it.
 std::string_view trim(std::string_view text);
 
+bool equalsInAnyCase(std::string_view first, std::string_view second);
+
 /// Whether a path ends in an extension such as ".npy", in any letter case.
 bool hasExtension(std::string_view path, std::string_view extension);
 

@@ -1,4 +1,4 @@
-// `bench`: times the model from dense input in memory to the readout in memory.
+// `bench`: times the model from dense input in memory to the readout in memory, or step by step.
 #include "runtime/runner/Commands.h"
 #include "runtime/runner/Console.h"
 #include "runtime/runner/Evaluate.h"
@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 #include <random>
 
 namespace snncc::runner {
@@ -53,6 +54,10 @@ struct Timing {
   double secondsPerSample;
   int64_t batch;
   int64_t threads;
+  /// With --stream, of each step, sorted.
+  std::vector<Seconds> steps = {};
+
+  double percentile(int percent) const { return steps[(steps.size() - 1) * percent / 100].count(); }
 };
 
 Timing measure(const Model &model, io::InputFile &input, const Options &options) {
@@ -63,7 +68,7 @@ Timing measure(const Model &model, io::InputFile &input, const Options &options)
                   options.input.value_or(kRandomSource));
   const Seconds best = timeBestPass([&] {
     forEachRange(input.samples(), session.batch(), [&](io::Range samples) {
-      session.start(samples);
+      session.start({input.firstSample() + samples.first, samples.count});
       forEachRange(input.steps(), chunk, [&](io::Range steps) {
         session.advance({dense.bytes(samples.first) + steps.first * stepBytes, dense.sampleStride},
                         steps.count);
@@ -74,34 +79,85 @@ Timing measure(const Model &model, io::InputFile &input, const Options &options)
   return {best.count() / static_cast<double>(input.samples()), session.batch(), session.threads()};
 }
 
+/// Each step goes from its input in memory to its output in memory, and the clock is read twice.
+Timing measureSteps(const Model &model, io::InputFile &input, const Options &options) {
+  constexpr int64_t kWarmingSteps = 1000;
+  constexpr int64_t kTimedSteps = 100'000;
+  constexpr int64_t kPiece = 256;
+  constexpr Seconds kLongest{5};
+
+  Session session(model, options, 1, options.input.value_or(kRandomSource));
+  const int64_t stepBytes = inputStepBytes();
+  std::vector<float> output(outputElements());
+  std::vector<Seconds> times;
+  times.reserve(kWarmingSteps + kTimedSteps + kPiece);
+  const auto deadline = Clock::now() + kLongest;
+  for (io::Range sample{0, 1}, steps{};
+       times.empty() || (times.size() < kWarmingSteps + kTimedSteps && Clock::now() < deadline);) {
+    if (steps.end() == input.steps()) {
+      sample.first = (sample.first + 1) % input.samples();
+      steps = {};
+    }
+    if (steps.end() == 0)
+      session.start({input.firstSample() + sample.first, 1});
+    steps = {steps.end(), std::min(kPiece, input.steps() - steps.end())};
+    const io::InputWindow piece = input.read(sample, steps);
+    for (int64_t step = 0; step < steps.count; ++step) {
+      const auto start = Clock::now();
+      session.advance({piece.data + step * stepBytes}, 1, {output.data()});
+      times.emplace_back(Clock::now() - start);
+    }
+  }
+  times.erase(times.begin(), times.begin() + std::min(kWarmingSteps, std::ssize(times) / 2));
+  std::ranges::sort(times);
+  const Seconds mean = std::reduce(times.begin(), times.end()) / times.size();
+  return {mean.count() * static_cast<double>(input.steps()), 1, session.threads(),
+          std::move(times)};
+}
+
+std::string microseconds(double seconds) { return withDigits(seconds * 1e6, 3) + " us"; }
+
 } // namespace
 
-ExitCode bench(const Options &options) {
+ExitCode bench(const Options &given) {
+  Options options = given;
+  if (options.stream)
+    options.device = given.device.value_or("cpu");
   Model model(options);
   io::InputFile input =
       options.input
           ? io::InputFile(*options.input, inputPort(), options.format)
           : io::InputFile(randomSpikes(options.batch.value_or(kDefaultBatch)), inputPort());
-  const auto [perSample, batch, threads] =
-      model.withFallback([&] { return measure(model, input, options); });
+  const Timing timing = model.withFallback(
+      [&] { return (options.stream ? measureSteps : measure)(model, input, options); });
+  for (const std::string &note : input.notes())
+    printNote(note);
 
   const char *isa = snncc_model_isa(model.get());
   if (options.json) {
-    const Json json = Json::object({{"device", model.device()},
-                                    {"isa", model.isOnGpu() ? Json() : Json(isa)},
-                                    {"threads", threads},
-                                    {"batch", batch},
-                                    {"samples", input.samples()},
-                                    {"steps", input.steps()},
-                                    {"seconds_per_sample", perSample}});
-    print(json.text(), "\n");
-  } else {
-    print(withDigits(perSample * 1e6, 3), " us per sample, ", withDigits(1 / perSample, 3),
-          " samples per second\n  ", io::counted(input.samples(), "sample"), " of ",
-          io::counted(input.steps(), "step"), ", batch ", batch, ", ", model.device(),
-          model.isOnGpu() ? "" : io::concat(" (", isa, ")"), ", ", io::counted(threads, "thread"),
-          "\n");
+    std::vector<Json::Member> members{{"device", model.device()},
+                                      {"isa", model.isOnGpu() ? Json() : Json(isa)},
+                                      {"threads", timing.threads},
+                                      {"batch", timing.batch},
+                                      {"samples", input.samples()},
+                                      {"steps", input.steps()},
+                                      {"seconds_per_sample", timing.secondsPerSample}};
+    if (options.stream)
+      members.insert(members.end(), {{"step_p50_seconds", timing.percentile(50)},
+                                     {"step_p99_seconds", timing.percentile(99)}});
+    print(Json::object(members).text(), "\n");
+    return ExitCode::Done;
   }
+  if (options.stream)
+    print(microseconds(timing.percentile(50)), " per step at the median, ",
+          microseconds(timing.percentile(99)), " at the 99th percentile\n");
+  else
+    print(microseconds(timing.secondsPerSample), " per sample, ",
+          withDigits(1 / timing.secondsPerSample, 3), " samples per second\n");
+  print("  ", io::counted(input.samples(), "sample"), " of ", io::counted(input.steps(), "step"),
+        ", batch ", timing.batch, ", ", model.device(),
+        model.isOnGpu() ? "" : io::concat(" (", isa, ")"), ", ",
+        io::counted(timing.threads, "thread"), "\n");
   return ExitCode::Done;
 }
 

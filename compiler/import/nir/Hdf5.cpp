@@ -17,7 +17,7 @@ namespace {
 static_assert(std::is_same_v<hid_t, int64_t>);
 
 constexpr std::string_view kSaveAgain = "copy or save the file again";
-constexpr std::string_view kSelfContained = "a model must hold all of its data itself";
+constexpr std::string_view kSelfContained = "the file must hold all of its data itself";
 
 /// Memory for strings of variable length, whose lengths are known only as they are read.
 struct StringArena {
@@ -72,7 +72,8 @@ int64_t Object::check(int64_t result) const {
   return result;
 }
 
-Group Group::openRoot(const std::string &path) {
+Group Group::openRoot(const std::string &path, std::string_view kindOfFile,
+                      std::string_view advice) {
   const io::Bytes contents = io::mapFile(path);
 
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -84,8 +85,8 @@ Group Group::openRoot(const std::string &path) {
   H5Pset_file_locking(*access, /*use_file_locking=*/false, /*ignore_when_disabled=*/true);
 
   if (H5Fis_accessible(path.c_str(), *access) == 0)
-    throw io::Error(path, "this is not an HDF5 file, as a NIR file must be",
-                    "write it with nir.write");
+    throw io::Error(path, io::concat("this is not an HDF5 file, as ", kindOfFile, " must be"),
+                    advice);
   const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
   Handle root(*file < 0 ? H5I_INVALID_HID : H5Gopen2(*file, "/", H5P_DEFAULT));
   if (*root < 0 || !hasSoundHeaps(contents.text()))

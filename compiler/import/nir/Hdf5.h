@@ -49,6 +49,8 @@ public:
   bool holdsText() const;
   std::vector<double> readNumbers() const;
   std::vector<std::string> readStrings() const;
+  /// Of a dataset with one axis, whose every value is a list of numbers of any length.
+  std::vector<double> readList(int64_t index) const;
 
 private:
   friend class Group;
@@ -64,8 +66,9 @@ private:
 
 class Group : public Object {
 public:
-  /// The file stays open while anything in it is.
-  static Group openRoot(const std::string &path);
+  /// The file stays open while anything in it is. The others word the error for another format.
+  static Group openRoot(const std::string &path, std::string_view kindOfFile = "a NIR file",
+                        std::string_view advice = "write it with nir.write");
 
   /// Sorted. Throws if there are more than `most`.
   std::vector<std::string> names(int64_t most) const;

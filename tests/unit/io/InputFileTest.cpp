@@ -34,7 +34,8 @@ TEST_CASE("input: any layout and order gives the same window") {
                         : (outer * shape[1] + inner) * 6 + index % 6] = index;
   }
   io::InputFile input(array(DType::Int32, shape, values, {.fortranOrder = fortranOrder}),
-                      {kind, {2, 3}}, {timeFirst ? io::Layout::TimeFirst : io::Layout::BatchFirst});
+                      {kind, {2, 3}},
+                      {.layout = timeFirst ? io::Layout::TimeFirst : io::Layout::BatchFirst});
   REQUIRE(input.samples() == 3);
   REQUIRE(input.steps() == 4);
   const io::InputWindow window = input.read({1, 2}, {2, 2});

@@ -1,0 +1,91 @@
+#include "runtime/io/CsvFile.h"
+
+#include "runtime/io/Csv.h"
+
+namespace snncc::io {
+namespace {
+
+struct CsvText {
+  std::string path;
+  Bytes contents;
+  Port port;
+
+  CsvReader read() const { return {Lines(path, contents), port}; }
+};
+
+class RowEvents : public EventReader {
+public:
+  explicit RowEvents(CsvReader rows)
+      : EventReader(rows.lines().path(), *rows.eventFields()), rows(std::move(rows)) {}
+
+  std::span<const Event> next() override {
+    event = rows.nextEvent();
+    return event ? std::span(&*event, 1) : std::span<Event>();
+  }
+
+  std::string positionOf(size_t /*index*/) const override { return rows.lines().position(); }
+
+private:
+  CsvReader rows;
+  std::optional<Event> event;
+};
+
+class CsvEvents : public EventFile {
+public:
+  explicit CsvEvents(CsvText text) : text(std::move(text)) {}
+
+  std::unique_ptr<EventReader> read(int64_t /*sample*/) const override {
+    return std::make_unique<RowEvents>(text.read());
+  }
+
+private:
+  CsvText text;
+};
+
+class CsvSteps : public StepSource {
+public:
+  explicit CsvSteps(CsvText whole) : text(std::move(whole)), rows(text.read()) {
+    while (rows.nextStep(nullptr))
+      ++rowCount;
+    nextStep = rowCount;
+    if (rowCount == 0)
+      throw Error(text.path, "the input has no steps: no row holds numbers",
+                  "give each step a row, or head events with t,x,y,p");
+  }
+
+  int64_t samples() const override { return 1; }
+  int64_t steps() const override { return rowCount; }
+  std::vector<std::string> notes() const override { return rows.notes(); }
+
+  InputWindow read(Range /*sampleRange*/, Range stepRange) override {
+    if (stepRange.first < nextStep) {
+      rows = text.read();
+      nextStep = 0;
+    }
+    const int64_t stepBytes = text.port.stepBytes();
+    window.resize(stepRange.count * stepBytes);
+    while (nextStep < stepRange.end()) {
+      const int64_t row = nextStep++ - stepRange.first;
+      rows.nextStep(row < 0 ? nullptr : &window[row * stepBytes]);
+    }
+    return {window.data(), std::ssize(window)};
+  }
+
+private:
+  CsvText text;
+  CsvReader rows;
+  int64_t rowCount = 0;
+  int64_t nextStep = 0;
+  std::vector<uint8_t> window;
+};
+
+} // namespace
+
+StoredInput parseCsv(const std::string &path, const Bytes &contents, const Port &port) {
+  CsvText text{path, contents, port};
+  if (text.read().eventFields())
+    return {.events = std::make_unique<CsvEvents>(std::move(text))};
+  return {.steps = std::make_unique<CsvSteps>(std::move(text))};
+}
+
+} // namespace snncc::io

@@ -1,0 +1,75 @@
+#include "runtime/io/Nmnist.h"
+
+#include "runtime/io/Text.h"
+
+#include <array>
+
+namespace snncc::io {
+namespace {
+
+constexpr size_t kEventBytes = 5;
+
+/// The camera has no such row. It marks that the clock has wrapped, as Tonic reads it too.
+constexpr int64_t kWrapRow = 240;
+constexpr int64_t kWrapMicroseconds = 1 << 13;
+
+constexpr std::array<std::string_view, 4> kFields{"x", "y", "p", "t"};
+
+class NmnistReader : public EventReader {
+public:
+  NmnistReader(const std::string &file, Bytes contents)
+      : EventReader(file, {file, kFields}), contents(std::move(contents)) {}
+
+  std::span<const Event> next() override {
+    returned += count;
+    for (count = 0; count < events.size() && offset < contents.span.size(); offset += kEventBytes) {
+      const uint8_t *bytes = &contents.span[offset];
+      if (bytes[1] == kWrapRow)
+        wrapped += kWrapMicroseconds;
+      else
+        events[count++] = {.t = wrapped + ((bytes[2] & 0x7f) << 16 | bytes[3] << 8 | bytes[4]),
+                           .x = bytes[0],
+                           .y = bytes[1],
+                           .p = bytes[2] >> 7};
+    }
+    return std::span(events).first(count);
+  }
+
+  std::string positionOf(size_t index) const override { return concat("event ", returned + index); }
+
+private:
+  Bytes contents;
+  size_t offset = 0;
+  int64_t wrapped = 0;
+  /// By all calls before the last, and by the last.
+  size_t returned = 0;
+  size_t count = 0;
+  std::array<Event, 256> events;
+};
+
+class NmnistFile : public EventFile {
+public:
+  NmnistFile(std::string path, Bytes contents)
+      : path(std::move(path)), contents(std::move(contents)) {}
+
+  std::unique_ptr<EventReader> read(int64_t /*sample*/) const override {
+    return std::make_unique<NmnistReader>(path, contents);
+  }
+
+private:
+  std::string path;
+  Bytes contents;
+};
+
+} // namespace
+
+std::unique_ptr<EventFile> parseNmnist(const std::string &path, const Bytes &contents) {
+  if (contents.span.size() % kEventBytes != 0)
+    throw Error(path,
+                concat("an N-MNIST event has ", kEventBytes, " bytes, but the file has ",
+                       contents.span.size(), ", so it is cut short or in another format"),
+                "copy the file again");
+  return std::make_unique<NmnistFile>(path, contents);
+}
+
+} // namespace snncc::io

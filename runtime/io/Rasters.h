@@ -1,0 +1,56 @@
+// Bins a file of events into steps, a window at a time.
+#pragma once
+
+#include "runtime/io/Events.h"
+#include "runtime/io/StepSource.h"
+
+#include <map>
+#include <set>
+
+namespace snncc::io {
+
+class Rasters : public StepSource {
+public:
+  /// Throws unless there is a binning, and it fits the port.
+  Rasters(const std::string &path, std::unique_ptr<EventFile> events, const Port &port,
+          const std::optional<Binning> &binning);
+
+  int64_t samples() const override { return file->samples(); }
+  int64_t steps() const override { return length; }
+  InputWindow read(Range sampleRange, Range stepRange) override;
+  std::vector<std::string> notes() const override;
+
+private:
+  /// Of a sample whose steps are read in several windows.
+  struct Cursor {
+    OrderedEvents events;
+    int64_t nextStep = 0;
+  };
+
+  int64_t stepsOfLongestSample(const std::string &path) const;
+  template <typename T> void binWholeSample(int64_t sample, T *raster);
+  template <typename T> void binSteps(int64_t sample, Range stepRange, T *raster);
+  template <typename T> InputWindow bin(Range sampleRange, Range stepRange, std::vector<T> &out);
+  void noteFields(const EventReader &reader);
+  void noteSample(int64_t sample, int64_t cutOff);
+
+  std::unique_ptr<EventFile> file;
+  Binner binner;
+  ValueKind kind;
+  int64_t channels;
+  bool isClipGiven;
+  int64_t length;
+
+  std::map<int64_t, Cursor> cursors;
+  std::vector<uint8_t> byteBuffer;
+  std::vector<float> realBuffer;
+
+  std::set<std::string> remarks;
+  /// Samples before this one are in the counts, and do not count again when they are read again.
+  int64_t firstUncounted = 0;
+  int64_t eventsCutOff = 0;
+  int64_t samplesCutShort = 0;
+  bool wasClipped = false;
+};
+
+} // namespace snncc::io

@@ -1,0 +1,88 @@
+#include "runtime/io/StoredInput.h"
+
+#include "runtime/io/CsvFile.h"
+#include "runtime/io/EventArrays.h"
+#include "runtime/io/EventFolder.h"
+#include "runtime/io/NamedInputs.h"
+#include "runtime/io/Nmnist.h"
+#include "runtime/io/Text.h"
+
+#include <sys/stat.h>
+
+namespace snncc::io {
+namespace {
+
+constexpr std::string_view kHdf5Magic = "\x89HDF";
+constexpr std::string_view kZipRecord = "PK\3\4";
+constexpr std::string_view kEmptyZip = "PK\5\6";
+
+bool isArchive(std::string_view head) {
+  return head.starts_with(kZipRecord) || head.starts_with(kEmptyZip);
+}
+
+StoredInput fromNpy(NpyContents npy, const Port &port, const InputFormat &format) {
+  if (!npy.fields.empty())
+    return {.events = parseEventRecords(npy)};
+  return {.steps = std::make_unique<InputArray>(std::move(npy.array), port, format)};
+}
+
+StoredInput parseByFormat(const std::string &path, const Bytes &contents, const Port &port,
+                          const InputFormat &format) {
+  const std::string_view text = contents.text();
+  if (text.starts_with(kHdf5Magic))
+    throw Error(path, "an HDF5 file cannot be read as input",
+                "for SHD or SSC, make an event file of it: snncc convert FILE.h5 -o FILE.npz");
+  if (isCsv(path, text))
+    return parseCsv(path, contents, port);
+  if (hasExtension(path, ".bin") && !text.starts_with(kNpyMagic) && !isArchive(text))
+    return {.events = parseNmnist(path, contents)};
+  if (!port.parts.empty())
+    return {.steps = std::make_unique<NamedInputs>(parseArrays(path, contents, port, "input"), port,
+                                                   format)};
+  if (text.starts_with(kZipMagic)) {
+    const Npz archive(path, contents);
+    if (holdsEvents(archive))
+      return {.events = parseEventArchive(path, archive)};
+    return fromNpy(archive.onlyContents(), port, format);
+  }
+  if (!text.starts_with(kNpyMagic.front()))
+    throw Error(path, "this is not a .npy or .npz file, CSV, or N-MNIST's .bin",
+                "write it with numpy.save");
+  return fromNpy(parseNpyContents({path}, contents), port, format);
+}
+
+} // namespace
+
+bool isCsv(std::string_view path, std::string_view head) {
+  constexpr size_t kInspected = 256;
+  if (head.starts_with(kNpyMagic.front()) || head.starts_with(kHdf5Magic) || isArchive(head) ||
+      hasExtension(path, ".npy") || hasExtension(path, ".npz") || hasExtension(path, ".bin"))
+    return false;
+  return hasExtension(path, ".csv") || head.starts_with("\xFF\xFE") ||
+         head.substr(0, kInspected).find('\0') == std::string_view::npos;
+}
+
+StoredInput parseInput(const std::string &path, const Bytes &contents, const Port &port,
+                       const InputFormat &format) {
+  StoredInput input = parseByFormat(path, contents, port, format);
+  if (input.events || isCsv(path, contents.text()))
+    format.checkUnpacked(path, input.events ? "events" : "CSV");
+  return input;
+}
+
+StoredInput openInputFile(const std::string &path, const Port &port, const InputFormat &format) {
+  // N-MNIST's format has no header, so a sample without events is an empty file.
+  struct stat status{};
+  const bool isSilent = hasExtension(path, ".bin") && ::stat(path.c_str(), &status) == 0 &&
+                        S_ISREG(status.st_mode) && status.st_size == 0;
+  return parseInput(path, isSilent ? Bytes() : mapFile(path), port, format);
+}
+
+StoredInput openInput(const std::string &path, const Port &port, const InputFormat &format) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode))
+    return {.events = openEventFolder(path, port, format)};
+  return openInputFile(path, port, format);
+}
+
+} // namespace snncc::io

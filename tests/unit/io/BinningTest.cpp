@@ -1,0 +1,65 @@
+#include "runtime/io/Binning.h"
+#include "tests/unit/Files.h"
+
+namespace snncc::test {
+namespace {
+
+using io::Binning;
+
+io::Binner binner(std::string_view text, io::Shape shape = {128}) {
+  return {Binning::parse(text), {io::ValueKind::Counts, std::move(shape)}};
+}
+
+TEST_CASE("binning: a step is read to the nanosecond") {
+  const auto [text, nanoseconds] = GENERATE(table<std::string, int64_t>({
+      {"0.00390625", 3'906'250},
+      {"1e-3", 1'000'000},
+      {".07", 70'000'000},
+      {"999999.999999999", 999'999'999'999'999},
+      {"0.0033333333333333335", 3'333'333},
+      {"0.0009765625", 976'562},
+      {"1.5E-9", 2},
+  }));
+  CHECK(Binning::parse("step=" + text).stepNanoseconds == nanoseconds);
+}
+
+TEST_CASE("binning: its text reads back") {
+  const std::string text = GENERATE("step=0.00390625,steps=256,channels=700,clip=1",
+                                    "step=20,channels=34x30", "step=0.000000001", "clip=7");
+  CHECK(Binning::parse(text).text() == text);
+}
+
+TEST_CASE("binning: a sensor is overridden whole") {
+  CHECK(Binning::parse("step=1,channels=3x4").overriddenBy(Binning::parse("channels=9")).text() ==
+        "step=1,channels=9");
+}
+
+TEST_CASE("binning: bad text is refused") {
+  const std::string text =
+      GENERATE("", "step", "step=", "step=0", "step=-1", "step=1e-10", "step=1e7", "step=1ms",
+               "step=nan", "step=1e9999", "steps=0", "steps=1.5", "steps=2147483648", "clip=-1",
+               "channels=3x", "channels=3x4x2", "step=1,step=1", "step=1,", "rate=1");
+  CHECK_THROWS_WITH(Binning::parse(text), StartsWith("--binning: error: "));
+}
+
+TEST_CASE("binning: no time overflows") {
+  const int64_t step = GENERATE(as<int64_t>(), 1, 999, 1000, 3'906'250, Binning::kLongestStep);
+  const int64_t t = GENERATE(as<int64_t>(), 0, 3906, 3907, INT64_MAX / 1000 + 1, INT64_MAX - 999);
+  const io::Binner fitted({.stepNanoseconds = step}, {io::ValueKind::Spikes, {1}});
+  const auto exact = std::min<__int128>(__int128{t} * 1000 / step, INT64_MAX);
+  CHECK(fitted.stepOf(t) == static_cast<int64_t>(exact));
+}
+
+TEST_CASE("binning: channels follow the shape of the input") {
+  CHECK(binner("step=1,channels=700").channelOf({.x = 699, .p = 5}) == 127);
+  CHECK(binner("step=1,channels=700", {1, 128}).channelOf({.x = 6, .p = 1}) == 1);
+  CHECK(binner("step=1,channels=700", {2, 128}).channelOf({.x = 6, .p = 1}) == 129);
+  CHECK(binner("step=1", {2, 3, 4}).channelOf({.x = 1, .y = 2, .p = 1}) == 21);
+  CHECK_FALSE(binner("step=1").admits({.y = 1}));
+  CHECK_THROWS_WITH(binner("step=1,channels=34", {2, 34, 34}), ContainsSubstring("does not fit"));
+  CHECK_THROWS_WITH(binner("step=1", {2, 2, 3, 4}), ContainsSubstring("does not fit"));
+  CHECK_THROWS_WITH(binner("step=1,clip=256"), ContainsSubstring("--input real"));
+}
+
+} // namespace
+} // namespace snncc::test

@@ -1,0 +1,103 @@
+#include "runtime/io/Csv.h"
+#include "tests/unit/Files.h"
+
+#include <array>
+
+namespace snncc::test {
+namespace {
+
+using io::ValueKind;
+
+/// As a slow pipe gives it: a byte at a time.
+io::Lines trickle(std::string text) {
+  return {"x.csv", [text = std::move(text), next = size_t{0}](std::span<char> out) mutable {
+            return text.copy(out.data(), 1, std::min(next++, text.size()));
+          }};
+}
+
+std::vector<float> stepsOf(io::Lines lines, int64_t channels = 3) {
+  io::CsvReader rows(std::move(lines), {ValueKind::Real, {channels}});
+  std::vector<float> values;
+  for (std::vector<float> step(channels); rows.nextStep(reinterpret_cast<uint8_t *>(step.data()));)
+    values.insert(values.end(), step.begin(), step.end());
+  return values;
+}
+
+std::vector<int64_t> eventsOf(const std::string &text) {
+  io::CsvReader rows({"x.csv", toBytes(text)}, {ValueKind::Spikes, {128}});
+  REQUIRE(rows.eventFields());
+  std::vector<int64_t> values;
+  while (const std::optional<io::Event> event = rows.nextEvent())
+    values.insert(values.end(), {event->t, event->x, event->y, event->p});
+  return values;
+}
+
+TEST_CASE("csv: steps as people save them") {
+  const std::string text = GENERATE(
+      "0.5,1,-2\n0,1.25,3\n", "0.5,1,-2\r\n0,1.25,3", "0.5,1,-2\r0,1.25,3\r",
+      "\xEF\xBB\xBF"
+      "0.5,1,-2\n0,1.25,3\n",
+      "0.5\t1\t-2\n0\t1.25\t3\n", "0,5;1;-2\n0;1,250;3\n", "0,5\t1\t-2\n0\t1,25\t3\n",
+      "\"0,5\",1,-2\n0,\"1,25\",3\n", " 0.5  1 -2\n0 1.25 3\n", "0.5, 1, -2\n0, 1.25, 3\n",
+      "\n,,\n0.5,1,-2,\n\n,,\n0,1.25,3,\n \n", "Trial,2024\n\nA,B,C\n0.5,1,-2\n0,1.25,3\n",
+      "sep=;\n0.5;1;-2\n0;1.25;3\n", "# 1 2 3\n5.0e-01,1e0,-2.0\n# pause\nFALSE,+1.25,3\n",
+      ",0,1,2\n0,0.5,1,-2\n1,0,1.25,3\n", "Step,a,b,c\n0,0.5,1,-2\n1,0,1.25,3\n");
+  CAPTURE(text);
+  const std::vector<float> clean{0.5, 1, -2, 0, 1.25, 3};
+  CHECK(stepsOf({"x.csv", toBytes(text)}) == clean);
+  CHECK(stepsOf(trickle(text)) == clean);
+}
+
+TEST_CASE("csv: steps that are damaged or ambiguous are refused by their cause") {
+  const auto [text, cause] = GENERATE(table<std::string, std::string>({
+      {"1,2\n", "line 1: the row has 2 values, but a step of the model has 3"},
+      {"1,2,3\r\n\r\n1,2\r\n", "line 3: the row has 2 values"},
+      {"0,5,1,5,2\n", "semicolons"},
+      {"x,2,3\n1,2,3\n", "line 1: sample 0, step 0, channel 0 holds 'x'"},
+      {"1,2,3\n1,,3\n", "step 1, channel 1 holds nothing"},
+      {"1,2,1e39\n", "float32"},
+      {"1,250\t2\t3\n", "thousands or decimals"},
+      {"1.5;2;3\n1,250;2;3\n", "decimal mark"},
+      {std::string("\xFF\xFE"
+                   "1\0",
+                   4),
+       "UTF-16"},
+  }));
+  CHECK_THROWS_WITH(stepsOf(trickle(text)),
+                    StartsWith("x.csv: error: ") && ContainsSubstring(cause));
+}
+
+TEST_CASE("csv: the numbers that pandas heads columns with are no step of spikes") {
+  const std::string text = "0,1,2\n1,0,1\n";
+  io::CsvReader spikes({"x.csv", toBytes(text)}, {ValueKind::Spikes, {3}});
+  std::array<uint8_t, 3> step{};
+  REQUIRE(spikes.nextStep(step.data()));
+  CHECK(step == std::array<uint8_t, 3>{1, 0, 1});
+  CHECK(io::CsvReader({"x.csv", toBytes(text)}, {ValueKind::Counts, {3}}).notes().size() == 1);
+}
+
+TEST_CASE("csv: events as people save them") {
+  const std::string text =
+      GENERATE("t,x,y,p\n9007199254740993,2,3,1\n", "P;Y;X;T\r\nTrue;3,0;2;9007199254740993\r\n",
+               "\xEF\xBB\xBF\"t\",\"x\",\"y\",\"p\"\n\"9007199254740993\",2,3,1\n",
+               "Left camera\n\nt\tx\ty\tp\t\n\n9007199254740993\t2\t3\t1\t\n",
+               "# t x y p\n9.007199254740993000e+15 2.0e+00 3.0e+00 1.0e+00\n",
+               ",t,x,y,p,note\n0,9007199254740993,2,3,1,\"a, b\"\n");
+  CAPTURE(text);
+  CHECK(eventsOf(text) == std::vector<int64_t>{9007199254740993, 2, 3, 1});
+}
+
+TEST_CASE("csv: events that are damaged or ambiguous are refused by their cause") {
+  const auto [text, cause] = GENERATE(table<std::string, std::string>({
+      {"t,x\n0.5,1\n", "whole microseconds"},
+      {"t;x\n1.000;1\n", "thousands or decimals"},
+      {"t,x\n5\n", "line 2: x is missing"},
+      {"t,x\n5,0,1\n", "the header names 2"},
+      {"t,x\n99999999999999999999,1\n", "whole number"},
+      {"t,x,X\n", "x twice"},
+  }));
+  CHECK_THROWS_WITH(eventsOf(text), ContainsSubstring(cause));
+}
+
+} // namespace
+} // namespace snncc::test
