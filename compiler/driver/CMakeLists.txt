@@ -5,5 +5,5 @@ snncc_program(snncc-opt SnnccOptMain.cpp LINK snncc-pipeline)
 sources_in(sources .)
 list(FILTER sources EXCLUDE REGEX "/(Pipeline|SnnccOptMain)[.]cpp$")
 snncc_program(snncc ${sources}
-  LINK snncc-emit snncc-import snncc-io snncc-pipeline snncc-reference)
+  LINK snncc-emit snncc-identify snncc-import snncc-io snncc-pipeline snncc-reference)
 add_dependencies(snncc snncc-link-kits)

@@ -2,6 +2,7 @@
 #include "compiler/driver/CompileCommand.h"
 #include "compiler/driver/ConvertCommand.h"
 #include "compiler/driver/Diagnostics.h"
+#include "compiler/driver/IdentifyCommand.h"
 #include "compiler/driver/ReferenceCommand.h"
 #include "compiler/driver/Targets.h"
 #include "compiler/driver/UnknownCommand.h"
@@ -34,6 +35,21 @@ std::string refuseEmpty(const std::string &value) {
   return value.empty() ? "the value is empty" : "";
 }
 
+void addInputOption(CLI::App &command, std::optional<snn::ValueKind> &kind, const char *help) {
+  addChoice(command, "--input", kind,
+            {{"spikes", snn::ValueKind::Spikes},
+             {"counts", snn::ValueKind::Counts},
+             {"real", snn::ValueKind::Real}},
+            help);
+}
+
+void addBinningOption(CLI::App &command, std::optional<std::string> &binning) {
+  command.add_option("--binning", binning)
+      ->description("How events become steps, as step=0.001,steps=300,channels=34x34,clip=1")
+      ->check(refuseEmpty)
+      ->type_name("KEY=VALUE,...");
+}
+
 void addModelOptions(CLI::App &command, ModelSource &model) {
   command.add_option("--weights", model.weightsPath)
       ->description("A .mlir model's parameters, as .npz or .safetensors")
@@ -49,15 +65,9 @@ void addModelOptions(CLI::App &command, ModelSource &model) {
   command.add_option("--semantics", model.semanticsPath)
       ->description("All of a NIR file's conventions at once")
       ->type_name("FILE.json");
-  addChoice(command, "--input", model.inputKind,
-            {{"spikes", snn::ValueKind::Spikes},
-             {"counts", snn::ValueKind::Counts},
-             {"real", snn::ValueKind::Real}},
-            "What a NIR model's input holds: 0 or 1, 0 to 255 (the default), or any float");
-  command.add_option("--binning", model.binning)
-      ->description("How events become steps, as step=0.001,steps=300,channels=34x34,clip=1")
-      ->check(refuseEmpty)
-      ->type_name("KEY=VALUE,...");
+  addInputOption(command, model.inputKind,
+                 "What a NIR model's input holds: 0 or 1, 0 to 255 (the default), or any float");
+  addBinningOption(command, model.binning);
 }
 
 template <typename T> void addPrecisionOption(CLI::App &command, T &precision) {
@@ -146,8 +156,18 @@ void addFormatOptions(CLI::App &command, io::InputFormat &format) {
       ->type_name("A:B");
 }
 
-CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
+template <typename T> void addReadoutOption(CLI::App &command, T &readout, const char *help) {
   using reference::Readout;
+  addChoice(command, "--readout", readout,
+            {{"steps", Readout::Steps},
+             {"sum", Readout::Sum},
+             {"mean", Readout::Mean},
+             {"max", Readout::Max},
+             {"last", Readout::Last}},
+            help);
+}
+
+CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
   CLI::App &command = *app.add_subcommand("reference", "Run a model in the naive interpreter");
   command.add_option("MODEL", options.model.path, "A .mlir or .nir file")
       ->required()
@@ -163,13 +183,8 @@ CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
   command.add_flag("--exact", options.exact,
                    "Compute the same bytes as compiled code, instead of in float64");
   addPrecisionOption(command, options.precision);
-  addChoice(command, "--readout", options.readout,
-            {{"steps", Readout::Steps},
-             {"sum", Readout::Sum},
-             {"mean", Readout::Mean},
-             {"max", Readout::Max},
-             {"last", Readout::Last}},
-            "Write every step (the default), or one value over time");
+  addReadoutOption(command, options.readout,
+                   "Write every step (the default), or one value over time");
   addFormatOptions(command, options.format);
   addModelOptions(command, options.model);
   return command;
@@ -183,6 +198,32 @@ CLI::App &addConvertCommand(CLI::App &app, ConvertOptions &options) {
       ->required()
       ->check(refuseEmpty)
       ->type_name("EVENTS.npz");
+  return command;
+}
+
+CLI::App &addIdentifyCommand(CLI::App &app, IdentifyOptions &options) {
+  identify::EvidenceFiles &files = options.files;
+  CLI::App &command = *app.add_subcommand(
+      "identify", "Find the conventions under which a NIR model gives a framework's output");
+  command.add_option("MODEL", options.modelPath, "A .nir file")->required()->type_name("");
+  command.add_option("INPUT", files.inputPath, "What the framework ran on")
+      ->required()
+      ->type_name("");
+  command.add_option("EXPECTED", files.expectedPath, "Its output, at every step or as a readout")
+      ->required()
+      ->type_name("");
+  addInputOption(command, files.inputKind,
+                 "What the input holds. Default: counts, or real if its values need that");
+  addReadoutOption(command, files.readout,
+                   "What EXPECTED holds. Default: steps or sum, by its shape");
+  addFormatOptions(command, files.format);
+  addBinningOption(command, options.binning);
+  const CLI::Validator isTolerance = CLI::Range(0.0, 1e30).description("");
+  command.add_option("--rtol", files.rtol, "As for compare. Default: 1e-4")->check(isTolerance);
+  command.add_option("--atol", files.atol, "As for compare. Default: --rtol")->check(isTolerance);
+  command.add_option("--threads", options.threads, "Default: the cores that the process may use")
+      ->check(CLI::Range(1, 4096).description(""));
+  command.add_flag("--json", options.json, "Print one JSON object");
   return command;
 }
 
@@ -204,6 +245,8 @@ int run(int argc, char **argv) {
   const CLI::App &reference = addReferenceCommand(app, referenceOptions);
   ConvertOptions convertOptions;
   const CLI::App &convert = addConvertCommand(app, convertOptions);
+  IdentifyOptions identifyOptions;
+  const CLI::App &identify = addIdentifyCommand(app, identifyOptions);
   const CLI::App &targets = *app.add_subcommand("targets", "List what each CPU and GPU can do");
 
   if (argc > 1) {
@@ -226,6 +269,8 @@ int run(int argc, char **argv) {
     printResult(describeTargets());
     return 0;
   }
+  if (identify.parsed())
+    return runIdentify(identifyOptions);
   return exitCodeOf(reference.parsed() ? runReference(referenceOptions)
                                        : runCompile(compileOptions));
 }

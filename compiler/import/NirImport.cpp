@@ -24,6 +24,8 @@ void askForPreset(const nir::Graph &graph, MLIRContext &context) {
   error.attachNote() << "the presets are " + nir::listPresets();
   error.attachNote() << "the file's contents fit " +
                             (fitting.empty() ? "no framework's default layers" : fitting);
+  error.attachNote()
+      << "given an input and the framework's output for it, snncc identify finds the conventions";
 }
 
 /// The preset's, then those of the semantics file, then each --set.

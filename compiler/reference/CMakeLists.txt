@@ -1,2 +1,2 @@
 sources_in(sources .)
-snncc_library(snncc-reference ${sources} LINK snncc-dialect)
+snncc_library(snncc-reference ${sources} LINK snncc-dialect snncc-io)

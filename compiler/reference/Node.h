@@ -34,6 +34,9 @@ public:
 
 template <typename Real> using NodePtr = std::unique_ptr<Node<Real>>;
 
+/// For any op of a scan's body but the yield.
+template <typename Real> NodePtr<Real> makeNode(mlir::Operation *op, const Context<Real> &context);
+
 template <typename Real> NodePtr<Real> makeAdd();
 
 template <typename Real> NodePtr<Real> makeLinear(snn::LinearOp op, const Context<Real> &context);

@@ -9,24 +9,6 @@ using namespace mlir;
 namespace snncc::reference {
 namespace {
 
-template <typename Real> NodePtr<Real> makeNode(Operation *op, const Context<Real> &context) {
-  return llvm::TypeSwitch<Operation *, NodePtr<Real>>(op)
-      .Case([&](snn::AddOp) { return makeAdd<Real>(); })
-      .Case([&](snn::LinearOp linear) { return makeLinear(linear, context); })
-      .Case([&](snn::ConvOp conv) { return makeConv(conv, context); })
-      .Case([&](snn::SumPoolOp pool) { return makeSumPool<Real>(pool); })
-      .Case([&](snn::DelayOp delay) { return makeDelay(delay, context); })
-      .Case([&](snn::DelayedLinearOp linear) { return makeDelayedLinear(linear, context); })
-      .Case([&](snn::ReshapeOp) { return std::make_unique<Slice<Real>>(0); })
-      .Case([&](snn::SliceOp slice) { return std::make_unique<Slice<Real>>(slice.getFirst()); })
-      .Case([&](snn::ConcatOp) { return std::make_unique<Concat<Real>>(); })
-      .Case([&](snn::ChannelsLastOp move) {
-        return std::make_unique<ChannelsLast<Real>>(move.getType().getShape().back());
-      })
-      .Case([&](snn::NeuronOpInterface neuron) { return makeNeuron(neuron, context.parameters); })
-      .Case([&](snn::CellOp cell) { return makeCell(cell, context.parameters); });
-}
-
 template <typename Real>
 LogicalResult verifyCounts(Operation &op, const Values<Real> &frame, int64_t sample, int64_t step) {
   if (snn::frameTypeOf(op.getResult(0)).getKind() != snn::ValueKind::Counts)
@@ -49,6 +31,24 @@ LogicalResult verifyCounts(Operation &op, const Values<Real> &frame, int64_t sam
 }
 
 } // namespace
+
+template <typename Real> NodePtr<Real> makeNode(Operation *op, const Context<Real> &context) {
+  return llvm::TypeSwitch<Operation *, NodePtr<Real>>(op)
+      .Case([&](snn::AddOp) { return makeAdd<Real>(); })
+      .Case([&](snn::LinearOp linear) { return makeLinear(linear, context); })
+      .Case([&](snn::ConvOp conv) { return makeConv(conv, context); })
+      .Case([&](snn::SumPoolOp pool) { return makeSumPool<Real>(pool); })
+      .Case([&](snn::DelayOp delay) { return makeDelay(delay, context); })
+      .Case([&](snn::DelayedLinearOp linear) { return makeDelayedLinear(linear, context); })
+      .Case([&](snn::ReshapeOp) { return std::make_unique<Slice<Real>>(0); })
+      .Case([&](snn::SliceOp slice) { return std::make_unique<Slice<Real>>(slice.getFirst()); })
+      .Case([&](snn::ConcatOp) { return std::make_unique<Concat<Real>>(); })
+      .Case([&](snn::ChannelsLastOp move) {
+        return std::make_unique<ChannelsLast<Real>>(move.getType().getShape().back());
+      })
+      .Case([&](snn::NeuronOpInterface neuron) { return makeNeuron(neuron, context.parameters); })
+      .Case([&](snn::CellOp cell) { return makeCell(cell, context.parameters); });
+}
 
 template <typename Real> Scan<Real>::Scan(snn::ScanOp op, const Context<Real> &context) : scan(op) {
   const auto allocate = [&](Value frame) {
@@ -109,6 +109,7 @@ template <typename Real> void Scan<Real>::carryOver() {
     frames[carried] = std::move(frame);
 }
 
+template NodePtr<float> makeNode(Operation *, const Context<float> &);
 template class Scan<float>;
 template class Scan<double>;
 

@@ -18,18 +18,27 @@ using NodeTest = std::function<bool(const Node &)>;
 template <typename Value>
 Option choice(std::string key, Value Conventions::*member, const std::vector<std::string> &names,
               NodeTest affects) {
-  return {std::move(key), "one of " + llvm::join(names, ", "), std::move(affects),
+  return {std::move(key),
+          "one of " + llvm::join(names, ", "),
+          names,
+          std::move(affects),
           [=](Conventions &conventions, StringRef value) {
             const auto found = llvm::find(names, value);
             if (found != names.end())
               conventions.*member = static_cast<Value>(found - names.begin());
             return found != names.end();
+          },
+          [=](const Conventions &conventions) {
+            return names[static_cast<size_t>(conventions.*member)];
           }};
 }
 
 Option number(std::string key, std::optional<double> Conventions::*member, std::string expected,
               bool (*isValid)(double), NodeTest affects) {
-  return {std::move(key), std::move(expected), std::move(affects),
+  return {std::move(key),
+          std::move(expected),
+          {},
+          std::move(affects),
           [=](Conventions &conventions, StringRef value) {
             double parsed = 0;
             if (value == "null" || value == "none")
@@ -39,6 +48,10 @@ Option number(std::string key, std::optional<double> Conventions::*member, std::
             else
               return false;
             return true;
+          },
+          [=](const Conventions &conventions) {
+            const std::optional<double> &value = conventions.*member;
+            return value ? io::toText(*value) : "null";
           }};
 }
 

@@ -32,9 +32,11 @@ struct Conventions {
 /// One of the conventions, as users name it.
 struct Option {
   std::string key;
-  std::string expected; // The values that it takes, in words.
+  std::string expected;             // The values that it takes, in words.
+  std::vector<std::string> choices; // Empty for a number.
   std::function<bool(const Node &)> affects;
   std::function<bool(Conventions &, llvm::StringRef value)> assign; // False for a bad value.
+  std::function<std::string(const Conventions &)> spell;            // As `assign` takes it.
 };
 
 llvm::ArrayRef<Option> allOptions();

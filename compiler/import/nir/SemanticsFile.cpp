@@ -80,7 +80,9 @@ SemanticsFile readSemanticsFile(const std::string &path, const Graph &graph, con
       file.preset = value.is_null() ? preset : &presetNamed(spell(value), path);
     else if (key == "overrides")
       overrides = readOverrides(value, graph, path);
-    else if (key != "input" || isWrapped)
+    else if (key == "input")
+      file.inputKind = readInputKind(value, path);
+    else
       file.settings.push_back(Setting::make("", key, spell(value), path));
   llvm::append_range(file.settings, overrides);
 

@@ -44,7 +44,7 @@ std::vector<int64_t> distancesFrom(llvm::ArrayRef<NodeId> starts, Direction dire
   return distances;
 }
 
-std::vector<std::vector<NodeId>> findLoops(llvm::ArrayRef<Edge> edges, size_t nodeCount) {
+std::vector<Component> findComponents(llvm::ArrayRef<Edge> edges, size_t nodeCount) {
   std::vector<Vertex> vertices(nodeCount);
   Vertex entry;
   for (const Edge &edge : edges) {
@@ -52,14 +52,21 @@ std::vector<std::vector<NodeId>> findLoops(llvm::ArrayRef<Edge> edges, size_t no
     entry.successors.push_back(&vertices[edge.from]);
   }
 
+  std::vector<Component> components;
+  for (auto found = llvm::scc_begin(&entry); (*found).front() != &entry; ++found) {
+    Component &component = components.emplace_back(Component{.hasCycle = found.hasCycle()});
+    for (const Vertex *vertex : *found)
+      component.nodes.push_back(vertex - vertices.data());
+    llvm::sort(component.nodes);
+  }
+  return components;
+}
+
+std::vector<std::vector<NodeId>> findLoops(llvm::ArrayRef<Edge> edges, size_t nodeCount) {
   std::vector<std::vector<NodeId>> loops;
-  for (auto component = llvm::scc_begin(&entry); !component.isAtEnd(); ++component)
-    if (component.hasCycle()) {
-      std::vector<NodeId> &loop = loops.emplace_back();
-      for (const Vertex *vertex : *component)
-        loop.push_back(vertex - vertices.data());
-      llvm::sort(loop);
-    }
+  for (Component &component : findComponents(edges, nodeCount))
+    if (component.hasCycle)
+      loops.push_back(std::move(component.nodes));
   return loops;
 }
 

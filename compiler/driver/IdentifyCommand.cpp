@@ -1,0 +1,46 @@
+#include "compiler/driver/IdentifyCommand.h"
+
+#include "compiler/driver/Diagnostics.h"
+#include "compiler/identify/Report.h"
+#include "compiler/import/Faults.h"
+#include "compiler/import/nir/Read.h"
+
+#include "llvm/Support/Threading.h"
+
+namespace snncc {
+namespace {
+
+int searchAndReport(const IdentifyOptions &options) {
+  if (!io::hasExtension(options.modelPath, ".nir"))
+    throw io::Error(options.modelPath, "identify takes a .nir file",
+                    "a .mlir model states its conventions itself");
+  identify::EvidenceFiles files = options.files;
+  if (options.binning)
+    files.format.binning = io::Binning::parse(*options.binning);
+  const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
+  const identify::Findings findings = identify::search(
+      nir::readGraph(options.modelPath), files, std::min(options.threads.value_or(cores), cores));
+
+  for (const std::string &note : findings.notes)
+    llvm::errs() << "snncc: note: " << note << '\n';
+  if (findings.isSilent)
+    llvm::errs() << options.files.expectedPath
+                 << ": warning: the expected output is silent, so a match says little\n"
+                 << "  note: record it for an input that makes the network respond\n";
+  printResult(options.json ? identify::toJson(findings) : identify::describe(findings));
+  return findings.matches.empty() ? kExitNoMatch : 0;
+}
+
+} // namespace
+
+int runIdentify(const IdentifyOptions &options) {
+  try {
+    return searchAndReport(options);
+  } catch (const ErrorList &errors) {
+    for (const io::Error &error : errors.all())
+      llvm::errs() << error.what() << '\n';
+    return kExitBadInput;
+  }
+}
+
+} // namespace snncc

@@ -1,0 +1,5 @@
+sources_in(sources .)
+snncc_library(snncc-identify ${sources} LINK snncc-import snncc-io snncc-reference pthread)
+
+# A search spends its time in these.
+set_source_files_properties(Population.cpp Product.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -1,0 +1,205 @@
+#include "compiler/identify/Evidence.h"
+
+#include "compiler/reference/Ports.h"
+#include "runtime/io/ResultFile.h"
+#include "runtime/io/Text.h"
+
+#include <cmath>
+#include <limits>
+
+namespace snncc::identify {
+namespace {
+
+using reference::Readout;
+
+constexpr double kDefaultTolerance = 1e-4;
+constexpr double kToleranceOfSums = 0.02;
+
+io::ValueKind kindInFiles(snn::ValueKind kind) {
+  if (kind == snn::ValueKind::Spikes)
+    return io::ValueKind::Spikes;
+  return kind == snn::ValueKind::Counts ? io::ValueKind::Counts : io::ValueKind::Real;
+}
+
+/// NaN agrees only with NaN, and an infinity only with itself.
+double errorBetween(double actual, double expected) {
+  if (actual == expected || (std::isnan(actual) && std::isnan(expected)))
+    return 0;
+  const double error = std::abs(actual - expected);
+  return std::isnan(error) ? std::numeric_limits<double>::infinity() : error;
+}
+
+double largestMagnitude(llvm::ArrayRef<double> values) {
+  double largest = 0;
+  for (const double value : values)
+    if (std::isfinite(value))
+      largest = std::max(largest, std::abs(value));
+  return largest;
+}
+
+bool areClose(llvm::ArrayRef<double> actual, llvm::ArrayRef<double> expected) {
+  const auto classOf = [](llvm::ArrayRef<double> sums) {
+    return llvm::max_element(sums) - sums.begin();
+  };
+  const double allowed = kToleranceOfSums * largestMagnitude(expected);
+  return classOf(actual) == classOf(expected) &&
+         std::ranges::equal(actual, expected,
+                            [&](double a, double b) { return errorBetween(a, b) <= allowed; });
+}
+
+/// Whether the array has the shape, or has it but for a batch axis of one.
+bool fits(const io::Array &array, io::Shape shape, size_t batchAxis) {
+  if (array.shape() == shape)
+    return true;
+  if (shape[batchAxis] != 1)
+    return false;
+  shape.erase(shape.begin() + batchAxis);
+  return array.shape() == shape;
+}
+
+} // namespace
+
+Outcome Sample::judge(std::span<const float> output) const {
+  const size_t channels = allowedErrors.size();
+  std::vector<float> summary;
+  if (readout != Readout::Steps) {
+    summary =
+        reference::readOut(std::vector<double>(output.begin(), output.end()), channels, readout);
+    output = summary;
+  }
+
+  Outcome outcome;
+  std::vector<double> ours(channels);
+  std::vector<double> theirs(channels);
+  double errors = 0;
+  double magnitudes = 0;
+  for (int64_t step = 0, at = 0; at < std::ssize(expected); ++step)
+    for (int64_t index = 0; index < std::ssize(allowedErrors); ++index, ++at) {
+      const double error = errorBetween(output[at], expected[at]);
+      if (!outcome.first && (error > allowedErrors[index] || std::isinf(error)))
+        outcome.first = {step, index, output[at], expected[at]};
+      errors += error;
+      magnitudes += std::abs(output[at]) + std::abs(expected[at]);
+      ours[index] += output[at];
+      theirs[index] += expected[at];
+    }
+  outcome.agrees = !outcome.first;
+  outcome.isClose = outcome.agrees || areClose(ours, theirs);
+  outcome.distance = errors == 0 ? 0 : std::isfinite(magnitudes) ? errors / magnitudes : 1;
+  return outcome;
+}
+
+Evidence::Evidence(const EvidenceFiles &files, snn::ModelOp model)
+    : kind(files.inputKind.value_or(snn::ValueKind::Counts)),
+      output(reference::outputPortOf(model)) {
+  openInput(files, reference::inputPortOf(model));
+  openExpected(files);
+  for (int64_t sample = 0; sample < samples(); ++sample)
+    surveys.push_back(survey(sample, files));
+}
+
+/// Reads all of it, so that no bad value turns up in the midst of the search.
+void Evidence::openInput(const EvidenceFiles &files, io::Port port) {
+  const auto open = [&] {
+    port.kind = kindInFiles(kind);
+    for (io::Port &part : port.parts)
+      part.kind = port.kind;
+    input.emplace(files.inputPath, port, files.format);
+  };
+  const auto readAll = [&] {
+    for (int64_t sample = 0; sample < samples(); ++sample)
+      input->read({sample, 1}, {0, steps()});
+  };
+
+  open();
+  try {
+    readAll();
+  } catch (const io::Error &) {
+    if (files.inputKind)
+      throw;
+    kind = snn::ValueKind::Real;
+    open();
+    readAll();
+  }
+}
+
+void Evidence::openExpected(const EvidenceFiles &files) {
+  const bool isBatchFirst = files.format.layout == io::Layout::BatchFirst;
+  const int64_t batch = input->totalSamples();
+  std::optional<Readout> chosen = files.readout;
+  for (const io::Array &array : io::readArrays(files.expectedPath, output, "output")) {
+    const io::Port &port = output.arrays()[expected.size()];
+    const io::Shape ofSteps =
+        io::shapeAfter(isBatchFirst ? io::Shape{batch, steps()} : io::Shape{steps(), batch}, port);
+    const io::Shape ofReadout = io::shapeAfter({batch}, port);
+    const bool fitsSteps = fits(array, ofSteps, isBatchFirst ? 0 : 1);
+    const bool fitsReadout = fits(array, ofReadout, 0);
+    chosen = readout = chosen.value_or(fitsSteps ? Readout::Steps : Readout::Sum);
+    if (!(hasSteps() ? fitsSteps : fitsReadout))
+      throw array.origin().error(
+          io::concat("the expected output has shape ", array.shape(), ", but the model gives ",
+                     ofSteps, " at every step and ", ofReadout, " as a readout"),
+          fitsSteps || fitsReadout
+              ? "--readout, or another array, asks for the other of the two"
+              : "it must belong to this input, and have batch and time in the input's order");
+    const int64_t stepRank = std::ssize(port.shape);
+    expected.push_back(hasSteps() ? io::Sequences(array, stepRank, files.format.layout)
+                                  : io::Sequences::ofSingleSteps(array, stepRank));
+  }
+}
+
+Evidence::Survey Evidence::survey(int64_t sample, const EvidenceFiles &files) {
+  Survey found;
+  for (const auto [array, port] : llvm::enumerate(output.arrays())) {
+    const std::vector<double> values = readExpected(array, sample, expected[array].steps());
+    double relative = 0;
+    double absolute = 0;
+    if (port.kind == io::ValueKind::Real) {
+      relative = files.rtol.value_or(kDefaultTolerance);
+      absolute = files.atol.value_or(relative);
+    } else if (readout == Readout::Mean) { // It may be rounded another way, but not miss a spike.
+      relative = std::numeric_limits<float>::epsilon();
+      absolute = 0.5 / static_cast<double>(steps());
+    }
+    const double allowed = std::max(absolute, relative * largestMagnitude(values));
+    found.allowedErrors.push_back(allowed);
+
+    const auto loud = llvm::find_if(values, [&](double x) { return errorBetween(0, x) > allowed; });
+    if (loud != values.end())
+      found.onset = std::min(found.onset.value_or(INT64_MAX),
+                             (loud - values.begin()) / expected[array].channels());
+  }
+  return found;
+}
+
+std::vector<double> Evidence::readExpected(size_t array, int64_t sample, int64_t rows) {
+  std::vector<double> values(rows * expected[array].channels());
+  expected[array].read({firstSample() + sample, 1}, {0, rows}, values.data());
+  return values;
+}
+
+bool Evidence::suits(snn::ModelOp model) const {
+  return model.getInput().getType().getFrameType().getSize() == input->channels() &&
+         model.getOutputType().getFrameType().getSize() == io::elementCount(output.shape);
+}
+
+Sample Evidence::load(int64_t sample, int64_t stepCount) {
+  const std::scoped_lock lock(reading);
+  const int64_t rows = hasSteps() ? stepCount : 1;
+  const int64_t channels = io::elementCount(output.shape);
+  Sample loaded{.steps = stepCount,
+                .readout = readout,
+                .input = reference::readSample(*input, kindInFiles(kind), sample, stepCount),
+                .expected = std::vector<double>(rows * channels)};
+  for (const auto [array, allowed] : llvm::enumerate(surveys[sample].allowedErrors)) {
+    const std::vector<double> values = readExpected(array, sample, rows);
+    const int64_t width = expected[array].channels();
+    const int64_t offset = std::ssize(loaded.allowedErrors);
+    for (int64_t row = 0; row < rows; ++row)
+      std::copy_n(&values[row * width], width, &loaded.expected[row * channels + offset]);
+    loaded.allowedErrors.resize(offset + width, allowed);
+  }
+  return loaded;
+}
+
+} // namespace snncc::identify

@@ -1,0 +1,94 @@
+// The input, the output that a framework gave for it, and the rules by which ours must agree.
+#pragma once
+
+#include "compiler/reference/Readout.h"
+#include "dialect/Ops.h"
+#include "runtime/io/InputFile.h"
+
+#include <mutex>
+
+namespace snncc::identify {
+
+struct EvidenceFiles {
+  std::string inputPath;
+  std::string expectedPath;
+  std::optional<snn::ValueKind> inputKind;   // Default: counts, or real if the data needs that.
+  io::InputFormat format;                    // Its layout is also that of the expected output.
+  std::optional<reference::Readout> readout; // Default: steps or sum, by the expected shape.
+  std::optional<double> rtol;
+  std::optional<double> atol;
+};
+
+struct Difference {
+  int64_t step; // 0 in a readout.
+  int64_t index;
+  double actual;
+  double expected;
+};
+
+/// How an output compares with the expected one. The default is for a model that fails.
+struct Outcome {
+  bool agrees = false;
+  /// It has the same class, and its sums over time lie within 2% of the largest.
+  bool isClose = false;
+  /// From 0 if they are equal to 1 if they share nothing, as when one is silent.
+  double distance = 1;
+  std::optional<Difference> first;
+};
+
+/// The first steps of a sample.
+struct Sample {
+  /// `output` is [steps][channels].
+  Outcome judge(std::span<const float> output) const;
+
+  int64_t steps;
+  reference::Readout readout;
+  std::vector<float> input;          // [steps][channels]
+  std::vector<double> expected;      // The same, or a readout.
+  std::vector<double> allowedErrors; // For each channel.
+};
+
+class Evidence {
+public:
+  /// Throws an io::Error unless the files fit the model's ports and each other.
+  Evidence(const EvidenceFiles &files, snn::ModelOp model);
+
+  int64_t samples() const { return input->samples(); }
+  int64_t steps() const { return input->steps(); }
+  /// The number in the files of this object's sample 0.
+  int64_t firstSample() const { return input->firstSample(); }
+  bool hasSteps() const { return readout == reference::Readout::Steps; }
+  snn::ValueKind inputKind() const { return kind; }
+  const io::Port &outputPort() const { return output; }
+  std::vector<std::string> notes() const { return input->notes(); }
+
+  /// Whether another model's frames have the same sizes.
+  bool suits(snn::ModelOp model) const;
+
+  /// The first step at which a sample's expected output is not silent, if there is one.
+  std::optional<int64_t> onset(int64_t sample) const { return surveys[sample].onset; }
+
+  /// Any thread may call it. A readout needs all steps.
+  Sample load(int64_t sample, int64_t stepCount);
+
+private:
+  struct Survey {
+    std::vector<double> allowedErrors; // For each array.
+    std::optional<int64_t> onset;
+  };
+
+  void openInput(const EvidenceFiles &files, io::Port port);
+  void openExpected(const EvidenceFiles &files);
+  Survey survey(int64_t sample, const EvidenceFiles &files);
+  std::vector<double> readExpected(size_t array, int64_t sample, int64_t rows);
+
+  snn::ValueKind kind;
+  io::Port output;
+  reference::Readout readout = reference::Readout::Steps;
+  std::optional<io::InputFile> input;
+  std::vector<io::Sequences> expected; // One for each of the output's arrays.
+  std::vector<Survey> surveys;
+  std::mutex reading;
+};
+
+} // namespace snncc::identify

@@ -1,0 +1,13 @@
+// What a search found, for a person and for a program. See docs/nir.md.
+#pragma once
+
+#include "compiler/identify/Search.h"
+
+namespace snncc::identify {
+
+std::string describe(const Findings &findings);
+
+/// One object, and a newline.
+std::string toJson(const Findings &findings);
+
+} // namespace snncc::identify

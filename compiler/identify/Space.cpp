@@ -1,0 +1,132 @@
+#include "compiler/identify/Space.h"
+
+namespace snncc::identify {
+namespace {
+
+/// None for the time step, which is no change.
+std::vector<std::string> valuesToTry(const nir::Option &option) {
+  return option.key == "v_min" ? std::vector<std::string>{"null", "0", "-1"} : option.choices;
+}
+
+/// The whole model, the types, and then the names from the widest in.
+std::vector<std::string> scopesOf(const nir::Graph &graph) {
+  std::vector<std::string> scopes = {""};
+  for (const nir::NodeTraits &traits : nir::allNodeTraits())
+    scopes.push_back(traits.name);
+  // A nested graph comes before all that it holds.
+  for (const nir::Node &node : graph.nodes)
+    scopes.push_back(nir::nodeTypeNamed(node.name) ? "/" + node.name : node.name);
+  return scopes;
+}
+
+bool isNeeded(const Change &change, llvm::ArrayRef<nir::Conventions> conventions) {
+  return llvm::any_of(change.nodes, [&](nir::NodeId id) {
+    return change.setting.option->spell(conventions[id]) != change.setting.value;
+  });
+}
+
+} // namespace
+
+bool Candidate::includes(const Candidate &other) const {
+  return recipe->preset == other.recipe->preset &&
+         llvm::all_of(other.recipe->changes, [&](const Change *change) {
+           return llvm::is_contained(recipe->changes, change);
+         });
+}
+
+Space::Space(const nir::Graph &graph)
+    : graph(graph), dependsOnTimeStep(llvm::any_of(graph.nodes, [](const nir::Node &node) {
+        return node.isLeaky() || node.type == nir::NodeType::Delay;
+      })) {
+  for (const std::string &scope : scopesOf(graph))
+    addChanges(scope);
+  for (const nir::Preset &preset : nir::allPresets()) {
+    presets[&preset] = nir::resolveConventions(graph, preset.settings());
+    if (preset.fits(graph))
+      fitting.push_back(&preset);
+    recipes.push_back({&preset, {}});
+    for (const Recipe &once : extend({&preset, {}})) {
+      recipes.push_back(once);
+      for (Recipe &twice : extend(once))
+        if (twice.changes.front() < twice.changes.back())
+          recipes.push_back(std::move(twice));
+    }
+  }
+}
+
+/// Leaves out a change that an earlier scope makes to the same nodes.
+void Space::addChanges(const std::string &scope) {
+  const std::vector<nir::NodeId> inScope = nir::nodesInScope(graph, scope, graph.path);
+  for (const nir::Option &option : nir::allOptions()) {
+    std::vector<nir::NodeId> nodes = inScope;
+    llvm::erase_if(nodes, [&](nir::NodeId id) { return !option.affects(graph.nodes[id]); });
+    if (nodes.empty() || llvm::any_of(changes, [&](const Change &change) {
+          return change.setting.option == &option && change.nodes == nodes;
+        }))
+      continue;
+    for (const std::string &value : valuesToTry(option))
+      changes.push_back({{scope, &option, value}, nodes});
+  }
+}
+
+std::vector<Candidate> Space::candidates() const {
+  std::vector<Candidate> all;
+  for (const Recipe &recipe : recipes) {
+    const double own = presets.at(recipe.preset).front().dt.value_or(1);
+    for (const auto [index, dt] : llvm::enumerate(kTimeSteps))
+      if (dependsOnTimeStep || dt == own)
+        all.push_back({&recipe, index});
+  }
+  return all;
+}
+
+std::vector<Recipe> Space::extend(const Recipe &recipe) const {
+  const std::vector<nir::Conventions> conventions = resolve(recipe);
+  std::vector<Recipe> longer;
+  for (const Change &change : changes)
+    if (isNeeded(change, conventions))
+      longer.emplace_back(recipe).changes.push_back(&change);
+  return longer;
+}
+
+std::vector<nir::Conventions> Space::resolve(const Recipe &recipe) const {
+  std::vector<nir::Conventions> conventions = presets.at(recipe.preset);
+  for (const Change *change : recipe.changes)
+    for (const nir::NodeId id : change->nodes)
+      change->setting.option->assign(conventions[id], change->setting.value);
+  return conventions;
+}
+
+bool Space::areAlike(const Candidate &a, const Candidate &b) const {
+  if (dependsOnTimeStep && a.timeStep != b.timeStep)
+    return false;
+  const std::vector<nir::Conventions> ofA = resolve(*a.recipe);
+  const std::vector<nir::Conventions> ofB = resolve(*b.recipe);
+  return llvm::all_of(changes, [&](const Change &change) {
+    return llvm::all_of(change.nodes, [&](nir::NodeId id) {
+      return change.setting.option->spell(ofA[id]) == change.setting.option->spell(ofB[id]);
+    });
+  });
+}
+
+bool Space::hasOwnTimeStep(const Candidate &candidate) const {
+  return presets.at(candidate.recipe->preset).front().dt != candidate.dt();
+}
+
+Space::Preference Space::preferenceOf(const Candidate &candidate) const {
+  const Recipe &recipe = *candidate.recipe;
+  const auto isScoped = [](const Change *change) { return !change->setting.scope.empty(); };
+  return {recipe.changes.size() + hasOwnTimeStep(candidate), !fits(recipe.preset),
+          recipe.preset->exports != nullptr, llvm::count_if(recipe.changes, isScoped)};
+}
+
+std::vector<nir::Setting> Space::settingsOf(const Candidate &candidate) const {
+  std::vector<nir::Setting> settings;
+  if (hasOwnTimeStep(candidate))
+    settings.push_back(nir::Setting::make("", "dt", io::toText(candidate.dt()), graph.path));
+  for (const Change *change : candidate.recipe->changes)
+    settings.push_back(change->setting);
+  return settings;
+}
+
+} // namespace snncc::identify

@@ -1,0 +1,49 @@
+// Numbers the different things that each stage computes under all the conventions that are tried.
+#pragma once
+
+#include "compiler/identify/Circuit.h"
+#include "compiler/identify/Population.h"
+#include "compiler/identify/Space.h"
+
+#include <set>
+
+namespace snncc::identify {
+
+/// A tuning for each of a stage's tunable parts.
+using Variant = std::vector<Tuning>;
+
+/// A recipe's variants: by stage, and then by time step. Null where its numbers are unsound.
+using Plan = std::vector<const std::array<const Variant *, kTimeSteps.size()> *>;
+
+/// Equal variants lie at one address, and so do equal plans.
+class Variants {
+public:
+  Variants(const nir::Graph &graph, const Circuit &circuit);
+
+  /// `conventions` are by node, and have the circuit's structure.
+  const Plan &planFor(llvm::ArrayRef<nir::Conventions> conventions);
+
+private:
+  using Row = std::array<const Variant *, kTimeSteps.size()>;
+
+  const Variant *variantFor(const Stage &stage, llvm::ArrayRef<nir::Conventions> conventions,
+                            double dt);
+  std::optional<Tuning> tuningFor(size_t part, const nir::Conventions &conventions, double dt);
+  Tuning discretise(size_t part, const nir::Conventions &conventions);
+
+  const nir::Graph &graph;
+  const Circuit &circuit;
+  std::map<size_t, nir::Node> nodes; // By part, with their fields broadcast.
+
+  // What has been worked out: by part, and by stage.
+  std::vector<std::map<nir::Conventions, std::optional<Tuning>>> numbersOf;
+  std::vector<std::map<llvm::SmallVector<nir::Conventions, 1>, const Row *>> rowOf;
+
+  std::set<nir::Values> allValues;
+  std::set<Tuning::Terms> allTerms;
+  std::set<Variant> allVariants;
+  std::set<Row> allRows;
+  std::set<Plan> allPlans;
+};
+
+} // namespace snncc::identify
