@@ -146,7 +146,8 @@ LogicalResult ModelOp::verifyRegions() {
       return op.emitOpError("cannot stand in a model, which holds parameters, arithmetic on "
                             "their f32 tensors, and scans");
   }
-  return failure(failed(verifyClip(*this)) || failed(verifyParts(*this, "inputs", getInputsAttr(), getInput().getType())) ||
+  return failure(failed(verifyClip(*this)) ||
+                 failed(verifyParts(*this, "inputs", getInputsAttr(), getInput().getType())) ||
                  failed(verifyParts(*this, "outputs", getOutputsAttr(), getOutputType())) ||
                  failed(verifyLayerNames(*this)));
 }

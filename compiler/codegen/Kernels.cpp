@@ -8,7 +8,7 @@ namespace snncc {
 namespace {
 
 constexpr StringRef kSizes = "snn.sizes";
-constexpr StringRef kStateOffsets = "snn.state_offsets";
+constexpr StringRef kStatePlaces = "snn.state_places";
 constexpr StringRef kLaunch = "snn.launch";
 
 void writeNumbers(Operation *op, StringRef attribute,
@@ -28,8 +28,12 @@ int64_t readNumber(Operation *op, StringRef attribute, StringRef name) {
 
 KernelSizes KernelSizes::of(ModuleOp module) {
   const auto read = [&](StringRef name) { return readNumber(module, kSizes, name); };
-  return {read("prepared"), read("state"), read("scratch"), read("block"),
-          module->getAttrOfType<DenseI64ArrayAttr>(kStateOffsets).asArrayRef()};
+  KernelSizes sizes{read("prepared"), read("state"), read("scratch"), read("block"), {}};
+  for (const auto fields :
+       module->getAttrOfType<ArrayAttr>(kStatePlaces).getAsRange<DenseI64ArrayAttr>())
+    sizes.statePlaces.emplace_back(fields[0], fields[1], static_cast<abi::Ring>(fields[2]),
+                                   fields[3], fields[4]);
+  return sizes;
 }
 
 void KernelSizes::attachTo(ModuleOp module) const {
@@ -38,7 +42,13 @@ void KernelSizes::attachTo(ModuleOp module) const {
                 {"state", stateBytes},
                 {"scratch", scratchBytes},
                 {"block", blockSteps}});
-  module->setAttr(kStateOffsets, DenseI64ArrayAttr::get(module.getContext(), stateOffsets));
+  Builder builder(module);
+  SmallVector<Attribute> places;
+  for (const abi::StatePlace &place : statePlaces)
+    places.push_back(builder.getDenseI64ArrayAttr(
+        {static_cast<int64_t>(place.offset()), place.bits(), static_cast<int64_t>(place.ring()),
+         static_cast<int64_t>(place.cursor_offset()), static_cast<int64_t>(place.high_offset())}));
+  module->setAttr(kStatePlaces, builder.getArrayAttr(places));
 }
 
 std::optional<Launch> Launch::of(Operation *kernel) {

@@ -7,6 +7,7 @@
 #include "mlir/IR/BuiltinOps.h"
 
 #include <array>
+#include <vector>
 
 namespace snncc {
 
@@ -26,7 +27,7 @@ struct KernelSizes {
   int64_t stateBytes;
   int64_t scratchBytes; // On a GPU, for each row.
   int64_t blockSteps;   // Zero on a GPU, whose kernels take any number.
-  std::vector<int64_t> stateOffsets;
+  std::vector<abi::StatePlace> statePlaces;
 
   static KernelSizes of(mlir::ModuleOp module);
   void attachTo(mlir::ModuleOp module) const;

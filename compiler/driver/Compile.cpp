@@ -65,6 +65,16 @@ LogicalResult lowerToPtx(GpuProgram &program) {
   return failed(lowered) ? failure() : generatePtx(program);
 }
 
+void describeSource(snn::ModelOp source, CompiledModel &compiled) {
+  compiled.structure = structureOf(source);
+  source.walk([&](Operation *op) {
+    if (auto param = dyn_cast<snn::ParamOp>(op))
+      compiled.parameterCount += param.getType().getNumElements();
+    else if (const auto name = op->getAttrOfType<StringAttr>("name"))
+      compiled.layerNames.push_back(name);
+  });
+}
+
 } // namespace
 
 FailureOr<CompiledModel> compile(ModuleOp source, const CodeOptions &options,
@@ -78,8 +88,18 @@ FailureOr<CompiledModel> compile(ModuleOp source, const CodeOptions &options,
   });
   if (!compiled.prepared)
     return failure();
-  compiled.structure = structureOf(model);
+  describeSource(model, compiled);
   compiled.signature = signatureOf(compiled.structure, compiled.model());
+
+  // Probes change how layers form, which must not show in the signature.
+  if (!options.probes.empty()) {
+    std::vector<std::string> repeated;
+    compiled.prepared = transformed(source, repeated, [&](OpPassManager &passes) {
+      addPreparePipeline(passes, options.precision, options.limbs, options.probes);
+    });
+    if (!compiled.prepared)
+      return failure();
+  }
 
   for (const GpuTarget *gpu : options.gpus)
     if (failed(planForGpu(compiled, *gpu, options.schedule, decisions)))

@@ -70,10 +70,15 @@ void addNormalizePipeline(OpPassManager &passes) {
   model.addPass(createFuseScans());
 }
 
-void addPreparePipeline(OpPassManager &passes, Precision precision, ArrayRef<int64_t> limbs) {
+void addPreparePipeline(OpPassManager &passes, Precision precision, ArrayRef<int64_t> limbs,
+                        ArrayRef<std::string> probes) {
   addNormalizePipeline(passes);
   OpPassManager &model = passes.nest<snn::ModelOp>();
+  if (!probes.empty())
+    model.addPass(createAddProbes({llvm::to_vector(probes)}));
   model.addPass(createLowerConnections());
+  if (llvm::is_contained(probes, "all"))
+    model.addPass(createProbeProducts());
   model.addPass(createPinArithmetic());
   model.addPass(createInferBounds());
   model.addPass(createChooseFormats({precision, llvm::to_vector(limbs)}));

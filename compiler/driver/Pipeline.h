@@ -19,7 +19,8 @@ void addNormalizePipeline(mlir::OpPassManager &passes);
 /// `snn-prepare`: from a source model to layers of cells and products in their number formats.
 /// Every target starts from its result.
 void addPreparePipeline(mlir::OpPassManager &passes, Precision precision,
-                        llvm::ArrayRef<int64_t> limbs = {});
+                        llvm::ArrayRef<int64_t> limbs = {},
+                        llvm::ArrayRef<std::string> probes = {});
 
 /// `snn-to-cpu`: on to kernels in scf and vector, for one instruction set.
 void addCpuPipeline(mlir::OpPassManager &passes, llvm::StringRef isa);

@@ -50,6 +50,9 @@ struct CompiledModel {
   /// Of the source; see Signature.h.
   std::vector<std::string> structure;
   uint64_t signature = 0;
+  /// Of the source too: its layers in their order, and the values in its parameters.
+  std::vector<mlir::StringAttr> layerNames;
+  int64_t parameterCount = 0;
   std::vector<CpuVariant> cpuVariants;
   std::vector<GpuProgram> gpuPrograms;
 

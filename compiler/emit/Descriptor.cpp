@@ -1,7 +1,11 @@
 #include "compiler/emit/Descriptor.h"
 
 #include "compiler/codegen/common/Model.h"
+#include "compiler/emit/DescribeConnections.h"
+#include "compiler/emit/DescribeState.h"
 #include "compiler/emit/WeightFile.h"
+#include "compiler/transforms/Probes.h"
+#include "runtime/io/Text.h"
 
 using namespace mlir;
 
@@ -39,16 +43,11 @@ Offset<abi::Port> addPort(FlatBufferBuilder &builder, snn::SeqType type, Diction
   return addPort(builder, type.getFrameType(), /*name=*/nullptr, parts);
 }
 
-std::vector<uint64_t> stateOffsetsOf(const KernelSizes &sizes) {
-  return {sizes.stateOffsets.begin(), sizes.stateOffsets.end()};
-}
-
 Offset<abi::CpuVariant> addVariant(FlatBufferBuilder &builder, const CpuVariant &variant) {
   const auto sizes = KernelSizes::of(*variant.kernels);
-  const std::vector<uint64_t> stateOffsets = stateOffsetsOf(sizes);
   return abi::CreateCpuVariantDirect(
       builder, variant.isa->name.str().c_str(), variant.isa->requiredFeatures, sizes.preparedBytes,
-      sizes.stateBytes, sizes.scratchBytes, sizes.blockSteps, &stateOffsets);
+      sizes.stateBytes, sizes.scratchBytes, sizes.blockSteps, &sizes.statePlaces);
 }
 
 /// A stage is a run of kernels in the same loop, or in none.
@@ -81,22 +80,47 @@ Offset<abi::GpuProgram> addGpuProgram(FlatBufferBuilder &builder, const GpuProgr
         abi::CreateCubinDirect(builder, cubin.sm.number, cubin.cudaVersion, &cubin.data));
   const std::vector<Offset<abi::GpuStage>> stages = addStages(builder, program.kernels);
   const auto sizes = KernelSizes::of(*program.module);
-  const std::vector<uint64_t> stateOffsets = stateOffsetsOf(sizes);
   return abi::CreateGpuProgramDirect(
       builder, &sms, program.ptx.c_str(), program.ptxSm.number, program.ptxVersion.number, &cubins,
       program.isFused ? "fused" : "general", program.isReproducible, sizes.preparedBytes,
-      sizes.stateBytes, &stateOffsets, sizes.scratchBytes, &stages);
+      sizes.stateBytes, &sizes.statePlaces, sizes.scratchBytes, &stages);
 }
 
-std::vector<Offset<abi::StateVariable>> addStateVariables(FlatBufferBuilder &builder,
-                                                          snn::ModelOp model) {
-  std::vector<Offset<abi::StateVariable>> variables;
+std::vector<Offset<abi::Probe>> addProbes(FlatBufferBuilder &builder, snn::ScanOp scan) {
+  std::vector<Offset<abi::Probe>> probes;
+  for (const auto &[frame, probe] : probesOf(scan)) {
+    const bool isNamed = static_cast<bool>(probe.getLayer());
+    const std::string layer = isNamed ? probe.getLayer().str() : "";
+    const std::string variable = probe.getVariable() ? probe.getVariable().str() : "";
+    const std::string name = probe.getVariable() ? io::concat(layer, ".", variable) : layer;
+    const auto type = snn::FrameType::get(
+        scan.getContext(), probe.getShape(),
+        probe.getDivisor() == 1 ? snn::frameTypeOf(frame).getKind() : snn::ValueKind::Real);
+    const auto port = addPort(builder, type, isNamed ? name.c_str() : nullptr);
+    std::vector<int32_t> positions;
+    if (probe.getPositions())
+      positions = probe.getPositions().asArrayRef();
+    probes.push_back(abi::CreateProbeDirect(
+        builder, port, isNamed ? layer.c_str() : nullptr,
+        probe.getVariable() ? variable.c_str() : nullptr, probe.getNeurons(), probe.getOutput(),
+        static_cast<float>(probe.getDivisor()), positions.empty() ? nullptr : &positions));
+  }
+  return probes;
+}
+
+std::optional<abi::Binning> binningOf(snn::ModelOp model) {
+  const snn::BinningAttr binning = model.getBinningAttr();
+  if (!binning)
+    return std::nullopt;
+  return abi::Binning(binning.getStepNanoseconds(), binning.getSteps(), binning.getWidth(),
+                      binning.getHeight(), binning.getClip());
+}
+
+int64_t countSpikingNeurons(snn::ModelOp model) {
+  int64_t count = 0;
   for (snn::CellOp cell : cellsOf(model))
-    for (const snn::StateVariable &variable : cell.getStateVariables())
-      variables.push_back(abi::CreateStateVariableDirect(builder, cell.getName().str().c_str(),
-                                                         variable.name.str().c_str(),
-                                                         cell.getType().getSize()));
-  return variables;
+    count += cell.getType().isReal() ? 0 : cell.getType().getSize();
+  return count;
 }
 
 } // namespace
@@ -109,8 +133,8 @@ flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
 
   std::vector<Offset<abi::ArraySlot>> arrays;
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())
-    arrays.push_back(
-        abi::CreateArraySlot(builder, elementTypeOf(param), param.getType().getNumElements()));
+    arrays.push_back(abi::CreateArraySlot(builder, elementTypeOf(param),
+                                          param.getType().getNumElements(), isSynaptic(param)));
 
   std::vector<Offset<flatbuffers::String>> layers;
   for (snn::CellOp cell : countingCells(model))
@@ -126,11 +150,15 @@ flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
   for (const GpuProgram &program : compiled.gpuPrograms)
     gpuPrograms.push_back(addGpuProgram(builder, program));
 
-  const auto stateVariables = addStateVariables(builder, model);
-  builder.Finish(abi::CreateDescriptorDirect(builder, model.getSymName().str().c_str(),
-                                             SNNCC_VERSION, nameOf(compiled.precision),
-                                             compiled.signature, input, output, &arrays, &layers,
-                                             &cpuVariants, &stateVariables, &gpuPrograms));
+  const auto stateParts = addStateParts(builder, compiled);
+  const auto probes = addProbes(builder, model.getOnlyScan());
+  const auto connections = addConnections(builder, model);
+  const std::optional<abi::Binning> binning = binningOf(model);
+  builder.Finish(abi::CreateDescriptorDirect(
+      builder, model.getSymName().str().c_str(), SNNCC_VERSION, nameOf(compiled.precision),
+      compiled.signature, input, output, &arrays, &layers, &cpuVariants, &stateParts, &gpuPrograms,
+      binning ? &*binning : nullptr, &probes, &connections, compiled.parameterCount,
+      countSpikingNeurons(model)));
   return builder.Release();
 }
 

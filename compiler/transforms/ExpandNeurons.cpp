@@ -208,8 +208,16 @@ struct ExpandNeurons : impl::ExpandNeuronsBase<ExpandNeurons> {
   void runOnOperation() override {
     getOperation().walk([](NeuronOpInterface neuron) {
       Value output = NeuronExpander(neuron).expand();
-      if (const FiringAttr firing = neuron.getFiringAttr(); firing && firing.getDelaysOutput())
+      Operation *cell = output.getDefiningOp();
+      auto label = neuron->getAttrOfType<LabelAttr>(kLabelName);
+      if (const FiringAttr firing = neuron.getFiringAttr(); firing && firing.getDelaysOutput()) {
         output = neuron->getParentOfType<ScanOp>().carry(output);
+        label = LabelAttr::get(cell->getContext(),
+                               label ? label.getName() : cast<CellOp>(cell).getNameAttr(),
+                               label ? label.getDivisor() : 1, /*late=*/true);
+      }
+      if (label)
+        cell->setAttr(kLabelName, label);
       neuron.getOutput().replaceAllUsesWith(output);
       neuron.erase();
     });

@@ -2,7 +2,9 @@
 #include "compiler/transforms/OnlyScan.h"
 #include "compiler/transforms/Parameters.h"
 #include "compiler/transforms/Passes.h"
+#include "compiler/transforms/Probes.h"
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <cmath>
@@ -64,6 +66,14 @@ public:
     builder.create<YieldOp>(output, inUsualOrder(yield.getCarried()));
   }
 
+  /// They stay in the order in which they are stored, since a gather would need a parameter.
+  SmallVector<Probe> flatProbes() const {
+    return llvm::map_to_vector(probesOf(old), [&](const Probe &probe) {
+      const FlatFrame &frame = frameOf(probe.frame);
+      return Probe{frame.value, withOrder(probe.description, frame.order)};
+    });
+  }
+
 private:
   const FlatFrame &frameOf(Value frame) const { return frames.at(frame); }
 
@@ -89,9 +99,14 @@ private:
 
   FlatFrame lower(CellOp cell) {
     const Order order = usualOrder(cell);
-    SmallVector<Value> operands = inUsualOrder(cell.getInputs());
-    for (const Value param : cell->getOperands().drop_front(operands.size()))
-      operands.push_back(builder.perNeuron(param, order));
+    // A probe's copy of a cell takes the same operands, and so adds no parameter.
+    const auto original = cell->getAttrOfType<StringAttr>(kCopyOfName);
+    SmallVector<Value> &operands = cellOperands[original ? original.getValue() : cell.getName()];
+    if (operands.empty()) {
+      operands = inUsualOrder(cell.getInputs());
+      for (const Value param : cell->getOperands().drop_front(operands.size()))
+        operands.push_back(builder.perNeuron(param, order));
+    }
     Operation *copy = builder.clone(*cell);
     copy->setOperands(operands);
     copy->getResult(0).setType(flattened(cell.getType()));
@@ -228,6 +243,7 @@ private:
   FlatScan builder;
   bool convolves;
   DenseMap<Value, FlatFrame> frames;
+  llvm::StringMap<SmallVector<Value>> cellOperands;
 };
 
 LogicalResult checkOp(Operation *op) {
@@ -254,8 +270,10 @@ struct LowerConnections : impl::LowerConnectionsBase<LowerConnections> {
     model.setOutputType(SeqType::of(flattened(model.getOutputType().getFrameType())));
     auto flat =
         OpBuilder(old).create<ScanOp>(old.getLoc(), model.getOutputType(), model.getInput());
-    ConnectionLowering(old, flat).run();
-    old->replaceAllUsesWith(flat);
+    ConnectionLowering lowering(old, flat);
+    lowering.run();
+    old.getResult(0).replaceAllUsesWith(flat.getResult(0));
+    setProbes(flat, lowering.flatProbes());
     old.erase();
     eraseUnusedParameters(model);
   }

@@ -32,6 +32,8 @@ public:
   int64_t operator[](int64_t index) const { return positions.empty() ? index : positions[index]; }
   bool operator==(const Order &) const = default;
   bool isRowMajor() const { return positions.empty(); }
+  /// Empty for row-major order.
+  const std::vector<int32_t> &allPositions() const { return positions; }
 
   /// Moves each row of `values`, which has one for each index, to its position.
   std::vector<float> applyTo(const std::vector<float> &values, int64_t rowSize) const {

@@ -35,6 +35,18 @@ def FuseScans : ModelPass<"snn-fuse-scans"> {
   }];
 }
 
+def AddProbes : ModelPass<"snn-add-probes"> {
+  let summary = "Make the scan yield the frames that are to be recorded";
+  let description = [{
+    A state variable becomes the output of a copy of its cell. No probe adds a parameter or changes
+    another value, so the model keeps its results and its weight file.
+  }];
+  let options = [
+    ListOption<"names", "names", "std::string",
+               "LAYER for its output, LAYER.VARIABLE for its state, or all for every output">
+  ];
+}
+
 def LowerConnections : ModelPass<"snn-lower-connections"> {
   let summary = "Make every frame flat, and every connection a product or a gather";
   let description = [{
@@ -42,6 +54,11 @@ def LowerConnections : ModelPass<"snn-lower-connections"> {
     Pooling, delays, slices and concatenation become gathers. A change of shape or of order costs
     nothing where the next op's weights, parameters or table can absorb it.
   }];
+}
+
+def ProbeProducts : ModelPass<"snn-probe-products"> {
+  let summary = "Probe each product's input, unless it is probed already or is the model's";
+  let description = [{ Counting synaptic operations takes them. }];
 }
 
 def PinArithmetic : ModelPass<"snn-pin-arithmetic"> {

@@ -57,6 +57,11 @@ template <typename T> T &required(T *pointer) {
   return *pointer;
 }
 
+/// An empty array may be NULL.
+template <typename T> std::span<T> requiredArray(T *first, size_t count) {
+  return {count ? &required(first) : first, count};
+}
+
 /// The caller's struct as this version has it. The caller's header may be older, and lack fields,
 /// or newer, which is sound as long as the fields unknown here keep their defaults.
 template <typename Struct> Struct adopt(const Struct *given) {
@@ -118,6 +123,10 @@ const char *snncc_model_fallback_reason(const snncc_model *model) {
   return reason ? reason->c_str() : nullptr;
 }
 
+const snncc_synapses *snncc_model_synapses(const snncc_model *model, size_t connection) {
+  return model->shared->synapses(connection);
+}
+
 snncc_status snncc_survey_create(const snncc_model_options *options,
                                  const snncc_survey **out_survey) {
   return guarded(__func__, [&] {
@@ -134,7 +143,10 @@ snncc_status snncc_session_create(const snncc_model *model, const snncc_session_
                                   snncc_session **out_session) {
   return guarded(__func__, [&] {
     required(out_session) = nullptr;
-    *out_session = new snncc_session(required(model).shared, adopt(options));
+    snncc_session_options adopted = adopt(options);
+    const snncc_binning binning = adopt(adopted.binning);
+    adopted.binning = adopted.binning ? &binning : nullptr;
+    *out_session = new snncc_session(required(model).shared, adopted);
   });
 }
 
@@ -150,8 +162,57 @@ snncc_status snncc_session_read(snncc_session *session, size_t samples, float *o
   return guarded(__func__, [&] { required(session).read(samples, &required(out_readout)); });
 }
 
+snncc_status snncc_session_restart_readout(snncc_session *session) {
+  return guarded(__func__, [&] { required(session).restartReadout(); });
+}
+
+uint64_t snncc_session_steps(const snncc_session *session, size_t sample) {
+  return session->steps(sample);
+}
+
+uint64_t snncc_session_readout_steps(const snncc_session *session, size_t sample) {
+  return session->readoutSteps(sample);
+}
+
 snncc_status snncc_session_reset(snncc_session *session) {
   return guarded(__func__, [&] { required(session).reset(); });
 }
 
 const snncc_fault *snncc_session_fault(const snncc_session *session) { return session->fault(); }
+
+snncc_status snncc_session_push_events(snncc_session *session, const snncc_event *events,
+                                       size_t count, uint64_t step_limit, size_t *out_taken) {
+  size_t taken = 0;
+  const snncc_status status = guarded(__func__, [&] {
+    required(session).pushEvents(requiredArray(events, count), step_limit, taken);
+  });
+  if (out_taken)
+    *out_taken = taken;
+  return status;
+}
+
+snncc_status snncc_session_advance_to(snncc_session *session, uint64_t steps) {
+  return guarded(__func__, [&] { required(session).advanceTo(steps); });
+}
+
+uint64_t snncc_session_pending_events(const snncc_session *session) {
+  return session->pendingEvents();
+}
+
+uint64_t snncc_session_late_events(const snncc_session *session) { return session->lateEvents(); }
+
+size_t snncc_session_state_size(const snncc_session *session) { return session->stateSize(); }
+
+snncc_status snncc_session_save(snncc_session *session, void *out_state, size_t capacity,
+                                size_t *out_size) {
+  return guarded(__func__, [&] {
+    size_t &size = required(out_size);
+    size = required(session).save(requiredArray(static_cast<uint8_t *>(out_state), capacity));
+  });
+}
+
+snncc_status snncc_session_restore(snncc_session *session, const void *state, size_t size) {
+  return guarded(__func__, [&] {
+    required(session).restore(requiredArray(static_cast<const uint8_t *>(state), size));
+  });
+}

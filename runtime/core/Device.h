@@ -3,6 +3,7 @@
 
 #include "runtime/abi/Program.h"
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -18,6 +19,10 @@ template <typename Byte> struct Strided {
   Byte *at(size_t sample, size_t step) const {
     return data + sample * sampleStride + step * stepStride;
   }
+  /// Null without data.
+  float *floatsAt(size_t sample, size_t step) const {
+    return data ? reinterpret_cast<float *>(at(sample, step)) : nullptr;
+  }
 };
 
 /// At least one step of an executor's first samples.
@@ -27,9 +32,17 @@ struct Work {
   /// The samples below this go on from their state. The executor resets the others first.
   size_t resumedSamples = 0;
   Strided<const uint8_t> input;
-  /// Without data if the output of each step is not wanted.
+  /// Each is without data if it is not wanted.
   Strided<uint8_t> output;
+  Strided<uint8_t> probes;
+
+  bool records() const { return output.data || probes.data; }
 };
+
+/// A summary before its first step.
+inline double initialSummary(abi::Reduction reduction) {
+  return reduction == abi::Reduction::Max ? -std::numeric_limits<double>::infinity() : 0;
+}
 
 struct Fault {
   size_t sample = 0;
@@ -48,8 +61,15 @@ public:
   /// One value for each element of the output, valid until the next advance.
   virtual const double *summary(size_t sample) = 0;
 
-  /// Copies one of the descriptor's state variables, of a sample that has taken a step.
-  virtual void readState(size_t sample, size_t variable, std::span<float> values) = 0;
+  /// Puts the summaries of the first `samples` samples as they were before their first step.
+  virtual void restartSummaries(size_t samples) = 0;
+
+  /// Of a sample that has taken a step, as gatherState gives them.
+  virtual void readState(size_t sample, std::span<float> values) = 0;
+
+  /// Afterwards the sample counts as having taken a step. So must all before it.
+  virtual void writeState(size_t sample, std::span<const float> values,
+                          std::span<const double> summary) = 0;
 
   virtual size_t threads() const = 0;
 };

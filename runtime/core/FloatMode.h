@@ -1,8 +1,18 @@
 #pragma once
 
+#include <bit>
+#include <cmath>
 #include <cstdint>
 
 namespace snncc::core {
+
+/// Processors disagree on the bits of a NaN, so all that leaves the runtime has one.
+inline float withCanonicalNan(float value) {
+  return std::isnan(value) ? std::bit_cast<float>(0x7fc00000U) : value;
+}
+inline double withCanonicalNan(double value) {
+  return std::isnan(value) ? std::bit_cast<double>(uint64_t{0x7ff8} << 48) : value;
+}
 
 /// While it lives, the thread rounds to nearest, keeps denormals and traps on nothing. A host
 /// program may have any other mode: loading a library built with -ffast-math is enough.

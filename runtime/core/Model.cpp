@@ -9,10 +9,13 @@ namespace snncc::core {
 
 Model::Model(const Program &program, const snncc_model_options &options)
     : code(program),
-      cpuVariant(cpu::chooseVariant(program.descriptor(), options.isa, cpu::hostFeatures())),
-      path(options.weights_path ? options.weights_path : defaultWeightsPath()) {
+      cpuVariant(cpu::chooseVariant(program.descriptor(), options.isa, cpu::hostFeatures())) {
   const DeviceRequest request(program, options);
-  const Weights weights = loadWeights(path, program.descriptor());
+  const Weights weights = loadWeights(program, options);
+  path = weights.path;
+  if (options.counts_synapses)
+    for (size_t index = 0; index < program.description().connection_count; ++index)
+      counted.push_back(std::make_shared<Synapses>(program, index, weights));
   chosenDevice = cpuDevice = cpu::makeDevice(program, cpuVariant, weights);
   if (request.wantsGpu)
     chooseGpu(request, weights);

@@ -2,6 +2,7 @@
 
 #include "runtime/core/Device.h"
 #include "runtime/core/DeviceRequest.h"
+#include "runtime/core/Synapses.h"
 #include "runtime/core/Weights.h"
 
 #include <string>
@@ -21,6 +22,11 @@ public:
   const char *isa() const { return code.description().isas[cpuVariant]; }
   const std::string &weightsPath() const { return path; }
 
+  /// Null unless they were counted.
+  const Synapses *synapses(size_t connection) const {
+    return connection < counted.size() ? counted[connection].get() : nullptr;
+  }
+
   /// Why the first GPU was passed over, if it was.
   const std::optional<std::string> &fallbackReason() const { return reason; }
 
@@ -30,6 +36,7 @@ private:
   const Program &code;
   size_t cpuVariant;
   std::string path;
+  std::vector<std::shared_ptr<const Synapses>> counted;
   /// Always there: a GPU is tested against it, and it takes over from one that fails.
   std::shared_ptr<const Device> cpuDevice;
   std::shared_ptr<const Device> chosenDevice;

@@ -5,8 +5,21 @@
 #include "runtime/io/Array.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace snncc::core {
+namespace {
+
+const char *textOf(const flatbuffers::String *text) { return text ? text->c_str() : nullptr; }
+
+uint64_t countStateValues(const abi::Descriptor &descriptor) {
+  uint64_t count = 0;
+  for (const abi::StatePart *part : *descriptor.state_parts())
+    count = std::max(count, part->first() + part->rows() * part->elements());
+  return count;
+}
+
+} // namespace
 
 PortDescription::PortDescription(const abi::Port &port)
     : snncc_port(), extents(port.shape()->begin(), port.shape()->end()) {
@@ -21,7 +34,7 @@ PortDescription::PortDescription(const abi::Port &port)
   rank = extents.size();
   shape = extents.data();
   elements = io::elementCount(extents);
-  name = port.name() ? port.name()->c_str() : nullptr;
+  name = textOf(port.name());
   part_count = partPointers.size();
   parts = partPointers.data();
 }
@@ -31,6 +44,11 @@ Program::Program(const abi::Program &generated)
   for (const abi::CpuVariant *variant : *descriptor().cpu_variants())
     isas.push_back(variant->name()->c_str());
   listGpus();
+  listProbes();
+  listConnections();
+  if (const abi::Binning *stated = descriptor().binning())
+    binning = {sizeof(snncc_binning), stated->step_nanoseconds(), stated->steps(),
+               stated->width(),       stated->height(),           stated->clip()};
   described = {.size = sizeof(snncc_description),
                .model_name = descriptor().model_name()->c_str(),
                .compiler_version = descriptor().compiler_version()->c_str(),
@@ -43,7 +61,73 @@ Program::Program(const abi::Program &generated)
                .isas = isas.data(),
                .gpu_count = gpus.size(),
                .gpus = gpuNames.data(),
-               .gpu_code = gpuCode.data()};
+               .gpu_code = gpuCode.data(),
+               .binning = descriptor().binning() ? &binning : nullptr,
+               .embeds_weights = generated.weights != nullptr,
+               .probe_count = probeList.size(),
+               .probes = probeList.data(),
+               .probe_elements =
+                   probes.empty() ? 0 : probes.back().offset + probes.back().port->elements,
+               .connection_count = connectionList.size(),
+               .connections = connectionList.data(),
+               .parameter_count = descriptor().parameter_count(),
+               .spiking_neuron_count = descriptor().spiking_neuron_count(),
+               .state_count = countStateValues(descriptor())};
+}
+
+void Program::deliver(const float *recorded, float *toOutput, float *toProbes) const {
+  if (toOutput)
+    std::memcpy(toOutput, recorded, outputStepBytes());
+  if (!toProbes)
+    return;
+  for (size_t index = 0; index < probes.size(); ++index) {
+    const abi::Probe &probe = *descriptor().probes()->Get(index);
+    const float *frame = recorded + outputElements() + probes[index].offset;
+    const std::span values(toProbes + probes[index].offset, probes[index].port->elements);
+    if (probe.positions())
+      std::ranges::transform(std::span(probe.positions()->data(), values.size()), values.begin(),
+                             [&](int32_t position) { return frame[position]; });
+    else
+      std::memcpy(values.data(), frame, values.size_bytes());
+    if (const float divisor = probe.divisor(); divisor != 1)
+      for (float &value : values)
+        value /= divisor;
+  }
+}
+
+void Program::listProbes() {
+  if (!descriptor().probes())
+    return;
+  size_t offset = 0;
+  for (const abi::Probe *probe : *descriptor().probes()) {
+    probes.push_back({.size = sizeof(snncc_probe),
+                      .port = &probePorts.emplace_back(*probe->port()),
+                      .layer = textOf(probe->layer()),
+                      .variable = textOf(probe->variable()),
+                      .is_neurons = probe->is_neurons(),
+                      .is_output = probe->is_output(),
+                      .offset = offset});
+    probeList.push_back(&probes.back());
+    offset += probePorts.back().elements;
+  }
+}
+
+void Program::listConnections() {
+  if (!descriptor().connections())
+    return;
+  for (const abi::Connection *connection : *descriptor().connections()) {
+    const int32_t probe = connection->input_probe();
+    connections.push_back({.size = sizeof(snncc_connection),
+                           .name = connection->name()->c_str(),
+                           .weights = connection->weights(),
+                           .dense_operations = connection->dense_operations(),
+                           .input_elements = static_cast<size_t>(connection->input_channels() *
+                                                                 connection->rows()->input() *
+                                                                 connection->columns()->input()),
+                           .reads_model_input = connection->reads_model_input(),
+                           .input_probe = probe < 0 ? nullptr : probeList[probe]});
+    connectionList.push_back(&connections.back());
+  }
 }
 
 void Program::listGpus() {

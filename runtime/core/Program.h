@@ -5,7 +5,9 @@
 #include "runtime/abi/descriptor_generated.h"
 #include "runtime/include/snncc.h"
 
+#include <deque>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +35,10 @@ public:
   const abi::CpuKernels &cpuKernels(size_t variant) const { return generated.cpuKernels[variant]; }
   abi::Prepare gpuPrepare(size_t program) const { return generated.gpuPrepares[program]; }
   const snncc_description &description() const { return described; }
+  /// Empty if there are none.
+  std::span<const uint8_t> embeddedWeights() const {
+    return {generated.weights, generated.weightBytes};
+  }
 
   const char *name() const { return described.model_name; }
   size_t outputElements() const { return output.elements; }
@@ -41,6 +47,12 @@ public:
   size_t inputElementBytes() const { return input.kind == SNNCC_KIND_REAL ? sizeof(float) : 1; }
   size_t inputStepBytes() const { return input.elements * inputElementBytes(); }
   size_t outputStepBytes() const { return output.elements * sizeof(float); }
+  size_t probeStepBytes() const { return described.probe_elements * sizeof(float); }
+  bool hasProbes() const { return !probes.empty(); }
+
+  /// Hands out a step as generated code records it, the output and then the probes' frames as they
+  /// are stored. Either target may be null.
+  void deliver(const float *recorded, float *toOutput, float *toProbes) const;
 
 private:
   /// The code for one architecture.
@@ -51,6 +63,8 @@ private:
   };
 
   void listGpus();
+  void listProbes();
+  void listConnections();
 
   abi::Program generated;
   std::vector<const char *> isas;
@@ -59,6 +73,12 @@ private:
   std::vector<const snncc_gpu_code *> gpuCode;
   PortDescription input;
   PortDescription output;
+  snncc_binning binning{};
+  std::deque<PortDescription> probePorts;
+  std::deque<snncc_probe> probes;
+  std::vector<const snncc_probe *> probeList;
+  std::deque<snncc_connection> connections;
+  std::vector<const snncc_connection *> connectionList;
   snncc_description described;
 };
 

@@ -52,14 +52,12 @@ public:
   /// Upstream first, so that the first difference is near its cause.
   Outcome outcomeOf(size_t sample) {
     Outcome outcome;
-    if (const auto *variables = program.descriptor().state_variables())
-      for (const abi::StateVariable *variable : *variables) {
-        std::vector<float> state(variable->elements());
-        executor->readState(sample, outcome.size(), state);
-        outcome.push_back({concat("state '", variable->name()->string_view(), "' of layer '",
-                                  variable->layer()->string_view(), "'"),
-                           {state.begin(), state.end()}});
-      }
+    std::vector<float> state(program.description().state_count);
+    executor->readState(sample, state);
+    for (const abi::StatePart *part : *program.descriptor().state_parts()) {
+      const auto own = std::span(state).subspan(part->first(), part->rows() * part->elements());
+      outcome.push_back({part->description()->str(), {own.begin(), own.end()}});
+    }
     const size_t width = program.outputElements();
     const auto own = std::span(output).subspan(sample * steps * width, steps * width);
     outcome.push_back({"the output", {own.begin(), own.end()}, true});

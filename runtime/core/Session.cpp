@@ -5,15 +5,11 @@
 #include "runtime/io/Text.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 
 namespace snncc::core {
 namespace {
 
 using io::concat;
-
-constexpr float kCanonicalNan = std::bit_cast<float>(0x7fc00000U);
 
 abi::Reduction reductionFor(snncc_readout readout) {
   return readout == SNNCC_READOUT_MAX    ? abi::Reduction::Max
@@ -51,25 +47,33 @@ Session::Session(std::shared_ptr<const Model> model, const snncc_session_options
   if (options.readout > SNNCC_READOUT_LAST)
     throw misuse(concat("unknown readout ", options.readout));
   readout = static_cast<snncc_readout>(options.readout);
+  reduction = reductionFor(readout);
+  setUpBinning(options.binning);
   const size_t samples = std::max<size_t>(options.max_samples, 1);
   const size_t threads = options.threads ? options.threads : cpu::availableCores();
-  executor = this->model->device().makeExecutor({.samples = samples,
-                                                 .threads = std::min(threads, samples),
-                                                 .reduction = reductionFor(readout)});
-  stepsTaken.resize(samples);
+  executor = this->model->device().makeExecutor(
+      {.samples = samples, .threads = std::min(threads, samples), .reduction = reduction});
+  clocks.resize(samples);
 }
 
 void Session::advance(const snncc_window &window) {
   checkUsable(window.samples);
   if (window.samples == 0 || window.steps == 0)
     return;
-  const Work work = plan(window);
+  if (pendingEvents())
+    throw misuse("events are pending; end their step with snncc_session_advance_to first");
+  run(plan(window));
+}
+
+void Session::run(const Work &work) {
   isInterrupted = true;
   if (const std::optional<Fault> fault = executor->advance(work))
     throw recordFault(*fault, work);
   isInterrupted = false;
-  for (size_t sample = 0; sample < work.samples; ++sample)
-    stepsTaken[sample] += work.steps;
+  for (Clock &clock : std::span(clocks).first(work.samples)) {
+    clock.steps += work.steps;
+    clock.readoutSteps += work.steps;
+  }
   startedSamples = std::max(startedSamples, work.samples);
 }
 
@@ -77,19 +81,33 @@ void Session::read(size_t samples, float *readouts) {
   checkUsable(samples);
   if (samples > startedSamples)
     throw misuse(concat("sample ", startedSamples, " has taken no step, so it has no readout"));
+  for (size_t sample = 0; sample < samples; ++sample)
+    if (clocks[sample].readoutSteps == 0)
+      throw misuse(concat("sample ", sample, " has taken no step since its readout's restart"));
   const StandardFloatMode floatMode;
   for (size_t sample = 0; sample < samples; ++sample) {
     const double *summary = executor->summary(sample);
-    const auto steps = static_cast<double>(stepsTaken[sample]);
+    const auto steps = static_cast<double>(clocks[sample].readoutSteps);
     for (size_t i = 0; i < program().outputElements(); ++i) {
       const double value = readout == SNNCC_READOUT_MEAN ? summary[i] / steps : summary[i];
-      *readouts++ = std::isnan(value) ? kCanonicalNan : static_cast<float>(value);
+      *readouts++ = withCanonicalNan(static_cast<float>(value));
     }
   }
 }
 
+void Session::restartReadout() {
+  checkUsable(0);
+  isInterrupted = true;
+  executor->restartSummaries(startedSamples);
+  isInterrupted = false;
+  for (Clock &clock : std::span(clocks).first(startedSamples))
+    clock.readoutSteps = 0;
+}
+
 void Session::reset() {
-  std::fill_n(stepsTaken.begin(), startedSamples, 0);
+  if (raster)
+    raster->reset();
+  std::fill_n(clocks.begin(), startedSamples, Clock());
   startedSamples = 0;
   lastFault.reset();
   isInterrupted = false;
@@ -102,9 +120,9 @@ Error Session::misuse(std::string_view cause) const {
 void Session::checkUsable(size_t samples) const {
   if (isInterrupted)
     throw misuse("the session has had a fault or a failure, and must be reset");
-  if (samples > stepsTaken.size())
+  if (samples > clocks.size())
     throw misuse(concat("the call is for ", samples, " samples, but the session's max_samples is ",
-                        stepsTaken.size()));
+                        clocks.size()));
 }
 
 Work Session::plan(const snncc_window &window) const {
@@ -117,11 +135,16 @@ Work Session::plan(const snncc_window &window) const {
                                            window.steps, program().inputStepBytes()),
       .output = withDefaults<uint8_t>({reinterpret_cast<uint8_t *>(window.output),
                                        window.output_sample_stride, window.output_step_stride},
-                                      window.steps, program().outputStepBytes())};
+                                      window.steps, program().outputStepBytes()),
+      .probes = withDefaults<uint8_t>({reinterpret_cast<uint8_t *>(window.probes),
+                                       window.probe_sample_stride, window.probe_step_stride},
+                                      window.steps, program().probeStepBytes())};
   if (!work.input.data)
     throw misuse("the window has no input");
+  if (work.probes.data && !program().hasProbes())
+    throw misuse("the window asks for probes, but the model was compiled without --probe");
   if (!isAligned(work.input, program().inputElementBytes()) ||
-      !isAligned(work.output, alignof(float)))
+      !isAligned(work.output, alignof(float)) || !isAligned(work.probes, alignof(float)))
     throw misuse("the window has a pointer or a stride that is not aligned for floats");
   return work;
 }
@@ -131,7 +154,7 @@ Error Session::recordFault(const Fault &fault, const Work &work) {
   if (fault.code == abi::kFaultBadInput)
     return {SNNCC_ERROR_INPUT, program().name(),
             concat(locateNonSpike(work, fault.sample, program().inputStepBytes(),
-                                  stepsTaken[fault.sample]),
+                                  clocks[fault.sample].steps),
                    ", but the model takes spikes (0 or 1)")};
   lastFault->layer =
       program().descriptor().layers()->Get(fault.code - abi::kFaultFirstLayer)->c_str();

@@ -1,35 +1,70 @@
 #pragma once
 
 #include "runtime/core/Error.h"
+#include "runtime/core/EventRaster.h"
 #include "runtime/core/Model.h"
 
 namespace snncc::core {
 
-/// All that a session does alike on every device: it checks calls, counts steps, explains faults
-/// and turns summaries into readouts. snncc.h states the rules.
+/// All that a session does alike on every device: it checks calls, counts steps, bins events,
+/// explains faults and turns summaries into readouts. snncc.h states the rules.
 class Session {
 public:
   Session(std::shared_ptr<const Model> model, const snncc_session_options &options);
 
   void advance(const snncc_window &window);
   void read(size_t samples, float *readouts);
+  void restartReadout();
   void reset();
 
+  /// `taken` is right even if it throws.
+  void pushEvents(std::span<const snncc_event> events, uint64_t stepLimit, size_t &taken);
+  void advanceTo(uint64_t steps);
+
+  size_t stateSize() const;
+  /// Returns the size.
+  size_t save(std::span<uint8_t> room);
+  void restore(std::span<const uint8_t> bytes);
+
+  uint64_t steps(size_t sample) const { return sample < clocks.size() ? clocks[sample].steps : 0; }
+  uint64_t readoutSteps(size_t sample) const {
+    return sample < clocks.size() ? clocks[sample].readoutSteps : 0;
+  }
+  uint64_t pendingEvents() const { return raster ? raster->pendingEvents() : 0; }
+  uint64_t lateEvents() const { return raster ? raster->lateEvents() : 0; }
   size_t threads() const { return executor->threads(); }
   const snncc_fault *fault() const { return lastFault ? &*lastFault : nullptr; }
 
 private:
+  struct Clock {
+    /// Since the reset.
+    uint64_t steps = 0;
+    uint64_t readoutSteps = 0;
+  };
+
   const Program &program() const { return model->program(); }
   Error misuse(std::string_view cause) const;
   void checkUsable(size_t samples) const;
   Work plan(const snncc_window &window) const;
+  void run(const Work &work);
   Error recordFault(const Fault &fault, const Work &work);
+
+  void setUpBinning(const snncc_binning *given);
+  uint64_t stepInProgress() const { return clocks.front().steps + raster->endedSteps(); }
+  void checkTakesEvents() const;
+  void endStepsBefore(uint64_t step);
+  void runEndedSteps();
+
+  void checkFits(const SavedState &saved) const;
 
   std::shared_ptr<const Model> model;
   snncc_readout readout;
+  abi::Reduction reduction;
   std::unique_ptr<Executor> executor;
-  /// Since the reset, for each sample.
-  std::vector<uint64_t> stepsTaken;
+  /// For each sample.
+  std::vector<Clock> clocks;
+  /// Only with a binning.
+  std::optional<EventRaster> raster;
   /// Windows begin at sample zero, so the samples that have taken a step are the first ones.
   size_t startedSamples = 0;
   std::optional<snncc_fault> lastFault;

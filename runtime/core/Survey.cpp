@@ -19,8 +19,7 @@ Survey::Survey(const Program &program, const snncc_model_options &options)
     : snncc_survey{.size = sizeof(snncc_survey)}, program(program) {
   const DeviceRequest request(program, options);
   const size_t variant = cpu::chooseVariant(program.descriptor(), options.isa, cpu::hostFeatures());
-  const Weights weights = loadWeights(
-      options.weights_path ? options.weights_path : defaultWeightsPath(), program.descriptor());
+  const Weights weights = loadWeights(program, options);
   const std::unique_ptr<Device> cpu = cpu::makeDevice(program, variant, weights);
 
   surveyCpu(variant, *cpu, weights);

@@ -2,14 +2,14 @@
 
 #include "runtime/abi/WeightFormat.h"
 #include "runtime/core/Error.h"
+#include "runtime/core/FloatMode.h"
+#include "runtime/core/OwnPath.h"
 #include "runtime/io/Text.h"
 
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <climits>
-#include <cstring>
+#include <cmath>
 
 namespace snncc::core {
 namespace {
@@ -104,19 +104,7 @@ std::vector<const void *> findArrays(const std::string &path, const abi::WeightF
   return arrays;
 }
 
-} // namespace
-
-std::string defaultWeightsPath() {
-  constexpr const char *kSelf = "/proc/self/exe";
-  std::array<char, PATH_MAX> buffer;
-  const ssize_t length = ::readlink(kSelf, buffer.data(), buffer.size());
-  if (length < 0)
-    throw refusal(kSelf, concat("cannot find the program's folder: ", std::strerror(errno)),
-                  "name the weight file with --weights");
-  return concat(std::string_view(buffer.data(), length), abi::kWeightFileSuffix);
-}
-
-Weights loadWeights(const std::string &path, const abi::Descriptor &descriptor) {
+Weights readWeights(const std::string &path, const abi::Descriptor &descriptor) {
   if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT)
     throw refusal(path, "the weight file is missing",
                   "keep the .snnw file beside the program, or name it with --weights");
@@ -129,11 +117,45 @@ Weights loadWeights(const std::string &path, const abi::Descriptor &descriptor) 
   return verifyWeights(path, std::move(file), descriptor);
 }
 
+Weights findWeights(const Program &program, const char *path) {
+  if (path)
+    return readWeights(path, program.descriptor());
+  if (!program.embeddedWeights().empty())
+    return verifyWeights("(embedded)", {program.embeddedWeights(), nullptr}, program.descriptor());
+  return readWeights(ownPath() + abi::kWeightFileSuffix, program.descriptor());
+}
+
+void amplify(Weights &weights, const abi::Descriptor &descriptor, double gain) {
+  const StandardFloatMode floatMode;
+  for (size_t index = 0; index < weights.arrays.size(); ++index) {
+    const abi::ArraySlot &slot = *descriptor.arrays()->Get(index);
+    if (!slot.is_synaptic())
+      continue;
+    const auto *first = static_cast<const float *>(weights.arrays[index]);
+    auto values = std::make_shared<std::vector<float>>(first, first + slot.elements());
+    for (float &value : *values)
+      value = static_cast<float>(value * (1 + gain));
+    weights.arrays[index] = values->data();
+    weights.amplified.push_back(std::move(values));
+  }
+}
+
+} // namespace
+
+Weights loadWeights(const Program &program, const snncc_model_options &options) {
+  if (!std::isfinite(options.synaptic_gain))
+    throw Error(SNNCC_ERROR_ARGUMENT, program.name(), "the synaptic gain is not finite");
+  Weights weights = findWeights(program, options.weights_path);
+  if (options.synaptic_gain != 0)
+    amplify(weights, program.descriptor(), options.synaptic_gain);
+  return weights;
+}
+
 Weights verifyWeights(const std::string &path, io::Bytes file, const abi::Descriptor &descriptor) {
   const abi::WeightFile &parsed = parse(path, file.span);
   checkVersionAndChecksum(path, file.span, parsed);
   checkSignature(path, parsed, descriptor);
-  return {std::move(file), findArrays(path, parsed, descriptor)};
+  return {std::move(file), findArrays(path, parsed, descriptor), path, {}};
 }
 
 } // namespace snncc::core

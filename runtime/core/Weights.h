@@ -1,7 +1,7 @@
 // Finds and verifies the weight file.
 #pragma once
 
-#include "runtime/abi/descriptor_generated.h"
+#include "runtime/core/Program.h"
 #include "runtime/io/MappedFile.h"
 
 #include <vector>
@@ -13,12 +13,14 @@ struct Weights {
   io::Bytes file;
   /// Point into the file, one for each of the descriptor's arrays.
   std::vector<const void *> arrays;
+  std::string path;
+  /// The arrays that a synaptic gain has changed, which lie outside the file.
+  std::vector<std::shared_ptr<const std::vector<float>>> amplified;
 };
 
-/// NAME.snnw beside the running executable, whatever link or search path started it.
-std::string defaultWeightsPath();
-
-Weights loadWeights(const std::string &path, const abi::Descriptor &descriptor);
+/// Those that the options name, or the embedded ones, or NAME.snnw beside the executable or the
+/// library; with the options' gain.
+Weights loadWeights(const Program &program, const snncc_model_options &options);
 
 /// `path` is for diagnostics.
 Weights verifyWeights(const std::string &path, io::Bytes file, const abi::Descriptor &descriptor);

@@ -1,10 +1,12 @@
 #include "runtime/cpu/CpuDevice.h"
 
 #include "runtime/core/FloatMode.h"
+#include "runtime/core/StateValues.h"
 #include "runtime/cpu/Slots.h"
 #include "runtime/cpu/ThreadPool.h"
 
-#include <limits>
+#include <algorithm>
+#include <cstring>
 
 namespace snncc::cpu {
 namespace {
@@ -28,10 +30,9 @@ public:
   const Slots prepared;
 };
 
-void copyRows(uint8_t *to, size_t toStride, const uint8_t *from, size_t fromStride, size_t rows,
-              size_t rowBytes) {
+void packRows(uint8_t *to, const uint8_t *from, size_t fromStride, size_t rows, size_t rowBytes) {
   for (size_t row = 0; row < rows; ++row)
-    std::memcpy(to + row * toStride, from + row * fromStride, rowBytes);
+    std::memcpy(to + row * rowBytes, from + row * fromStride, rowBytes);
 }
 
 /// A thread takes a sample through the whole window, so that its state stays in that core's cache.
@@ -39,12 +40,13 @@ class CpuExecutor final : public core::Executor {
 public:
   CpuExecutor(const CpuDevice &device, const core::ExecutorOptions &options)
       : device(device), reduction(options.reduction), blockSteps(device.variant.block_steps()),
-        inputBytes(device.program.inputStepBytes()), outputBytes(device.program.outputStepBytes()),
+        inputBytes(device.program.inputStepBytes()),
+        recordedBytes(device.program.outputStepBytes() + device.program.probeStepBytes()),
         states(options.samples, device.variant.state_bytes()),
         summaries(options.samples, device.program.outputElements() * sizeof(double)),
         scratch(options.threads, device.variant.scratch_bytes()),
         stagedInput(options.threads, blockSteps * inputBytes),
-        stagedOutput(options.threads, blockSteps * outputBytes), pool(options.threads) {}
+        stagedOutput(options.threads, blockSteps * recordedBytes), pool(options.threads) {}
 
   std::optional<core::Fault> advance(const core::Work &work) override {
     std::optional<core::Fault> lowest;
@@ -64,9 +66,22 @@ public:
 
   const double *summary(size_t sample) override { return summaryOf(sample); }
 
-  void readState(size_t sample, size_t variable, std::span<float> values) override {
-    std::memcpy(values.data(), states[sample] + device.variant.state_offsets()->Get(variable),
-                values.size_bytes());
+  void restartSummaries(size_t samples) override {
+    for (size_t sample = 0; sample < samples; ++sample)
+      restartSummary(sample);
+  }
+
+  void readState(size_t sample, std::span<float> values) override {
+    core::gatherState(device.program.descriptor(), *device.variant.state_places(), states[sample],
+                      values);
+  }
+
+  void writeState(size_t sample, std::span<const float> values,
+                  std::span<const double> summary) override {
+    resetSample(sample);
+    core::scatterState(device.program.descriptor(), *device.variant.state_places(), values,
+                       states[sample]);
+    std::ranges::copy(summary, summaryOf(sample));
   }
 
   size_t threads() const override { return pool.threads(); }
@@ -76,8 +91,12 @@ private:
 
   void resetSample(size_t sample) {
     device.kernels.reset(device.prepared[0], states[sample]);
+    restartSummary(sample);
+  }
+
+  void restartSummary(size_t sample) {
     std::fill_n(summaryOf(sample), device.program.outputElements(),
-                reduction == abi::Reduction::Max ? -std::numeric_limits<double>::infinity() : 0);
+                core::initialSummary(reduction));
   }
 
   int32_t advanceSample(const core::Work &work, size_t sample, size_t thread) {
@@ -85,23 +104,25 @@ private:
       resetSample(sample);
     // Generated code takes steps that follow each other without a gap.
     const bool stagesInput = work.input.stepStride != inputBytes;
-    const bool stagesOutput = work.output.data && work.output.stepStride != outputBytes;
+    const bool stagesOutput =
+        work.records() && (device.program.hasProbes() || work.output.stepStride != recordedBytes);
+    auto *staged = reinterpret_cast<float *>(stagedOutput[thread]);
 
     for (size_t step = 0; step < work.steps; step += blockSteps) {
       const size_t steps = std::min(blockSteps, work.steps - step);
       const uint8_t *input = work.input.at(sample, step);
-      uint8_t *output = work.output.data ? work.output.at(sample, step) : nullptr;
       if (stagesInput)
-        copyRows(stagedInput[thread], inputBytes, input, work.input.stepStride, steps, inputBytes);
+        packRows(stagedInput[thread], input, work.input.stepStride, steps, inputBytes);
       if (const int32_t fault = device.kernels.advance(
               device.prepared[0], states[sample], scratch[thread],
               stagesInput ? stagedInput[thread] : input, static_cast<int64_t>(steps),
-              reinterpret_cast<float *>(stagesOutput ? stagedOutput[thread] : output),
-              summaryOf(sample), reduction))
+              stagesOutput ? staged : work.output.floatsAt(sample, step), summaryOf(sample),
+              reduction))
         return fault;
-      if (stagesOutput)
-        copyRows(output, work.output.stepStride, stagedOutput[thread], outputBytes, steps,
-                 outputBytes);
+      for (size_t row = 0; stagesOutput && row < steps; ++row)
+        device.program.deliver(staged + row * recordedBytes / sizeof(float),
+                               work.output.floatsAt(sample, step + row),
+                               work.probes.floatsAt(sample, step + row));
     }
     return 0;
   }
@@ -111,7 +132,7 @@ private:
   const size_t blockSteps;
   /// Of one step.
   const size_t inputBytes;
-  const size_t outputBytes;
+  const size_t recordedBytes;
   /// For each sample.
   const Slots states;
   const Slots summaries;

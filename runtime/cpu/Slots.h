@@ -3,7 +3,7 @@
 #include "runtime/abi/Program.h"
 
 #include <algorithm>
-#include <cstring>
+#include <cstdlib>
 #include <memory>
 #include <new>
 
@@ -19,23 +19,26 @@ public:
   Slots(size_t count, size_t bytes)
       : stride((std::max<size_t>(bytes, 1) + kSeparation - 1) / kSeparation * kSeparation) {
     size_t total = 0;
-    if (__builtin_mul_overflow(count, stride, &total))
+    if (__builtin_mul_overflow(count, stride, &total) ||
+        __builtin_add_overflow(total, kSeparation, &total))
       throw std::bad_alloc();
-    memory.reset(static_cast<uint8_t *>(::operator new(total, kAlignment)));
-    std::memset(memory.get(), 0, total);
+    // Large blocks come zeroed from the system, so what is never touched costs nothing.
+    memory.reset(static_cast<uint8_t *>(std::calloc(total, 1)));
+    if (!memory)
+      throw std::bad_alloc();
+    first = memory.get() + -reinterpret_cast<uintptr_t>(memory.get()) % kSeparation;
   }
 
-  uint8_t *operator[](size_t index) const { return memory.get() + index * stride; }
+  uint8_t *operator[](size_t index) const { return first + index * stride; }
 
 private:
-  static constexpr std::align_val_t kAlignment{kSeparation};
-
   struct Deleter {
-    void operator()(uint8_t *start) const { ::operator delete(start, kAlignment); }
+    void operator()(uint8_t *start) const { std::free(start); }
   };
 
   size_t stride;
   std::unique_ptr<uint8_t, Deleter> memory;
+  uint8_t *first = nullptr;
 };
 
 } // namespace snncc::cpu

@@ -1,6 +1,7 @@
 #include "runtime/cuda/CudaDevice.h"
 
 #include "runtime/core/FloatMode.h"
+#include "runtime/core/StateValues.h"
 #include "runtime/cpu/ThreadPool.h"
 #include "runtime/cuda/Rows.h"
 #include "runtime/cuda/Workspace.h"
@@ -30,12 +31,14 @@ public:
         summaries(device.gpu, options.samples, summaryBytes),
         faultWord(device.gpu, 1, sizeof(uint64_t)), workspace(device),
         hostSummaries(options.samples * outputPort.elements),
-        pool(std::min(options.threads, kMostThreads)) {}
+        pool(std::min(options.threads, kMostThreads)) {
+    states.fill(0); // The kernels leave its padding alone, and readState copies that too.
+  }
 
   std::optional<core::Fault> advance(const core::Work &work) override {
     startedSamples = std::max(work.resumedSamples, work.samples);
     hasFreshSummaries = false;
-    const PassSize size = workspace.reserve({work.samples, work.steps}, work.output.data);
+    const PassSize size = workspace.reserve({work.samples, work.steps}, work.records());
     std::optional<core::Fault> lowest;
     for (size_t sample = 0; sample < work.samples && !lowest; sample += size.samples)
       // A later step can still bring a fault in a lower sample.
@@ -58,9 +61,34 @@ public:
     return &hostSummaries[sample * outputPort.elements];
   }
 
-  void readState(size_t sample, size_t variable, std::span<float> values) override {
-    states.download(values.data(), values.size_bytes(),
-                    sample * stateBytes + device.plan().state_offsets()->Get(variable));
+  void restartSummaries(size_t samples) override {
+    hasFreshSummaries = false;
+    std::fill_n(hostSummaries.begin(), samples * outputPort.elements,
+                core::initialSummary(reduction));
+    if (samples > 0)
+      summaries.upload(hostSummaries.data(), samples * summaryBytes);
+  }
+
+  void readState(size_t sample, std::span<float> values) override {
+    if (values.empty())
+      return;
+    std::vector<uint8_t> state(stateBytes);
+    states.download(state.data(), stateBytes, sample * stateBytes);
+    core::gatherState(device.program.descriptor(), *device.plan().state_places(), state.data(),
+                      values);
+  }
+
+  void writeState(size_t sample, std::span<const float> values,
+                  std::span<const double> summary) override {
+    startedSamples = sample + 1;
+    hasFreshSummaries = false;
+    summaries.upload(summary.data(), summaryBytes, sample * summaryBytes);
+    if (values.empty())
+      return;
+    std::vector<uint8_t> state(stateBytes);
+    core::scatterState(device.program.descriptor(), *device.plan().state_places(), values,
+                       state.data());
+    states.upload(state.data(), stateBytes, sample * stateBytes);
   }
 
   size_t threads() const override { return pool.threads(); }
@@ -76,7 +104,7 @@ private:
     fault = std::min(fault, inputFault);
     if (fault != abi::kGpuNoFault)
       return core::Fault{pass.firstSample + (fault >> 32), static_cast<int32_t>(fault)};
-    if (work.output.data)
+    if (work.records())
       downloadOutput(work, pass);
     return std::nullopt;
   }
@@ -91,7 +119,7 @@ private:
             .summaries = summaries.at(pass.firstSample * summaryBytes),
             .scratch = buffers.scratch.at(),
             .input = buffers.input.at(),
-            .output = work.output.data ? buffers.output.at() : 0,
+            .output = work.records() ? buffers.output.at() : 0,
             .fault = faultWord.at(),
             .samples = static_cast<int32_t>(pass.samples),
             .steps = static_cast<int32_t>(pass.steps),
@@ -118,17 +146,18 @@ private:
 
   void downloadOutput(const core::Work &work, const Pass &pass) {
     PassBuffers &buffers = workspace.buffers();
-    const size_t rowBytes = packedOutputBytes(outputPort);
+    const size_t rowBytes = packedOutputBytes(device.program);
     buffers.output.download(buffers.hostOutput.data(), pass.samples * pass.steps * rowBytes);
     forEachRow(pass, [&](size_t row, size_t sample, size_t step) {
-      widenOutput(outputPort, &buffers.hostOutput[row * rowBytes],
-                  reinterpret_cast<float *>(work.output.at(sample, step)));
+      widenOutput(device.program, &buffers.hostOutput[row * rowBytes],
+                  work.output.floatsAt(sample, step), work.probes.floatsAt(sample, step));
     });
   }
 
   /// On all threads. `visit` gets a row's index in the pass, and its sample and step in the window.
   void forEachRow(const Pass &pass, const auto &visit) {
     pool.run(pass.samples, [&](size_t /*thread*/, size_t first, size_t end) {
+      const core::StandardFloatMode floatMode;
       for (size_t sample = first; sample < end; ++sample)
         for (size_t step = 0; step < pass.steps; ++step)
           visit(sample * pass.steps + step, pass.firstSample + sample, pass.firstStep + step);

@@ -71,8 +71,8 @@ public:
   Address at(size_t offset = 0) const { return start + offset; }
 
   void fill(uint8_t byte) const { gpu.check(gpu.driver.fill, start, byte, size); }
-  void upload(const void *from, size_t count) const {
-    gpu.check(gpu.driver.copyToDevice, start, from, count);
+  void upload(const void *from, size_t count, size_t offset = 0) const {
+    gpu.check(gpu.driver.copyToDevice, at(offset), from, count);
   }
   void download(void *to, size_t count, size_t offset = 0) const {
     gpu.check(gpu.driver.copyToHost, to, at(offset), count);

@@ -2,6 +2,7 @@
 
 #include "runtime/abi/GpuKernels.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -34,6 +35,10 @@ bool packSpikes(const uint8_t *from, size_t count, uint8_t *to) {
   return (seen & ~kLowBits) == 0;
 }
 
+bool givesBytes(const core::Program &program) {
+  return program.description().output->kind == SNNCC_KIND_SPIKES && !program.hasProbes();
+}
+
 } // namespace
 
 size_t packedInputBytes(const snncc_port &input) {
@@ -44,8 +49,9 @@ size_t packedInputBytes(const snncc_port &input) {
   return groups * abi::kGpuInputGroup * bits / 8;
 }
 
-size_t packedOutputBytes(const snncc_port &output) {
-  return output.elements * (output.kind == SNNCC_KIND_SPIKES ? 1 : sizeof(float));
+size_t packedOutputBytes(const core::Program &program) {
+  return givesBytes(program) ? program.outputElements()
+                             : program.outputStepBytes() + program.probeStepBytes();
 }
 
 bool packInput(const snncc_port &input, const uint8_t *from, uint8_t *to) {
@@ -55,13 +61,11 @@ bool packInput(const snncc_port &input, const uint8_t *from, uint8_t *to) {
   return true;
 }
 
-void widenOutput(const snncc_port &output, const uint8_t *from, float *to) {
-  if (output.kind != SNNCC_KIND_SPIKES) {
-    std::memcpy(to, from, packedOutputBytes(output));
-    return;
-  }
-  for (size_t i = 0; i < output.elements; ++i)
-    to[i] = from[i];
+void widenOutput(const core::Program &program, const uint8_t *from, float *output, float *probes) {
+  if (givesBytes(program))
+    std::copy_n(from, program.outputElements(), output);
+  else
+    program.deliver(reinterpret_cast<const float *>(from), output, probes);
 }
 
 } // namespace snncc::cuda

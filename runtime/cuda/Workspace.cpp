@@ -12,7 +12,7 @@ struct RowSize {
   RowSize(const CudaDevice &device, bool hasOutput)
       : scratch(device.plan().scratch_bytes_per_row()),
         input(packedInputBytes(*device.program.description().input)),
-        output(hasOutput ? packedOutputBytes(*device.program.description().output) : 0) {}
+        output(hasOutput ? packedOutputBytes(device.program) : 0) {}
 
   size_t scratch;
   size_t input;

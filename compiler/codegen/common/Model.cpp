@@ -31,15 +31,11 @@ SmallVector<snn::CellOp> countingCells(snn::ModelOp model) {
   });
 }
 
-std::vector<int64_t> stateOffsets(snn::ModelOp model, function_ref<Slot(snn::CellOp)> slotOf) {
-  std::vector<int64_t> offsets;
-  for (const snn::CellOp cell : cellsOf(model)) {
-    const Slot slot = slotOf(cell);
-    const int64_t variables = slot.shape.front();
-    for (int64_t variable = 0; variable < variables; ++variable)
-      offsets.push_back(slot.offset + variable * slot.bytes() / variables);
-  }
-  return offsets;
+int64_t recordedSizeOf(snn::ScanOp scan) {
+  int64_t size = 0;
+  for (const Value frame : scan.getYield().getOutputs())
+    size += snn::frameTypeOf(frame).getSize();
+  return size;
 }
 
 DenseMap<Value, Array> weightArrays(snn::ModelOp model, Expr arrays) {

@@ -12,14 +12,13 @@ mlir::Value storedAs(snn::ScanOp scan, mlir::Value frame);
 /// The values in one step of all of a gather's inputs.
 int64_t inputSizeOf(snn::GatherOp gather);
 
-/// Every cell, in the order of the descriptor's state variables.
 llvm::SmallVector<snn::CellOp> cellsOf(snn::ModelOp model);
 
 /// The cells that give counts, which can overflow. A fault code holds an index into them.
 llvm::SmallVector<snn::CellOp> countingCells(snn::ModelOp model);
 
-/// Where each state variable lies, given each cell's slot of [variable][neuron].
-std::vector<int64_t> stateOffsets(snn::ModelOp model, llvm::function_ref<Slot(snn::CellOp)> slotOf);
+/// The values in one step of the output and the probes together.
+int64_t recordedSizeOf(snn::ScanOp scan);
 
 /// Each parameter's flat array in the weight file, from the first argument of an `abi::Prepare`.
 llvm::DenseMap<mlir::Value, Array> weightArrays(snn::ModelOp model, Expr arrays);

@@ -1,6 +1,7 @@
 #include "compiler/codegen/Kernels.h"
 #include "compiler/codegen/Passes.h"
 #include "compiler/codegen/common/Model.h"
+#include "compiler/codegen/common/State.h"
 #include "compiler/codegen/cpu/Layers.h"
 #include "compiler/codegen/cpu/Legality.h"
 #include "compiler/codegen/cpu/Ports.h"
@@ -56,7 +57,7 @@ Expr emitAdvance(snn::ModelOp model, const Buffers &buffers, const AdvanceArgume
         [&](auto op) { layers.emit(op); });
 
   const Value output = scan.getYield().getOutputs().front();
-  writeOutput(buffers, output, call.output, call.steps);
+  writeOutputs(buffers, scan, call.output, call.steps);
   summarizeOutput(buffers, output, call.summary, call.reduction, call.steps);
   keepCarriedFrames(buffers, call.steps);
   const Expr fault = layers.fault();
@@ -70,6 +71,20 @@ LogicalResult checkScheduled(snn::ModelOp model) {
   const WalkResult walk =
       scan.walk([](snn::LayerOp layer) -> WalkResult { return verifySchedule(layer); });
   return failure(walk.wasInterrupted());
+}
+
+std::vector<abi::StatePlace> locateState(snn::ModelOp model, const Storage &storage) {
+  const auto carried = [&](Value frame) {
+    const Slot &kept = storage.frame(frame).slots->kept;
+    const bool isMask = snn::frameTypeOf(frame).getKind() == snn::ValueKind::Spikes;
+    return plainPlace(kept.offset, isMask ? 1 : kept.element.getIntOrFloatBitWidth());
+  };
+  const auto delayLine = [&](snn::GatherOp gather) {
+    const Slot &values = storage.workspace(gather);
+    return ringPlace(values, abi::Ring::Backward, values.shape.front() - 1);
+  };
+  return statePlaces(
+      model, {[&](snn::CellOp cell) { return storage.variables(cell); }, carried, delayLine});
 }
 
 void lower(snn::ModelOp model) {
@@ -96,7 +111,7 @@ void lower(snn::ModelOp model) {
 
   KernelSizes{storage.prepared.bytes(), storage.state.bytes(), storage.scratch.bytes(),
               static_cast<int64_t>(*model.getOnlyScan().getBlockSteps()),
-              stateOffsets(model, [&](snn::CellOp cell) { return storage.variables(cell); })}
+              locateState(model, storage)}
       .attachTo(module);
   model.erase();
 }

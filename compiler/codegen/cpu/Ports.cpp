@@ -1,6 +1,7 @@
 #include "compiler/codegen/cpu/Ports.h"
 
 #include "compiler/codegen/common/Elementwise.h"
+#include "compiler/codegen/common/Model.h"
 #include "compiler/codegen/cpu/EventLists.h"
 
 using namespace mlir;
@@ -35,15 +36,19 @@ Expr readInput(const Buffers &buffers, Value frame, Expr input, Expr steps) {
   return any(spikeBits.get() > 1);
 }
 
-void writeOutput(const Buffers &buffers, Value frame, Expr output, Expr steps) {
+void writeOutputs(const Buffers &buffers, snn::ScanOp scan, Expr output, Expr steps) {
   Code &code = steps.code();
-  const int64_t size = snn::frameTypeOf(frame).getSize();
-  const Array target(output, code.f32(), size);
+  const Array target(output, code.f32(), recordedSizeOf(scan));
   code.loop(select(target.isNull(), steps.like(0), steps), [&](Expr step) {
-    code.loopInStrips(size, kLanes, [&](Expr neuron, int64_t width) {
-      const Expr values = toOutput(FrameRow::at(buffers, frame, step).load(neuron));
-      target[step][neuron].store(values.slice(0, width));
-    });
+    int64_t first = 0;
+    for (const Value frame : scan.getYield().getOutputs()) {
+      const int64_t size = snn::frameTypeOf(frame).getSize();
+      code.loopInStrips(size, kLanes, [&](Expr neuron, int64_t width) {
+        const Expr values = toOutput(FrameRow::at(buffers, frame, step).load(neuron));
+        target[step][first][neuron].store(values.slice(0, width));
+      });
+      first += size;
+    }
   });
 }
 

@@ -8,8 +8,8 @@ namespace snncc::cpu {
 /// Stores `input` as `frame`, and returns whether it held a value that its kind excludes.
 Expr readInput(const Buffers &buffers, mlir::Value frame, Expr input, Expr steps);
 
-/// Writes each step of `frame` to `output`, unless that is null.
-void writeOutput(const Buffers &buffers, mlir::Value frame, Expr output, Expr steps);
+/// Writes each step of the scan's output and probes to `output`, unless that is null.
+void writeOutputs(const Buffers &buffers, snn::ScanOp scan, Expr output, Expr steps);
 
 /// Folds each step of `frame` into `summary`.
 void summarizeOutput(const Buffers &buffers, mlir::Value frame, Expr summary, Expr reduction,

@@ -86,6 +86,7 @@ private:
 
     for (const Owned<Readout> &readout : readouts)
       code.when(readout.isOwned, [&] { readout.work.take(firstStep, steps, readout.sample); });
+    recordProbes(firstStep, steps);
     barrier(code);
     // The barrier after the next input also orders these stores before their readers.
     if (!space.storage.carriedFrames().empty()) {
@@ -97,6 +98,16 @@ private:
       if (space.storage.frame(input).kept)
         barrier(code);
     }
+  }
+
+  void recordProbes(Expr firstStep, Expr steps) {
+    const ValueRange outputs = scan.getYield().getOutputs();
+    for (size_t index = 1; index < outputs.size(); ++index)
+      forEachPart(code.int32(0), select(isRecording(space), steps, steps.like(0)),
+                  snn::frameTypeOf(outputs[index]).getSize(), [&](Expr row, Expr neuron) {
+                    recordProbe(space, index, firstSample + row % tiling.samples,
+                                firstStep + row / tiling.samples, row, neuron);
+                  });
   }
 
   void finish() {

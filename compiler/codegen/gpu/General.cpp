@@ -51,6 +51,7 @@ public:
     loop = 0;
 
     emitOutput(scan.getYield().getOutputs().front());
+    emitProbes(scan.getYield().getOutputs());
     emitCarries("keep",
                 [](const Workspace &space, const FrameLayout &layout, Expr sample, Expr index) {
                   const Array last = space.allRowsOf(layout).bytes(space.row(space.steps, sample));
@@ -206,6 +207,17 @@ private:
              readout.take(code.int32(0), space.steps, share.first);
              readout.finish();
            });
+  }
+
+  void emitProbes(ValueRange outputs) {
+    for (size_t index = 1; index < outputs.size(); ++index)
+      rowKernel("probe", 1, snn::frameTypeOf(outputs[index]).getSize(),
+                [&](const Workspace &space, const Share &share) {
+                  code.when(isRecording(space), [&] {
+                    recordProbe(space, index, share.first % space.samples,
+                                share.first / space.samples, share.first, share.part);
+                  });
+                });
   }
 
   Code &code;

@@ -1,5 +1,6 @@
 #include "compiler/codegen/Passes.h"
 #include "compiler/codegen/common/Model.h"
+#include "compiler/codegen/common/State.h"
 #include "compiler/codegen/gpu/Intrinsics.h"
 #include "compiler/codegen/gpu/Schedules.h"
 #include "compiler/codegen/gpu/Target.h"
@@ -16,6 +17,22 @@ namespace snncc {
 #include "compiler/codegen/Passes.h.inc"
 
 namespace {
+
+std::vector<abi::StatePlace> locateState(snn::ModelOp model, const gpu::Storage &storage) {
+  const auto carried = [&](Value frame) {
+    const gpu::FrameLayout &layout = storage.frame(frame);
+    abi::StatePlace place = plainPlace(layout.kept.offset, layout.type.isReal() ? 32 : 8);
+    if (layout.planes == 2)
+      place.mutate_high_offset(layout.kept.offset + layout.planeBytes);
+    return place;
+  };
+  const auto delayLine = [&](snn::GatherOp gather) {
+    return ringPlace(storage.variables(gather), abi::Ring::Forward,
+                     gather.getHistory() * inputSizeOf(gather));
+  };
+  return statePlaces(
+      model, {[&](snn::CellOp cell) { return storage.variables(cell); }, carried, delayLine});
+}
 
 void lower(snn::ModelOp model) {
   auto module = model->getParentOfType<ModuleOp>();
@@ -36,7 +53,7 @@ void lower(snn::ModelOp model) {
 
   KernelSizes{storage.prepared.bytes(), storage.state.bytes(),
               scan.getFusion() ? 0 : storage.bytesPerRow(), /*blockSteps=*/0,
-              stateOffsets(model, [&](snn::CellOp cell) { return storage.variables(cell); })}
+              locateState(model, storage)}
       .attachTo(module);
   model.erase();
 }

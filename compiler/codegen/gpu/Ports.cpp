@@ -1,6 +1,7 @@
 #include "compiler/codegen/gpu/Ports.h"
 
 #include "compiler/codegen/common/Elementwise.h"
+#include "compiler/codegen/common/Model.h"
 #include "runtime/abi/GpuKernels.h"
 
 using namespace mlir;
@@ -20,6 +21,16 @@ Expr spreadBits(Expr bits) {
 /// Where a step of a sample is in the input and in the output.
 Expr portRow(const Workspace &space, Expr sample, Expr step) {
   return sample * space.arguments.steps + step;
+}
+
+/// [row][value]. Spikes take a byte each, unless probes share their rows.
+Array recordedRows(const Workspace &space) {
+  snn::ScanOp scan = space.storage.getScan();
+  const Value output = scan.getYield().getOutputs().front();
+  const bool isBytes =
+      snn::frameTypeOf(output).getKind() == snn::ValueKind::Spikes && !scan.getProbes();
+  return {space.arguments.output, isBytes ? space.code().i8() : space.code().f32(),
+          recordedSizeOf(scan)};
 }
 
 Expr initialSummary(const Workspace &space) {
@@ -53,6 +64,18 @@ void unpackInput(const Workspace &space, Value input, Expr sample, Expr step, Ex
     storeVector(target, group * vectors + index, loadVector(values, group * vectors + index));
 }
 
+void recordProbe(const Workspace &space, size_t index, Expr sample, Expr step, Expr row,
+                 Expr neuron) {
+  const ValueRange frames = space.storage.getScan().getYield().getOutputs();
+  int64_t first = 0;
+  for (const Value before : frames.take_front(index))
+    first += snn::frameTypeOf(before).getSize();
+  recordedRows(space)[portRow(space, sample, step)][first][neuron].store(
+      toOutput(space.rowsOf(frames[index]).load(row, neuron)));
+}
+
+Expr isRecording(const Workspace &space) { return recordedRows(space).isNull() == 0; }
+
 Readout::Readout(const Workspace &space, Value output, Expr sample, Expr neuron)
     : space(space), output(output), sample(sample), neuron(neuron), summary(initialSummary(space)) {
   space.code().when(space.isResumed(sample), [&] { summary.set(stored().load()); });
@@ -69,12 +92,11 @@ void Readout::take(Expr firstStep, Expr steps, Expr firstRow) const {
     });
   });
 
-  const bool isSpikes = snn::frameTypeOf(output).getKind() == snn::ValueKind::Spikes;
-  const Array target(space.arguments.output, isSpikes ? code.i8() : code.f32(), size());
+  const Array target = recordedRows(space);
   code.loop(select(target.isNull(), steps.like(0), steps), [&](Expr step) {
     const Expr value = valueAt(step);
-    target[portRow(space, sample, firstStep + step)][neuron].store(isSpikes ? value.to(code.i8())
-                                                                            : toOutput(value));
+    target[portRow(space, sample, firstStep + step)][neuron].store(
+        target.elementType().isF32() ? toOutput(value) : value.to(code.i8()));
   });
 }
 

@@ -13,6 +13,13 @@ int64_t inputGroupsOf(mlir::Value input);
 void unpackInput(const Workspace &space, mlir::Value input, Expr sample, Expr step, Expr row,
                  Expr group);
 
+/// Writes one value of a probed frame, in the place of the scan's `index`-th output.
+void recordProbe(const Workspace &space, size_t index, Expr sample, Expr step, Expr row,
+                 Expr neuron);
+
+/// Whether the caller wants each step's output and probes.
+Expr isRecording(const Workspace &space);
+
 /// One element of one sample's output, with its summary in a thread's registers.
 class Readout {
 public:

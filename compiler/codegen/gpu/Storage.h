@@ -41,6 +41,7 @@ class Storage {
 public:
   explicit Storage(snn::ScanOp scan);
 
+  snn::ScanOp getScan() const { return scan; }
   mlir::MLIRContext *context() const { return scan.getContext(); }
 
   const FrameLayout &frame(mlir::Value value) const;

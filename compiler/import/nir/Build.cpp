@@ -122,8 +122,21 @@ private:
       return;
     Layer layer = layerOf(node.id);
     signals[node.id] = layer.build(addInputs(layer, node.inputs));
+    label(node.id, layer.getLocation());
     if (previousFrames[node.id])
       carry(node.id);
+  }
+
+  /// Tells `--probe` what the node gives, where the op that makes it has no name to do so.
+  void label(NodeId id, Location own) {
+    const Node &node = graph.nodes[id];
+    Operation *op = signals[id].frame.getDefiningOp();
+    const bool isLate = previousFrames[id] && node.isSpiking() && conventions[id].outputDelay;
+    const bool isNameless = op && op->getLoc() == own && !op->hasAttr("name");
+    if (isLate || (isNameless && node.type != NodeType::Output))
+      op->setAttr(snn::kLabelName,
+                  snn::LabelAttr::get(&context, StringAttr::get(&context, node.name),
+                                      static_cast<int64_t>(signals[id].divisor), isLate));
   }
 
   void carry(NodeId id) {

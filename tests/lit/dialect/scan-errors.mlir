@@ -101,3 +101,18 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   }
   snn.return %out : <2 x f32>
 }
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  // expected-error @below {{needs a probe for each output after the first}}
+  %out = snn.scan (%x = %in : <2 x f32>) probes [#snn.probe<shape = [2]>] -> <2 x f32> {
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+// expected-error @below {{a label's divisor must be positive}}
+module attributes {snn.label = #snn.label<name = "pool", divisor = 0>} {}

@@ -31,10 +31,15 @@ public:
       return core::Fault{0, abi::kFaultFirstLayer};
     return real->advance(work);
   }
-  void readState(size_t sample, size_t variable, std::span<float> values) override {
-    real->readState(sample, variable, values);
+  void readState(size_t sample, std::span<float> values) override {
+    real->readState(sample, values);
     values.back() = flaws.state(sample, values.back());
   }
+  void writeState(size_t sample, std::span<const float> values,
+                  std::span<const double> summary) override {
+    real->writeState(sample, values, summary);
+  }
+  void restartSummaries(size_t samples) override { real->restartSummaries(samples); }
   const double *summary(size_t sample) override { return real->summary(sample); }
   size_t threads() const override { return 1; }
 

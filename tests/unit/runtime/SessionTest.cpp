@@ -1,71 +1,13 @@
-#include "runtime/include/snncc.h"
 #include "tests/unit/runtime/AllocationCounter.h"
-#include "tests/unit/Files.h"
-#include "tests/unit/runtime/ToyProgram.h"
+#include "tests/unit/runtime/ToySession.h"
 
 #include <bit>
 #include <cfenv>
 #include <cmath>
-#include <random>
 #include <thread>
 
 namespace snncc::test {
 namespace {
-
-using Floats = std::vector<float>;
-using Spikes = std::vector<uint8_t>;
-
-/// Outlives its model's handle and its weight file, as any session may.
-class Session {
-public:
-  explicit Session(snncc_session_options options = {}, const ToyWeights &weights = {}) {
-    const Folder folder;
-    const std::string path = folder.write("toy.snnw", weights.serialize());
-    const snncc_model_options modelOptions{.size = sizeof(modelOptions),
-                                           .weights_path = path.c_str()};
-    snncc_model *model = nullptr;
-    REQUIRE(snncc_model_load(&modelOptions, &model) == SNNCC_OK);
-    options.size = sizeof(options);
-    created = snncc_session_create(model, &options, &handle);
-    snncc_model_release(model);
-  }
-  Session(const Session &) = delete;
-  ~Session() { snncc_session_release(handle); }
-
-  snncc_status advance(snncc_window window) const {
-    window.size = sizeof(window);
-    return snncc_session_advance(handle, &window);
-  }
-
-  /// Gives the output of every step.
-  Floats run(size_t samples, const Spikes &spikes) const {
-    const size_t steps = spikes.size() / kToyInputs / samples;
-    Floats output(samples * steps * kToyOutputs);
-    REQUIRE(advance({.samples = samples,
-                     .steps = steps,
-                     .input = spikes.data(),
-                     .output = output.data()}) == SNNCC_OK);
-    return output;
-  }
-
-  Floats read(size_t samples) const {
-    Floats readouts(samples * kToyOutputs);
-    REQUIRE(snncc_session_read(handle, samples, readouts.data()) == SNNCC_OK);
-    return readouts;
-  }
-
-  snncc_status created;
-  snncc_session *handle = nullptr;
-};
-
-/// At most one spike a step, so that nothing overflows.
-Spikes randomSpikes(size_t steps) {
-  std::mt19937 random(steps);
-  Spikes spikes(steps * kToyInputs);
-  for (size_t step = 0; step < steps; ++step)
-    spikes[step * kToyInputs + random() % kToyInputs] = random() % 2;
-  return spikes;
-}
 
 TEST_CASE("session: each readout summarises the steps since the reset") {
   const auto [readout, expected] = GENERATE(table<size_t, Floats>({
@@ -80,6 +22,23 @@ TEST_CASE("session: each readout summarises the steps since the reset") {
   CHECK(session.run(1, {1, 0, 0, 0, 0, 0}) == Floats{1, -1, 0.5, -0.5});
   CHECK(session.run(1, {0, 0, 0}) == Floats{0.25, -0.25});
   CHECK(session.read(1) == expected);
+}
+
+TEST_CASE("session: a restarted readout covers the steps since, and the neurons go on") {
+  const auto [readout, expected] = GENERATE(table<size_t, Floats>({
+      {SNNCC_READOUT_MEAN, {0.375, -0.375}},
+      {SNNCC_READOUT_MAX, {0.5, -0.25}},
+  }));
+  const Session session({.readout = readout});
+  session.run(1, {1, 0, 0});
+  REQUIRE(snncc_session_restart_readout(session.handle) == SNNCC_OK);
+  Floats unread(2);
+  CHECK(snncc_session_read(session.handle, 1, unread.data()) == SNNCC_ERROR_ARGUMENT);
+  session.run(1, Spikes(6));
+  CHECK(session.read(1) == expected);
+  CHECK(snncc_session_steps(session.handle, 0) == 3);
+  CHECK(snncc_session_readout_steps(session.handle, 0) == 2);
+  CHECK(snncc_session_steps(session.handle, 1) == 0);
 }
 
 TEST_CASE("session: threads and chunks change no bit") {
@@ -224,6 +183,9 @@ TEST_CASE("session: misuse is refused and does no harm") {
                          .input = spikes.data(),
                          .output = output.data(),
                          .output_step_stride = 9}) == SNNCC_ERROR_ARGUMENT);
+  CHECK(session.advance(
+            {.samples = 1, .steps = 1, .input = spikes.data(), .probes = output.data()}) ==
+        SNNCC_ERROR_ARGUMENT);
   CHECK(session.run(1, {1, 0, 0}) == Floats{1, -1});
 }
 

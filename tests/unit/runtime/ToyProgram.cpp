@@ -58,28 +58,29 @@ flatbuffers::Offset<abi::GpuProgram> addGpuProgram(flatbuffers::FlatBufferBuilde
   const std::vector launches{abi::CreateGpuLaunchDirect(builder, "toy", 32, code.sharedBytes,
                                                         abi::Extent::Samples, 1, kToyOutputs)};
   const std::vector stages{abi::CreateGpuStageDirect(builder, false, &launches)};
-  const std::vector<uint64_t> stateOffsets{0};
-  return abi::CreateGpuProgramDirect(
-      builder, &code.sms, ToyGpuCode::ptxWith("toy").c_str(), code.ptxSm, 50, &cubins, "fused",
-      true, sizeof(Matrix), sizeof(State), &stateOffsets, code.scratchBytesPerRow, &stages);
+  const std::vector<abi::StatePlace> places{{0, 32, abi::Ring::None, 0, 0}};
+  return abi::CreateGpuProgramDirect(builder, &code.sms, ToyGpuCode::ptxWith("toy").c_str(),
+                                     code.ptxSm, 50, &cubins, "fused", true, sizeof(Matrix),
+                                     sizeof(State), &places, code.scratchBytesPerRow, &stages);
 }
 
 flatbuffers::DetachedBuffer describe(const std::vector<ToyGpuCode> &gpuCode) {
   flatbuffers::FlatBufferBuilder builder;
-  const std::vector<uint64_t> stateOffsets{0};
+  const std::vector<abi::StatePlace> places{{0, 32, abi::Ring::None, 0, 0}};
   const auto port = [&](abi::ValueKind kind, const std::vector<uint64_t> &shape) {
     return abi::CreatePortDirect(builder, kind, &shape);
   };
   const auto variant = [&](const char *name, abi::CpuFeatures features) {
     return abi::CreateCpuVariantDirect(builder, name, features, sizeof(Matrix), sizeof(State), 0,
-                                       kBlockSteps, &stateOffsets);
+                                       kBlockSteps, &places);
   };
   const std::vector arrays{
       abi::CreateArraySlot(builder, abi::ElementType::Float32, kToyInputs * kToyOutputs)};
   const std::vector layers{builder.CreateString("first"), builder.CreateString("hidden")};
   const std::vector variants{variant("baseline", abi::CpuFeatures::NONE),
                              variant("avx2", abi::CpuFeatures::Avx2 | abi::CpuFeatures::Fma)};
-  const std::vector variables{abi::CreateStateVariableDirect(builder, "hidden", "v", kToyOutputs)};
+  const std::vector variables{
+      abi::CreateStatePartDirect(builder, "state 'v' of layer 'hidden'", kToyOutputs, 1)};
   std::vector<flatbuffers::Offset<abi::GpuProgram>> gpuPrograms;
   gpuPrograms.reserve(gpuCode.size());
   for (const ToyGpuCode &code : gpuCode)

@@ -1,0 +1,40 @@
+// What a sample keeps between steps. Each back end says where it keeps that, so that the runtime
+// can move a state from one to another.
+#pragma once
+
+#include "compiler/codegen/common/Memory.h"
+#include "dialect/Ops.h"
+#include "runtime/abi/gpu_generated.h"
+
+namespace snncc {
+
+struct StateVisitor {
+  llvm::function_ref<void(snn::CellOp, size_t variable)> variable;
+  llvm::function_ref<void(mlir::Value carried)> carried;
+  /// A gather with a history.
+  llvm::function_ref<void(snn::GatherOp)> delayLine;
+};
+
+/// In the order of the descriptor's state parts.
+void visitState(snn::ModelOp model, const StateVisitor &visitor);
+
+struct StateLocator {
+  /// [variable][neuron].
+  llvm::function_ref<Slot(snn::CellOp)> variables;
+  llvm::function_ref<abi::StatePlace(mlir::Value carried)> carried;
+  llvm::function_ref<abi::StatePlace(snn::GatherOp)> delayLine;
+};
+
+std::vector<abi::StatePlace> statePlaces(snn::ModelOp model, const StateLocator &locator);
+
+/// Of values that follow each other.
+inline abi::StatePlace plainPlace(int64_t offset, uint32_t bits) {
+  return {static_cast<uint64_t>(offset), bits, abi::Ring::None, 0, 0};
+}
+
+/// Of a ring of 32-bit values, whose cursor follows so many of them.
+inline abi::StatePlace ringPlace(const Slot &slot, abi::Ring ring, int64_t cursor) {
+  return {static_cast<uint64_t>(slot.offset), 32, ring, slot.offset + cursor * sizeof(int32_t), 0};
+}
+
+} // namespace snncc

@@ -1,0 +1,187 @@
+// The bytes are little-endian, and without gaps:
+//
+//     a Header
+//     for each sample: uint64 steps, uint64 steps of the readout, f64 summary[], f32 values[]
+//     if events are pending: f32 input[]
+//     the CRC-32 of all that
+//
+// Every later release must read this format. One that needs more raises the version.
+#include "runtime/core/SavedState.h"
+
+#include "runtime/core/Error.h"
+#include "runtime/io/Text.h"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace snncc::core {
+namespace {
+
+using io::concat;
+
+constexpr std::array kMagic{'S', 'N', 'N', 'S'};
+constexpr uint32_t kVersion = 1;
+
+/// Far beyond any run, and far enough from wrapping around.
+constexpr uint64_t kMostSteps = uint64_t{1} << 62;
+
+struct Header {
+  std::array<char, 4> magic;
+  uint32_t version;
+  uint64_t bytes;
+  uint64_t signature;
+  uint64_t samples;
+  uint64_t reduction;
+  int64_t stepNanoseconds;
+  uint64_t lateEvents;
+  uint64_t pendingEvents;
+};
+static_assert(sizeof(Header) == 64 && std::endian::native == std::endian::little);
+
+using Checksum = uint32_t;
+
+Checksum checksumOf(std::span<const uint8_t> bytes) {
+  return static_cast<Checksum>(crc32_z(0, bytes.data(), bytes.size() - sizeof(Checksum)));
+}
+
+struct Writer {
+  template <typename T> void put(const T &value) { putAll(std::span(&value, 1)); }
+  template <typename T> void putAll(std::span<const T> values) {
+    next = std::copy_n(reinterpret_cast<const uint8_t *>(values.data()), values.size_bytes(), next);
+  }
+
+  uint8_t *next;
+};
+
+struct Reader {
+  template <typename T> T get() { return getAll<T>(1).front(); }
+  template <typename T> std::vector<T> getAll(size_t count) {
+    std::vector<T> values(count);
+    std::copy_n(next, count * sizeof(T), reinterpret_cast<uint8_t *>(values.data()));
+    next += count * sizeof(T);
+    return values;
+  }
+
+  const uint8_t *next;
+};
+
+Error refusal(const Program &program, std::string_view cause, std::string_view note) {
+  return {SNNCC_ERROR_STATE, program.name(), cause, note};
+}
+
+Error damaged(const Program &program, std::string_view detail) {
+  return refusal(program, concat("the saved state is damaged: ", detail),
+                 "use another copy of it, or start afresh");
+}
+
+Header checkedHeader(const Program &program, std::span<const uint8_t> bytes) {
+  if (!std::ranges::equal(bytes.first(std::min(bytes.size(), kMagic.size())),
+                          std::span(kMagic).first(std::min(bytes.size(), kMagic.size()))))
+    throw refusal(program, "this is not a saved state",
+                  "give what --save-state or snncc_session_save wrote");
+  if (bytes.size() < sizeof(Header) + sizeof(Checksum))
+    throw damaged(program, "it is cut short");
+  const auto header = Reader{bytes.data()}.get<Header>();
+  const bool isIntact =
+      checksumOf(bytes) == Reader{bytes.last(sizeof(Checksum)).data()}.get<Checksum>();
+  // The version comes first, because a newer format may have another checksum.
+  if (header.version > kVersion)
+    throw refusal(program,
+                  concat("the saved state ", isIntact ? "" : "is damaged, or ",
+                         "has format version ", header.version,
+                         ", which is newer than this program's ", kVersion),
+                  "compile the program again with the snncc of the one that saved it");
+  if (header.bytes != bytes.size())
+    throw damaged(program, concat("it has ", bytes.size(), " bytes, not ", header.bytes));
+  if (!isIntact)
+    throw damaged(program, "its checksum does not match");
+  if (header.signature != program.description().signature)
+    throw refusal(program,
+                  "the saved state belongs to another model, with a different structure or number "
+                  "formats",
+                  "resume with the program that saved it, or start afresh");
+  if (header.version == 0 || header.reduction > static_cast<uint64_t>(abi::Reduction::Last) ||
+      header.stepNanoseconds < 0 || (header.pendingEvents && !header.stepNanoseconds) ||
+      header.samples > bytes.size() ||
+      SavedState::encodedSize(program, header.samples, header.pendingEvents) != bytes.size())
+    throw damaged(program, "its header contradicts itself");
+  return header;
+}
+
+void checkCounts(const Program &program, std::span<const float> values, float largest,
+                 std::string_view what) {
+  for (const float value : values)
+    if (!(value >= 0 && value <= largest && value == std::floor(value)))
+      throw damaged(program,
+                    concat(what, " holds ", value, ", not a whole number from 0 to ", largest));
+}
+
+SavedSample readSample(const Program &program, Reader &reader) {
+  SavedSample sample{reader.get<uint64_t>(), reader.get<uint64_t>(),
+                     reader.getAll<double>(program.outputElements()),
+                     reader.getAll<float>(program.description().state_count)};
+  if (sample.steps == 0 || sample.steps > kMostSteps || sample.readoutSteps > sample.steps)
+    throw damaged(program, "its counts of steps are impossible");
+  for (const abi::StatePart *part : *program.descriptor().state_parts())
+    if (part->largest())
+      checkCounts(program,
+                  std::span(sample.values).subspan(part->first(), part->rows() * part->elements()),
+                  static_cast<float>(part->largest()), part->description()->string_view());
+  return sample;
+}
+
+} // namespace
+
+SavedState SavedState::decode(const Program &program, std::span<const uint8_t> bytes) {
+  const Header header = checkedHeader(program, bytes);
+  SavedState state{.reduction = static_cast<abi::Reduction>(header.reduction),
+                   .events = {header.stepNanoseconds, header.lateEvents, header.pendingEvents, {}}};
+  Reader reader{bytes.data() + sizeof(Header)};
+  while (state.samples.size() < header.samples)
+    state.samples.push_back(readSample(program, reader));
+  if (header.pendingEvents) {
+    const snncc_port &input = *program.description().input;
+    state.events.input = reader.getAll<float>(input.elements);
+    checkCounts(program, state.events.input,
+                input.kind == SNNCC_KIND_SPIKES   ? 1
+                : input.kind == SNNCC_KIND_COUNTS ? UINT8_MAX
+                                                  : 0x1p24F,
+                "the step in progress");
+  }
+  return state;
+}
+
+size_t SavedState::encodedSize(const Program &program, size_t samples, bool hasPendingEvents) {
+  const snncc_description &description = program.description();
+  const size_t sampleBytes = 2 * sizeof(uint64_t) + description.output->elements * sizeof(double) +
+                             description.state_count * sizeof(float);
+  return sizeof(Header) + samples * sampleBytes +
+         (hasPendingEvents ? description.input->elements * sizeof(float) : 0) + sizeof(Checksum);
+}
+
+void SavedState::encode(const Program &program, std::span<uint8_t> bytes) const {
+  Writer writer{bytes.data()};
+  writer.put(Header{.magic = kMagic,
+                    .version = kVersion,
+                    .bytes = bytes.size(),
+                    .signature = program.description().signature,
+                    .samples = samples.size(),
+                    .reduction = static_cast<uint64_t>(reduction),
+                    .stepNanoseconds = events.stepNanoseconds,
+                    .lateEvents = events.late,
+                    .pendingEvents = events.pending});
+  for (const SavedSample &sample : samples) {
+    writer.put(sample.steps);
+    writer.put(sample.readoutSteps);
+    writer.putAll<double>(sample.summary);
+    writer.putAll<float>(sample.values);
+  }
+  writer.putAll<float>(events.input);
+  writer.put(checksumOf(bytes));
+}
+
+} // namespace snncc::core

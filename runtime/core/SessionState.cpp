@@ -1,0 +1,87 @@
+// The part of a session that saves and restores it.
+#include "runtime/core/FloatMode.h"
+#include "runtime/core/Session.h"
+#include "runtime/io/Text.h"
+
+#include <algorithm>
+
+namespace snncc::core {
+namespace {
+
+using io::concat;
+
+const char *nameOf(abi::Reduction reduction) {
+  return reduction == abi::Reduction::Sum   ? "sum or mean"
+         : reduction == abi::Reduction::Max ? "max"
+                                            : "last";
+}
+
+std::string describeStep(int64_t nanoseconds) {
+  return io::Binning{.stepNanoseconds = nanoseconds}.text();
+}
+
+} // namespace
+
+size_t Session::stateSize() const {
+  return SavedState::encodedSize(program(), clocks.size(), raster.has_value());
+}
+
+size_t Session::save(std::span<uint8_t> room) {
+  checkUsable(0);
+  const size_t size = SavedState::encodedSize(program(), startedSamples, pendingEvents() > 0);
+  if (room.size() < size)
+    throw misuse(concat("the state takes ", size, " bytes, but there is room for ", room.size()));
+
+  const StandardFloatMode floatMode;
+  SavedState saved{.reduction = reduction, .events = raster ? raster->save() : SavedEvents()};
+  for (size_t sample = 0; sample < startedSamples; ++sample) {
+    SavedSample &own =
+        saved.samples.emplace_back(clocks[sample].steps, clocks[sample].readoutSteps);
+    for (const double value : std::span(executor->summary(sample), program().outputElements()))
+      own.summary.push_back(withCanonicalNan(value));
+    own.values.resize(program().description().state_count);
+    executor->readState(sample, own.values);
+  }
+  saved.encode(program(), room.first(size));
+  return size;
+}
+
+void Session::restore(std::span<const uint8_t> bytes) {
+  const StandardFloatMode floatMode;
+  SavedState saved = SavedState::decode(program(), bytes);
+  checkFits(saved);
+
+  reset();
+  isInterrupted = true;
+  for (SavedSample &own : saved.samples) {
+    if (own.readoutSteps == 0)
+      std::ranges::fill(own.summary, initialSummary(reduction));
+    executor->writeState(startedSamples, own.values, own.summary);
+    clocks[startedSamples++] = {own.steps, own.readoutSteps};
+  }
+  if (raster)
+    raster->restore(saved.events);
+  isInterrupted = false;
+}
+
+void Session::checkFits(const SavedState &saved) const {
+  const auto refusal = [&](std::string_view cause, std::string_view note) {
+    return Error(SNNCC_ERROR_STATE, program().name(), concat("the saved state ", cause), note);
+  };
+  if (saved.samples.size() > clocks.size())
+    throw refusal(
+        concat("has ", saved.samples.size(), " samples, but the session holds ", clocks.size()),
+        "restore it into a session with a larger max_samples");
+  if (saved.reduction != reduction &&
+      std::ranges::any_of(saved.samples, &SavedSample::readoutSteps))
+    throw refusal(concat("is part way through the readout ", nameOf(saved.reduction), ", not ",
+                         nameOf(reduction)),
+                  "resume with the readout that it was saved with");
+  const int64_t step = saved.events.stepNanoseconds;
+  if (raster ? step && step != raster->stepNanoseconds() : saved.events.pending > 0)
+    throw refusal(concat("has binned events with ", describeStep(step), ", but the session has ",
+                         raster ? describeStep(raster->stepNanoseconds()) : "no binning"),
+                  "resume with the binning that it was saved with");
+}
+
+} // namespace snncc::core

@@ -1,0 +1,109 @@
+#include "tests/unit/runtime/AllocationCounter.h"
+#include "tests/unit/runtime/ToySession.h"
+
+#include <array>
+
+namespace snncc::test {
+namespace {
+
+TEST_CASE("events: they give what their raster gives, wherever they are cut") {
+  // Two events share a channel, one lies on a step's edge, and a gap outlasts the session's raster.
+  const std::vector<Event> events{{0, 1}, {999, 0}, {1000, 2}, {3500, 5}, {30'000'000, 3}};
+  Spikes raster(30'002 * kToyInputs);
+  raster[0] = raster[kToyInputs + 1] = raster[3 * kToyInputs + 2] = 1;
+  raster[30'000 * kToyInputs + 1] = 1;
+  const Session dense;
+  dense.run(1, raster);
+
+  const auto cut = events.begin() + GENERATE(0, 1, 2, 4, 5);
+  const Session session({.binning = &kToyBinning});
+  session.push({events.begin(), cut});
+  session.push({cut, events.end()});
+  CHECK(session.steps() == 30'000);
+  CHECK(snncc_session_pending_events(session.handle) == 1);
+  REQUIRE(snncc_session_advance_to(session.handle, 30'002) == SNNCC_OK);
+  CHECK(snncc_session_pending_events(session.handle) == 0);
+  CHECK(session.read(1) == dense.read(1));
+}
+
+TEST_CASE("events: a limit stops them at the end of a window") {
+  const Session session({.binning = &kToyBinning});
+  CHECK(session.push({{0, 0}, {7000, 0}, {7001, 0}}, 2) == 1);
+  CHECK(session.steps() == 2);
+  CHECK(session.read(1) == Floats{1.5, -1.5});
+  CHECK(session.push({{7000, 0}, {7001, 0}}, 8) == 2);
+  CHECK(session.steps() == 7);
+}
+
+TEST_CASE("events: a late one is dropped and counted") {
+  const Session session({.binning = &kToyBinning});
+  session.push({{1500, 0}, {999, 2}, {1001, 0}});
+  REQUIRE(snncc_session_advance_to(session.handle, 2) == SNNCC_OK);
+  REQUIRE(snncc_session_advance_to(session.handle, 1) == SNNCC_OK);
+  CHECK(session.steps() == 2);
+  CHECK(session.read(1) == Floats{1, -1});
+  CHECK(snncc_session_late_events(session.handle) == 1);
+}
+
+TEST_CASE("events: one that is off the sensor is named, and the session goes on") {
+  const Session session({.binning = &kToyBinning});
+  const std::array<snncc_event, 3> events{Event(1000, 0), GENERATE(Event(2000, 6), Event(-1, 0)),
+                                          Event(3000, 0)};
+  size_t taken = 0;
+  CHECK(snncc_session_push_events(session.handle, events.data(), 3, SNNCC_NO_STEP_LIMIT, &taken) ==
+        SNNCC_ERROR_INPUT);
+  CHECK_THAT(snncc_last_error(), StartsWith("toy: error: event 1: "));
+  CHECK(taken == 1);
+  session.push({{2000, 0}});
+  CHECK(session.read(1) == Floats{1, -1});
+}
+
+TEST_CASE("events: pending ones bar a window, until a reset drops them") {
+  const Session session({.binning = &kToyBinning});
+  session.push({{0, 0}});
+  const Spikes silence(3);
+  CHECK(session.advance({.samples = 1, .steps = 1, .input = silence.data()}) ==
+        SNNCC_ERROR_ARGUMENT);
+  snncc_session_reset(session.handle);
+  session.run(1, silence);
+  REQUIRE(snncc_session_advance_to(session.handle, 2) == SNNCC_OK);
+  CHECK(session.read(1) == Floats{0, 0});
+}
+
+TEST_CASE("events: an overflow is a fault, which a reset clears") {
+  const Session session({.binning = &kToyBinning});
+  session.push({{0, 0}, {0, 2}, {0, 4}});
+  CHECK(snncc_session_advance_to(session.handle, 5) == SNNCC_ERROR_OVERFLOW);
+  CHECK(snncc_session_advance_to(session.handle, 5) == SNNCC_ERROR_ARGUMENT);
+  snncc_session_reset(session.handle);
+  REQUIRE(snncc_session_advance_to(session.handle, 5) == SNNCC_OK);
+  CHECK(session.read(1) == Floats{0, 0});
+}
+
+TEST_CASE("events: they need a binning that fits") {
+  CHECK(snncc_session_advance_to(Session().handle, 1) == SNNCC_ERROR_ARGUMENT);
+  CHECK_THAT(snncc_last_error(), ContainsSubstring("--binning"));
+  snncc_binning binning = GENERATE(snncc_binning{.width = 6}, snncc_binning{.step_nanoseconds = -1},
+                                   snncc_binning{.step_nanoseconds = 1, .width = -6},
+                                   snncc_binning{.step_nanoseconds = 1, .clip = 2});
+  binning.size = sizeof(binning);
+  CHECK(Session({.binning = &binning}).created == SNNCC_ERROR_ARGUMENT);
+}
+
+TEST_CASE("events: streaming allocates nothing") {
+  const Session session({.binning = &kToyBinning});
+  const std::array<snncc_event, 2> events{Event(0, 0), Event(50'000'000, 3)};
+  std::array<float, kToyOutputs> readout{};
+  const size_t before = allocationCount();
+  const std::array statuses{
+      snncc_session_push_events(session.handle, events.data(), 2, SNNCC_NO_STEP_LIMIT, nullptr),
+      snncc_session_advance_to(session.handle, 60'000),
+      snncc_session_read(session.handle, 1, readout.data()),
+      snncc_session_restart_readout(session.handle)};
+  const size_t after = allocationCount();
+  CHECK(statuses == std::array{SNNCC_OK, SNNCC_OK, SNNCC_OK, SNNCC_OK});
+  CHECK(after == before);
+}
+
+} // namespace
+} // namespace snncc::test
