@@ -12,11 +12,12 @@ namespace {
 
 constexpr std::string_view kThousands = "write numbers without a mark between the thousands";
 
-bool isComment(std::string_view line) { return trim(line).starts_with('#'); }
+/// Without the space, it may be a spreadsheet's "#N/A", whose row must not vanish.
+bool isComment(std::string_view line) { return trim(line).starts_with("# ") || trim(line) == "#"; }
 
 /// numpy.savetxt writes its header as a comment.
 std::string_view uncomment(std::string_view line) {
-  return isComment(line) ? trim(line).substr(1) : line;
+  return trim(line).starts_with('#') ? trim(line).substr(1) : line;
 }
 
 bool isBlank(std::string_view line) {

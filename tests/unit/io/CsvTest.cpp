@@ -33,15 +33,15 @@ std::vector<int64_t> eventsOf(const std::string &text) {
 }
 
 TEST_CASE("csv: steps as people save them") {
-  const std::string text = GENERATE(
-      "0.5,1,-2\n0,1.25,3\n", "0.5,1,-2\r\n0,1.25,3", "0.5,1,-2\r0,1.25,3\r",
-      "\xEF\xBB\xBF"
-      "0.5,1,-2\n0,1.25,3\n",
-      "0.5\t1\t-2\n0\t1.25\t3\n", "0,5;1;-2\n0;1,250;3\n", "0,5\t1\t-2\n0\t1,25\t3\n",
-      "\"0,5\",1,-2\n0,\"1,25\",3\n", " 0.5  1 -2\n0 1.25 3\n", "0.5, 1, -2\n0, 1.25, 3\n",
-      "\n,,\n0.5,1,-2,\n\n,,\n0,1.25,3,\n \n", "Trial,2024\n\nA,B,C\n0.5,1,-2\n0,1.25,3\n",
-      "sep=;\n0.5;1;-2\n0;1.25;3\n", "# 1 2 3\n5.0e-01,1e0,-2.0\n# pause\nFALSE,+1.25,3\n",
-      ",0,1,2\n0,0.5,1,-2\n1,0,1.25,3\n", "Step,a,b,c\n0,0.5,1,-2\n1,0,1.25,3\n");
+  const std::string text =
+      GENERATE("0.5,1,-2\n0,1.25,3\n", "0.5,1,-2\r\n0,1.25,3", "0.5,1,-2\r0,1.25,3\r",
+               "\xEF\xBB\xBF"
+               "0.5,1,-2\n0,1.25,3\n",
+               "0.5\t1\t-2\n0\t1.25\t3\n", "0,5;1;-2\n0;1,250;3\n", "0,5\t1\t-2\n0\t1,25\t3\n",
+               "\"0,5\",1,-2\n0,\"1,25\",3\n", " 0.5  1 -2\n0 1.25 3\n", "0.5, 1, -2\n0, 1.25, 3\n",
+               "\n,,\n0.5,1,-2,\n\n,,\n0,1.25,3,\n \n", "Trial,2024\n\nA,B,C\n0.5,1,-2\n0,1.25,3\n",
+               "sep=;\n0.5;1;-2\n0;1.25;3\n", "# 1 2 3\n5.0e-01,1e0,-2.0\n# pause\nFALSE,+1.25,3\n",
+               ",0,1,2\n0,0.5,1,-2\n1,0,1.25,3\n", "Step,a,b,c\n0,0.5,1,-2\n1,0,1.25,3\n");
   CAPTURE(text);
   const std::vector<float> clean{0.5, 1, -2, 0, 1.25, 3};
   CHECK(stepsOf({"x.csv", toBytes(text)}) == clean);
@@ -55,6 +55,7 @@ TEST_CASE("csv: steps that are damaged or ambiguous are refused by their cause")
       {"0,5,1,5,2\n", "semicolons"},
       {"x,2,3\n1,2,3\n", "line 1: sample 0, step 0, channel 0 holds 'x'"},
       {"1,2,3\n1,,3\n", "step 1, channel 1 holds nothing"},
+      {"1,2,3\n#N/A,2,3\n", "holds '#N/A'"},
       {"1,2,1e39\n", "float32"},
       {"1,250\t2\t3\n", "thousands or decimals"},
       {"1.5;2;3\n1,250;2;3\n", "decimal mark"},
