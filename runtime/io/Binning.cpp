@@ -110,7 +110,7 @@ Binning Binning::overriddenBy(const Binning &other) const {
 Binner::Binner(const Binning &binning, const Port &port, std::string_view source)
     : step(binning.stepNanoseconds),
       largestCount(binning.clip ? binning.clip : largestCountOf(port.kind)) {
-  if (step <= 0)
+  if (binning.stepNanoseconds <= 0)
     throw Error(source, "the binning has no step", concat("give its seconds, ", kExample));
   if (port.parts.size() > 1)
     throw Error(source, "the model has several inputs, but events can feed only one");
@@ -147,8 +147,8 @@ bool Binner::fitAxes(const Binning &binning, Shape shape) {
   shape.insert(shape.begin(), 3 - shape.size(), 1);
 
   planes = shape[0];
-  rows = {shape[1], binning.height ? binning.height : shape[1]};
-  columns = {shape[2], binning.width ? binning.width : shape[2]};
+  rows = {shape[1], Divisor(binning.height ? binning.height : shape[1])};
+  columns = {shape[2], Divisor(binning.width ? binning.width : shape[2])};
   const bool lacksHeight = binning.width && !binning.height && rows.inputs > 1;
   return !lacksHeight && (planes <= 2 || rows.inputs > 1);
 }
@@ -157,10 +157,12 @@ std::string Binner::explainRefusal(const Event &event) const {
   if (event.t < 0)
     return concat("t is ", event.t, ", but times count from 0");
   if (!columns.holds(event.x))
-    return concat("x is ", event.x, ", but the binning's channels allow 0 to ", columns.sensor - 1);
+    return concat("x is ", event.x, ", but the binning's channels allow 0 to ",
+                  columns.sensor.get() - 1);
   if (!rows.holds(event.y))
     return concat("y is ", event.y, ", but the binning's channels allow ",
-                  hasRows() ? concat("0 to ", rows.sensor - 1) : "only 0, as they are not WxH");
+                  hasRows() ? concat("0 to ", rows.sensor.get() - 1)
+                            : "only 0, as they are not WxH");
   return concat("p is ", event.p, ", but the model's input has the polarities 0 (or -1) to ",
                 planes - 1);
 }

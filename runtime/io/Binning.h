@@ -41,6 +41,26 @@ struct Binning {
   int64_t clip = 0;
 };
 
+/// Divides exactly, but by multiplying: two divisions would be most of an event's cost.
+class Divisor {
+public:
+  explicit Divisor(int64_t value = 1)
+      : value(value), inverse(UINT64_MAX / std::max<int64_t>(value, 1)) {}
+
+  /// For a number that is not negative.
+  int64_t divide(int64_t number) const {
+    // The inverse is rounded down, so this is at most one too small.
+    const auto estimate = static_cast<int64_t>(static_cast<__uint128_t>(number) * inverse >> 64);
+    return estimate + (number - estimate * value >= value ? 1 : 0);
+  }
+
+  int64_t get() const { return value; }
+
+private:
+  int64_t value;
+  uint64_t inverse;
+};
+
 /// A binning, fitted to a model's input. Mapping an event allocates nothing.
 class Binner {
 public:
@@ -51,9 +71,10 @@ public:
   int64_t stepOf(int64_t microseconds) const {
     constexpr int64_t kLatest = INT64_MAX / 1000;
     if (microseconds <= kLatest)
-      return microseconds * 1000 / step;
-    const int64_t whole = microseconds / step;
-    return whole < kLatest ? whole * 1000 + microseconds % step * 1000 / step : INT64_MAX;
+      return step.divide(microseconds * 1000);
+    const int64_t whole = step.divide(microseconds);
+    return whole < kLatest ? whole * 1000 + step.divide(microseconds % step.get() * 1000)
+                           : INT64_MAX;
   }
 
   /// Whether the event lies on the sensor, at a time that is not negative.
@@ -75,17 +96,17 @@ public:
   int64_t clip() const { return largestCount; }
 
   /// Whether the channel depends on `y`, and on `p`.
-  bool hasRows() const { return rows.sensor > 1; }
+  bool hasRows() const { return rows.sensor.get() > 1; }
   bool hasPolarities() const { return planes > 1; }
 
 private:
   struct Axis {
     int64_t inputs = 1;
-    int64_t sensor = 1;
+    Divisor sensor;
 
-    bool holds(int64_t position) const { return position >= 0 && position < sensor; }
+    bool holds(int64_t position) const { return position >= 0 && position < sensor.get(); }
     int64_t scale(int64_t position) const {
-      return inputs == sensor ? position : position * inputs / sensor;
+      return inputs == sensor.get() ? position : sensor.divide(position * inputs);
     }
   };
 
@@ -94,7 +115,7 @@ private:
 
   bool fitAxes(const Binning &binning, Shape shape);
 
-  int64_t step;
+  Divisor step;
   int64_t largestCount;
   int64_t planes = 1;
   Axis rows;

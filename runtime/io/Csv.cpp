@@ -107,15 +107,25 @@ void CsvReader::findIndexColumn() {
   indexColumns = std::ssize(names) == channels + 1 && namesIndex(names.front()) ? 1 : 0;
 }
 
+std::optional<std::string_view> CsvReader::nextLine() {
+  std::optional<std::string_view> line = text.next();
+  while (line && (isBlank(*line) || isComment(*line)))
+    line = text.next();
+  return line;
+}
+
 bool CsvReader::nextRow() {
   if (std::exchange(isRowPending, false))
     return true;
-  while (const std::optional<std::string_view> line = text.next())
-    if (!isBlank(*line) && !isComment(*line)) {
-      splitCells(*line, delimiter, cells);
-      return true;
-    }
-  return false;
+  const std::optional<std::string_view> line = nextLine();
+  if (line)
+    splitCells(*line, delimiter, cells);
+  return line.has_value();
+}
+
+bool CsvReader::skipStep() {
+  ++step;
+  return std::exchange(isRowPending, false) || nextLine();
 }
 
 std::optional<Event> CsvReader::nextEvent() {
@@ -150,7 +160,7 @@ bool CsvReader::nextStep(uint8_t *out) {
         delimiter == ',' && count > channels && count <= 2 * channels
             ? "give each channel a column; with decimal commas, separate the columns by semicolons"
             : "give each step a row and each channel a column, or head events with t,x,y,p");
-  for (int64_t channel = 0; out && channel < channels; ++channel) {
+  for (int64_t channel = 0; channel < channels; ++channel) {
     const double value = valueOf(channel);
     if (kind == ValueKind::Real) {
       const auto real = static_cast<float>(value);

@@ -26,14 +26,16 @@ public:
 
   std::optional<Event> nextEvent();
 
-  /// Stores a step as the model takes it, unless `out` is null. False at the end.
+  /// Stores a step as the model takes it. Both are false at the end.
   bool nextStep(uint8_t *out);
+  bool skipStep();
 
 private:
   void findFirstRow(std::string_view earlierHeader);
   bool takeEventHeader(std::string_view line);
   bool isFirstRow();
   void findIndexColumn();
+  std::optional<std::string_view> nextLine();
   bool nextRow();
   double valueOf(int64_t channel);
   void checkDecimalMark(std::string_view cell);

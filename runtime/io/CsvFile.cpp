@@ -45,7 +45,7 @@ private:
 class CsvSteps : public StepSource {
 public:
   explicit CsvSteps(CsvText whole) : text(std::move(whole)), rows(text.read()) {
-    while (rows.nextStep(nullptr))
+    while (rows.skipStep())
       ++rowCount;
     nextStep = rowCount;
     if (rowCount == 0)
@@ -64,10 +64,10 @@ public:
     }
     const int64_t stepBytes = text.port.stepBytes();
     window.resize(stepRange.count * stepBytes);
-    while (nextStep < stepRange.end()) {
-      const int64_t row = nextStep++ - stepRange.first;
-      rows.nextStep(row < 0 ? nullptr : &window[row * stepBytes]);
-    }
+    for (; nextStep < stepRange.first; ++nextStep)
+      rows.skipStep();
+    for (; nextStep < stepRange.end(); ++nextStep)
+      rows.nextStep(&window[(nextStep - stepRange.first) * stepBytes]);
     return {window.data(), std::ssize(window)};
   }
 

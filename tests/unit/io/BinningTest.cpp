@@ -50,6 +50,15 @@ TEST_CASE("binning: no time overflows") {
   CHECK(fitted.stepOf(t) == static_cast<int64_t>(exact));
 }
 
+TEST_CASE("binning: dividing by multiplying is exact on both sides of each multiple") {
+  const int64_t value =
+      GENERATE(as<int64_t>(), 1, 2, 3, 700, 1 << 20, 3'906'250, Binning::kLongestStep);
+  for (int64_t times = INT64_MAX / value; times > 0; times /= 3) {
+    CHECK(io::Divisor(value).divide(times * value) == times);
+    CHECK(io::Divisor(value).divide(times * value - 1) == times - 1);
+  }
+}
+
 TEST_CASE("binning: channels follow the shape of the input") {
   CHECK(binner("step=1,channels=700").channelOf({.x = 699, .p = 5}) == 127);
   CHECK(binner("step=1,channels=700", {1, 128}).channelOf({.x = 6, .p = 1}) == 1);
