@@ -3,39 +3,63 @@
 #include "compiler/reference/Rounding.h"
 #include "compiler/reference/Taps.h"
 
+#include <cstring>
+
 namespace snncc::identify {
 namespace {
 
 using reference::Values;
 
-/// `Sum` is float for real inputs. Rounded weights are summed in doubles, which is exact.
-template <typename Sum> struct Synapses {
+struct Synapses {
   struct Target {
     int64_t tap;
     int64_t pixel;
   };
 
   snn::Window window;
-  Values<Sum> weights; // [taps][in][out]
+  Values<float> weights; // [taps][in][out]. A float that is rounded to an integer is still one.
   Values<float> scales;
   Values<float> bias;
   std::vector<std::vector<Target>> targets; // Of each input pixel.
 };
 
+/// `Sum` is float for real inputs. Rounded weights are summed in doubles, which is exact.
 template <typename Sum> class Product final : public reference::Node<float> {
 public:
-  explicit Product(std::shared_ptr<const Synapses<Sum>> shared)
+  explicit Product(std::shared_ptr<const Synapses> shared)
       : synapses(std::move(shared)), window(synapses->window), events(window.inputsPerGroup()),
         sums(window.outputPixels() * window.outputChannels) {}
 
-  /// Pixel by pixel and then channel by channel, which gives each real sum its terms in order.
   void step(Inputs inputs, Output output) override {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+      multiplyWithAvx2(inputs.front().data(), output.data());
+      return;
+    }
+#endif
+    multiply(inputs.front().data(), output.data());
+  }
+
+private:
+  struct Event {
+    int64_t channel;
+    Sum value;
+  };
+
+#ifdef __x86_64__
+  [[gnu::target("avx2")]] void multiplyWithAvx2(const float *input, float *output) {
+    multiply(input, output);
+  }
+#endif
+
+  /// Pixel by pixel and then channel by channel, which gives each real sum its terms in order.
+  [[gnu::always_inline]] void multiply(const float *input, float *output) {
     const int64_t pixels = window.inputPixels();
     const int64_t channels = window.inputsPerGroup();
     llvm::fill(sums, 0);
     for (int64_t group = 0; group < window.groups; ++group)
       for (int64_t pixel = 0; pixel < pixels; ++pixel) {
-        const float *values = inputs.front().data() + group * channels * pixels + pixel;
+        const float *values = input + group * channels * pixels + pixel;
         size_t count = 0;
         for (int64_t channel = 0; channel < channels; ++channel) {
           events[count] = {channel, values[channel * pixels]};
@@ -44,43 +68,42 @@ public:
         if (count > 0)
           scatter(llvm::ArrayRef(events).take_front(count), group, pixel);
       }
-    finish(output.data());
+    finish(output);
   }
 
-private:
-  struct Event {
-    int64_t channel;
-    float value;
-  };
-
-  void scatter(llvm::ArrayRef<Event> active, int64_t group, int64_t source) {
-    constexpr int64_t kTile = 8;
+  [[gnu::always_inline]] void scatter(llvm::ArrayRef<Event> active, int64_t group, int64_t source) {
     const int64_t stride = window.outputChannels;
     const int64_t width = window.outputsPerGroup();
     const int64_t tapSize = window.inputsPerGroup() * stride;
     for (const auto [tap, pixel] : synapses->targets[source]) {
-      const Sum *weights = &synapses->weights[tap * tapSize + group * width];
+      const float *weights = &synapses->weights[tap * tapSize + group * width];
       Sum *targets = &sums[pixel * stride + group * width];
-      int64_t n = 0;
-      for (; n + kTile <= width; n += kTile)
-        accumulate<kTile>(active, weights + n, targets + n);
-      for (; n < width; ++n)
-        accumulate<1>(active, weights + n, targets + n);
+      int64_t done = accumulate<32>(active, weights, targets, 0, width);
+      done = accumulate<8>(active, weights, targets, done, width);
+      accumulate<1>(active, weights, targets, done, width);
     }
   }
 
-  /// A fixed number of sums stays in registers.
-  template <size_t Width>
-  void accumulate(llvm::ArrayRef<Event> active, const Sum *weights, Sum *targets) const {
-    std::array<Sum, Width> tile;
-    std::copy_n(targets, Width, tile.begin());
-    for (const auto [channel, value] : active)
-      for (size_t n = 0; n < Width; ++n)
-        tile[n] += value * weights[channel * window.outputChannels + n];
-    std::copy_n(tile.begin(), Width, targets);
+  /// Takes as many tiles of sums, which stay in registers, as fit. Returns where it stopped.
+  template <int64_t Width>
+  [[gnu::always_inline]] int64_t accumulate(llvm::ArrayRef<Event> active, const float *weights,
+                                            Sum *targets, int64_t first, int64_t end) const {
+    using Tile [[gnu::vector_size(Width * sizeof(Sum))]] = Sum;
+    using Row [[gnu::vector_size(Width * sizeof(float))]] = float;
+    for (; first + Width <= end; first += Width) {
+      Tile tile;
+      std::memcpy(&tile, targets + first, sizeof(tile));
+      for (const auto [channel, value] : active) {
+        Row row;
+        std::memcpy(&row, weights + channel * window.outputChannels + first, sizeof(row));
+        tile += value * __builtin_convertvector(row, Tile);
+      }
+      std::memcpy(targets + first, &tile, sizeof(tile));
+    }
+    return first;
   }
 
-  void finish(float *output) const {
+  [[gnu::always_inline]] void finish(float *output) const {
     const int64_t pixels = window.outputPixels();
     const int64_t channels = window.outputChannels;
     for (int64_t channel = 0; channel < channels; ++channel) {
@@ -91,13 +114,13 @@ private:
     }
   }
 
-  std::shared_ptr<const Synapses<Sum>> synapses;
+  std::shared_ptr<const Synapses> synapses;
   snn::Window window;
   std::vector<Event> events; // Of one pixel.
   Values<Sum> sums;          // [pixels][out]
 };
 
-template <typename Sum> NodeMaker share(Synapses<Sum> synapses) {
+template <typename Sum> NodeMaker share(Synapses synapses) {
   const snn::Window &window = synapses.window;
   synapses.scales.resize(window.outputChannels, 1);
   synapses.bias.resize(window.outputChannels, 0);
@@ -106,7 +129,7 @@ template <typename Sum> NodeMaker share(Synapses<Sum> synapses) {
     reference::forEachTap(window, pixel, [&](int64_t tap, int64_t source) {
       synapses.targets[source].push_back({tap, pixel});
     });
-  return [shared = std::make_shared<const Synapses<Sum>>(std::move(synapses))] {
+  return [shared = std::make_shared<const Synapses>(std::move(synapses))] {
     return std::make_unique<Product<Sum>>(shared);
   };
 }
@@ -119,7 +142,7 @@ NodeMaker prepare(auto op, const snn::Window &window, const Values<float> &weigh
   const auto [integers, scales] =
       reference::roundWeights(weights, window.outputChannels, Precision::Exact);
   return share<double>({.window = window,
-                        .weights = Values<double>(integers.begin(), integers.end()),
+                        .weights = Values<float>(integers.begin(), integers.end()),
                         .scales = scales,
                         .bias = bias});
 }

@@ -185,6 +185,22 @@ def test_time_first_and_packed(tmp_path):
     assert found["options"][0] == ["--from", "sinabs"]
 
 
+def test_events(tmp_path):
+    spikes = counts(6)[:1] // 2
+    planted = Planted(tmp_path, dense_network(1), "--from sinabs", spikes)
+    rows = [f"{1000 * step},{channel}\n" for step, channel in np.argwhere(spikes[0])]
+    planted.input = tmp_path / "events.csv"
+    planted.input.write_text("t,x\n" + "".join(rows))
+    found = planted.identify(planted.output, "--binning", "step=0.001,steps=40")
+    assert found["options"][0] == ["--from", "sinabs"]
+
+
+def test_a_range_of_samples(zero_reset):
+    expected = zero_reset.output.copy()
+    expected[:2] = 1
+    assert zero_reset.identify(expected, "--samples", "2:")["matches"]
+
+
 def test_several_outputs(tmp_path):
     ports = {name: port("Output", 3) for name in ("spikes", "voltage")}
     layers = {"a": lif(tau=3.0), "b": node("LI", tau=4.0, r=1.0, v_leak=0.0)}
