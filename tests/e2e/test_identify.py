@@ -244,7 +244,8 @@ def test_a_spike_that_only_the_exact_arithmetic_misses(tmp_path):
     assert (expected != planted.output).any()
     found = planted.identify(expected)
     assert found["close_samples"] == [0]
-    assert "v_min=0" in found["open"] and "output_delay=1" not in found["open"]
+    assert "v_min=0" in found["open"]
+    assert "output_delay=1" not in found["open"]
     assert "float64" in run(*planted.command(expected)).stdout
 
 
