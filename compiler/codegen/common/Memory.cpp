@@ -55,9 +55,9 @@ void Array::copyFrom(const Array &source, Expr count) const {
                                          /*isVolatile=*/false);
 }
 
-void Array::clear(int64_t count) const {
+void Array::fill(uint8_t byte, int64_t count) const {
   Code &code = address.code();
-  code.create<LLVM::MemsetOp>(address, code.constant(code.i8(), 0),
+  code.create<LLVM::MemsetOp>(address, code.constant(code.i8(), byte),
                               code.index(count * bytesOf(element)), /*isVolatile=*/false);
 }
 

@@ -35,7 +35,9 @@ public:
   void copyFrom(const Array &source, int64_t count) const {
     copyFrom(source, address.code().index(count));
   }
-  void clear(int64_t count) const;
+  /// Sets every byte of so many elements.
+  void fill(uint8_t byte, int64_t count) const;
+  void clear(int64_t count) const { fill(0, count); }
 
 private:
   unsigned alignmentOf(int64_t lanes) const;

@@ -34,15 +34,17 @@ CellStep Cells::step(snn::CellOp cell, ArrayRef<Expr> inputs, Expr neuron) {
 }
 
 Expr Cells::unrest(snn::CellOp cell, ArrayRef<Expr> state, Expr neuron) const {
-  const auto bitsOf = [&](Expr value) {
-    return value.elementType().isF32() ? value.bitcast(Code::vector(kLanes, code.i32()))
-                                       : value.signedTo(code.i32());
-  };
   const Expr nothing = code.constant(Code::vector(kLanes, code.f32()), 0);
   const CellStep idle = emitCell(cell, nothing, parametersOf(cell, neuron), state);
-  Expr changed = bitsOf(idle.output);
+  // The next state matters only where there is no spike, so it need not wait for that answer.
+  {
+    const OpBuilder::InsertionGuard guard(code);
+    code.setInsertionPointAfterValue(idle.output);
+    Value(idle.output).replaceAllUsesWith(idle.output.like(0));
+  }
+  Expr changed = idle.output.signedTo(code.i32());
   for (const auto [before, after] : llvm::zip_equal(state, idle.state))
-    changed = changed | (bitsOf(before) ^ bitsOf(after));
+    changed = changed | (before.bitcast(changed.type()) ^ after.bitcast(changed.type()));
   return changed;
 }
 

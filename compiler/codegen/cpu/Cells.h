@@ -13,7 +13,7 @@ public:
   CellStep step(snn::CellOp cell, llvm::ArrayRef<Expr> inputs, Expr neuron);
 
   /// An i32 for each neuron, which is zero only if a step from `state` without input would give
-  /// zero and change no bit. All further such steps would then do the same.
+  /// no spike and change no bit. All further such steps would then do the same.
   Expr unrest(snn::CellOp cell, llvm::ArrayRef<Expr> state, Expr neuron) const;
 
   /// The fault code of the first cell whose count went out of range, or zero.

@@ -1,5 +1,6 @@
 #include "compiler/codegen/cpu/Convolutions.h"
 
+#include "compiler/codegen/cpu/Coverage.h"
 #include "compiler/codegen/cpu/Products.h"
 
 using namespace mlir;
@@ -22,7 +23,7 @@ Convolution::Convolution(const Buffers &buffers, Operation *product, Expr step)
     : code(step.code()), buffers(buffers), product(product), stamps(product),
       slots(buffers.storage.image(product)) {
   if (auto exact = dyn_cast<snn::IntLinearOp>(product))
-    sumEvents(exact, Events(buffers, exact.getInput(), step));
+    sumEvents(exact, Events(FrameRow::at(buffers, exact.getInput(), step)));
   else
     sumReals(FrameRow::at(buffers, product->getOperand(0), step));
   if (!stamps.tilesLieInPixels)
@@ -49,27 +50,23 @@ Expr Convolution::take(Tile tile, int64_t vector) const {
 void Convolution::sumReals(const FrameRow &frame) const {
   code.loop(frame.type().getSize(), [&](Expr input) {
     const Expr value = frame.elements()[input].load();
-    code.when(value != 0, [&] { scatter(slots.sums.in(buffers.scratch), place(input), value); });
+    code.when(value != 0, [&] { scatter(stamps.place(input), value); });
   });
 }
 
 void Convolution::sumEvents(snn::IntLinearOp exact, const Events &events) {
-  if (slots.anchored)
-    measured.emplace(buffers, product);
-  events.forEach([&](Event event) {
-    const Placement at = place(event.input);
-    scatter(slots.sums.in(buffers.scratch), at, event.count);
-    if (measured)
-      measured->add(at.anchorRow, at.anchorColumn, event.count);
-  });
+  events.forEachQuickly([&](Event event) { scatter(stamps.place(event.input), event.count); });
   if (!exact.getHeadroom())
     return;
 
   // A sum sees only its window, which in a large image is a small part of the events.
   const Expr headroom = buffers.parameter(product, exact.getHeadroom()).load();
   const Variable mayHaveWrapped(events.total() > headroom.to(code.i64()));
-  if (measured)
-    code.when(mayHaveWrapped.get(), [&] { mayHaveWrapped.set(measured->exceeds(headroom)); });
+  if (slots.anchored)
+    code.when(mayHaveWrapped.get(), [&] {
+      mayHaveWrapped.set(
+          anyWindowExceeds(stamps, events, slots.anchored.in(buffers.scratch), headroom));
+    });
   wasWide = mayHaveWrapped.get();
   code.when(wasWide, [&] { sumInInt64(events); });
 }
@@ -79,7 +76,7 @@ void Convolution::sumInInt64(const Events &events) const {
   const Array wide = slots.wideSums.in(buffers.scratch);
   wide.clear(ShapedType::getNumElements(stamps.imageShape()));
   events.forEach([&](Event event) {
-    const Placement at = place(event.input);
+    const Placement at = stamps.place(event.input);
     const Expr factor = event.count ? event.count.to(code.i64()) : Expr();
     code.loop(stamps.rows.slots(), [&](Expr row) {
       code.loop(stamps.columns.slots(),
@@ -94,19 +91,8 @@ void Convolution::sumInInt64(const Events &events) const {
   });
 }
 
-Convolution::Placement Convolution::place(Expr input) const {
-  const snn::Window &window = stamps.window;
-  const Expr index = input.to(code.i32());
-  const bool channelsFirst = snn::windowOf(product).getChannelsFirst();
-  const Expr channel = channelsFirst ? index / window.inputPixels() : index % window.inputChannels;
-  const Expr pixel = channelsFirst ? index % window.inputPixels() : index / window.inputChannels;
-  const Expr y = (pixel / window.columns.input).to(code.i64());
-  const Expr x = (pixel % window.columns.input).to(code.i64());
-  return {channel, stamps.rows.phaseOf(y), stamps.columns.phaseOf(x), stamps.rows.anchorOf(y),
-          stamps.columns.anchorOf(x)};
-}
-
-void Convolution::scatter(const Array &image, const Placement &at, Expr factor) const {
+void Convolution::scatter(const Placement &at, Expr factor) const {
+  const Array image = slots.sums.in(buffers.scratch);
   stamps.forEachSlot(code, [&](Expr row, Expr column) {
     Expr slotFactor = factor;
     // The zeros of an empty slot would turn an infinite input into NaN.
@@ -116,14 +102,18 @@ void Convolution::scatter(const Array &image, const Placement &at, Expr factor) 
                           factor, factor.like(0));
     addSlot(image, at, row, column, slotFactor);
   });
+  if (slots.isAwake)
+    stamps.forEachSlot(code, [&](Expr row, Expr column) {
+      stamps.under(slots.isAwake.in(buffers.scratch), at, row, column)
+          .store(code.constant(code.i8(), 1));
+    });
 }
 
 void Convolution::addSlot(const Array &image, const Placement &at, Expr row, Expr column,
                           Expr factor) const {
   const Array weights = buffers.parameter(product, product->getOperand(1))
                             .unaligned()[at.rowPhase][at.columnPhase][at.channel][row][column];
-  Array target = image.unaligned()[at.anchorRow - stamps.rows.distanceOf(row)]
-                                  [at.anchorColumn - stamps.columns.distanceOf(column)];
+  Array target = stamps.under(image.unaligned(), at, row, column);
   if (stamps.window.groups > 1)
     target = target[at.channel / stamps.window.inputsPerGroup() * stamps.slotWidth];
   code.loopInStrips(stamps.slotWidth, kChannelStrip, [&](Expr first, int64_t lanes) {
@@ -141,13 +131,6 @@ void Convolution::flatten() const {
           takeVector(pixelOf(slots.sums, pixel)[channel]));
     });
   });
-}
-
-Array Convolution::pixelOf(const Slot &image, Expr pixel) const {
-  const Expr index = pixel.to(code.i32());
-  const int64_t columns = stamps.window.columns.output;
-  return image.in(buffers.scratch)[(index / columns).to(code.i64()) + stamps.rows.border()]
-                                  [(index % columns).to(code.i64()) + stamps.columns.border()];
 }
 
 } // namespace snncc::cpu

@@ -1,8 +1,8 @@
 // Code for convolutions, which scatter from their inputs into an image of sums.
 #pragma once
 
-#include "compiler/codegen/cpu/Coverage.h"
 #include "compiler/codegen/cpu/Events.h"
+#include "compiler/codegen/cpu/Stamps.h"
 
 namespace snncc::cpu {
 
@@ -16,32 +16,23 @@ public:
   /// that an input has reached must be taken, and only once.
   Expr take(Tile tile, int64_t vector) const;
 
-  const Coverage &coverage() const { return *measured; }
-
 private:
-  /// Where an input's stamp is, and where it goes.
-  struct Placement {
-    Expr channel;
-    Expr rowPhase, columnPhase;
-    Expr anchorRow, anchorColumn;
-  };
-
-  Placement place(Expr input) const;
-  /// Adds the stamp, times `factor` unless that is null, to the image.
-  void scatter(const Array &image, const Placement &at, Expr factor) const;
+  /// Adds the stamp, times `factor` unless that is null, to the image, and wakes its pixels.
+  void scatter(const Placement &at, Expr factor) const;
   void addSlot(const Array &image, const Placement &at, Expr row, Expr column, Expr factor) const;
   void sumReals(const FrameRow &frame) const;
   void sumEvents(snn::IntLinearOp exact, const Events &events);
   void sumInInt64(const Events &events) const;
   void flatten() const;
-  Array pixelOf(const Slot &image, Expr pixel) const;
+  Array pixelOf(const Slot &image, Expr pixel) const {
+    return stamps.pixelOf(image.in(buffers.scratch), pixel);
+  }
 
   Code &code;
   const Buffers &buffers;
   mlir::Operation *product;
   Stamps stamps;
   const ImageSlots &slots;
-  std::optional<Coverage> measured;
   /// Whether the step's integers needed 64 bits, and were left as f32. Null if they never do.
   Expr wasWide;
 };

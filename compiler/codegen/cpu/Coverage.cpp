@@ -1,41 +1,30 @@
 #include "compiler/codegen/cpu/Coverage.h"
 
-using namespace mlir;
-
 namespace snncc::cpu {
 
-Coverage::Coverage(const Buffers &buffers, Operation *product)
-    : code(buffers.scratch.code()), stamps(product),
-      anchored(buffers.storage.image(product).anchored.in(buffers.scratch).unaligned()) {
+Expr anyWindowExceeds(const Stamps &stamps, const Events &events, const Array &anchored,
+                      Expr limit) {
+  Code &code = limit.code();
   anchored.clear(stamps.rows.extent() * stamps.columns.extent());
-}
+  events.forEach([&](Event event) {
+    const Placement at = stamps.place(event.input);
+    const Array total = anchored[at.anchorRow][at.anchorColumn];
+    total.store(total.load() + (event.count ? event.count : code.int32(1)));
+  });
 
-void Coverage::add(Expr anchorRow, Expr anchorColumn, Expr count) const {
-  const Array total = anchored[anchorRow][anchorColumn];
-  total.store(total.load() + (count ? count : code.int32(1)));
-}
-
-void Coverage::forEachStrip(function_ref<void(Expr, int64_t, Expr)> body) const {
-  const int64_t columns = stamps.window.columns.output;
+  const Variable exceeds(code.constant(code.i1(), 0));
   code.loop(stamps.window.rows.output, [&](Expr y) {
-    code.loopInStrips(columns, kLanes, [&](Expr x, int64_t width) {
-      const Variable totals(code.constant(Code::vector(kLanes, code.i32()), 0));
+    code.loopInStrips(stamps.window.columns.output, kLanes, [&](Expr x, int64_t lanes) {
+      const Variable totals(code.int32(0).splat(lanes));
       stamps.forEachSlot(code, [&](Expr row, Expr column) {
-        totals += anchored[y + stamps.rows.border() + stamps.rows.distanceOf(row)]
-                          [x + stamps.columns.border() + stamps.columns.distanceOf(column)]
-                              .load(kLanes);
+        const Expr anchorRow = y + stamps.rows.border() + stamps.rows.distanceOf(row);
+        const Expr anchorColumn = x + stamps.columns.border() + stamps.columns.distanceOf(column);
+        totals += anchored.unaligned()[anchorRow][anchorColumn].load(lanes);
       });
-      body(y * columns + x, width, totals.get().slice(0, width).slice(0, kLanes));
+      exceeds |= any(totals.get() > limit.splat(lanes));
     });
   });
-}
-
-Expr Coverage::exceeds(Expr limit) const {
-  const Variable largest(code.constant(Code::vector(kLanes, code.i32()), 0));
-  forEachStrip([&](Expr /*pixel*/, int64_t /*width*/, Expr totals) {
-    largest.set(select(totals > largest.get(), totals, largest.get()));
-  });
-  return any(largest.get() > limit.splat(kLanes));
+  return exceeds.get();
 }
 
 } // namespace snncc::cpu

@@ -48,13 +48,21 @@ void IndexList::append(Expr bits, Expr first, int64_t width) const {
   }
 }
 
+void IndexList::appendIf(Expr condition, Expr index) const {
+  entries[end()].store(index.to(entries.elementType()));
+  next += condition.to(index.code().i64());
+}
+
 EventList::EventList(const FrameRow &row)
     : row(row),
       indices(row.slots.events.in(row.scratch), row.slots.starts.in(row.scratch)[row.row].load()),
-      total(row.code.constant(Code::vector(kLanes, totalTypeOf(row)), 0)) {}
+      total(row.code.constant(Code::vector(kLanes, totalTypeOf(row)), 0)),
+      routedTotal(row.code.index(0)) {}
 
 void EventList::append(Expr neuron, Expr values) const {
-  indices.append((values != 0).bitcast(row.code.i8()), neuron, kLanes);
+  // As stored, so that not even a count out of range leaves an event of zero.
+  const Expr stored = row.slots.totals ? values.to(row.slots.rows.element) : values;
+  indices.append((stored != 0).bitcast(row.code.i8()), neuron, kLanes);
   total += values.to(totalTypeOf(row));
 }
 
@@ -68,11 +76,17 @@ void EventList::appendStored(Expr neuron, int64_t width) const {
   }
 }
 
+void EventList::add(Expr neuron, Expr isFirst, Expr count) const {
+  indices.appendIf(isFirst, neuron);
+  routedTotal += count.to(row.code.i64());
+}
+
 void EventList::close() const {
   row.slots.starts.in(row.scratch)[row.row + 1].store(indices.end());
   if (!row.slots.totals)
     return;
-  row.slots.totals.in(row.scratch)[row.row].store(sumOfLanes(total.get().to(row.code.i64())));
+  const Expr sum = sumOfLanes(total.get().to(row.code.i64())) + routedTotal.get();
+  row.slots.totals.in(row.scratch)[row.row].store(sum);
 }
 
 void listEvents(const FrameRow &row) {

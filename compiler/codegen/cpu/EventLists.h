@@ -12,6 +12,7 @@ public:
 
   /// Appends `first` plus the position of each set bit among the lowest `width` of `bits`.
   void append(Expr bits, Expr first, int64_t width) const;
+  void appendIf(Expr condition, Expr index) const;
   Expr end() const { return next.get(); }
 
 private:
@@ -28,12 +29,16 @@ public:
   void append(Expr neuron, Expr values) const;
   /// Up to a word of neurons, from the stored row.
   void appendStored(Expr neuron, int64_t width) const;
+  /// An i32 that has just been added to a neuron, which is listed if it is the first.
+  void add(Expr neuron, Expr isFirst, Expr count) const;
   void close() const;
 
 private:
   const FrameRow &row;
   IndexList indices;
+  /// Of the vectors, lane by lane, and of the single counts.
   Variable total;
+  Variable routedTotal;
 };
 
 /// Lists the events of a stored row, if its frame has a list.

@@ -1,27 +1,23 @@
 #include "compiler/codegen/cpu/Events.h"
 
-#include "compiler/codegen/cpu/Legality.h"
-
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 
 namespace snncc::cpu {
 
-Events::Events(const Buffers &buffers, Value frame, Expr step)
-    : buffers(buffers), route(routeOf(frame)),
-      row(FrameRow::at(buffers, route ? route.getInputs().front() : frame, step)) {}
-
 void Events::forEach(function_ref<void(Event)> body) const {
   forEachNeuron([&](Expr neuron) {
-    const Expr count = haveCounts() ? row.elements()[neuron].load().to(row.code.i32()) : Expr();
-    if (!route)
-      return body({neuron, count});
-    const Expr input = buffers.parameter(route, route.getTable())[neuron].load();
-    if (!dropsInputs(route))
-      return body({input, count});
-    row.code.when(input < route.getType().getSize(), [&] { body({input, count}); });
+    body({neuron, haveCounts() ? row.elements()[neuron].load().to(row.code.i32()) : Expr()});
   });
+}
+
+void Events::forEachQuickly(function_ref<void(Event)> body) const {
+  if (!haveCounts())
+    return forEach(body);
+  row.code.when(
+      total() == number(), [&] { forEachNeuron([&](Expr neuron) { body({neuron, {}}); }); },
+      [&] { forEach(body); });
 }
 
 void Events::forEachNeuron(function_ref<void(Expr)> body) const {

@@ -1,4 +1,4 @@
-// Code that walks the events which an integer product sums at one step.
+// Code that walks the neurons of a frame that are not zero.
 #pragma once
 
 #include "compiler/codegen/cpu/Frames.h"
@@ -11,26 +11,26 @@ struct Event {
   Expr count;
 };
 
-/// Through a routed gather, these are its input's events, and several may name the same input.
 class Events {
 public:
-  Events(const Buffers &buffers, mlir::Value frame, Expr step);
+  explicit Events(const FrameRow &row) : row(row) {}
 
   void forEach(llvm::function_ref<void(Event)> body) const;
-  bool haveCounts() const { return row.type().getKind() == snn::ValueKind::Counts; }
+  /// Frames of counts mostly hold only ones, which need no multiplication. This emits `body` a
+  /// second time for them.
+  void forEachQuickly(llvm::function_ref<void(Event)> body) const;
 
-  /// These include any that a route drops.
   Expr number() const;
+  /// The sum of the counts.
   Expr total() const;
 
 private:
+  bool haveCounts() const { return row.type().getKind() == snn::ValueKind::Counts; }
   void forEachNeuron(llvm::function_ref<void(Expr)> body) const;
   /// A short mask as one integer.
   Expr wholeMask() const;
   Expr start(Expr of) const { return row.slots.starts.in(row.scratch)[of].load(); }
 
-  const Buffers &buffers;
-  mutable snn::GatherOp route;
   FrameRow row;
 };
 

@@ -27,6 +27,21 @@ void FrameRow::store(Expr neuron, Expr values) const {
     elements()[neuron].store(values.to(slots.rows.element));
 }
 
+Expr FrameRow::add(Expr neuron, Expr count) const {
+  if (type().getKind() == ValueKind::Spikes) {
+    const Array byte = elements()[neuron / kLanes];
+    const Expr before = byte.load();
+    const Expr after = before | (count << neuron % kLanes).to(code.i8());
+    byte.store(after);
+    return before != after;
+  }
+  const Expr before = elements()[neuron].load();
+  // Only after a fault can it wrap, but a zero would then be listed again, past the list's end.
+  const Expr sum = before + count.to(before.type());
+  elements()[neuron].store(select(sum < before, sum.like(-1), sum));
+  return before == 0;
+}
+
 void restoreCarriedFrames(const Buffers &buffers) {
   for (const FrameSlots &slots : llvm::make_second_range(buffers.storage.allFrames())) {
     if (!slots.kept)

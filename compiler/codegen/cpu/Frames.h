@@ -18,6 +18,8 @@ struct FrameRow {
   /// A vector of neurons, from one whose number is a multiple of the lanes.
   Expr load(Expr neuron) const;
   void store(Expr neuron, Expr values) const;
+  /// Adds an i32 to one spike or count, and gives whether that was zero.
+  Expr add(Expr neuron, Expr count) const;
   void clear() const { elements().clear(slots.rows.shape.back()); }
 
   Code &code;

@@ -2,6 +2,9 @@
 
 #include "compiler/codegen/common/Elementwise.h"
 #include "compiler/codegen/common/Model.h"
+#include "compiler/codegen/cpu/EventLists.h"
+#include "compiler/codegen/cpu/Events.h"
+#include "compiler/codegen/cpu/Legality.h"
 
 using namespace mlir;
 
@@ -45,6 +48,32 @@ Expr Gather::pick(Expr entries) const {
   places = select(entries < size, places, places.like(size));
   return vectorOf(llvm::map_to_vector(llvm::seq(kLanes),
                                       [&](int64_t lane) { return values[places[lane]].load(); }));
+}
+
+void routeEvents(const Buffers &buffers, snn::LayerOp layer, Expr step) {
+  Code &code = step.code();
+  auto gather = layer.getYielded().getDefiningOp<snn::GatherOp>();
+  const FrameRow row = FrameRow::at(buffers, layer, step);
+  row.clear();
+  std::optional<EventList> list;
+  if (row.slots.events)
+    list.emplace(row);
+
+  Events(FrameRow::at(buffers, gather.getInputs().front(), step)).forEach([&](Event event) {
+    const Expr output = buffers.parameter(gather, gather.getTable())[event.input].load();
+    const Expr count = event.count ? event.count : code.int32(1);
+    const auto deliver = [&] {
+      const Expr isFirst = row.add(output, count);
+      if (list)
+        list->add(output, isFirst, count);
+    };
+    if (dropsInputs(gather))
+      code.when(output < gather.getType().getSize(), deliver);
+    else
+      deliver();
+  });
+  if (list)
+    list->close();
 }
 
 } // namespace snncc::cpu

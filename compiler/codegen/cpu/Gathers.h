@@ -26,4 +26,7 @@ private:
   Expr newest;
 };
 
+/// One step of a routed layer: adds each event of its input to the output that takes it.
+void routeEvents(const Buffers &buffers, snn::LayerOp layer, Expr step);
+
 } // namespace snncc::cpu

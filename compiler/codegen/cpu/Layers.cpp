@@ -17,8 +17,6 @@ LayerEmitter::LayerEmitter(const Buffers &buffers, snn::ModelOp model, Expr step
 }
 
 void LayerEmitter::emit(snn::LayerOp layer) {
-  if (layer.getRouted())
-    return;
   if (llvm::any_of(*layer.getBody(),
                    [](Operation &op) { return isa<snn::GatherOp>(op) || snn::windowOf(&op); }))
     return code.loop(steps, [&](Expr step) { stepLayer(layer, step); });
@@ -39,6 +37,8 @@ void LayerEmitter::stepLayer(snn::LayerOp layer, Expr step) {
   code.setLoc(layer.getLoc());
   if (layer.getSparse())
     return stepAwakePixels(buffers, cells, layer, step);
+  if (layer.getRouted())
+    return routeEvents(buffers, layer, step);
   WholeFrames whole;
   for (Operation &op : *layer.getBody()) {
     if (auto gather = dyn_cast<snn::GatherOp>(op))

@@ -30,20 +30,14 @@ std::optional<llvm::BitVector> inputsTakenOnce(snn::GatherOp gather) {
 
 bool canBeRouted(snn::LayerOp layer) {
   auto gather = layer.getYielded().getDefiningOp<snn::GatherOp>();
-  return gather && llvm::all_of(layer->getUsers(), llvm::IsaPred<snn::IntLinearOp>) &&
-         inputsTakenOnce(gather);
-}
-
-snn::GatherOp routeOf(Value frame) {
-  auto layer = frame.getDefiningOp<snn::LayerOp>();
-  return layer && layer.getRouted() ? layer.getYielded().getDefiningOp<snn::GatherOp>() : nullptr;
+  return gather && !gather.getType().isReal() && inputsTakenOnce(gather);
 }
 
 bool dropsInputs(snn::GatherOp gather) { return !inputsTakenOnce(gather)->all(); }
 
 bool canLookUp(Operation *op) {
   auto product = dyn_cast<snn::IntLinearOp>(op);
-  return product && !product.getWindow() && !routeOf(product.getInput()) &&
+  return product && !product.getWindow() &&
          product.getInput().getType().getKind() == snn::ValueKind::Spikes;
 }
 
@@ -54,12 +48,13 @@ bool canMeasureCoverage(Operation *product) {
 
 snn::CellOp cellOfSparseLayer(snn::LayerOp layer) {
   auto product = dyn_cast<snn::IntLinearOp>(layer.getBody()->front());
-  if (!product || !product.getWindow() || product.getBias() || !canMeasureCoverage(product) ||
+  if (!product || !product.getWindow() || product.getBias() ||
       !Stamps(product).tilesLieInPixels)
     return nullptr;
   auto cell = dyn_cast<snn::CellOp>(product->getNextNode());
   const bool isAll = cell && layer.getYielded() == cell && isa<snn::YieldOp>(cell->getNextNode());
-  return isAll && llvm::equal(cell.getInputs(), product->getResults()) ? cell : nullptr;
+  const bool takesSums = isAll && llvm::equal(cell.getInputs(), product->getResults());
+  return takesSums && !cell.getType().isReal() ? cell : nullptr;
 }
 
 bool isOnlyReadAsEvents(Value frame) {
@@ -76,11 +71,11 @@ LogicalResult verifySchedule(snn::LayerOp layer) {
   if (layer.getLookup() > uint64_t{kLanes})
     return layer.emitOpError("can look up at most ") << kLanes << " inputs at a time";
   if (layer.getRouted() && !canBeRouted(layer))
-    return layer.emitOpError("cannot be routed: it must gather each value of one frame at most "
-                             "once, for integer products alone");
+    return layer.emitOpError("cannot be routed: it must gather each spike or count of one frame "
+                             "at most once");
   if (layer.getSparse() && !cellOfSparseLayer(layer))
     return layer.emitOpError("cannot be sparse: it must be an integer convolution without a bias "
-                             "and its cell, in tiles that divide the channels");
+                             "and its spiking cell, in tiles that divide the channels");
   return success();
 }
 

@@ -5,12 +5,8 @@
 
 namespace snncc::cpu {
 
-/// Whether the layer is a gather that takes each value of one frame at most once, and only integer
-/// products read it. Those are linear, so they can take that frame's events one by one.
+/// Whether the layer is a gather that takes each spike or count of one frame at most once.
 bool canBeRouted(snn::LayerOp layer);
-
-/// The gather of the routed layer that gives `frame`, or null.
-snn::GatherOp routeOf(mlir::Value frame);
 
 /// Whether some input of such a gather goes to no output.
 bool dropsInputs(snn::GatherOp gather);
@@ -21,8 +17,8 @@ bool canLookUp(mlir::Operation *op);
 /// Whether 32 bits hold the total count in each window of a convolution.
 bool canMeasureCoverage(mlir::Operation *product);
 
-/// The cell of a layer that gets nothing but zeros where no event arrives, and whose tiles lie in
-/// pixels. Null for any other layer.
+/// The spiking cell of a layer that gets nothing but zeros where no event arrives, and whose tiles
+/// lie in pixels. Null for any other layer.
 snn::CellOp cellOfSparseLayer(snn::LayerOp layer);
 
 /// Whether every reader of `frame` takes its events, and none its zeros.

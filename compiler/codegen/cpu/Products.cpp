@@ -56,7 +56,7 @@ void Product::sumReals() {
 }
 
 void Product::sumEvents(snn::IntLinearOp product) {
-  const Events events(buffers, product.getInput(), step);
+  const Events events(input());
   if (!product.getHeadroom()) {
     sums = zeros(code.i32());
     return sumInInt32(events, sums);
@@ -76,19 +76,13 @@ void Product::sumEvents(snn::IntLinearOp product) {
 
 void Product::sumInInt32(const Events &events, const Sums &to) const {
   const auto addRows = [&] {
-    events.forEach([&](Event event) { addRow(to, weights[event.input]); });
+    events.forEachQuickly([&](Event event) { addRow(to, weights[event.input], event.count); });
   };
-  if (events.haveCounts()) {
-    // Frames of counts mostly hold only ones, which need no multiplication.
-    code.when(events.total() == events.number(), addRows, [&] {
-      events.forEach([&](Event event) { addRow(to, weights[event.input], event.count); });
-    });
-  } else if (const Slot tables = buffers.storage.lookupTables(op)) {
-    code.when(events.number() <= tables.shape[1] * kRowsPerLookup, addRows,
-              [&] { lookUp(tables, to); });
-  } else {
-    addRows();
-  }
+  const Slot tables = buffers.storage.lookupTables(op);
+  if (!tables)
+    return addRows();
+  code.when(events.number() <= tables.shape[1] * kRowsPerLookup, addRows,
+            [&] { lookUp(tables, to); });
 }
 
 /// Eight groups take a whole number of the mask's bytes.

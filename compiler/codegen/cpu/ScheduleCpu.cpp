@@ -63,8 +63,8 @@ bool leaks(snn::CellOp cell) {
 }
 
 bool restsWithoutInput(snn::LayerOp layer) {
-  snn::CellOp cell = cpu::cellOfSparseLayer(layer);
-  return cell && !cell.getType().isReal() && !leaks(cell);
+  const snn::CellOp cell = cpu::cellOfSparseLayer(layer);
+  return cell && !leaks(cell);
 }
 
 int64_t lookupInputsOf(snn::LayerOp layer) {
@@ -113,8 +113,7 @@ int64_t bytesPerStep(snn::FrameType frame) {
 int64_t chooseBlock(snn::ScanOp scan, ArrayRef<snn::LayerOp> layers) {
   int64_t bytes = 1 + bytesPerStep(snn::frameTypeOf(scan.getInputFrames().front()));
   for (snn::LayerOp layer : layers)
-    if (!layer.getRouted())
-      bytes += bytesPerStep(layer.getType()) / (layer.getSparse() ? kNeuronsPerEvent : 1);
+    bytes += bytesPerStep(layer.getType()) / (layer.getSparse() ? kNeuronsPerEvent : 1);
   return std::clamp(kFrameCacheBytes / bytes, kFewestBlockSteps, kMostBlockSteps);
 }
 
@@ -128,7 +127,8 @@ void explain(Operation *product) {
     remark << (isExact ? ": event-driven" : ": dense") << ", in tiles of " << *layer.getTile()
            << " neurons, "
            << (layer->getParentOfType<snn::LoopOp>() ? "step by step" : "a block at a time");
-  if (cpu::routeOf(product->getOperand(0)))
+  if (auto source = product->getOperand(0).getDefiningOp<snn::LayerOp>();
+      source && source.getRouted())
     remark << "; events are routed to it";
   if (layer.getSparse())
     remark << "; pixels at rest are skipped";

@@ -11,31 +11,34 @@ namespace {
 
 Operation *productOf(snn::LayerOp layer) { return &layer.getBody()->front(); }
 
-/// Emits `body` for each awake pixel. It gives whether the pixel stays restless, as an i1.
-void forEachAwakePixel(const Buffers &buffers, const ImageSlots &slots, const Coverage &coverage,
-                       function_ref<Expr(Expr)> body) {
+/// Emits `body` for each awake pixel. It gives whether the pixel stays awake, as an i1.
+void forEachAwakePixel(const Buffers &buffers, Operation *product, function_ref<Expr(Expr)> body) {
   Code &code = buffers.scratch.code();
-  const Array restless = slots.restless.in(buffers.scratch).unaligned();
-  const Array awake = slots.awake.in(buffers.scratch);
+  const Stamps stamps(product);
+  const Array isAwake = buffers.storage.image(product).isAwake.in(buffers.scratch).unaligned();
+  const Array awake = buffers.storage.image(product).awake.in(buffers.scratch);
+
   const IndexList list(awake, code.index(0));
-  coverage.forEachStrip([&](Expr pixel, int64_t width, Expr totals) {
-    const Expr isAwake = (totals | restless[pixel].load(kLanes)) != 0;
-    list.append(isAwake.bitcast(code.i8()), pixel, width);
+  const int64_t columns = stamps.window.columns.output;
+  code.loop(stamps.window.rows.output, [&](Expr y) {
+    const Array row = isAwake[y + stamps.rows.border()][stamps.columns.border()];
+    code.loopInStrips(columns, kWordBits, [&](Expr x, int64_t width) {
+      const int64_t lanes = llvm::alignTo(width, kLanes);
+      list.append((row[x].load(lanes) != 0).bitcast(code.getIntegerType(lanes)), y * columns + x,
+                  width);
+    });
   });
   code.loop(list.end(), [&](Expr index) {
     const Expr pixel = awake[index].load().to(code.i64());
-    restless[pixel].store(body(pixel).to(code.i32()));
+    stamps.pixelOf(isAwake, pixel).store(body(pixel).to(code.i8()));
   });
 }
 
 } // namespace
 
 void wakeAllPixels(const Buffers &buffers, snn::LayerOp layer) {
-  Code &code = buffers.scratch.code();
-  const Slot &restless = buffers.storage.image(productOf(layer)).restless;
-  code.loopInStrips(restless.shape.front(), kLanes, [&](Expr pixel, int64_t lanes) {
-    restless.in(buffers.scratch)[pixel].store(code.int32(1).splat(lanes));
-  });
+  const Slot &isAwake = buffers.storage.image(productOf(layer)).isAwake;
+  isAwake.in(buffers.scratch).fill(1, isAwake.bytes());
 }
 
 void stepAwakePixels(const Buffers &buffers, Cells &cells, snn::LayerOp layer, Expr step) {
@@ -66,8 +69,7 @@ void stepAwakePixels(const Buffers &buffers, Cells &cells, snn::LayerOp layer, E
     });
     return any(unrest.get() != 0);
   };
-  forEachAwakePixel(buffers, buffers.storage.image(productOf(layer)), convolution.coverage(),
-                    stepPixel);
+  forEachAwakePixel(buffers, productOf(layer), stepPixel);
   if (events)
     events->close();
 }

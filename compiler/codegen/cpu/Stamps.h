@@ -5,6 +5,7 @@
 // falls outside the output, so a stamp is always whole, and its slots lie at constant offsets.
 #pragma once
 
+#include "compiler/codegen/common/Memory.h"
 #include "compiler/codegen/cpu/Tile.h"
 #include "dialect/Ops.h"
 
@@ -29,14 +30,6 @@ public:
   Expr phaseOf(Expr input) const {
     return min((input + axis.padding) % axis.stride, input.like(phases() - 1));
   }
-  /// A few slots are written out, so that their offsets are constants.
-  void forEachSlot(Code &code, llvm::function_ref<void(Expr)> body) const {
-    constexpr int64_t kMostUnrolled = 5;
-    if (slots() > kMostUnrolled)
-      return code.loop(slots(), body);
-    for (int64_t slot = 0; slot < slots(); ++slot)
-      body(code.index(slot));
-  }
   /// How far before the anchor a slot lies.
   Expr distanceOf(Expr slot) const { return isSpreadOut() ? distanceOfTap(slot) : slot; }
 
@@ -57,28 +50,28 @@ private:
   int64_t span;
 };
 
-struct Stamps {
-  explicit Stamps(mlir::Operation *product)
-      : window(snn::windowOf(product).getValue()), rows(window.rows), columns(window.columns),
-        pixelWidth(llvm::alignTo(window.outputChannels, kLanes)),
-        slotWidth(window.groups == 1 ? pixelWidth : window.outputsPerGroup()),
-        tilesLieInPixels(
-            window.outputChannels % *product->getParentOfType<snn::LayerOp>().getTile() == 0) {}
+/// Which stamp an input takes, and where it goes.
+struct Placement {
+  Expr channel;
+  Expr rowPhase, columnPhase;
+  Expr anchorRow, anchorColumn;
+};
 
-  llvm::SmallVector<int64_t> weightShape() const {
-    return {rows.phases(), columns.phases(), window.inputChannels,
-            rows.slots(),  columns.slots(),  slotWidth};
-  }
-  llvm::SmallVector<int64_t> imageShape() const {
-    return {rows.extent(), columns.extent(), pixelWidth};
-  }
-  void forEachSlot(Code &code, llvm::function_ref<void(Expr row, Expr column)> body) const {
-    rows.forEachSlot(code, [&](Expr row) {
-      columns.forEachSlot(code, [&](Expr column) { body(row, column); });
-    });
-  }
+struct Stamps {
+  explicit Stamps(mlir::Operation *product);
+
+  llvm::SmallVector<int64_t> weightShape() const;
+  llvm::SmallVector<int64_t> imageShape() const;
+
+  Placement place(Expr input) const;
+  void forEachSlot(Code &code, llvm::function_ref<void(Expr row, Expr column)> body) const;
+  /// The position of an image on which a slot falls, ...
+  Array under(const Array &image, const Placement &at, Expr row, Expr column) const;
+  /// ... and that of a pixel of the output.
+  Array pixelOf(const Array &image, Expr pixel) const;
 
   snn::Window window;
+  bool channelsFirst;
   StampAxis rows;
   StampAxis columns;
   /// The sums in a pixel of the image, and the weights in a slot of a stamp.

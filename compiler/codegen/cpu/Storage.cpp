@@ -24,7 +24,7 @@ Storage::Storage(snn::ScanOp scan) : scan(scan), rows(*scan.getBlockSteps() + 1)
   spill = scratch.add(Float32Type::get(scan.getContext()), widestTile);
 
   SmallVector<Value> stored(scan.getInputFrames());
-  llvm::append_range(stored, llvm::make_filter_range(layers, std::not_fn(routeOf)));
+  llvm::append_range(stored, layers);
   for (const Value value : stored) {
     const int64_t size = snn::frameTypeOf(value).getSize();
     placeFrame(value, llvm::alignTo(std::max(size, paddedSizes.lookup(size)), kWordBits));
@@ -58,10 +58,12 @@ void Storage::placeFrame(Value value, int64_t paddedSize) {
   }
 }
 
-void Storage::placeEvents(FrameSlots &frame) {
+void Storage::placeEvents(Value value) {
   Builder types(scan.getContext());
+  FrameSlots &frame = frames[storedAs(scan, value)];
   const int64_t size = frame.type.getSize();
-  if (frame.type.getKind() == snn::ValueKind::Spikes && size <= kMostUnlistedSpikes)
+  if (frame.events ||
+      (frame.type.getKind() == snn::ValueKind::Spikes && size <= kMostUnlistedSpikes))
     return;
   const Type index = llvm::isUInt<16>(size - 1) ? types.getI16Type() : types.getI32Type();
   // Listing writes a whole vector at the end of the list.
@@ -82,7 +84,9 @@ void Storage::placeLayer(snn::LayerOp layer) {
     if (auto cell = dyn_cast<snn::CellOp>(op))
       cells[cell] = state.add(Float32Type::get(cell.getContext()),
                               {std::ssize(cell.getStateNames()), paddedSizeOf(layer)});
-    if (auto gather = dyn_cast<snn::GatherOp>(op); gather && !layer.getRouted()) {
+    if (auto gather = dyn_cast<snn::GatherOp>(op); gather && layer.getRouted()) {
+      placeEvents(gather.getInputs().front());
+    } else if (gather) {
       const int64_t values = inputSizeOf(gather) * (gather.getHistory() + 1);
       workspaces[gather] =
           (gather.getHistory() ? state : scratch).add(wideTypeOf(gather.getType()), values + 2);
@@ -93,10 +97,7 @@ void Storage::placeLayer(snn::LayerOp layer) {
     auto product = dyn_cast<snn::IntLinearOp>(op);
     if (!product)
       continue;
-    snn::GatherOp route = routeOf(product.getInput());
-    const Value source = route ? route.getInputs().front() : product.getInput();
-    if (FrameSlots &input = frames[storedAs(scan, source)]; !input.events)
-      placeEvents(input);
+    placeEvents(product.getInput());
     if (const std::optional<int64_t> group = layer.getLookup(); group && canLookUp(product)) {
       const int64_t groups = llvm::divideCeil(product.getInput().getType().getSize(), *group);
       tables[product] = prepared.add(product.getWeights().getType().getElementType(),
@@ -136,13 +137,12 @@ void Storage::placeImage(snn::LayerOp layer, Operation *product) {
     image.wideSums = scratch.add(types.getI64Type(), stamps.imageShape());
   if (!stamps.tilesLieInPixels)
     image.flatSums = scratch.add(sum, paddedSizeOf(layer) + kLanes);
-  if (layer.getSparse() || (mayOverflow && canMeasureCoverage(product))) {
-    const int64_t columns = stamps.columns.extent();
-    const int64_t spareRows = llvm::divideCeil(kLanes, columns);
-    image.anchored = scratch.add(types.getI32Type(), {stamps.rows.extent() + spareRows, columns});
-  }
+  const int64_t imageRows = stamps.rows.extent();
+  const int64_t imageColumns = stamps.columns.extent();
+  if (mayOverflow && canMeasureCoverage(product))
+    image.anchored = scratch.add(types.getI32Type(), {imageRows, imageColumns});
   if (layer.getSparse()) {
-    image.restless = scratch.add(types.getI32Type(), stamps.window.outputPixels() + kLanes);
+    image.isAwake = scratch.add(types.getI8Type(), {imageRows, imageColumns + kLanes});
     image.awake = scratch.add(types.getI32Type(), stamps.window.outputPixels() + kLanes);
   }
 }

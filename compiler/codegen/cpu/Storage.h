@@ -46,10 +46,10 @@ struct ImageSlots {
   Slot wideSums;
   /// The output's sums without gaps, unless the layer takes them from the image.
   Slot flatSums;
-  /// The total count that each position is the anchor of, if there is a `Coverage`.
+  /// For `anyWindowExceeds`.
   Slot anchored;
-  /// In a sparse layer: whether each pixel would change without input, and a list of pixels.
-  Slot restless;
+  /// In a sparse layer: a byte for each position, and a list of the output's pixels that have it set.
+  Slot isAwake;
   Slot awake;
 };
 
@@ -89,7 +89,7 @@ public:
 
 private:
   void placeFrame(mlir::Value value, int64_t paddedSize);
-  void placeEvents(FrameSlots &frame);
+  void placeEvents(mlir::Value value);
   void placeLayer(snn::LayerOp layer);
   Slot placeParameter(snn::LayerOp layer, mlir::Operation *user, mlir::RankedTensorType type);
   void placeImage(snn::LayerOp layer, mlir::Operation *product);

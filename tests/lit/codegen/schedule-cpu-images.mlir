@@ -18,7 +18,7 @@ snn.model @rests(%in: !snn.seq<1x4x4 x spikes>) -> !snn.seq<2 x f32> {
   snn.return %out : <2 x f32>
 }
 
-// Leaky ones do not, and a pool that is the output must be computed.
+// Leaky ones do not, and overlapping pools take a spike twice.
 // CHECK-LABEL: @leaks
 // CHECK-NOT: {{sparse|routed}}
 snn.model @leaks(%in: !snn.seq<1x4x4 x spikes>) -> !snn.seq<8x2x2 x counts> {
@@ -27,7 +27,7 @@ snn.model @leaks(%in: !snn.seq<1x4x4 x spikes>) -> !snn.seq<8x2x2 x counts> {
     %c = snn.conv %x, %k : <1x4x4 x spikes>, tensor<8x1x1x1xf32> -> <8x4x4 x f32>
     %s = snn.lif "n" %c decay(0.5) threshold(1.0) reset(zero, immediate)
         : <8x4x4 x f32> -> <8x4x4 x spikes>
-    %p = snn.sum_pool %s kernel [2, 2] : <8x4x4 x spikes> -> <8x2x2 x counts>
+    %p = snn.sum_pool %s kernel [3, 3] stride [1, 1] : <8x4x4 x spikes> -> <8x2x2 x counts>
     snn.yield %p : <8x2x2 x counts>
   }
   snn.return %out : <8x2x2 x counts>
