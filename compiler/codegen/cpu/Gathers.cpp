@@ -33,9 +33,9 @@ Gather::Gather(const Buffers &buffers, snn::GatherOp op, Expr step)
 }
 
 Expr Gather::result(Tile tile, int64_t vector) const {
-  const Array table = buffers.parameter(op, op.getTable())[tile.index];
-  return sumOfTaps(code, op, kLanes,
-                   [&](Expr tap) { return pick(table[tap][vector * kLanes].load(kLanes)); });
+  return sumOfTaps(code, op, kLanes, [&](Expr tap) {
+    return pick(buffers.matrixRow(op, op.getTable(), tile, tap)[vector * kLanes].load(kLanes));
+  });
 }
 
 Expr Gather::pick(Expr entries) const {

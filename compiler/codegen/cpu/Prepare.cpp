@@ -13,12 +13,20 @@ namespace {
 
 /// A parameter on its way from the weight file to its slot.
 struct Move {
-  Code &code;
+  const Buffers &buffers;
   Operation *user;
-  RankedTensorType type;
+  Value param;
   Array source;
-  const Slot &slot;
-  Array target;
+
+  Code &code = buffers.prepared.code();
+  RankedTensorType type = cast<RankedTensorType>(param.getType());
+  const Slot &slot = buffers.storage.parameter(user, param);
+  Array target = slot.in(buffers.prepared);
+
+  int64_t tileWidth() const { return *user->getParentOfType<snn::LayerOp>().getTile(); }
+  Array targetRow(Expr tile, Expr row) const {
+    return buffers.matrixRow(user, param, {tile, tileWidth()}, row).unaligned();
+  }
 };
 
 /// A convolution's scale and bias are the same in each pixel.
@@ -30,10 +38,10 @@ void copyValues(const Move &move) {
 
 void cutIntoTiles(const Move &move) {
   const int64_t neurons = move.type.getDimSize(1);
-  const int64_t tile = move.slot.shape.back();
+  const int64_t tile = move.tileWidth();
   move.code.loop(move.type.getDimSize(0), [&](Expr input) {
     move.code.loopInStrips(neurons, tile, [&](Expr first, int64_t width) {
-      move.target[first / tile][input].copyFrom(move.source[input * neurons + first], width);
+      move.targetRow(first / tile, input).copyFrom(move.source[input * neurons + first], width);
     });
   });
 }
@@ -71,19 +79,19 @@ void invertTable(const Move &move) {
 
 /// Each entry is the one without its lowest spike, plus that spike's row. A mask's padding adds
 /// nothing.
-void fillLookupTables(const Move &weights, const Slot &slot, Expr prepared) {
+void fillLookupTables(const Move &weights, const Slot &slot) {
   Code &code = weights.code;
   const int64_t entries = slot.shape[2];
   const int64_t width = slot.shape[3];
   code.loop(slot.shape[0], [&](Expr tile) {
     code.loop(slot.shape[1], [&](Expr group) {
-      const Array table = slot.in(prepared)[tile][group].unaligned();
+      const Array table = slot.in(weights.buffers.prepared)[tile][group].unaligned();
       code.loop(code.index(1), code.index(entries), [&](Expr spikes) {
         const Expr input =
             group * llvm::Log2_64(entries) + code.make<math::CountTrailingZerosOp>(spikes);
         const Variable sum(table[spikes & (spikes - 1)].load(width));
         code.when(input < weights.type.getDimSize(0),
-                  [&] { sum += weights.target.unaligned()[tile][input].load(width); });
+                  [&] { sum += weights.targetRow(tile, input).load(width); });
         table[spikes].store(sum.get());
       });
     });
@@ -94,10 +102,8 @@ void fillLookupTables(const Move &weights, const Slot &slot, Expr prepared) {
 
 void emitPrepare(snn::ModelOp model, const Buffers &buffers, Expr arrays) {
   const DenseMap<Value, Array> sources = weightArrays(model, arrays);
-  for (const auto &[use, slot] : buffers.storage.allParameters()) {
-    const auto [user, param] = use;
-    const Move move{arrays.code(),     user, cast<RankedTensorType>(param.getType()),
-                    sources.at(param), slot, slot.in(buffers.prepared)};
+  for (const auto [user, param] : llvm::make_first_range(buffers.storage.allParameters())) {
+    const Move move{buffers, user, param, sources.at(param)};
     if (move.type.getRank() == 1) {
       copyValues(move);
     } else if (user->getParentOfType<snn::LayerOp>().getRouted()) {
@@ -107,7 +113,7 @@ void emitPrepare(snn::ModelOp model, const Buffers &buffers, Expr arrays) {
     } else {
       cutIntoTiles(move);
       if (const Slot tables = buffers.storage.lookupTables(user))
-        fillLookupTables(move, tables, buffers.prepared);
+        fillLookupTables(move, tables);
     }
   }
 }

@@ -28,8 +28,7 @@ Expr scaleAndBias(const Buffers &buffers, Operation *product, Expr neuron, Expr 
 }
 
 Product::Product(const Buffers &buffers, Operation *op, Tile tile, Expr step)
-    : code(step.code()), buffers(buffers), op(op), tile(tile), step(step),
-      weights(buffers.parameter(op, op->getOperand(1))[tile.index]) {
+    : code(step.code()), buffers(buffers), op(op), tile(tile), step(step) {
   if (auto product = dyn_cast<snn::IntLinearOp>(op))
     sumEvents(product);
   else
@@ -52,7 +51,7 @@ void Product::sumReals() {
   sums = zeros(code.f32());
   const FrameRow frame = input();
   code.loop(frame.type().getSize(),
-            [&](Expr input) { addRow(sums, weights[input], frame.elements()[input].load()); });
+            [&](Expr input) { addRow(sums, weightsOf(input), frame.elements()[input].load()); });
 }
 
 void Product::sumEvents(snn::IntLinearOp product) {
@@ -76,7 +75,7 @@ void Product::sumEvents(snn::IntLinearOp product) {
 
 void Product::sumInInt32(const Events &events, const Sums &to) const {
   const auto addRows = [&] {
-    events.forEachQuickly([&](Event event) { addRow(to, weights[event.input], event.count); });
+    events.forEachQuickly([&](Event event) { addRow(to, weightsOf(event.input), event.count); });
   };
   const Slot tables = buffers.storage.lookupTables(op);
   if (!tables)
@@ -105,7 +104,7 @@ void Product::sumInInt64(const Events &events, const Sums &to) const {
   code.loopInStrips(tile.width, kLanes, [&](Expr neuron, int64_t lanes) {
     const Variable sum(code.constant(Code::vector(lanes, code.i64()), 0));
     events.forEach([&](Event event) {
-      const Expr terms = weights[event.input][neuron].load(lanes).signedTo(code.i64());
+      const Expr terms = weightsOf(event.input)[neuron].load(lanes).signedTo(code.i64());
       sum += event.count ? terms * event.count.to(code.i64()).splat(lanes) : terms;
     });
     spilled[neuron].store(sum.get().signedTo(code.f32()));

@@ -26,6 +26,7 @@ private:
   void sumInInt32(const Events &events, const Sums &to) const;
   void sumInInt64(const Events &events, const Sums &to) const;
   void lookUp(const Slot &tables, const Sums &to) const;
+  Array weightsOf(Expr row) const { return buffers.matrixRow(op, op->getOperand(1), tile, row); }
   FrameRow input() const { return FrameRow::at(buffers, op->getOperand(0), step); }
 
   Code &code;
@@ -33,7 +34,6 @@ private:
   mlir::Operation *op;
   Tile tile;
   Expr step;
-  Array weights; // [in][neuron of the tile]
   Sums sums;
 };
 

@@ -119,7 +119,14 @@ Slot Storage::placeParameter(snn::LayerOp layer, Operation *user, RankedTensorTy
   }
   if (type.getRank() == 1)
     return prepared.add(element, paddedSizeOf(layer));
+  // In a loop, a step takes every tile of a row, and the processor fetches ahead along it. An odd
+  // number of cache lines keeps the rows from competing for the same few sets.
+  constexpr int64_t kLine = abi::kBufferAlignment / sizeof(float);
   const int64_t tile = *layer.getTile();
+  if (isa<snn::LoopOp>(layer->getParentOp()) && paddedSizeOf(layer) > tile) {
+    const int64_t lines = llvm::divideCeil(paddedSizeOf(layer), kLine) | 1;
+    return prepared.add(element, {type.getDimSize(0), lines * kLine});
+  }
   return prepared.add(element, {paddedSizeOf(layer) / tile, type.getDimSize(0), tile});
 }
 
@@ -145,6 +152,13 @@ void Storage::placeImage(snn::LayerOp layer, Operation *product) {
     image.isAwake = scratch.add(types.getI8Type(), {imageRows, imageColumns + kLanes});
     image.awake = scratch.add(types.getI32Type(), stamps.window.outputPixels() + kLanes);
   }
+}
+
+Array Buffers::matrixRow(Operation *user, Value param, Tile tile, Expr row) const {
+  const Slot &slot = storage.parameter(user, param);
+  const bool keepsRowsWhole = slot.shape.size() == 2;
+  return keepsRowsWhole ? slot.in(prepared)[row][tile.firstNeuronOf(0)]
+                        : slot.in(prepared)[tile.index][row];
 }
 
 } // namespace snncc::cpu

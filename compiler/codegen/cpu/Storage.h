@@ -61,7 +61,7 @@ public:
   const auto &allFrames() const { return frames; }
 
   /// A parameter in `prepared`, laid out for the op that uses it: a matrix or a gather's table as
-  /// [tile][row][neuron]; a convolution's weights as stamps; a routed gather's table as the output
+  /// `Buffers::matrixRow` finds it; a convolution's weights as stamps; a routed gather's table as the output
   /// of each input; the rest with a value for each neuron, padded to whole tiles, or for each
   /// channel where a convolution's tiles lie in pixels.
   const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
@@ -115,6 +115,8 @@ struct Buffers {
   Array parameter(mlir::Operation *user, mlir::Value param) const {
     return storage.parameter(user, param).in(prepared);
   }
+  /// A tile's part of one row.
+  Array matrixRow(mlir::Operation *user, mlir::Value param, Tile tile, Expr row) const;
 };
 
 /// A layer's size in whole tiles.
