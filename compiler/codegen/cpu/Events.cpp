@@ -22,36 +22,37 @@ void Events::forEachQuickly(function_ref<void(Event)> body) const {
 
 void Events::forEachNeuron(function_ref<void(Expr)> body) const {
   Code &code = row.code;
-  if (!row.slots.events) {
-    const Variable bits(wholeMask());
-    return code.loop(number(), [&](Expr /*event*/) {
-      body(code.make<math::CountTrailingZerosOp>(bits.get()).to(code.i64()));
+  if (row.slots.events) {
+    const Array events = row.slots.events.in(row.scratch);
+    return code.loop(start(row.row), start(row.row + 1),
+                     [&](Expr event) { body(events[event].load()); });
+  }
+  for (int64_t first = 0; first < row.type().getSize(); first += kWordBits) {
+    const Variable bits(wordAt(first));
+    code.loop(popcount(bits.get()), [&](Expr /*event*/) {
+      body(code.make<math::CountTrailingZerosOp>(bits.get()) + first);
       bits.set(bits.get() & (bits.get() - 1));
     });
   }
-  const Array events = row.slots.events.in(row.scratch);
-  code.loop(start(row.row), start(row.row + 1), [&](Expr event) { body(events[event].load()); });
 }
 
 Expr Events::number() const {
-  return row.slots.events ? start(row.row + 1) - start(row.row)
-                          : popcount(wholeMask()).to(row.code.i64());
+  if (row.slots.events)
+    return start(row.row + 1) - start(row.row);
+  Expr bits = row.code.index(0);
+  for (int64_t first = 0; first < row.type().getSize(); first += kWordBits)
+    bits = bits + popcount(wordAt(first));
+  return bits;
 }
 
 Expr Events::total() const {
   return haveCounts() ? row.slots.totals.in(row.scratch)[row.row].load() : number();
 }
 
-Expr Events::wholeMask() const {
-  Code &code = row.code;
-  const int64_t size = row.type().getSize();
-  const Type bits = code.getIntegerType(llvm::alignTo(size, kWordBits));
-  const Array words = row.elements().as(code.i64());
-  Expr mask = words.load().to(bits);
-  if (size > kWordBits)
-    mask = mask | words[1].load().to(bits) << kWordBits;
-  return mask & code.constant(code.getIntegerAttr(
-                    bits, APInt::getLowBitsSet(bits.getIntOrFloatBitWidth(), size)));
+Expr Events::wordAt(int64_t first) const {
+  const int64_t width = std::min(kWordBits, row.type().getSize() - first);
+  return row.elements().as(row.code.i64())[first / kWordBits].load() &
+         static_cast<int64_t>(llvm::maskTrailingOnes<uint64_t>(width));
 }
 
 } // namespace snncc::cpu

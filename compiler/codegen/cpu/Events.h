@@ -27,8 +27,8 @@ public:
 private:
   bool haveCounts() const { return row.type().getKind() == snn::ValueKind::Counts; }
   void forEachNeuron(llvm::function_ref<void(Expr)> body) const;
-  /// A short mask as one integer.
-  Expr wholeMask() const;
+  /// A word of a mask, without its padding.
+  Expr wordAt(int64_t first) const;
   Expr start(Expr of) const { return row.slots.starts.in(row.scratch)[of].load(); }
 
   FrameRow row;

@@ -48,8 +48,7 @@ bool canMeasureCoverage(Operation *product) {
 
 snn::CellOp cellOfSparseLayer(snn::LayerOp layer) {
   auto product = dyn_cast<snn::IntLinearOp>(layer.getBody()->front());
-  if (!product || !product.getWindow() || product.getBias() ||
-      !Stamps(product).tilesLieInPixels)
+  if (!product || !product.getWindow() || product.getBias() || !Stamps(product).tilesLieInPixels)
     return nullptr;
   auto cell = dyn_cast<snn::CellOp>(product->getNextNode());
   const bool isAll = cell && layer.getYielded() == cell && isa<snn::YieldOp>(cell->getNextNode());

@@ -48,7 +48,8 @@ struct ImageSlots {
   Slot flatSums;
   /// For `anyWindowExceeds`.
   Slot anchored;
-  /// In a sparse layer: a byte for each position, and a list of the output's pixels that have it set.
+  /// In a sparse layer: a byte for each position, and a list of the output's pixels that have it
+  /// set.
   Slot isAwake;
   Slot awake;
 };
@@ -61,9 +62,9 @@ public:
   const auto &allFrames() const { return frames; }
 
   /// A parameter in `prepared`, laid out for the op that uses it: a matrix or a gather's table as
-  /// `Buffers::matrixRow` finds it; a convolution's weights as stamps; a routed gather's table as the output
-  /// of each input; the rest with a value for each neuron, padded to whole tiles, or for each
-  /// channel where a convolution's tiles lie in pixels.
+  /// `Buffers::matrixRow` finds it; a convolution's weights as stamps; a routed gather's table as
+  /// the output of each input; the rest with a value for each neuron, padded to whole tiles, or for
+  /// each channel where a convolution's tiles lie in pixels.
   const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
     return parameters.find({user, param})->second;
   }
