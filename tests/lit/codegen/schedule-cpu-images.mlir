@@ -21,6 +21,7 @@ snn.model @rests(%in: !snn.seq<1x4x4 x spikes>) -> !snn.seq<2 x f32> {
 // Leaky ones do not, and overlapping pools take a spike twice.
 // CHECK-LABEL: @leaks
 // CHECK-NOT: {{sparse|routed}}
+// CHECK: snn.gather
 snn.model @leaks(%in: !snn.seq<1x4x4 x spikes>) -> !snn.seq<8x2x2 x counts> {
   %k = snn.param "k" : tensor<8x1x1x1xf32> = dense<0.5>
   %out = snn.scan (%x = %in : <1x4x4 x spikes>) -> <8x2x2 x counts> {
