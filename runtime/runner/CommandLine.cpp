@@ -27,7 +27,7 @@ struct Command {
 
 constexpr std::array<Command, 5> kCommands{{
     {"run", "INPUT", 1, 1, "Print each sample's class, or write the output", run},
-    {"compare", "INPUT EXPECTED", 2, 2, "Check the output of every step, or a readout", compare},
+    {"compare", "INPUT EXPECTED", 2, 2, "Check the output, a readout or probed layers", compare},
     {"bench", "[INPUT]", 0, 1, "Time the model, by default on random spikes", bench},
     {"info", "", 0, 0, "Describe the model and the code that this program holds", info},
     {"doctor", "", 0, 0, "Show the driver and the devices, and test the model on each", doctor},
@@ -166,9 +166,8 @@ private:
         "Batch or time first, in every file. Default: btf");
     add("--packed", {"time"}, options.format.packedTime, oneOf<bool>({{"time", true}}),
         "The input is numpy.packbits along time");
-    add("--samples", {"A:B", "A:B, whole numbers of which B is the larger"},
-        options.format.samples, io::SampleRange::parse,
-        "Take the input's samples from A up to, but without, B");
+    add("--samples", {"A:B", "A:B, whole numbers of which B is the larger"}, options.format.samples,
+        io::SampleRange::parse, "Take the input's samples from A up to, but without, B");
     add("--binning", {"KEY=VALUE,..."}, options.format.binning, parseBinning,
         "How events become steps: step, steps, channels and clip. Default: as info shows");
   }
@@ -176,8 +175,18 @@ private:
   void addCommandOptions() {
     add("-o,--output", kFile, options.output, parseName, "Write the output as float32")
         ->group(groupOf("run"));
-    add("--labels", kFile, options.labels, parseName, "Print the accuracy against these classes")
-        ->group(groupOf("run"));
+    add("--labels", kFile, options.labels, parseName,
+        "Score the classes against these. Default: those of an event file")
+        ->group(groupOf("run and compare"));
+    add("--record", kFile, options.record, parseName, "Write the probed layers as .npz")
+        ->group(groupOf("run and compare"));
+    app.add_flag("--stats", options.stats, "Print firing rates, synaptic operations and footprint")
+        ->group(groupOf("run and compare"));
+    add("--report", kFile, options.report, parseName, "Draw the comparison as one HTML file")
+        ->group(groupOf("compare"));
+    app.add_flag("--allow-ties", options.allowTies,
+                 "Also pass a sample of the same class whose sums over time are within 2%")
+        ->group(groupOf("compare"));
     add("--rtol", kTolerance, options.rtol, parseTolerance,
         "Reals may be off by this share of their sample's largest expected magnitude. "
         "Default: 1e-4")

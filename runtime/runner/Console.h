@@ -2,6 +2,8 @@
 
 #include "runtime/io/Text.h"
 
+#include <vector>
+
 namespace snncc::runner {
 
 /// The name that the program was started under, without its folder.
@@ -17,5 +19,12 @@ void printNote(std::string_view text);
 
 /// Rounds for people to read.
 std::string withDigits(double number, int significantDigits);
+std::string asPercent(double share);
+
+/// Rows of cells.
+using Table = std::vector<std::vector<std::string>>;
+
+/// A line for each row, with the columns aligned.
+std::string layOut(const Table &table);
 
 } // namespace snncc::runner

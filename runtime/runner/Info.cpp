@@ -2,6 +2,7 @@
 #include "runtime/runner/Commands.h"
 #include "runtime/runner/Console.h"
 #include "runtime/runner/Json.h"
+#include "runtime/runner/Layers.h"
 #include "runtime/runner/Model.h"
 
 #include <array>
@@ -11,29 +12,53 @@
 namespace snncc::runner {
 namespace {
 
+#ifdef __aarch64__
+constexpr const char *kArchitecture = "aarch64";
+#else
+constexpr const char *kArchitecture = "x86_64";
+#endif
+
 const char *nameOf(io::ValueKind kind) {
   return kind == io::ValueKind::Spikes   ? "spikes"
          : kind == io::ValueKind::Counts ? "counts"
                                          : "real";
 }
 
-Json toJson(const io::Port &port) {
-  std::vector<Json::Member> members{{"kind", nameOf(port.kind)}, {"shape", port.shape}};
-  std::vector<Json::Member> parts;
-  parts.reserve(port.parts.size());
-  for (const io::Port &part : port.parts)
-    parts.emplace_back(part.name.c_str(), toJson(part));
-  if (!parts.empty())
-    members.emplace_back("parts", Json::object(parts));
+Json toJson(const io::Port &port);
+
+Json byName(const std::vector<io::Port> &ports) {
+  std::vector<Json::Member> members;
+  members.reserve(ports.size());
+  for (const io::Port &port : ports)
+    members.emplace_back(port.name.c_str(), toJson(port));
   return Json::object(members);
 }
 
-std::string describe(const io::Port &port) {
+Json toJson(const io::Port &port) {
+  std::vector<Json::Member> members{{"kind", nameOf(port.kind)}, {"shape", port.shape}};
+  if (!port.parts.empty())
+    members.emplace_back("parts", byName(port.parts));
+  return Json::object(members);
+}
+
+Json toJson(const io::Binning &binning) {
+  constexpr double kNanoseconds = 1e9;
+  const auto given = [](int64_t value) { return value > 0 ? Json(value) : Json(); };
+  const double step = static_cast<double>(binning.stepNanoseconds) / kNanoseconds;
+  return Json::object(
+      {{"step", step > 0 ? Json(step) : Json()},
+       {"steps", given(binning.steps)},
+       {"channels", binning.height > 0 ? Json(io::concat(binning.width, "x", binning.height))
+                                       : given(binning.width)},
+       {"clip", given(binning.clip)}});
+}
+
+std::string describe(std::span<const io::Port> ports) {
   std::string list;
-  for (const io::Port &part : port.arrays())
-    io::appendItem(list, io::concat(port.parts.empty() ? "" : io::quote(part.name) + " ",
-                                    part.shape, " ", nameOf(part.kind)));
-  return list;
+  for (const io::Port &port : ports)
+    io::appendItem(list, io::concat(port.name.empty() ? "" : io::quote(port.name) + " ", port.shape,
+                                    " ", nameOf(port.kind)));
+  return list.empty() ? "none" : list;
 }
 
 std::string describe(const std::vector<const char *> &names) {
@@ -53,7 +78,7 @@ Json gpuCodeAsJson(const snncc_description &model) {
     const snncc_gpu_code &code = *model.gpu_code[i];
     members.emplace_back(model.gpus[i], Json::object({{"schedule", code.schedule},
                                                       {"cubin", code.cubin_cuda_version != 0},
-                                                      {"ptx_version", ptxVersion(code).c_str()}}));
+                                                      {"ptx_version", ptxVersion(code)}}));
   }
   return Json::object(members);
 }
@@ -85,12 +110,20 @@ ExitCode info(const Options &options) {
   const std::vector gpus(model.gpus, model.gpus + model.gpu_count);
   std::array<char, 17> signature{};
   std::snprintf(signature.data(), signature.size(), "%016" PRIx64, model.signature);
+  const std::optional<io::Binning> &binning = options.format.binning;
+  std::vector<io::Port> probes;
+  for (Layer &layer : probedLayers())
+    probes.push_back(std::move(layer.port));
 
   if (options.json) {
     const Json json = Json::object({{"model", model.model_name},
                                     {"input", toJson(inputPort())},
                                     {"output", toJson(outputPort())},
+                                    {"binning", binning ? toJson(*binning) : Json()},
+                                    {"probes", byName(probes)},
                                     {"precision", model.precision},
+                                    {"embedded_weights", model.embeds_weights != 0},
+                                    {"architecture", kArchitecture},
                                     {"isas", isas},
                                     {"gpus", gpus},
                                     {"gpu_code", gpuCodeAsJson(model)},
@@ -101,9 +134,13 @@ ExitCode info(const Options &options) {
     return ExitCode::Done;
   }
   print("model          ", model.model_name, "\n");
-  print("input          ", describe(inputPort()), "\n");
-  print("output         ", describe(outputPort()), "\n");
+  print("input          ", describe(inputPort().arrays()), "\n");
+  print("output         ", describe(outputPort().arrays()), "\n");
+  print("binning        ", binning ? binning->text() : "none", "\n");
+  print("probes         ", describe(probes), "\n");
   print("precision      ", model.precision, "\n");
+  print("weights        ", model.embeds_weights ? "embedded" : "in a .snnw file", "\n");
+  print("architecture   ", kArchitecture, "\n");
   print("CPU code       ", describe(isas), "\n");
   print("GPU code       ", describeGpuCode(model), "\n");
   print("signature      ", signature.data(), "\n");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,6 +20,9 @@ public:
   Json(double value);
   /// Bytes that are not UTF-8 become U+FFFD.
   Json(const char *value);
+  Json(const std::string &value) : Json(value.c_str()) {}
+
+  template <typename T> Json(const std::optional<T> &value) : Json(value ? Json(*value) : Json()) {}
 
   template <typename T> Json(const std::vector<T> &values) : encoded("[") {
     for (const T &value : values)

@@ -1,14 +1,10 @@
 #include "runtime/runner/Model.h"
 
+#include "runtime/io/FromApi.h"
 #include "runtime/runner/Console.h"
 
 namespace snncc::runner {
 namespace {
-
-void check(snncc_status status) {
-  if (status != SNNCC_OK)
-    throw ApiError(status);
-}
 
 const char *orNull(const std::optional<std::string> &text) {
   return text ? text->c_str() : nullptr;
@@ -32,6 +28,11 @@ std::string_view takeUntil(std::string_view &text, std::string_view separator) {
 
 } // namespace
 
+void check(snncc_status status) {
+  if (status != SNNCC_OK)
+    throw ApiError(status);
+}
+
 Diagnosis::Diagnosis(std::string_view diagnostic)
     : device(takeUntil(diagnostic, ": error: ")), cause(takeUntil(diagnostic, "\n  note: ")),
       cure(diagnostic) {}
@@ -42,31 +43,13 @@ const snncc_description &description() {
   return *described;
 }
 
-io::Port toPort(const snncc_port &port) {
-  std::vector<io::Port> parts;
-  parts.reserve(port.part_count);
-  for (const snncc_port *part : std::span(port.parts, port.part_count))
-    parts.push_back(toPort(*part));
-  return {port.kind == SNNCC_KIND_SPIKES   ? io::ValueKind::Spikes
-          : port.kind == SNNCC_KIND_COUNTS ? io::ValueKind::Counts
-                                           : io::ValueKind::Real,
-          io::Shape(port.shape, port.shape + port.rank), port.name ? port.name : "",
-          std::move(parts)};
-}
+io::Port inputPort() { return io::toPort(*description().input); }
 
-io::Port inputPort() { return toPort(*description().input); }
-
-io::Port outputPort() { return toPort(*description().output); }
+io::Port outputPort() { return io::toPort(*description().output); }
 
 std::optional<io::Binning> storedBinning() {
   const snncc_binning *stored = description().binning;
-  if (!stored)
-    return std::nullopt;
-  return io::Binning{.stepNanoseconds = stored->step_nanoseconds,
-                     .steps = stored->steps,
-                     .width = stored->width,
-                     .height = stored->height,
-                     .clip = stored->clip};
+  return stored ? std::optional(io::toBinning(*stored)) : std::nullopt;
 }
 
 int64_t inputStepBytes() {
@@ -85,9 +68,11 @@ Survey surveyDevices(const Options &options) {
   return {survey, snncc_survey_release};
 }
 
-Model::Model(const Options &options)
+Model::Model(const Options &options, double gain)
     : handle(nullptr, snncc_model_release), isDeviceNamed(options.namesDevice()) {
-  const snncc_model_options request = modelOptionsOf(options);
+  snncc_model_options request = modelOptionsOf(options);
+  request.counts_synapses = options.stats;
+  request.synaptic_gain = gain;
   snncc_model *model = nullptr;
   check(snncc_model_load(&request, &model));
   handle.reset(model);
@@ -134,7 +119,8 @@ void Session::start(io::Range range) {
   check(snncc_session_reset(handle.get()));
 }
 
-void Session::advance(const io::InputWindow &input, int64_t steps, const StepOutput &output) {
+void Session::advance(const io::InputWindow &input, int64_t steps, const StepOutput &output,
+                      const StepOutput &probes) {
   snncc_window window;
   snncc_window_initialize(&window);
   window.samples = samples.count;
@@ -144,6 +130,9 @@ void Session::advance(const io::InputWindow &input, int64_t steps, const StepOut
   window.output = output.data;
   window.output_sample_stride = output.sampleStride * sizeof(float);
   window.output_step_stride = output.stepStride * sizeof(float);
+  window.probes = probes.data;
+  window.probe_sample_stride = probes.sampleStride * sizeof(float);
+  window.probe_step_stride = probes.stepStride * sizeof(float);
   const snncc_status status = snncc_session_advance(handle.get(), &window);
   if (status == SNNCC_ERROR_OVERFLOW) {
     // The library's own message counts samples from the start of the batch.

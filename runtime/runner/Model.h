@@ -20,6 +20,9 @@ public:
   snncc_status status;
 };
 
+/// Throws unless the call has succeeded.
+void check(snncc_status status);
+
 /// The parts of a diagnostic about a device, which point into it.
 struct Diagnosis {
   explicit Diagnosis(std::string_view diagnostic);
@@ -30,7 +33,6 @@ struct Diagnosis {
 };
 
 const snncc_description &description();
-io::Port toPort(const snncc_port &port);
 io::Port inputPort();
 io::Port outputPort();
 std::optional<io::Binning> storedBinning();
@@ -48,7 +50,8 @@ Survey surveyDevices(const Options &options);
 /// Says on standard error when it leaves a GPU for another device.
 class Model {
 public:
-  explicit Model(const Options &options);
+  /// `gain` is the C API's `synaptic_gain`.
+  explicit Model(const Options &options, double gain = 0);
 
   const snncc_model *get() const { return handle.get(); }
   const char *device() const { return snncc_model_device(get()); }
@@ -75,7 +78,7 @@ private:
   bool isDeviceNamed;
 };
 
-/// Where the output of each step goes. Strides are in floats.
+/// Where the output, or the probes, of each step go. Strides are in floats.
 struct StepOutput {
   float *data = nullptr;
   int64_t sampleStride = 0;
@@ -92,9 +95,10 @@ public:
   int64_t batch() const { return std::ssize(readouts) / width; }
   int64_t threads() const { return static_cast<int64_t>(snncc_session_threads(handle.get())); }
 
-  /// Begins a batch.
+  /// Begins a batch. Diagnostics number its samples as `range` does.
   void start(io::Range range);
-  void advance(const io::InputWindow &input, int64_t steps, const StepOutput &output = {});
+  void advance(const io::InputWindow &input, int64_t steps, const StepOutput &output = {},
+               const StepOutput &probes = {});
   /// Gives [samples][output elements], valid until the next call.
   std::span<const float> read();
 

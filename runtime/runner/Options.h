@@ -25,6 +25,8 @@ struct Options {
   std::optional<std::string> expected;
   std::optional<std::string> output;
   std::optional<std::string> labels;
+  std::optional<std::string> record;
+  std::optional<std::string> report;
   std::optional<std::string> weights;
   std::optional<std::string> device;
   std::optional<std::string> isa;
@@ -39,6 +41,8 @@ struct Options {
   std::optional<double> atol;
   io::InputFormat format;
   bool json = false;
+  bool stats = false;
+  bool allowTies = false;
   /// Whether `bench` times single steps.
   bool stream = false;
 

@@ -1,0 +1,98 @@
+#include "runtime/runner/Files.h"
+
+#include "runtime/io/Npz.h"
+#include "runtime/io/OutputFile.h"
+#include "runtime/runner/Console.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace snncc::runner {
+namespace {
+
+using io::concat;
+
+std::vector<int64_t> selectLabels(const io::Array &array, const io::InputFile &input) {
+  const auto longAxes = std::ranges::count_if(array.shape(), [](int64_t size) { return size > 1; });
+  const std::optional<int64_t> first = findSelection(input, array.size());
+  if (!first || longAxes > 1)
+    throw array.origin().error(concat("the labels have shape ", array.shape(),
+                                      ", but the input has ",
+                                      io::counted(input.totalSamples(), "sample"),
+                                      input.samples() < input.totalSamples()
+                                          ? concat(", of which --samples takes ", input.samples())
+                                          : ""),
+                               "give one class number for each sample");
+  const std::vector<double> values = array.toDoubles();
+  const auto lastClass = static_cast<double>(outputElements() - 1);
+  std::vector<int64_t> labels;
+  for (int64_t sample = *first; sample < *first + input.samples(); ++sample) {
+    const double label = values[sample];
+    if (label != std::floor(label) || label < 0 || label > lastClass)
+      throw array.origin().error(concat("the label of sample ", sample, " is ", label,
+                                        ", but the model's classes are 0 to ", lastClass));
+    labels.push_back(static_cast<int64_t>(label));
+  }
+  return labels;
+}
+
+struct NamedPath {
+  std::optional<std::string> path;
+  const char *role;
+  const char *flag = nullptr;
+};
+
+} // namespace
+
+void printNotes(const io::InputFile &input) {
+  for (const std::string &note : input.notes())
+    printNote(note);
+}
+
+std::optional<int64_t> findSelection(const io::InputFile &input, int64_t samples) {
+  if (samples == input.totalSamples())
+    return input.firstSample();
+  return samples == input.samples() ? std::optional<int64_t>(0) : std::nullopt;
+}
+
+std::vector<int64_t> readLabels(const io::InputFile &input, const Options &options) {
+  if (options.labels && !hasClasses())
+    throw io::Error(*options.labels, "the model has several outputs, so it has no classes to score",
+                    "leave out --labels");
+  if (options.labels)
+    return selectLabels(io::readArray(*options.labels), input);
+  if (!input.labels() || !hasClasses())
+    return {};
+  // Labels that nobody asked for must not keep a model of other classes from running.
+  try {
+    return selectLabels(*input.labels(), input);
+  } catch (const io::Error &error) {
+    printNote(concat("the labels in ", error.file(), " are not scored: ", error.cause()));
+    return {};
+  }
+}
+
+void checkWrittenPaths(const Options &options, const Model &model) {
+  std::vector<NamedPath> taken{{options.input, "the input"},
+                               {options.expected, "the expected output"},
+                               {options.labels, "the labels"},
+                               {snncc_model_weights_path(model.get()), "the weight file"},
+                               {"/proc/self/exe", "this program"}};
+  const std::array<NamedPath, 4> written{{{options.output, "the output", "-o"},
+                                          {options.record, "the recording", "--record"},
+                                          {options.report, "the report", "--report"},
+                                          {options.saveState, "the state", "--save-state"}}};
+  for (const NamedPath &file : written) {
+    if (!file.path)
+      continue;
+    for (const NamedPath &other : taken)
+      if (other.path && (io::isSameFile(*file.path, *other.path) ||
+                         (other.flag && file.path == other.path && file.path != "/dev/null")))
+        throw io::Error(*file.path, concat(file.role, " would overwrite ", other.role),
+                        concat("give ", file.flag, " another name"));
+    taken.push_back(file);
+  }
+}
+
+} // namespace snncc::runner

@@ -1,0 +1,35 @@
+#include "runtime/runner/Instruments.h"
+
+namespace snncc::runner {
+
+Instruments::Instruments(const Model &model, const io::InputFile &input, const Options &options)
+    : input(input), wantsStatistics(options.stats) {
+  if (options.record)
+    recording.emplace(*options.record, batchAndTime(input, options.format.layout));
+  if (options.stats || options.report)
+    counts.emplace(model);
+}
+
+void Instruments::attachTo(Observer &observer) {
+  if (recording)
+    observer.onWindow.emplace_back(std::bind_front(&Recording::add, &*recording));
+  if (counts)
+    observer.onWindow.emplace_back(std::bind_front(&Activity::add, &*counts));
+  observer.wantsProbes |= recording || counts;
+}
+
+void Instruments::addStatistics(std::vector<Json::Member> &members) const {
+  if (wantsStatistics)
+    members.emplace_back("stats", Statistics(*counts, input).json());
+}
+
+std::string Instruments::statisticsText() const {
+  return wantsStatistics ? Statistics(*counts, input).text() : "";
+}
+
+void Instruments::commit() {
+  if (recording)
+    recording->commit();
+}
+
+} // namespace snncc::runner

@@ -1,0 +1,93 @@
+// Judges the model's layers against expected ones, as they arrive.
+#pragma once
+
+#include "runtime/runner/compare/Expected.h"
+
+namespace snncc::runner {
+
+/// Its sample is counted from the first selected one, and its layer among the expected ones.
+struct Difference {
+  int64_t step;
+  size_t layer;
+  int64_t sample;
+  int64_t index;
+  double actual;
+  double expected;
+
+  /// At an earlier step, or else further upstream, or else in a lower sample.
+  bool precedes(const Difference &other) const;
+};
+
+/// Of one layer, by the strict rule.
+struct Agreement {
+  int64_t samplesMatching = 0;
+  int64_t values = 0;
+  int64_t valuesDiffering = 0;
+  /// Infinite if a value that is not finite disagrees.
+  double maxAbsError = 0;
+  /// The sum of all the expected values.
+  double expectedTotal = 0;
+  std::optional<Difference> first;
+};
+
+struct Outcome {
+  /// `Excused` differs, but passes under --allow-ties.
+  enum class Match : uint8_t { Agrees, Excused, Differs };
+
+  Match match;
+  int32_t actualClass;
+  int32_t expectedClass;
+};
+
+struct Verdict {
+  /// Enough to tell a cause from a coincidence.
+  static constexpr size_t kMostDifferences = 8;
+
+  std::vector<Agreement> layers;
+  std::vector<Outcome> samples;
+  /// The expected layer that gives the classes, if any does.
+  std::optional<size_t> classLayer;
+  /// The first difference of each sample that fails, in order; only the earliest are kept.
+  std::vector<Difference> differences;
+
+  int64_t count(Outcome::Match match) const;
+  int64_t samplesMatching() const { return std::ssize(samples) - count(Outcome::Match::Differs); }
+  std::optional<int64_t> classesMatching() const;
+  double maxAbsError() const;
+};
+
+class Comparison {
+public:
+  Comparison(Expected &expected, bool allowsTies);
+
+  /// A batch's windows come in the order of their steps. A readout is a window of one step.
+  void addWindow(const Window &window);
+
+  /// Ends a batch, given the readouts that its classes come from.
+  void finishBatch(std::span<const float> readouts);
+
+  const Verdict &verdict() const { return result; }
+
+private:
+  /// One layer of one sample.
+  struct Track {
+    Totals expected;
+    std::vector<double> actualSums;
+    std::optional<Difference> first;
+
+    bool hasCloseSums() const;
+  };
+
+  void judge(Track &track, size_t layer, int64_t sample, const Window &window);
+  void finishSample(std::span<const Track> tracks, std::span<const float> readout);
+  bool isExcused(std::span<const Track> tracks, const Outcome &outcome) const;
+
+  std::vector<Expectation> &layers;
+  bool allowsTies;
+  std::vector<double> frame;
+  /// [sample][layer] of the batch.
+  std::vector<Track> batch;
+  Verdict result;
+};
+
+} // namespace snncc::runner

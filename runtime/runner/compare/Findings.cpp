@@ -1,0 +1,198 @@
+#include "runtime/runner/compare/Findings.h"
+
+#include "runtime/runner/Console.h"
+
+namespace snncc::runner {
+namespace {
+
+using io::concat;
+
+/// The name of the probed layer that gives these values, or an empty one.
+std::string_view sourceOf(const Layer &layer) {
+  if (layer.probe)
+    return layer.probe->layer;
+  for (const Layer &probed : probedLayers())
+    if (probed.isOutput())
+      return probed.probe->layer;
+  return {};
+}
+
+std::vector<StateChange> stateAt(const Difference &difference, const Layer &layer,
+                                 const Replay &replay) {
+  std::vector<StateChange> changes;
+  const std::string_view source = sourceOf(layer);
+  const int64_t start = std::max<int64_t>(difference.step - 1, 0);
+  for (const Layer &other : probedLayers()) {
+    if (other.probe->layer != source || !other.probe->variable || other.channels != layer.channels)
+      continue;
+    const Excerpt excerpt =
+        replay.take(other, difference.sample, {start, difference.step + 1 - start});
+    StateChange &change = changes.emplace_back(
+        StateChange{.name = other.name(),
+                    .after = excerpt.actual[excerpt.startOf(difference.step) + difference.index]});
+    if (start < difference.step)
+      change.before = excerpt.actual[difference.index];
+  }
+  return changes;
+}
+
+std::optional<double> score(const Findings &findings, int32_t Outcome::*chosen) {
+  if (findings.labels.empty())
+    return std::nullopt;
+  int64_t correct = 0;
+  for (size_t sample = 0; sample < findings.labels.size(); ++sample)
+    correct += findings.verdict.samples[sample].*chosen == findings.labels[sample];
+  return static_cast<double>(correct) / static_cast<double>(findings.labels.size());
+}
+
+Json toJson(const Difference &difference, const Findings &findings) {
+  return Json::object({{"layer", findings.layerOf(difference).name()},
+                       {"sample", findings.numberOf(difference.sample)},
+                       {"step", findings.expected.hasSteps ? Json(difference.step) : Json()},
+                       {"index", difference.index},
+                       {"actual", difference.actual},
+                       {"expected", difference.expected}});
+}
+
+Json toJson(const Cause &cause) {
+  std::vector<Json::Member> members{
+      {"kind", cause.kind}, {"message", cause.message}, {"advice", cause.advice}};
+  members.insert(members.end(), cause.measures.begin(), cause.measures.end());
+  return Json::object(members);
+}
+
+Json layersAsJson(const Findings &findings) {
+  std::vector<Json> layers;
+  for (const Agreement &agreement : findings.verdict.layers)
+    layers.push_back(Json::object(
+        {{"name", findings.expected.layers[layers.size()].layer.name()},
+         {"samples_matching", agreement.samplesMatching},
+         {"values", agreement.values},
+         {"values_differing", agreement.valuesDiffering},
+         {"max_abs_error", agreement.maxAbsError},
+         {"first_difference", agreement.first ? toJson(*agreement.first, findings) : Json()}}));
+  return layers;
+}
+
+Table layersAsTable(const Findings &findings) {
+  Table table{
+      {"  layer", "samples matching", "values differing", "largest error", "first difference"}};
+  for (const Agreement &agreement : findings.verdict.layers)
+    table.push_back({"  " + io::quote(findings.expected.layers[table.size() - 1].layer.name()),
+                     concat(agreement.samplesMatching, " of ", findings.verdict.samples.size()),
+                     concat(agreement.valuesDiffering, " of ", agreement.values),
+                     withDigits(agreement.maxAbsError, 3),
+                     agreement.first ? findings.describePlace(*agreement.first) : "none"});
+  return table;
+}
+
+} // namespace
+
+Findings::Findings(const Replay &replay, Expected &expected, const Verdict &verdict,
+                   std::vector<int64_t> labels)
+    : replay(replay), expected(expected), verdict(verdict), labels(std::move(labels)) {
+  if (first() || expected.layout != replay.options.format.layout)
+    cause = findCause({replay, expected, verdict});
+  if (first() && expected.hasSteps)
+    state = stateAt(*first(), layerOf(*first()), replay);
+}
+
+const Difference *Findings::first() const {
+  return verdict.differences.empty() ? nullptr : &verdict.differences.front();
+}
+
+const Layer &Findings::layerOf(const Difference &difference) const {
+  return expected.layers[difference.layer].layer;
+}
+
+std::optional<double> Findings::accuracy() const { return score(*this, &Outcome::actualClass); }
+
+std::optional<double> Findings::expectedAccuracy() const {
+  return verdict.classLayer ? score(*this, &Outcome::expectedClass) : std::nullopt;
+}
+
+std::string Findings::describePlace(const Difference &difference) const {
+  return concat("sample ", numberOf(difference.sample),
+                expected.hasSteps ? concat(", step ", difference.step) : "", ", index ",
+                difference.index);
+}
+
+std::string Findings::describeFirst() const {
+  const Difference &difference = *first();
+  const bool hasNames = expected.hasProbes() || description().output->part_count > 0;
+  return concat(hasNames ? io::quote(layerOf(difference).name()) + ", " : "",
+                describePlace(difference), ": got ", difference.actual, ", expected ",
+                difference.expected);
+}
+
+std::string Findings::describeState() const {
+  std::string list;
+  for (const auto &[name, before, after] : state)
+    io::appendItem(list,
+                   concat(io::quote(name),
+                          before ? concat(" went from ", *before, " to ") : " became ", after));
+  return list;
+}
+
+std::vector<Json::Member> Findings::json() const {
+  std::vector<Json::Member> members{
+      {"passed", passed()},
+      {"device", replay.model.device()},
+      {"samples", verdict.samples.size()},
+      {"samples_matching", verdict.samplesMatching()},
+      {"classes_matching", verdict.classesMatching()},
+      {"max_abs_error", verdict.maxAbsError()},
+      {"first_difference", first() ? toJson(*first(), *this) : Json()},
+      {"cause", cause ? toJson(*cause) : Json()},
+      {"layers", layersAsJson(*this)}};
+  if (replay.options.allowTies)
+    members.emplace_back("samples_excused", verdict.count(Outcome::Match::Excused));
+  if (accuracy())
+    members.insert(members.end(),
+                   {{"accuracy", accuracy()}, {"expected_accuracy", expectedAccuracy()}});
+  std::vector<Json::Member> changes;
+  changes.reserve(state.size());
+  for (const auto &[name, before, after] : state)
+    changes.emplace_back(name.c_str(), Json::object({{"before", before}, {"after", after}}));
+  if (!changes.empty())
+    members.emplace_back("state", Json::object(changes));
+  return members;
+}
+
+std::string Findings::text() const {
+  const std::string ofAll = concat(" of ", verdict.samples.size());
+  const int64_t excused = verdict.count(Outcome::Match::Excused);
+  const bool isShapeSwapped = expected.layout != replay.options.format.layout;
+  Table lines{{"  samples matching",
+               concat(verdict.samplesMatching(), ofAll,
+                      excused > 0 ? concat(", ", excused, " of them by the looser rule") : "",
+                      isShapeSwapped ? ", once the expected axes are exchanged to fit" : "")}};
+  if (const std::optional<int64_t> classes = verdict.classesMatching())
+    lines.push_back({"  classes matching", concat(*classes, ofAll)});
+  if (accuracy())
+    lines.push_back(
+        {"  accuracy",
+         concat(asPercent(*accuracy()),
+                expectedAccuracy() ? ", expected " + asPercent(*expectedAccuracy()) : "")});
+  lines.push_back({"  largest error", withDigits(verdict.maxAbsError(), 3)});
+  if (first())
+    lines.push_back({"  first difference", describeFirst()});
+  if (!state.empty())
+    lines.push_back({"  in that step", describeState()});
+  if (cause) {
+    lines.push_back({"  likely cause", cause->message});
+    lines.push_back({"  what to do", cause->advice});
+  } else if (first()) {
+    lines.push_back(
+        {"  what to do",
+         concat(expected.hasProbes() ? ""
+                                     : "compile with --probe all, and compare a .npz of layers; ",
+                "for a NIR model, try snncc identify")});
+  }
+  return concat(headline(), "\n", layOut(lines),
+                expected.layers.size() > 1 || expected.hasProbes()
+                    ? "\n" + layOut(layersAsTable(*this))
+                    : "");
+}
+
+} // namespace snncc::runner

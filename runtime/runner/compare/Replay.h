@@ -1,0 +1,45 @@
+// Runs single samples again, for a closer look than a comparison of all can keep in memory.
+#pragma once
+
+#include "runtime/runner/Model.h"
+#include "runtime/runner/compare/Expected.h"
+
+namespace snncc::runner {
+
+/// Some steps of one layer and sample, as [steps][channels].
+struct Excerpt {
+  io::Range steps;
+  int64_t channels = 0;
+  std::vector<float> actual;
+  /// Empty if nothing is expected of the layer.
+  std::vector<double> expected;
+  double allowedError = 0;
+
+  /// Where a frame's first value is in the two vectors.
+  int64_t startOf(int64_t step) const { return (step - steps.first) * channels; }
+  double errorAt(int64_t position) const {
+    return expected.empty() ? 0 : errorBetween(actual[position], expected[position]);
+  }
+  bool differsAt(int64_t position) const { return errorAt(position) > allowedError; }
+
+  /// Of the steps before `endStep`.
+  double largestError(int64_t endStep) const;
+  double largestError() const { return largestError(steps.end()); }
+  bool agrees() const { return largestError() <= allowedError; }
+};
+
+/// At most `most` of `total` steps, with `step` among them and not at their start if it can be.
+io::Range stepsAround(int64_t step, int64_t total, int64_t most);
+
+struct Replay {
+  Model &model;
+  io::InputFile &input;
+  const Options &options;
+
+  Excerpt take(const Layer &layer, int64_t sample, io::Range steps) const;
+
+  /// With the expected values. For a readout, `steps` is its one step.
+  Excerpt take(Expectation &expected, bool hasSteps, int64_t sample, io::Range steps) const;
+};
+
+} // namespace snncc::runner

@@ -1,0 +1,58 @@
+#include "runtime/runner/report/Html.h"
+
+namespace snncc::runner {
+namespace {
+
+/// The bytes of the UTF-8 character that `text` begins with, or zero if it is broken.
+size_t characterSize(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  const size_t size = lead < 0x80 ? 1 : lead < 0xc2 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  for (size_t next = 1; next < size; ++next)
+    if (next >= text.size() || (static_cast<uint8_t>(text[next]) & 0xc0) != 0x80)
+      return 0;
+  return lead > 0xf4 ? 0 : size;
+}
+
+} // namespace
+
+Html::Html(std::string_view text) {
+  while (!text.empty()) {
+    const size_t size = characterSize(text);
+    const auto lead = static_cast<uint8_t>(text.front());
+    if (size == 0 || lead < ' ')
+      encoded += '?';
+    else if (std::string_view("<>&\"'").find(text.front()) != std::string_view::npos)
+      encoded += io::concat("&#", int{lead}, ";");
+    else
+      encoded += text.substr(0, size);
+    text.remove_prefix(size > 0 ? size : 1);
+  }
+}
+
+Html Html::markup(std::string_view source) {
+  Html html;
+  html.encoded = source;
+  return html;
+}
+
+Tag::Tag(const char *name, std::string_view classes) : name(name) {
+  if (!classes.empty())
+    *this = with("class", classes);
+}
+
+Tag Tag::with(const char *attribute, const Html &value) const {
+  Tag tag = *this;
+  tag.attributes += io::concat(" ", attribute, "=\"", value.source(), "\"");
+  return tag;
+}
+
+Html Tag::around(const Html &content) const {
+  return Html::markup(io::concat("<", name, attributes, ">", content.source(), "</", name, ">"));
+}
+
+std::string shortened(std::string_view name) {
+  constexpr size_t kLongest = 120;
+  return io::concat(name.substr(0, kLongest), name.size() > kLongest ? "..." : "");
+}
+
+} // namespace snncc::runner
