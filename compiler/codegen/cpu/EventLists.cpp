@@ -89,27 +89,28 @@ void EventList::close() const {
   row.slots.totals.in(row.scratch)[row.row].store(sum);
 }
 
+void forEachBusyWord(const FrameRow &row, function_ref<Expr(Expr)> isBusy,
+                     function_ref<void(Expr, int64_t)> body) {
+  Code &code = row.code;
+  const int64_t words = row.type().getSize() / kWordBits;
+  if (words <= kMostUnsiftedWords)
+    return code.loopInStrips(row.type().getSize(), kWordBits, body);
+  const IndexList busy(row.slots.busyWords.in(row.scratch), code.index(0));
+  code.loop(words, [&](Expr word) { busy.appendIf(isBusy(word * kWordBits), word); });
+  code.loop(busy.end(), [&](Expr index) {
+    body(row.slots.busyWords.in(row.scratch)[index].load().to(code.i64()) * kWordBits, kWordBits);
+  });
+  if (const int64_t rest = row.type().getSize() % kWordBits)
+    body(code.index(words * kWordBits), rest);
+}
+
 void listEvents(const FrameRow &row) {
   if (!row.slots.events)
     return;
-  Code &code = row.code;
   const EventList list(row);
-  const int64_t words = row.type().getSize() / kWordBits;
-  if (words <= kMostUnsiftedWords) {
-    code.loop(words, [&](Expr word) { list.appendStored(word * kWordBits, kWordBits); });
-  } else {
-    const Array busyWords = row.slots.busyWords.in(row.scratch);
-    const Variable busy(code.index(0));
-    code.loop(words, [&](Expr word) {
-      busyWords[busy.get()].store((word * kWordBits).to(code.i32()));
-      busy += (wordAt(row, word * kWordBits) != 0).to(code.i64());
-    });
-    code.loop(busy.get(), [&](Expr index) {
-      list.appendStored(busyWords[index].load().to(code.i64()), kWordBits);
-    });
-  }
-  if (const int64_t rest = row.type().getSize() % kWordBits)
-    list.appendStored(code.index(words * kWordBits), rest);
+  forEachBusyWord(
+      row, [&](Expr neuron) { return wordAt(row, neuron) != 0; },
+      [&](Expr neuron, int64_t width) { list.appendStored(neuron, width); });
   list.close();
 }
 

@@ -41,6 +41,11 @@ private:
   Variable routedTotal;
 };
 
+/// Emits body(neuron, width) for words of a row that has a list, and at least for each whole word of
+/// which isBusy(neuron) holds.
+void forEachBusyWord(const FrameRow &row, llvm::function_ref<Expr(Expr)> isBusy,
+                     llvm::function_ref<void(Expr, int64_t)> body);
+
 /// Lists the events of a stored row, if its frame has a list.
 void listEvents(const FrameRow &row);
 

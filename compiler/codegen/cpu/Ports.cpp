@@ -3,6 +3,7 @@
 #include "compiler/codegen/common/Elementwise.h"
 #include "compiler/codegen/common/Model.h"
 #include "compiler/codegen/cpu/EventLists.h"
+#include "compiler/codegen/cpu/Legality.h"
 
 using namespace mlir;
 
@@ -11,6 +12,19 @@ namespace {
 
 /// Enough independent sums to hide an addition's latency, and few enough to stay in registers.
 constexpr int64_t kSummaryStrip = 4 * kLanes;
+
+/// Copies only the words that hold an event, since nothing reads the others.
+void readEventsAlone(const FrameRow &row, const Array &source) {
+  const EventList list(row);
+  forEachBusyWord(
+      row, [&](Expr first) { return any(source[first].load(kWordBits) != 0); },
+      [&](Expr first, int64_t width) {
+        const Expr counts = source[first].load(width).slice(0, kWordBits);
+        row.elements()[first].store(counts.to(row.slots.rows.element));
+        list.appendStored(first, width);
+      });
+  list.close();
+}
 
 } // namespace
 
@@ -24,6 +38,8 @@ Expr readInput(const Buffers &buffers, Value frame, Expr input, Expr steps) {
     const FrameRow row = FrameRow::at(buffers, frame, step);
     if (type.isReal())
       return row.elements().copyFrom(source[step], type.getSize());
+    if (row.slots.totals && isOnlyReadAsEvents(frame))
+      return readEventsAlone(row, source[step]);
     code.loopInStrips(type.getSize(), kWordBits, [&](Expr first, int64_t width) {
       const Expr bytes = source[step][first].load(width).slice(0, kWordBits);
       if (type.getKind() == snn::ValueKind::Counts)
