@@ -41,8 +41,8 @@ private:
   Variable routedTotal;
 };
 
-/// Emits body(neuron, width) for words of a row that has a list, and at least for each whole word of
-/// which isBusy(neuron) holds.
+/// Emits body(neuron, width) for words of a row that has a list, and at least for each whole word
+/// of which isBusy(neuron) holds.
 void forEachBusyWord(const FrameRow &row, llvm::function_ref<Expr(Expr)> isBusy,
                      llvm::function_ref<void(Expr, int64_t)> body);
 

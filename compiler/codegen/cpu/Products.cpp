@@ -70,7 +70,7 @@ void Product::sumEvents(snn::IntLinearOp product) {
         for (const auto [sum, integer] : llvm::zip_equal(sums, narrow))
           sum.set(integer.get().signedTo(code.f32()));
       },
-      [&] { sumInInt64(events, sums); });
+      [&] { sumInInt64(events, headroom, sums); });
 }
 
 void Product::sumInInt32(const Events &events, const Sums &to) const {
@@ -98,19 +98,44 @@ void Product::lookUp(const Slot &tables, const Sums &to) const {
   });
 }
 
-/// This is rare, so it is small rather than fast: a loop over the vectors, through memory.
-void Product::sumInInt64(const Events &events, const Sums &to) const {
+/// Runs of events that fit the headroom are summed in registers. The event that ends a run goes to
+/// the totals in memory, and takes the run's sums with it.
+void Product::sumInInt64(const Events &events, Expr headroom, const Sums &to) const {
+  const Array totals = buffers.storage.wideTile().in(buffers.scratch);
   const Array spilled = buffers.storage.spilledTile().in(buffers.scratch);
-  code.loopInStrips(tile.width, kLanes, [&](Expr neuron, int64_t lanes) {
-    const Variable sum(code.constant(Code::vector(lanes, code.i64()), 0));
-    events.forEach([&](Event event) {
-      const Expr terms = weightsOf(event.input)[neuron].load(lanes).signedTo(code.i64());
-      sum += event.count ? terms * event.count.to(code.i64()).splat(lanes) : terms;
+  const Sums run = zeros(code.i32());
+  const auto endRun = [&](function_ref<void(Expr neuron, Expr wide)> body) {
+    for (const auto [vector, sum] : llvm::enumerate(run)) {
+      spilled[vector * kLanes].store(sum.get());
+      sum.set(sum.get().like(0));
+    }
+    code.loopInStrips(tile.width, kLanes, [&](Expr neuron, int64_t lanes) {
+      body(neuron, totals[neuron].load(lanes) + spilled[neuron].load(lanes).signedTo(code.i64()));
     });
-    spilled[neuron].store(sum.get().signedTo(code.f32()));
+  };
+
+  totals.clear(tile.width);
+  const Variable room(headroom);
+  events.forEach([&](Event event) {
+    const Expr count = event.count ? event.count.to(code.i64()) : code.index(1);
+    code.when(
+        count <= room.get(),
+        [&] {
+          addRow(run, weightsOf(event.input), event.count);
+          room.set(room.get() - count);
+        },
+        [&] {
+          endRun([&](Expr neuron, Expr wide) {
+            const Expr terms = weightsOf(event.input)[neuron].load(kLanes).signedTo(code.i64());
+            totals[neuron].store(wide + terms * count.splat(kLanes));
+          });
+          room.set(headroom);
+        });
   });
+  const Array reals = spilled.as(code.f32());
+  endRun([&](Expr neuron, Expr wide) { reals[neuron].store(wide.signedTo(code.f32())); });
   for (const auto [vector, sum] : llvm::enumerate(to))
-    sum.set(spilled[vector * kLanes].load(kLanes));
+    sum.set(reals[vector * kLanes].load(kLanes));
 }
 
 } // namespace snncc::cpu

@@ -24,7 +24,7 @@ private:
   void sumReals();
   void sumEvents(snn::IntLinearOp product);
   void sumInInt32(const Events &events, const Sums &to) const;
-  void sumInInt64(const Events &events, const Sums &to) const;
+  void sumInInt64(const Events &events, Expr headroom, const Sums &to) const;
   void lookUp(const Slot &tables, const Sums &to) const;
   Array weightsOf(Expr row) const { return buffers.matrixRow(op, op->getOperand(1), tile, row); }
   FrameRow input() const { return FrameRow::at(buffers, op->getOperand(0), step); }

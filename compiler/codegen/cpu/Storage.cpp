@@ -21,7 +21,8 @@ Storage::Storage(snn::ScanOp scan) : scan(scan), rows(*scan.getBlockSteps() + 1)
     padded = std::max(padded, paddedSizeOf(layer));
     widestTile = std::max<int64_t>(widestTile, *layer.getTile());
   }
-  spill = scratch.add(Float32Type::get(scan.getContext()), widestTile);
+  spill = scratch.add(Builder(scan).getI32Type(), widestTile);
+  wideSpill = scratch.add(Builder(scan).getI64Type(), widestTile);
 
   SmallVector<Value> stored(scan.getInputFrames());
   llvm::append_range(stored, layers);

@@ -81,8 +81,9 @@ public:
 
   const ImageSlots &image(mlir::Operation *product) const { return images.find(product)->second; }
 
-  /// One tile of floats in `scratch`, for a product that cannot keep its sums in registers.
+  /// A tile of i32 and one of i64 in `scratch`, for a product whose sums outgrow the registers.
   const Slot &spilledTile() const { return spill; }
+  const Slot &wideTile() const { return wideSpill; }
 
   Layout prepared;
   Layout state;
@@ -104,6 +105,7 @@ private:
   llvm::DenseMap<mlir::Operation *, Slot> workspaces;
   llvm::DenseMap<mlir::Operation *, ImageSlots> images;
   Slot spill;
+  Slot wideSpill;
 };
 
 /// The arguments of a kernel that hold the slots.
