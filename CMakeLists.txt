@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LINKER_TYPE LLD)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(SNNCC_KITS ${PROJECT_BINARY_DIR}/lib/snncc)
 
 # There is one build type: optimised, with assertions on. Contraction would change rounding.
 add_compile_options(-O2 -ffp-contract=off -Wall -Wextra -Wshadow-all -Wno-shadow-field-in-constructor
@@ -37,3 +38,4 @@ include(cmake/Mlir.cmake)
 add_subdirectory(dialect)
 add_subdirectory(compiler)
 add_subdirectory(tests)
+include(cmake/Package.cmake)

@@ -1,6 +1,5 @@
 # A link kit is what snncc links a program from. Each lies in lib/snncc/ARCHITECTURE, beside the
 # compiler's bin folder. The C library's files are those of the toolchain's sysroot: glibc 2.17.
-set(SNNCC_KITS ${PROJECT_BINARY_DIR}/lib/snncc)
 configure_file(${PROJECT_SOURCE_DIR}/runtime/include/snncc.h ${SNNCC_KITS}/snncc.h COPYONLY)
 add_custom_target(snncc-link-kits)
 

@@ -1,12 +1,25 @@
 # Finds MLIR, and defines how the dialect and the compiler are built against it.
 find_package(MLIR REQUIRED CONFIG)
 find_program(MLIR_TBLGEN mlir-tblgen REQUIRED)
-find_library(MLIR_LIBRARY libMLIR.so.${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR} REQUIRED)
 
-set(empty_source ${PROJECT_BINARY_DIR}/Empty.cpp)
-file(CONFIGURE OUTPUT ${empty_source} CONTENT "")
-add_library(snncc-mlir STATIC ${empty_source})
-target_link_libraries(snncc-mlir PUBLIC ${MLIR_LIBRARY} LLVM)
+# lld starts every back end of LLVM. Empty functions keep those that we do not use out of snncc.
+set(unused_back_ends ${LLVM_TARGETS_TO_BUILD})
+list(REMOVE_ITEM unused_back_ends AArch64 NVPTX X86)
+set(stubs)
+foreach(back_end IN LISTS unused_back_ends)
+  foreach(part IN ITEMS TargetInfo Target TargetMC AsmPrinter AsmParser)
+    string(APPEND stubs "extern \"C\" void LLVMInitialize${back_end}${part}() {}\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/UnusedBackEnds.cpp CONTENT "${stubs}")
+add_library(snncc-mlir STATIC ${PROJECT_BINARY_DIR}/UnusedBackEnds.cpp)
+
+# Linked statically, snncc is smaller than the shared libraries, and starts sooner. The imported
+# targets would bring in the shared LLVM, so these are files; lld takes them in any order.
+file(GLOB mlir_archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+find_library(ZSTD zstd REQUIRED)
+target_link_libraries(snncc-mlir PUBLIC ${mlir_archives} ${ZLIB_ARCHIVE} ${ZSTD} pthread dl)
+target_link_options(snncc-mlir PUBLIC LINKER:--gc-sections)
 target_precompile_headers(snncc-mlir PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
 # The compiler's time goes into LLVM, so its own code is optimised only as far as builds stay
 # quick. Without a time stamp, ccache can reuse the precompiled header.

@@ -1,7 +1,5 @@
 find_library(LLD_ELF liblldELF.a REQUIRED)
 find_library(LLD_COMMON liblldCommon.a REQUIRED)
-find_library(ZSTD zstd REQUIRED)
 
 sources_in(sources .)
-snncc_library(snncc-emit ${sources}
-  LINK snncc-codegen snncc-io ${LLD_ELF} ${LLD_COMMON} ${ZSTD} pthread)
+snncc_library(snncc-emit ${sources} LINK snncc-codegen snncc-io ${LLD_ELF} ${LLD_COMMON})
