@@ -1,5 +1,6 @@
 """Holds compiled code to the bytes of `snncc reference --exact`, on each CPU variant and GPU."""
 
+from aarch64 import check_on_aarch64
 from gpu import infer_on_gpu
 from gpu_code import gpu_list
 from programs import SNNCC, assert_same_bytes, infer, reference, run, run_json
@@ -18,6 +19,7 @@ def exact_everywhere(model, inputs, folder, *options, sms=SMS):
         assert_same_bytes(
             infer(program, inputs, "--isa", isa, "--chunk", 3, "--batch", 2), expected
         )
+    check_on_aarch64(model, inputs, expected, folder, *options)
     for sm in sms:
         assert_same_bytes(
             infer_on_gpu(program, inputs, "--chunk", 5, "--batch", 2, sm=sm), expected

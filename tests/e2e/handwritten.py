@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from aarch64 import check_on_aarch64
 from programs import assert_same_bytes, infer, reference, run_json, snncc
 
 MODELS = Path(__file__).parent / "models"
@@ -73,6 +74,7 @@ def exact_output(model, inputs):
     for isa in run_json(program, "info")["isas"]:
         assert_same_bytes(infer(program, inputs, "--isa", isa), expected)
     assert_same_bytes(infer(program, inputs, "--chunk", 3, "--batch", 2), expected)
+    check_on_aarch64(model, inputs, expected, model.parent)
     return expected
 
 

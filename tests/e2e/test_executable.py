@@ -1,10 +1,10 @@
 """An emitted program is small, needs only an old libc, and runs from anywhere."""
 
-import re
 import shutil
 
 import pytest
 from cases import SHD_MODEL
+from elf import assert_needs_only_glibc_2_17
 from programs import ROOT, SNNCC, run
 
 DEMO = ROOT / "models/shd_demo.npz"
@@ -30,22 +30,8 @@ def test_is_small(shd):
     assert shd.stat().st_size < 3_000_000
 
 
-def test_needs_only_the_libraries_of_libc(shd):
-    dynamic = run("llvm-readelf", "--dynamic", shd).stdout
-    needed = set(re.findall(r"\(NEEDED\).*\[([^.]+)\.", dynamic))
-    assert "libc" in needed
-    assert needed <= {"libc", "libm", "libdl", "libpthread", "librt", "ld-linux-x86-64"}
-    assert "RPATH" not in dynamic
-    assert "RUNPATH" not in dynamic
-
-
 def test_needs_only_glibc_2_17(shd):
-    versions = re.findall(r"Name: (\S+)", run("llvm-readelf", "--version-info", shd).stdout)
-    assert versions
-    for version in versions:
-        match = re.fullmatch(r"GLIBC_2\.(\d+)(\.\d+)?", version)
-        assert match, version
-        assert int(match[1]) <= 17, version
+    assert_needs_only_glibc_2_17(shd)
 
 
 def test_runs_after_a_move_in_an_empty_environment(moved, classes):

@@ -1,0 +1,91 @@
+/* Feeds a model's library with events as they come, and prints a class for each window of steps.
+ *
+ *     snncc models/shd.mlir --emit shared -o libshd.so
+ *     cc examples/library_events.c -I. -L. -lshd -Wl,-rpath,'$ORIGIN' -o listen
+ *     ./listen < events.txt
+ *
+ * Standard input stands for the sensor: a line for each event, with its time in microseconds and
+ * its channel.
+ */
+#include "snncc.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void fail(const char *message) {
+  fprintf(stderr, "%s\n", message);
+  exit(2);
+}
+
+static void check(snncc_status status) {
+  if (status != SNNCC_OK)
+    fail(snncc_last_error());
+}
+
+/* Returns 0 at the end of the input. */
+static int nextEvent(snncc_event *event) {
+  char line[80];
+  char *afterTime;
+  char *afterChannel;
+  if (!fgets(line, sizeof(line), stdin))
+    return 0;
+  event->t = strtoll(line, &afterTime, 10);
+  event->x = strtoll(afterTime, &afterChannel, 10);
+  if (afterChannel == afterTime)
+    fail("expected a time and a channel on each line");
+  return 1;
+}
+
+/* The neurons keep their state from one window to the next. Only the sums start again. */
+static void endWindow(snncc_session *session, float *sums, size_t classes) {
+  size_t best = 0;
+  check(snncc_session_read(session, 1, sums));
+  check(snncc_session_restart_readout(session));
+  for (size_t index = 1; index < classes; ++index)
+    if (sums[index] > sums[best])
+      best = index;
+  printf("step %" PRIu64 ": class %zu\n", snncc_session_steps(session, 0), best);
+  fflush(stdout);
+}
+
+int main(void) {
+  const snncc_description *description;
+  check(snncc_describe(&description));
+  if (!description->binning || description->binning->steps == 0)
+    fail("compile the model with a --binning that gives `step` and `steps`");
+  const uint64_t window = (uint64_t)description->binning->steps;
+  const size_t classes = description->output->elements;
+  float *sums = malloc(classes * sizeof(float));
+  if (!sums)
+    fail("out of memory");
+
+  /* One sample, a step at a time, is quickest on the CPU. */
+  snncc_model_options options;
+  snncc_model_options_initialize(&options);
+  options.device = "cpu";
+  snncc_model *model;
+  snncc_session *session;
+  check(snncc_model_load(&options, &model));
+  check(snncc_session_create(model, NULL, &session));
+
+  uint64_t windowEnd = window;
+  snncc_event event = {0, 0, 0, 0};
+  while (nextEvent(&event)) {
+    size_t taken;
+    /* An event that lies beyond the window ends it, and is then offered again. */
+    for (;; windowEnd += window) {
+      check(snncc_session_push_events(session, &event, 1, windowEnd, &taken));
+      if (taken)
+        break;
+      endWindow(session, sums, classes);
+    }
+  }
+  check(snncc_session_advance_to(session, windowEnd));
+  endWindow(session, sums, classes);
+
+  snncc_session_release(session);
+  snncc_model_release(model);
+  free(sums);
+  return 0;
+}
