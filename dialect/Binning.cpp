@@ -37,13 +37,14 @@ struct BinningParser {
 
   ParseResult parseSeconds() {
     const SMLoc location = parser.getCurrentLocation();
+    const bool isNegative = succeeded(parser.parseOptionalMinus());
     double seconds = 0;
     int64_t whole = 0;
     const OptionalParseResult integer = parser.parseOptionalInteger(whole);
     if (integer.has_value() ? *integer : parser.parseFloat(seconds))
       return failure();
     const double rounded = std::round((seconds + static_cast<double>(whole)) * kSecond);
-    if (!(rounded >= 1 && rounded <= kLongestStep))
+    if (isNegative || !(rounded >= 1 && rounded <= kLongestStep))
       return parser.emitError(location, "step takes seconds, from 1.0e-9 to 1.0e6");
     nanoseconds = static_cast<int64_t>(rounded);
     return success();
