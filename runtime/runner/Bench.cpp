@@ -2,6 +2,7 @@
 #include "runtime/runner/Commands.h"
 #include "runtime/runner/Console.h"
 #include "runtime/runner/Evaluate.h"
+#include "runtime/runner/Files.h"
 #include "runtime/runner/Json.h"
 
 #include <algorithm>
@@ -130,8 +131,7 @@ ExitCode bench(const Options &given) {
           : io::InputFile(randomSpikes(options.batch.value_or(kDefaultBatch)), inputPort());
   const Timing timing = model.withFallback(
       [&] { return (options.stream ? measureSteps : measure)(model, input, options); });
-  for (const std::string &note : input.notes())
-    printNote(note);
+  printNotes(input);
 
   const char *isa = snncc_model_isa(model.get());
   if (options.json) {

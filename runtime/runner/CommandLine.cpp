@@ -25,10 +25,12 @@ struct Command {
   ExitCode (*execute)(const Options &);
 };
 
-constexpr std::array<Command, 5> kCommands{{
+constexpr std::array<Command, 6> kCommands{{
     {"run", "INPUT", 1, 1, "Print each sample's class, or write the output", run},
     {"compare", "INPUT EXPECTED", 2, 2, "Check the output, a readout or probed layers", compare},
     {"bench", "[INPUT]", 0, 1, "Time the model, by default on random spikes", bench},
+    {"stream", "[INPUT]", 0, 1, "Take steps or events as they arrive, and print each window",
+     stream},
     {"info", "", 0, 0, "Describe the model and the code that this program holds", info},
     {"doctor", "", 0, 0, "Show the driver and the devices, and test the model on each", doctor},
 }};

@@ -8,6 +8,7 @@ namespace snncc::runner {
 ExitCode run(const Options &options);
 ExitCode compare(const Options &options);
 ExitCode bench(const Options &options);
+ExitCode stream(const Options &options);
 ExitCode info(const Options &options);
 ExitCode doctor(const Options &options);
 
