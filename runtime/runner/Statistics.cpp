@@ -9,8 +9,8 @@ namespace {
 
 using io::concat;
 
-/// The footprint is that of the source model in float32, as NeuroBench would weigh it.
-uint64_t parameterBytes() { return description().parameter_count * sizeof(float); }
+/// NeuroBench weighs the source model in float32, before it has run and so has any state.
+uint64_t footprintBytes() { return description().parameter_count * sizeof(float); }
 uint64_t stateBytes() { return description().state_count * sizeof(float); }
 
 std::string describeShare(std::optional<double> share) {
@@ -80,8 +80,7 @@ Json Statistics::json() const {
                        {"connection_sparsity", connectionSparsity()},
                        {"synaptic_operations", Json::object(loadOf(activity.traffic()).members())},
                        {"connections", connections},
-                       {"footprint_bytes", parameterBytes() + stateBytes()},
-                       {"parameter_bytes", parameterBytes()},
+                       {"footprint_bytes", footprintBytes()},
                        {"state_bytes", stateBytes()}});
 }
 
@@ -101,11 +100,10 @@ std::string Statistics::text() const {
   loads.push_back(total.row("  total"));
 
   text +=
-      layOut(loads) +
-      layOut({{"activation sparsity", describeShare(activity.sparsity())},
-              {"connection sparsity", describeShare(connectionSparsity())},
-              {"footprint", concat(parameterBytes() + stateBytes(), " bytes: ", parameterBytes(),
-                                   " of parameters and ", stateBytes(), " of state, as float32")}});
+      layOut(loads) + layOut({{"activation sparsity", describeShare(activity.sparsity())},
+                              {"connection sparsity", describeShare(connectionSparsity())},
+                              {"footprint", concat(footprintBytes(), " bytes, and ", stateBytes(),
+                                                   " of state for each sample")}});
   if (!activity.sparsity() || !total.accumulates)
     text += "Compile with --probe all for every layer's firing rate and effective operations, and "
             "for the activation sparsity.\n";

@@ -61,7 +61,7 @@ std::optional<Cause> findTie(const Mismatch &mismatch) {
                           "change by a share of just ",
                           largestGain),
                "if many samples differ, check whether the neurons fire at > or >= (fire=gt or "
-               "fire=ge); if few do, it is rounding, which --allow-ties accepts"};
+               "fire=ge); if few do, it is rounding: see --allow-ties"};
 }
 
 } // namespace snncc::runner

@@ -7,10 +7,10 @@ namespace snncc::runner {
 
 inline constexpr std::string_view kReportStyle = R"css(
 :root { color-scheme: light dark; --page: #f4f5f7; --card: #fff; --ink: #1c2430; --soft: #5f6b7c;
-  --rule: #e1e5ea; --agree: #566273; --ours: #e8590c; --expected: #1c7ed6;
+  --rule: #e1e5ea; --agree: #8a96a7; --ours: #e8590c; --expected: #1c7ed6;
   --good: #2b9a66; --excused: #e0a100; --bad: #d93a49 }
 @media (prefers-color-scheme: dark) { :root { --page: #12161c; --card: #1b212a; --ink: #e6eaf0;
-  --soft: #97a3b4; --rule: #2e3744; --agree: #8793a4; --ours: #ff8a3d; --expected: #4dabf7 } }
+  --soft: #97a3b4; --rule: #2e3744; --agree: #69768a; --ours: #ff8a3d; --expected: #4dabf7 } }
 * { box-sizing: border-box }
 body { max-width: 1120px; margin: 0 auto; padding: 24px; background: var(--page); color: var(--ink);
   font: 14px/1.45 Inter, system-ui, sans-serif; overflow-wrap: anywhere }
@@ -52,7 +52,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-
 svg { display: block; width: 100%; overflow: visible }
 path { fill: none; stroke: var(--tone) }
 .cells { shape-rendering: crispEdges }
-.s1 { opacity: .12 } .s2 { opacity: .35 } .s3 { opacity: .65 }
+.s1 { opacity: .15 } .s2 { opacity: .45 } .s3 { opacity: .75 }
 .line { vector-effect: non-scaling-stroke; stroke-width: 1.4; stroke-linejoin: round;
   stroke-linecap: round }
 .line.expected { stroke-width: 3; opacity: .6 }
