@@ -219,7 +219,7 @@ def test_no_cause_is_named_for_other_differences(plain, files):
     spike = np.zeros_like(OUTPUT)
     spike[3, 0, 1] = 1
     others = [
-        *(simulate(**changed(w, 2, 3, by))["readout"] for w in ("w1", "w2") for by in (0.2, -1)),
+        *(simulate(**changed(w, 2, 3, by))["readout"] for w in ("w1", "w2") for by in (0.5, -1)),
         *(simulate(**changed("w3", 2, 3, by))["readout"] for by in (0.1, 1)),
         *(OUTPUT + 0.5, OUTPUT[::-1], OUTPUT + spike, spike, OUTPUT * 0, OUTPUT * np.nan),
     ]
