@@ -63,7 +63,7 @@ template <typename From, typename To> bool narrow(From value, To &out) {
     out = static_cast<To>(value);
     return std::isfinite(out) == std::isfinite(value);
   } else {
-    out = static_cast<To>(value);
+    out = static_cast<To>(value); // NOLINT(bugprone-signed-char-misuse): an int8 is a number.
     return true;
   }
 }

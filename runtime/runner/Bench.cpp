@@ -56,7 +56,7 @@ struct Timing {
   int64_t batch;
   int64_t threads;
   /// With --stream, of each step, sorted.
-  std::vector<Seconds> steps = {};
+  std::vector<Seconds> steps;
 
   double percentile(int percent) const { return steps[(steps.size() - 1) * percent / 100].count(); }
 };
@@ -77,7 +77,8 @@ Timing measure(const Model &model, io::InputFile &input, const Options &options)
       session.read();
     });
   });
-  return {best.count() / static_cast<double>(input.samples()), session.batch(), session.threads()};
+  return {
+      best.count() / static_cast<double>(input.samples()), session.batch(), session.threads(), {}};
 }
 
 /// Each step goes from its input in memory to its output in memory, and the clock is read twice.
