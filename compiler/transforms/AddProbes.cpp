@@ -6,6 +6,8 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <algorithm>
+
 using namespace mlir;
 
 namespace snncc {
@@ -22,6 +24,7 @@ struct Layer {
   /// Its output is this over the divisor.
   Value frame;
   int64_t divisor = 1;
+  StringRef alias;
   bool wantsOutput = false;
   llvm::SetVector<StringRef> wantedVariables;
 
@@ -61,6 +64,24 @@ Layers findLayers(ScanOp scan) {
   return layers;
 }
 
+/// A node of a nested graph, "block/lif", also answers to "block.lif" and to "lif", unless another
+/// does. It is then recorded under that name.
+Layer *lookUp(Layers &layers, StringRef name) {
+  if (auto *exact = layers.find(name); exact != layers.end())
+    return &exact->second;
+  SmallVector<Layer *> matches;
+  for (auto &[path, layer] : layers) {
+    std::string dotted = path.str();
+    std::ranges::replace(dotted, '/', '.');
+    if (dotted == name || path.ends_with(("/" + name).str()))
+      matches.push_back(&layer);
+  }
+  if (matches.size() != 1)
+    return nullptr;
+  matches.front()->alias = name;
+  return matches.front();
+}
+
 /// A layer's name may hold dots, so it is tried whole first.
 LogicalResult select(Layers &layers, StringRef name, Location location) {
   if (name == "all") {
@@ -68,13 +89,13 @@ LogicalResult select(Layers &layers, StringRef name, Location location) {
       layer.wantsOutput = true;
     return success();
   }
-  if (auto *whole = layers.find(name); whole != layers.end()) {
-    whole->second.wantsOutput = true;
+  if (Layer *whole = lookUp(layers, name)) {
+    whole->wantsOutput = true;
     return success();
   }
   const auto [layerName, variable] = name.rsplit('.');
-  auto *found = layers.find(layerName);
-  if (found == layers.end()) {
+  Layer *found = lookUp(layers, layerName);
+  if (!found) {
     InFlightDiagnostic error = emitError(location, "--probe names '")
                                << name << "', but the output depends on no layer of that name";
     if (layers.empty())
@@ -83,7 +104,7 @@ LogicalResult select(Layers &layers, StringRef name, Location location) {
       error.attachNote() << "the layers are " << llvm::join(llvm::make_first_range(layers), ", ");
     return error;
   }
-  const SmallVector<StringRef> variables = found->second.variables();
+  const SmallVector<StringRef> variables = found->variables();
   if (!llvm::is_contained(variables, variable)) {
     InFlightDiagnostic error = emitError(location, "--probe names '")
                                << name << "', but layer '" << layerName << "' has no state '"
@@ -92,7 +113,7 @@ LogicalResult select(Layers &layers, StringRef name, Location location) {
       error.attachNote() << "its state is " << llvm::join(variables, ", ");
     return error;
   }
-  found->second.wantedVariables.insert(variable);
+  found->wantedVariables.insert(variable);
   return success();
 }
 
@@ -146,7 +167,7 @@ struct AddProbes : impl::AddProbesBase<AddProbes> {
         return signalPassFailure();
     SmallVector<Probe> probes = probesOf(scan);
     for (const auto &[name, layer] : layers)
-      appendProbes(scan, name, layer, probes);
+      appendProbes(scan, layer.alias.empty() ? name : layer.alias, layer, probes);
     setProbes(scan, probes);
   }
 };

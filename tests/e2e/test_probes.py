@@ -73,8 +73,10 @@ def test_each_node_gives_what_it_would_as_the_output(compiled, tmp_path, name, s
 def test_a_recurrent_neuron_keeps_its_output_delay(compiled, tmp_path):
     case = Case("spyx1_recurrent")
     inputs = np.load(case.input)[:5, :30]
-    program = compiled(case.model, *case.options(), "--probe", "all", "--gpu", "sm_75")
+    probes = "layer_3.lif,layer_5/layer_5.lif.v"  # Nested nodes, by their own name and their path.
+    program = compiled(case.model, *case.options(), "--probe", probes, "--gpu", "sm_75")
     layers = record_everywhere(program, inputs, tmp_path, sm=75)
+    assert list(layers) == [*probes.split(","), None]
 
     # A node that feeds itself is a graph, whose output is its neurons'.
     spikes = layers["layer_3.lif"]
