@@ -51,7 +51,8 @@ def ScheduleGpu : GpuPass<"snn-schedule-gpu"> {
   let summary = "Fuse the model into one kernel if it fits a thread block";
   let description = [{
     A remark gives the numbers behind the choice. A scan that is not marked as fused takes the
-    general schedule.
+    general schedule. There a product in a loop, or a convolution whose weights fit a warp's
+    registers, moves back into the layer of its neurons, and the two share a kernel.
   }];
   let options = [
     gpuOption,

@@ -49,7 +49,7 @@ def test_each_chunk_is_a_launch(fused_shd):
 
 
 def test_the_general_schedule_launches_only_a_loop_for_each_step(tmp_path):
-    for recurrent, per_step in [(False, 0), (True, 2)]:
+    for recurrent, per_step in [(False, 0), (True, 1)]:
         model = write_network(tmp_path, 7, 5, 3, recurrent=recurrent)
         program = compile_beside(model, "--schedule", "general", gpus="sm_86")
         short, long = (cost_of(program, random_spikes((2, n, 7)), count=launches) for n in (4, 24))

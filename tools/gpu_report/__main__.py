@@ -1,4 +1,4 @@
-"""Counts what the benchmarks' kernels for the Jetson Orin use, execute and move. It needs no GPU."""
+"""Counts what the benchmark's kernels use, execute and move on a Jetson Orin, without a GPU."""
 
 import argparse
 from collections.abc import Iterator
@@ -64,7 +64,7 @@ class Model:
     def loops(self) -> Iterator[list[str]]:
         for name in self.kernels():
             for mix in self.code[name].inner_loops:
-                if mix.total() >= SHORTEST_LOOP:
+                if mix["mma"] or mix.total() >= SHORTEST_LOOP:
                     yield [name, str(mix.total()), *(str(mix[k]) for k in (*KINDS, OTHER_KIND))]
 
 

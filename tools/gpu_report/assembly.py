@@ -13,9 +13,12 @@ KINDS = {
     "float": ("FADD", "FMUL", "FFMA", "FSE", "FMNMX", "FRND", "DADD", "DSETP", "F2", "I2F"),
     "shared": ("LDS", "STS"),
     "global": ("LDG", "STG", "LDL", "STL", "ATOM", "RED"),
-    "control": ("BRA", "BAR", "BSSY", "BSYNC", "BMOV", "WARPSYNC", "CALL", "EXIT", "NOP"),
+    "control": ("BRA", "BAR", "BSSY", "BSYNC", "WARPSYNC", "CALL", "EXIT"),
 }
 OTHER_KIND = "integer"
+
+# Padding, and a prologue that ptxas puts behind a branch in every kernel.
+IDLE = ("NOP", "BMOV")
 
 TARGET = "sm_87"
 MOST_WARPS = 48
@@ -51,7 +54,7 @@ def inner_loops(listing: str) -> list[Mix]:
         if is_loop and (not loops or loops[-1].stop <= start):
             loops.append(range(start, len(opcodes)))
     spans = loops or [range(len(opcodes))]
-    return [Counter(kind_of(opcodes[index]) for index in span) for span in spans]
+    return [Counter(kind_of(opcodes[i]) for i in span if opcodes[i] not in IDLE) for span in spans]
 
 
 def assemble(ptx: Path, tools: Path) -> dict[str, Kernel]:

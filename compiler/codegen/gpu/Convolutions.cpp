@@ -37,25 +37,34 @@ Expr loadUnderWindow(snn::WindowAttr window, const Array &image, Expr pixel, Exp
                      Expr first) {
   Code &code = pixel.code();
   constexpr int64_t kWordBytes = sizeof(int32_t);
-  const int64_t adjacent =
-      window.getChannelsFirst() ? 1 : std::gcd(window.getValue().inputsPerGroup(), kLaneDepth);
+  const int64_t adjacent = adjacentInputsOf(window);
   const Type piece = code.getIntegerType(8 * std::min(adjacent, kWordBytes));
   const int64_t pieces = llvm::divideCeil(adjacent, kWordBytes);
 
+  // The masks that blank the padding are the same at every step.
   SmallVector<Expr> words(kLaneDepth / kWordBytes, code.int32(0));
+  SmallVector<Expr> masks = words;
   for (int64_t byte = 0; byte < kLaneDepth; byte += adjacent) {
     const Tap tap = tapOf(window, pixel, group, first + byte);
     const Expr loaded = image[tap.index].as(piece).load(pieces).to(code.i32());
-    const Expr values = select(tap.isInside, loaded, loaded.like(0));
+    const Expr mask = tap.isInside.signedTo(piece).to(code.i32());
+    const int64_t shift = 8 * (byte % kWordBytes);
     for (int64_t index = 0; index < pieces; ++index) {
-      Expr &word = words[byte / kWordBytes + index];
-      word = word | (pieces == 1 ? values : values[index]) << 8 * (byte % kWordBytes);
+      const int64_t word = byte / kWordBytes + index;
+      words[word] = words[word] | (pieces == 1 ? loaded : loaded[index]) << shift;
+      masks[word] = masks[word] | mask << shift;
     }
   }
+  for (const auto [word, mask] : llvm::zip_equal(words, masks))
+    word = word & mask;
   return vectorOf(words);
 }
 
 } // namespace
+
+int64_t adjacentInputsOf(snn::WindowAttr window) {
+  return window.getChannelsFirst() ? 1 : std::gcd(window.getValue().inputsPerGroup(), kLaneDepth);
+}
 
 GemmRows windowRows(const Workspace &space, snn::IntLinearOp product, Expr frameRow, Expr tile) {
   const snn::WindowAttr attribute = product.getWindowAttr();
@@ -66,13 +75,8 @@ GemmRows windowRows(const Workspace &space, snn::IntLinearOp product, Expr frame
     const Array image = input.bytes(frameRow)[plane * input.layout.planeBytes];
     return loadUnderWindow(attribute, image, pixel, group, first);
   };
-  const auto store = [=](Expr pixel, Expr neuron, Expr sum) {
-    const Expr inGroup = neuron % paddedGroupOf(product);
-    space.code().when(inGroup < window.outputsPerGroup(), [&] {
-      const Expr channel = group * window.outputsPerGroup() + inGroup;
-      space.resultOf(product).store(frameRow, pixel * window.outputChannels + channel,
-                                    scaleAndBias(space, product, channel, sum));
-    });
+  const auto store = [=](Expr pixel, Expr channel, Expr result) {
+    space.resultOf(product).store(frameRow, pixel * window.outputChannels + channel, result);
   };
   return {load, store};
 }

@@ -5,6 +5,9 @@
 
 namespace snncc::gpu {
 
+/// How many of a lane's inputs lie side by side in the image, and so take one load.
+int64_t adjacentInputsOf(snn::WindowAttr window);
+
 /// An implicit GEMM for one tile of channels in one row of the frames. The GEMM's rows are the
 /// output's pixels, and a row's inputs are read from under the window as they are needed.
 GemmRows windowRows(const Workspace &space, snn::IntLinearOp product, Expr frameRow, Expr tile);

@@ -143,9 +143,13 @@ private:
   }
 
   void runIntProduct(snn::IntLinearOp product, Expr firstRow, Expr endRow) {
+    // The frames hold whole tiles, and nothing reads the rows past a short block's end. Only a
+    // step that is less than a tile has rows after it that matter.
+    const bool isPartOfTile = product->getParentOfType<snn::LoopOp>() && tiling.samples < kTileRows;
+    const Expr guard = isPartOfTile ? endRow : Expr();
     const auto run = [&](const IntProductTile &tile) {
       code.loop(firstRow, endRow, kTileRows,
-                [&](Expr row) { tile.compute(frameRows(space, product), row, 1, endRow); });
+                [&](Expr row) { tile.compute(frameRows(space, product), row, 1, guard); });
     };
     if (const auto *held = tiles.find(product); held != tiles.end()) {
       for (const Owned<IntProductTile> &tile : held->second)

@@ -1,9 +1,10 @@
 // The general schedule. A product outside a loop is one GEMM over all samples and steps, and the
 // layer after it is one kernel that takes each neuron through the steps. In a loop, both are
-// launched for each step.
+// launched for each step. Joined.h has the layers in which the two share a kernel.
 #include "compiler/codegen/common/Model.h"
 #include "compiler/codegen/gpu/Convolutions.h"
 #include "compiler/codegen/gpu/Gathers.h"
+#include "compiler/codegen/gpu/Joined.h"
 #include "compiler/codegen/gpu/Neurons.h"
 #include "compiler/codegen/gpu/Ports.h"
 #include "compiler/codegen/gpu/Products.h"
@@ -22,6 +23,9 @@ constexpr int64_t kThreadsPerBlock = 128;
 /// and more warps serve better.
 constexpr int64_t kRowTilesPerWarp = 4;
 constexpr int64_t kRowTilesPerWarpInLoop = 1;
+
+/// The rows for which a thread uses each entry that it loads from a gather's table.
+constexpr int64_t kRowsPerGatherThread = 8;
 
 /// What a thread of a launch is to do: its part of the rows or samples from `first` up to `end`.
 struct Share {
@@ -120,6 +124,8 @@ private:
       real.getWindow() ? emitRealConvolution(real) : emitRealProduct(real);
     else if (auto exact = dyn_cast_if_present<snn::IntLinearOp>(op))
       exact.getWindow() ? emitIntConvolution(exact) : emitIntProduct(exact);
+    else if (const snn::IntLinearOp joined = joinedProductOf(layer))
+      emitJoined(joined);
     else
       emitNeurons(layer);
   }
@@ -178,9 +184,12 @@ private:
   }
 
   void emitGather(snn::GatherOp gather) {
-    rowKernel("gather", 1, gather.getType().getSize(),
+    const int64_t rows = loop ? 1 : kRowsPerGatherThread;
+    rowKernel("gather", rows, gather.getType().getSize(),
               [&](const Workspace &space, const Share &share) {
-                gatherValue(space, gather, firstStep(space), share.first, share.part);
+                code.loop(share.first, min(share.first + rows, share.end), [&](Expr row) {
+                  gatherValue(space, gather, firstStep(space), row, share.part);
+                });
               });
     if (gather.getHistory())
       kernel("history", Extent::Samples, 1, inputSizeOf(gather),
@@ -197,6 +206,14 @@ private:
              code.loop(firstStep(space), endStep(space),
                        [&](Expr step) { neuron.step(space.row(step, share.first)); });
              neuron.finish();
+           });
+  }
+
+  void emitJoined(snn::IntLinearOp product) {
+    const JoinedShape shape = JoinedShape::of(product);
+    kernel("layer", Extent::Samples, shape.samples, shape.warps * kWarpSize,
+           [&](const Workspace &space, const Share &share) {
+             runJoined(space, product, share.first, share.part, firstStep(space), endStep(space));
            });
   }
 

@@ -62,7 +62,7 @@ struct LowerToGpu : impl::LowerToGpuBase<LowerToGpu> {
   void runOnOperation() override {
     for (const snn::ModelOp model :
          llvm::make_early_inc_range(getOperation().getOps<snn::ModelOp>())) {
-      if (failed(gpu::expectIsolatedProducts(model)))
+      if (failed(gpu::expectIsolatedProducts(model, /*orJoined=*/true)))
         return signalPassFailure();
       lower(model);
     }

@@ -25,6 +25,17 @@ Expr widenToHalves(Expr bytes) {
 
 } // namespace
 
+std::pair<Expr, Expr> placeOfWeight(snn::IntLinearOp product, Expr neuron, Expr input) {
+  constexpr int64_t kRowsApart = kTileNeurons / 2;
+  const int64_t perWord = multipliesHalves(product) ? 2 : 4;
+  const int64_t wordsPerRow = kLaneDepth / perWord;
+  const Expr which = neuron / kRowsApart % 2;
+  const Expr word = input / perWord % wordsPerRow;
+  const Expr turn = word * 2 + which;
+  return {neuron + (turn / wordsPerRow - which) * kRowsApart,
+          input + (turn % wordsPerRow - word) * perWord};
+}
+
 Multiplier::Multiplier(snn::IntLinearOp product, Expr lane)
     : code(lane.code()), lane(lane), halves(multipliesHalves(product)), hasDp4a(product.getDp4a()) {
   if (product.getMma()) {
@@ -40,12 +51,15 @@ SmallVector<Expr> Multiplier::inputRows() const {
   return {firstRow(), firstRow() + 1};
 }
 
-Fragment Multiplier::loadWeights(const Array &first) const {
-  Fragment words = wordsOf(loadVector(first, code.int32(0)));
-  if (!halves)
-    return words;
-  words.append(wordsOf(loadVector(first, code.int32(1))));
-  return llvm::map_to_vector<8>(words, asHalves);
+WeightFragments Multiplier::loadWeights(const Array &upper, const Array &lower) const {
+  Fragment words;
+  for (const Array &row : {upper, lower})
+    for (int64_t vector = 0; vector < (halves ? 2 : 1); ++vector)
+      words.append(wordsOf(loadVector(row, code.int32(vector))));
+  WeightFragments fragments;
+  for (const auto [turn, word] : llvm::enumerate(words))
+    fragments[turn % 2].push_back(halves ? asHalves(word) : word);
+  return fragments;
 }
 
 Fragment Multiplier::toInputs(Expr bytes) const {

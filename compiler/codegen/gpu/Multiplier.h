@@ -5,7 +5,7 @@
 //
 // A sum does not care in which order it takes its inputs. So where an mma's fragments interleave
 // the inputs among the lanes, each lane here simply takes 16 adjacent ones, of the weights and of
-// the frame alike. Both can then be plain row-major, and are read with one wide load.
+// the frame alike, and reads them with wide loads.
 #pragma once
 
 #include "compiler/codegen/gpu/Storage.h"
@@ -23,6 +23,11 @@ using WeightFragments = std::array<Fragment, 2>;
 /// Indexed by 2 * (which neuron) + (which row).
 using LaneSums = std::array<Expr, 4>;
 
+/// Where a weight lies in its matrix, as a neuron and an input. An mma takes the words of a lane's
+/// two neurons alternately from adjacent registers. So they alternate in memory too, over the 16
+/// inputs of both rows, and no register has to be moved.
+std::pair<Expr, Expr> placeOfWeight(snn::IntLinearOp product, Expr neuron, Expr input);
+
 class Multiplier {
 public:
   Multiplier(snn::IntLinearOp product, Expr lane);
@@ -38,7 +43,8 @@ public:
   /// The rows of a tile whose inputs the lane must load.
   llvm::SmallVector<Expr> inputRows() const;
 
-  Fragment loadWeights(const Array &first) const;
+  /// From the lane's first input in the rows of its two neurons.
+  WeightFragments loadWeights(const Array &upper, const Array &lower) const;
   /// From 16 bytes, as a vector of words.
   Fragment toInputs(Expr bytes) const;
 

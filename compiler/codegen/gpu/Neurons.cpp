@@ -18,11 +18,11 @@ Neuron::Neuron(const Workspace &space, snn::LayerOp layer, Expr sample, Expr neu
     cells.try_emplace(cell, load(cell));
 }
 
-void Neuron::step(Expr row) const {
+void Neuron::step(Expr row, Expr product) const {
   const Expr result = emitLayer(
       layer, {[&](Value frame) { return space.rowsOf(frame).load(row, neuron); },
               [&](snn::CellOp cell, ArrayRef<Expr> inputs) { return stepCell(cell, inputs); },
-              /*connection=*/nullptr});
+              [&](Operation *) { return product; }});
   space.rowsOf(layer).store(row, neuron, result);
 }
 

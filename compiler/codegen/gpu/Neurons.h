@@ -1,4 +1,4 @@
-// Code for a layer without a product, which both schedules share.
+// Code for a layer's neurons, which both schedules share.
 #pragma once
 
 #include "compiler/codegen/gpu/Frames.h"
@@ -11,7 +11,8 @@ public:
   /// Loads the state, or the initial state if `sample`, of the pass, starts afresh.
   Neuron(const Workspace &space, snn::LayerOp layer, Expr sample, Expr neuron);
 
-  void step(Expr row) const;
+  /// `product` is this neuron's value of the product that the layer holds, if it has one.
+  void step(Expr row, Expr product = {}) const;
 
   /// Stores the state, and reports any count that went out of range.
   void finish() const;

@@ -57,7 +57,8 @@ void emitPrepare(snn::ModelOp model, const Storage &storage, Expr arrays, Expr p
       if (!product)
         return target[input].copyFrom(row, shape[1]);
       code.loop(shape[1], [&](Expr neuron) {
-        storeIntWeight(product, target, paddedNeuron(product, neuron), input, row[neuron].load());
+        const auto [line, column] = placeOfWeight(product, paddedNeuron(product, neuron), input);
+        storeIntWeight(product, target, line, column, row[neuron].load());
       });
     });
   }

@@ -23,14 +23,19 @@ GemmRows frameRows(const Workspace &space, snn::IntLinearOp product) {
             return loadVector(input.bytes(row)[plane * input.layout.planeBytes][first],
                               first.like(0));
           },
-          [=](Expr row, Expr neuron, Expr sum) {
-            space.resultOf(product).store(row, neuron, scaleAndBias(space, product, neuron, sum));
+          [=](Expr row, Expr neuron, Expr result) {
+            space.resultOf(product).store(row, neuron, result);
           }};
 }
 
 Expr scaleAndBias(const Workspace &space, Operation *product, Expr neuron, Expr sum) {
   return finishProduct(product, sum,
                        [&](Value param) { return space.parameter(param)[neuron].load(); });
+}
+
+int64_t registersForTile(snn::IntLinearOp product) {
+  const int64_t bytesPerWeight = multipliesHalves(product) ? 2 : product.getLimbs();
+  return kTileNeurons * paddedInputsOf(product) * bytesPerWeight / kWarpSize / sizeof(int32_t);
 }
 
 /// A lane's sums, for each tile of rows and each limb.
@@ -54,8 +59,8 @@ private:
 
 IntProductTile::IntProductTile(const Workspace &space, snn::IntLinearOp product,
                                const Array &weights, Expr tile, Expr lane)
-    : code(space.code()), product(product), multiplier(product, lane), matrix(weights),
-      limbs(space.storage.weights(product).shape.front()),
+    : space(space), code(space.code()), product(product), multiplier(product, lane),
+      matrix(weights), limbs(space.storage.weights(product).shape.front()),
       neuron(tile * kTileNeurons + multiplier.firstNeuron()) {}
 
 void IntProductTile::holdWeightsInRegisters() {
@@ -64,14 +69,58 @@ void IntProductTile::holdWeightsInRegisters() {
 }
 
 void IntProductTile::compute(const GemmRows &rows, Expr first, int64_t tiles, Expr end) const {
-  const Sums totals(code.constant(totalType(), 0), tiles, 1);
+  const SmallVector<Expr> values = results(rows, first, tiles, end);
+  const SmallVector<TilePlace> targets = places(first, tiles);
+  for (size_t pair = 0; pair < targets.size(); pair += 2)
+    code.when(end ? targets[pair].row < end : code.constant(code.i1(), 1), [&] {
+      for (const size_t index : {pair, pair + 1}) {
+        const TilePlace &place = targets[index];
+        code.when(place.isChannel, [&] { rows.store(place.row, place.channel, values[index]); });
+      }
+    });
+}
+
+SmallVector<Expr> IntProductTile::results(const GemmRows &rows, Expr first, int64_t tiles,
+                                          Expr end) const {
+  const Sums totals = multiply(rows, first, tiles, end);
+  SmallVector<Expr> values;
+  for (const auto [index, place] : llvm::enumerate(places(first, tiles))) {
+    const Variable &total = totals.at(index / kSumsPerLane, 0, index % 2 * 2 + index / 2 % 2);
+    values.push_back(scaleAndBias(space, product, place.channel, total.get().signedTo(code.f32())));
+  }
+  return values;
+}
+
+/// Row by row: a pair of places for the lane's two neurons.
+SmallVector<TilePlace> IntProductTile::places(Expr first, int64_t tiles) const {
+  const auto placeOf = [&](Expr row, Expr padded) -> TilePlace {
+    if (!product.getWindow())
+      return {row, padded, code.constant(code.i1(), 1)};
+    const int64_t perGroup = product.getWindow()->getValue().outputsPerGroup();
+    const Expr inGroup = padded % paddedGroupOf(product);
+    return {row, padded / paddedGroupOf(product) * perGroup + min(inGroup, row.like(perGroup - 1)),
+            inGroup < perGroup};
+  };
+  SmallVector<TilePlace> found;
+  for (int64_t tile = 0; tile < tiles; ++tile)
+    for (const int64_t which : {0, 1})
+      for (const Expr padded : {neuron, neuron + kTileNeurons / 2})
+        found.push_back(
+            placeOf(first + multiplier.firstRow() + (tile * kTileRows + which), padded));
+  return found;
+}
+
+IntProductTile::Sums IntProductTile::multiply(const GemmRows &rows, Expr first, int64_t tiles,
+                                              Expr end) const {
+  Sums totals(code.constant(totalType(), 0), tiles, 1);
 
   // The sum is that of each limb of the weights times each byte of the counts, shifted.
   const int64_t planes = product.getInputBound() > snn::kLargestCount ? 2 : 1;
   for (int64_t plane = 0; plane < planes; ++plane) {
     const auto inputs = [&](int64_t tile, Expr input) {
       return llvm::map_to_vector<2>(multiplier.inputRows(), [&](Expr inTile) {
-        const Expr row = min(first + tile * kTileRows + inTile, end - 1);
+        const Expr wanted = first + tile * kTileRows + inTile;
+        const Expr row = end ? min(wanted, end - 1) : wanted;
         return multiplier.toInputs(rows.load(row, plane, multiplier.firstInput() + input));
       });
     };
@@ -86,25 +135,14 @@ void IntProductTile::compute(const GemmRows &rows, Expr first, int64_t tiles, Ex
                                          (int64_t{1} << (shift + 8 * limb));
     });
   }
-
-  for (int64_t tile = 0; tile < tiles; ++tile)
-    for (int64_t which = 0; which < 2; ++which) {
-      const Expr row = first + multiplier.firstRow() + (tile * kTileRows + which);
-      code.when(row < end, [&] {
-        for (int64_t half = 0; half < 2; ++half)
-          rows.store(row, neuron + half * kTileNeurons / 2,
-                     totals.at(tile, 0, 2 * half + which).get().signedTo(code.f32()));
-      });
-    }
+  return totals;
 }
 
 IntProductTile::LimbFragments IntProductTile::loadWeights(Expr input) const {
   LimbFragments fragments;
   for (int64_t limb = 0; limb < limbs; ++limb) {
-    const auto load = [&](Expr of) {
-      return multiplier.loadWeights(matrix[limb][of][multiplier.firstInput()][input]);
-    };
-    fragments.push_back({load(neuron), load(neuron + kTileNeurons / 2)});
+    const auto rowOf = [&](Expr of) { return matrix[limb][of][multiplier.firstInput()][input]; };
+    fragments.push_back(multiplier.loadWeights(rowOf(neuron), rowOf(neuron + kTileNeurons / 2)));
   }
   return fragments;
 }

@@ -1,6 +1,7 @@
 #include "compiler/codegen/gpu/Resources.h"
 
 #include "compiler/codegen/gpu/Neurons.h"
+#include "compiler/codegen/gpu/Products.h"
 
 using namespace mlir;
 
@@ -27,12 +28,17 @@ constexpr int64_t kRegisterFiles = 4;
 /// would keep a second thread block off the multiprocessor.
 constexpr int64_t kComfortableFrameBytes = 40 << 10;
 
+/// A block that takes more than this of a multiprocessor's 64K registers has it to itself, even if
+/// the estimate is generous. Its frames can then have the shared memory that every GPU since sm_80
+/// has, so that these still share one plan.
+constexpr int64_t kRegistersOfSoleBlock = 48 << 10;
+constexpr int64_t kSharedBytesOfSoleBlock = 99 << 10;
+
+constexpr int64_t kMostRows = 8 * kTileRows;
+
 /// Each lane holds its share of the tiles that fall to its warp.
-int64_t registersForWeights(const Storage &storage, snn::IntLinearOp product, int64_t warps) {
-  const Slot &slot = storage.weights(product);
-  const int64_t tileBytes = slot.shape.front() * kTileNeurons * paddedInputsOf(product) *
-                            slot.element.getIntOrFloatBitWidth() / 8;
-  return llvm::divideCeil(neuronTilesOf(product), warps) * tileBytes / kWarpSize / sizeof(int32_t);
+int64_t registersForWeights(snn::IntLinearOp product, int64_t warps) {
+  return llvm::divideCeil(neuronTilesOf(product), warps) * registersForTile(product);
 }
 
 class Planner {
@@ -56,7 +62,7 @@ public:
         for (const int64_t warps : warpChoices(samples)) {
           FusedPlan plan = place({samples, blockSteps, warps, {}});
           if (plan.resources.fits())
-            return plan;
+            return lengthen(std::move(plan));
           if (!nearest || excess(plan.resources) < excess(nearest->resources))
             nearest = std::move(plan);
         }
@@ -77,7 +83,7 @@ private:
 
   SmallVector<int64_t> blockChoices(int64_t samples) const {
     SmallVector<int64_t> choices;
-    for (const int64_t rows : {8 * kTileRows, 4 * kTileRows, 2 * kTileRows})
+    for (const int64_t rows : {kMostRows, kMostRows / 2, kMostRows / 4})
       if ((rows + samples) * storage.bytesPerRow() <= kComfortableFrameBytes)
         choices.push_back(rows / samples);
     choices.push_back(kTileRows / samples);
@@ -119,8 +125,7 @@ private:
 
     const auto neededFor = [&](Operation *op) {
       auto product = dyn_cast<snn::IntLinearOp>(op);
-      return product && product.getMma() ? registersForWeights(storage, product, tiling.warps)
-                                         : limit;
+      return product && product.getMma() ? registersForWeights(product, tiling.warps) : limit;
     };
     int64_t forAllIntegers = 0;
     for (Operation *op : products)
@@ -136,6 +141,20 @@ private:
     }
     const int64_t sharedBytes = SharedMemory(storage, tiling).layout.bytes();
     return {std::move(tiling), {registers, limit, sharedBytes, target.sharedBytesPerBlock}};
+  }
+
+  /// Doubles the steps of a block that has a multiprocessor to itself anyway.
+  FusedPlan lengthen(FusedPlan plan) {
+    if (plan.resources.registers * plan.tiling.threads() <= kRegistersOfSoleBlock)
+      return plan;
+    while (plan.tiling.blockSteps * plan.tiling.samples < kMostRows) {
+      FusedPlan longer =
+          place({plan.tiling.samples, 2 * plan.tiling.blockSteps, plan.tiling.warps, {}});
+      if (!longer.resources.fits() || longer.resources.sharedBytes > kSharedBytesOfSoleBlock)
+        break;
+      plan = std::move(longer);
+    }
+    return plan;
   }
 
   static double excess(const Resources &resources) {

@@ -1,4 +1,5 @@
 #include "compiler/codegen/Passes.h"
+#include "compiler/codegen/gpu/Joined.h"
 #include "compiler/codegen/gpu/Resources.h"
 #include "compiler/codegen/gpu/Target.h"
 
@@ -65,6 +66,22 @@ std::optional<std::string> tryToFuse(snn::ModelOp model, const GpuTarget &target
   return std::nullopt;
 }
 
+/// For the general schedule: moves products back into the layers that alone take their results.
+void joinProducts(snn::ModelOp model) {
+  model.walk([](snn::LayerOp own) {
+    auto product = dyn_cast_if_present<snn::IntLinearOp>(own.getOnlyProduct());
+    if (!product || !own->hasOneUse())
+      return;
+    auto neurons = dyn_cast<snn::LayerOp>(own->user_begin()->getParentOp());
+    if (!neurons || neurons->getBlock() != own->getBlock() || !gpu::paysToJoin(product, neurons))
+      return;
+    emitRemark(product.getLoc(), snn::nameOfProduct(product) + ": in one kernel with its neurons");
+    product->moveBefore(&neurons.getBody()->front());
+    own.replaceAllUsesWith(product.getResult());
+    own.erase();
+  });
+}
+
 struct ScheduleGpu : impl::ScheduleGpuBase<ScheduleGpu> {
   using ScheduleGpuBase::ScheduleGpuBase;
 
@@ -75,7 +92,7 @@ struct ScheduleGpu : impl::ScheduleGpuBase<ScheduleGpu> {
       return signalPassFailure();
     if (schedule == GpuSchedule::General) {
       emitRemark(model.getLoc(), "general, a kernel for each layer, as asked");
-      return;
+      return joinProducts(model);
     }
 
     const std::optional<std::string> obstacle = tryToFuse(model, *target);
@@ -83,6 +100,7 @@ struct ScheduleGpu : impl::ScheduleGpuBase<ScheduleGpu> {
       return;
     if (schedule == GpuSchedule::Auto) {
       emitRemark(model.getLoc(), "general, a kernel for each layer: ") << *obstacle;
+      joinProducts(model);
     } else {
       emitError(model.getLoc(), "the model cannot be fused for ")
               .append(target->sm.name(), ": ", *obstacle)

@@ -51,7 +51,8 @@ public:
   int64_t bytesPerRow() const { return rowBytes; }
 
   /// A product's weights in `prepared`: [limb][neuron][input] of bytes or of f16 bits, or
-  /// [input][neuron] of floats. Neurons and inputs are padded with zeros to whole tiles.
+  /// [input][neuron] of floats. Neurons and inputs are padded with zeros to whole tiles. Within a
+  /// tile of an integer product, `placeOfWeight` gives the order.
   const Slot &weights(mlir::Operation *product) const { return matrices.find(product)->second; }
   const auto &allWeights() const { return matrices; }
 

@@ -14,11 +14,17 @@ inline const GpuTarget *expectTarget(snn::ModelOp model, llvm::StringRef name) {
   return target;
 }
 
-/// Fails, with an error, unless each layer is one product or has none.
-inline mlir::LogicalResult expectIsolatedProducts(snn::ModelOp model) {
-  const mlir::WalkResult walk = model.walk([](mlir::Operation *op) {
+/// Fails, with an error, unless each layer is one product or has none. If `orJoined`, a layer may
+/// also begin with an integer product that the general schedule can run with its neurons.
+inline mlir::LogicalResult expectIsolatedProducts(snn::ModelOp model, bool orJoined = false) {
+  const auto isJoined = [&](mlir::Operation *op) {
+    return orJoined && llvm::isa<snn::IntLinearOp>(op) && !op->getPrevNode() &&
+           (snn::windowOf(op) || op->getParentOfType<snn::LoopOp>()) &&
+           !op->getParentOfType<snn::ScanOp>().getFusion();
+  };
+  const mlir::WalkResult walk = model.walk([&](mlir::Operation *op) {
     auto layer = llvm::dyn_cast<snn::LayerOp>(op->getParentOp());
-    const bool isPlaced = snn::isProduct(op) ? layer && layer.getOnlyProduct()
+    const bool isPlaced = snn::isProduct(op) ? layer && (layer.getOnlyProduct() || isJoined(op))
                                              : layer || !llvm::isa<snn::CellOp, snn::AddOp>(op);
     return isPlaced ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
   });

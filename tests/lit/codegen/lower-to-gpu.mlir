@@ -10,7 +10,8 @@
 // RUN:   | FileCheck %s --check-prefix=SM53 --implicit-check-not=nvvm.mma --implicit-check-not=nvvm.dot
 // RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_86 --snn-to-gpu --snn-to-llvm | FileCheck %s \
 // RUN:   --check-prefix=LLVM --implicit-check-not=__nv_ --implicit-check-not='{{ (arith|math|scf|vector|cf)\.}}'
-// RUN: not snncc-opt %t --snn-lower-to-gpu 2>&1 | FileCheck %s --check-prefix=UNPLANNED
+// RUN: not snncc-opt %s --snn-lower-to-gpu 2>&1 | FileCheck %s --check-prefix=UNPLANNED
+// RUN: not snncc-opt %t --snn-schedule-gpu=gpu=sm_86 2>&1 | FileCheck %s --check-prefix=UNPLANNED
 
 // A fused kernel keeps its frames in shared memory, so it needs no scratch.
 // FUSED:   snn.sizes = {{.*}} scratch = 0 :
@@ -32,18 +33,17 @@
 // FUSED: arith.cmpf ogt
 // FUSED: gpu.barrier
 
-// Only the kernels of the loop are launched for each step.
+// Only the kernel of the loop, a product with its neurons, is launched for each step.
 // GENERAL: llvm.func @input_0({{.*}} loop = 0
 // GENERAL: llvm.func @restore_1({{.*}} loop = 0
 // GENERAL: llvm.func @product_2({{.*}} loop = 0
 // GENERAL:   nvvm.mma.sync {{.*}}<m = 16, n = 8, k = 32>
-// GENERAL: llvm.func @product_3({{.*}} loop = 1
+// GENERAL: llvm.func @layer_3({{.*}} loop = 1
 // GENERAL:   nvvm.mma.sync
-// GENERAL: llvm.func @neurons_4({{.*}} loop = 1
 // GENERAL:   arith.cmpf ogt
-// GENERAL: llvm.func @output_5({{.*}} loop = 0
+// GENERAL: llvm.func @output_4({{.*}} loop = 0
 // GENERAL:   arith.addf {{.*}} : f64
-// GENERAL: llvm.func @keep_6({{.*}} loop = 0
+// GENERAL: llvm.func @keep_5({{.*}} loop = 0
 
 // SM75: nvvm.mma.sync {{.*}}<m = 8, n = 8, k = 16>
 // SM61: nvvm.dot.accumulate.4way

@@ -6,8 +6,13 @@
 // RUN: FileCheck %s --check-prefix=ASKED <%t.remarks
 // RUN: snncc-opt %t --snn-schedule-gpu=gpu=sm_80 | FileCheck %s --check-prefix=SM80
 
-// GENERAL: snn.scan
+// There a product in a loop shares a layer with its neurons.
+// GENERAL-LABEL: @recurrent
+// GENERAL:      snn.layer
+// GENERAL-NEXT:   snn.int_linear
+// GENERAL-NEXT:   snn.cell
 // ASKED: remark: general, a kernel for each layer, as asked
+// ASKED: remark: w: in one kernel with its neurons
 
 // Without a loop, a thread block takes one sample, and the rows of an mma are its steps.
 // CHECK-LABEL: @feed_forward

@@ -1,0 +1,121 @@
+#include "compiler/codegen/gpu/Joined.h"
+
+#include "compiler/codegen/gpu/Convolutions.h"
+#include "compiler/codegen/gpu/Neurons.h"
+#include "compiler/codegen/gpu/Products.h"
+
+using namespace mlir;
+
+namespace snncc::gpu {
+namespace {
+
+constexpr int64_t kNeuronsPerLane = std::tuple_size_v<LaneSums>;
+
+/// What a lane may keep from step to step. The rest of its 255 registers is for the work of a step.
+constexpr int64_t kMostKeptRegisters = 176;
+
+/// An address and a condition.
+constexpr int64_t kRegistersPerLoad = 3;
+
+struct OwnedNeuron {
+  Neuron neuron;
+  Expr sample;
+  Expr exists;
+};
+
+/// A tile's rows are the pixels of one sample in a convolution, and otherwise samples.
+class JoinedTile {
+public:
+  JoinedTile(const Workspace &space, snn::IntLinearOp product, Expr firstSample, Expr thread)
+      : space(space), product(product), window(product.getWindowAttr()), firstSample(firstSample),
+        tile(thread / kWarpSize % neuronTilesOf(product)),
+        firstRow(window ? thread / kWarpSize / neuronTilesOf(product) * kTileRows : firstSample),
+        endRow(window ? thread.like(window.getValue().outputPixels()) : space.samples),
+        sums(space, product, space.storage.weights(product).in(space.arguments.prepared), tile,
+             thread % kWarpSize) {}
+
+  void run(Expr firstStep, Expr endStep) {
+    Code &code = space.code();
+    if (!product->getParentOfType<snn::LoopOp>())
+      sums.holdWeightsInRegisters();
+    std::vector<OwnedNeuron> neurons;
+    for (const TilePlace &place : sums.places(firstRow, 1))
+      neurons.push_back(own(place));
+
+    code.loop(firstStep, endStep, [&](Expr step) {
+      const SmallVector<Expr> results = sums.results(rowsAt(step), firstRow, 1, endRow);
+      for (const auto [owned, result] : llvm::zip_equal(neurons, results))
+        code.when(owned.exists, [&] { owned.neuron.step(space.row(step, owned.sample), result); });
+    });
+    for (const OwnedNeuron &owned : neurons)
+      code.when(owned.exists, [&] { owned.neuron.finish(); });
+  }
+
+private:
+  /// A place that has no neuron loads the last one, so that loading needs no branch.
+  OwnedNeuron own(const TilePlace &place) {
+    const int64_t size = product.getType().getSize();
+    const Expr sample = window ? firstSample : min(place.row, endRow - 1);
+    const Expr index =
+        window ? place.row * window.getValue().outputChannels + place.channel : place.channel;
+    const auto layer = product->getParentOfType<snn::LayerOp>();
+    return {Neuron(space, layer, sample, min(index, index.like(size - 1))), sample,
+            place.isChannel & (place.row < endRow) & (index < size)};
+  }
+
+  GemmRows rowsAt(Expr step) const {
+    if (window)
+      return windowRows(space, product, space.row(step, firstSample), tile);
+    return {[=, this, all = frameRows(space, product)](Expr sample, int64_t plane, Expr first) {
+              return all.load(space.row(step, sample), plane, first);
+            },
+            /*store=*/nullptr};
+  }
+
+  const Workspace &space;
+  snn::IntLinearOp product;
+  snn::WindowAttr window;
+  Expr firstSample;
+  Expr tile;
+  Expr firstRow;
+  Expr endRow;
+  IntProductTile sums;
+};
+
+} // namespace
+
+bool paysToJoin(snn::IntLinearOp product, snn::LayerOp neurons) {
+  const auto isConnection = [](Operation &op) {
+    return snn::isProduct(&op) || isa<snn::GatherOp>(op);
+  };
+  if (llvm::any_of(*neurons.getBody(), isConnection))
+    return false;
+  const int64_t forNeurons = kNeuronsPerLane * Neuron::registersOf(neurons);
+  if (neurons->getParentOfType<snn::LoopOp>())
+    return forNeurons <= kMostKeptRegisters / 2;
+
+  // Anything else does better as a GEMM over all steps, which uses each weight for more rows.
+  if (!product.getWindow() || !product.getMma())
+    return false;
+  const int64_t inputsPerLane = paddedInputsOf(product) / kTileDepth * kLaneDepth;
+  const int64_t loads = inputsPerLane / adjacentInputsOf(product.getWindowAttr());
+  return registersForTile(product) + kRegistersPerLoad * loads + forNeurons <= kMostKeptRegisters;
+}
+
+snn::IntLinearOp joinedProductOf(snn::LayerOp layer) {
+  return dyn_cast<snn::IntLinearOp>(layer.getBody()->front());
+}
+
+JoinedShape JoinedShape::of(snn::IntLinearOp product) {
+  if (!product.getWindow())
+    return {kTileRows, neuronTilesOf(product)};
+  const int64_t pixels = product.getWindow()->getValue().outputPixels();
+  return {1, llvm::divideCeilSigned(pixels, kTileRows) * neuronTilesOf(product)};
+}
+
+void runJoined(const Workspace &space, snn::IntLinearOp product, Expr firstSample, Expr thread,
+               Expr firstStep, Expr endStep) {
+  JoinedTile(space, product, firstSample, thread).run(firstStep, endStep);
+}
+
+} // namespace snncc::gpu
