@@ -1,0 +1,115 @@
+"""The text of a .mlir model, built op by op."""
+
+from dataclasses import dataclass, replace
+from math import prod
+
+import numpy as np
+from values import TYPICAL
+
+LARGEST = {"spikes": 1, "counts": 255, "f32": 0}
+
+
+@dataclass(frozen=True)
+class Frame:
+    name: str
+    shape: tuple
+    kind: str
+    bound: int  # The largest count that it can hold.
+    typical: float
+
+    @property
+    def size(self):
+        return prod(self.shape)
+
+    @property
+    def type(self):
+        return f"<{'x'.join(map(str, self.shape))} x {self.kind}>"
+
+    @property
+    def typed(self):
+        return f"{self.name} : {self.type}"
+
+
+def tensor(shape):
+    return f"tensor<{'x'.join(map(str, shape))}xf32>"
+
+
+class Network:
+    def __init__(self, shape, kind, gathering):
+        self.gathering = gathering  # Without gathers and windows, a GPU may fuse the model.
+        self.arrays, self.setup, self.scans = {}, [], []
+        self.count = 0
+        self.work = 0  # About the operations that the reference needs for a step.
+        self.input = self.output = self.new_frame(shape, kind)
+        self.begin_scan([self.input])
+
+    def new_name(self):
+        self.count += 1
+        return f"%v{self.count}"
+
+    def new_frame(self, shape, kind, bound=None, typical=None):
+        bound = LARGEST[kind] if bound is None or kind == "f32" else bound
+        return Frame(self.new_name(), tuple(shape), kind, bound, typical or TYPICAL[kind])
+
+    def begin_scan(self, sequences):
+        self.frames = [replace(sequence, name=self.new_name()) for sequence in sequences]
+        self.unread = list(self.frames)
+        pairs = zip(self.frames, sequences, strict=True)
+        self.arguments = ", ".join(f"{frame.name} = {whole.typed}" for frame, whole in pairs)
+        self.body = []
+        self.carries = {}  # What is yielded for each carried frame, or None so far.
+
+    def carry(self, shape, kind, bound=None):
+        frame = self.new_frame(shape, kind, bound)
+        self.carries[frame] = None
+        return self.offer(frame)
+
+    def close(self, carried, source):
+        self.carries[carried] = source
+
+    def op(self, text, reads, shape, kind, work=0, **estimates):
+        """Adds an op, in whose `text` RESULT stands for the type that it gives."""
+        frame = self.new_frame(shape, kind, **estimates)
+        text = text.replace("RESULT", frame.type).replace("NAME", f'"{frame.name[1:]}"')
+        self.body.append(f"{frame.name} = {text}")
+        self.unread = [other for other in self.unread if other not in reads]
+        self.work += work + 20 * frame.size
+        return self.offer(frame)
+
+    def offer(self, frame):
+        self.frames.append(frame)
+        self.unread.append(frame)
+        return frame
+
+    def constant(self, text):
+        """Adds an op to the arithmetic on parameters."""
+        name = self.new_name()
+        self.setup.append(f"{name} = {text}")
+        return name
+
+    def parameter(self, values):
+        key = f"p{len(self.arrays)}"
+        self.arrays[key] = np.float32(values)
+        return self.constant(f'snn.param "{key}" : {tensor(np.shape(values))}')
+
+    def end_scan(self, result):
+        self.output = replace(result, name=self.new_name())
+        declared, yielded = (
+            f" carry({', '.join(frame.typed for frame in frames)})" if frames else ""
+            for frames in (self.carries.keys(), self.carries.values())
+        )
+        self.scans += [
+            f"{self.output.name} = snn.scan ({self.arguments}){declared} -> {result.type} {{",
+            *(f"  {line}" for op in self.body for line in op.split("\n")),
+            f"  snn.yield {result.typed}{yielded}",
+            "}",
+        ]
+
+    def write(self, folder):
+        np.savez(folder / "net.npz", **self.arrays)
+        ports = f"({self.input.name}: !snn.seq{self.input.type}) -> !snn.seq{self.output.type}"
+        weights = ' weights "net.npz"' if self.arrays else ""
+        lines = [*self.setup, *self.scans, f"snn.return {self.output.typed}"]
+        body = "".join(f"  {line}\n" for line in lines)
+        (folder / "net.mlir").write_text(f"snn.model @net{ports}{weights} {{\n{body}}}\n")
+        return folder / "net.mlir"

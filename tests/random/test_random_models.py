@@ -1,0 +1,45 @@
+"""The first few of the models that `./dev random` tries, and the shrinking of a failure."""
+
+from collections import Counter
+
+import pytest
+import trial
+from aarch64 import QEMU
+from dice import Dice
+from programs import run
+from seeds import try_seed
+
+SEEDS = 60
+
+
+def test_random_models_give_the_bytes_of_the_reference():
+    tally = Counter()
+    for seed in range(SEEDS):
+        outcome = try_seed(seed, attempts=40)
+        if outcome.failure:
+            pytest.fail(outcome.failure, pytrace=False)
+        tally.update(outcome.traits)
+
+    # Models that reach nothing, or show nothing, would pass too.
+    assert tally[trial.VARIES] >= 0.8 * SEEDS
+    wanted = [*trial.SHORTCUTS, ".nir", "int8", "probed", "an overflow", "a resumed stream"]
+    wanted += ["GPU, general", "GPU, fused", *["AArch64"] * bool(QEMU)]
+    assert [trait for trait in wanted if not tally[trait]] == []
+
+
+def test_a_failure_leaves_a_small_model_and_a_script(tmp_path, monkeypatch):
+    def dislike_convolutions(current, _dice):
+        current.commands.append("grep -c snn.conv net.mlir")
+        model = current.folder / current.model[0]
+        assert b"snn.conv" not in model.read_bytes(), "it has a convolution"
+
+    monkeypatch.setitem(trial.CHECKS, "cpu", dislike_convolutions)
+    seed = next(seed for seed in range(SEEDS) if text_of(seed, tmp_path).count("snn.conv") > 2)
+    outcome = try_seed(seed, failures=tmp_path)
+    assert outcome.failure.startswith(f"seed {seed} fails on cpu: it has a convolution")
+    assert run("sh", tmp_path / str(seed) / "show.sh").stdout == "1\n"
+
+
+def text_of(seed, folder):
+    name = trial.Trial(Dice(seed), folder).model[0]
+    return (folder / name).read_text(errors="replace")

@@ -1,0 +1,179 @@
+"""Draws one model, and holds its programs to the bytes of `snncc reference --exact`."""
+
+import json
+import re
+import shlex
+import subprocess
+
+import numpy as np
+import values
+from aarch64 import emulated
+from gpu import GPUSIM
+from mlir_models import draw_mlir
+from nir_models import draw_nir
+from programs import SNNCC, assert_same_bytes, run_json, without_ptxas
+
+# The operations that an input may cost the reference, and a simulated GPU.
+MOST_WORK, MOST_GPU_WORK = 2e7, 4e6
+READOUTS = ["steps", "sum", "mean", "max", "last"]
+OVERFLOW = "0 to 255"
+VARIES, CONSTANT = "an output that varies", "an output that is constant"
+
+# What the compiler's explanation says, where a model reaches one of the CPU's shortcuts.
+SHORTCUTS = {
+    "lookup tables": "dense steps look up",
+    "stamps": "scatters from",
+    "sparse layers": "pixels at rest are skipped",
+    "routed gathers": "events are routed",
+    "loops": "step by step",
+    "a fourth limb": "32-bit integer weights",
+}
+
+
+def expected_file(inputs, readout):
+    return f"expected-{readout}-of-{inputs}"
+
+
+class Trial:
+    """A check raises an AssertionError at the first fault, which the last of `commands` shows."""
+
+    def __init__(self, dice, folder):
+        self.folder, self.commands, self.traits = folder, [], set()
+        draw = draw_nir if dice.chance(0.2) else draw_mlir
+        path, options, shape, kind, self.work = draw(dice.part(), folder)
+        self.precision = dice.weighted({"exact": 8, "int8": 1.5, "f16": 0.5})
+        self.model = [path.name, *options, "--precision", self.precision]
+        self.traits |= {path.suffix, self.precision}
+
+        is_long = dice.chance(0.25)  # A block has up to 256 steps.
+        samples, steps = dice.pick(1, 2, 3, 3, 5, 9), dice.between(1, 40) + 260 * is_long
+        samples = min(samples, max(int(MOST_WORK / self.work / steps), 1))
+        steps = min(steps, max(int(MOST_WORK / self.work), 20))
+        self.inputs = values.sequences(dice.part(), (samples, steps, *shape), kind)
+        self.loud_inputs = values.loud(dice.part(), (2, 30, *shape), kind)
+        self.steps = steps
+        self.dice = {check: dice.part() for check in CHECKS}
+        self.references = {}
+
+    def check(self, name):
+        CHECKS[name](self, self.dice[name])
+
+    def run(self, *command, refusing=None):
+        """Runs in the folder. Gives None if the command exits 2 with `refusing` in its error."""
+        words = [str(word) for word in command]
+        self.commands.append(shlex.join(words))
+        try:
+            result = subprocess.run(
+                words, cwd=self.folder, env=without_ptxas(), capture_output=True, timeout=120
+            )
+        except subprocess.TimeoutExpired as expired:
+            raise AssertionError("it does not end") from expired
+        error = result.stderr.decode(errors="replace")
+        if result.returncode == 2 and refusing and refusing in error:
+            return None
+        assert result.returncode == 0, f"it exits with {result.returncode}:\n{error[:2000]}"
+        return result.stdout.decode()
+
+    def output(self, name, *command):
+        """What the command writes, or None if a neuron overflows."""
+        if self.run(*command, "-o", name, refusing=OVERFLOW) is not None:
+            return np.load(self.folder / name)
+
+    def input_files(self, steps=None):
+        """The input's file, and another if the first shows little: a gentler or a louder one."""
+        first = self.save_input("input", self.inputs[:, :steps])
+        if (outcome := liveliness(self.reference(first))) == VARIES:
+            return [first]
+        if outcome == CONSTANT:
+            return [first, self.save_input("loud", self.loud_inputs[:, :steps])]
+        return [first, self.save_input("gentle", self.inputs[:, :4].clip(0, 1))]
+
+    def save_input(self, stem, inputs):
+        name = f"{stem}-{inputs.shape[1]}.npy"
+        np.save(self.folder / name, inputs)
+        return name
+
+    def reference(self, inputs, readout="steps"):
+        name = expected_file(inputs, readout)
+        if name not in self.references:
+            options = [*self.model, inputs, "--exact", "--readout", readout]
+            self.references[name] = self.output(name, SNNCC, "reference", *options)
+        return self.references[name]
+
+    def compare(self, program, inputs, *options, readout="steps"):
+        expected = self.reference(inputs, readout)
+        actual = self.output("actual.npy", *program, "run", inputs, "--readout", readout, *options)
+        assert (actual is None) == (expected is None), "only one of the two reports an overflow"
+        if expected is not None:
+            self.commands.append(f"cmp actual.npy {expected_file(inputs, readout)}")
+            assert_same_bytes(actual, expected)
+
+    def compare_whole_and_in_pieces(self, dice, program, files, *options):
+        pieces = ["--chunk", dice.pick(1000, 1, 2, 3, 7, 17, 100, 257)]
+        pieces += ["--batch", dice.pick(1, 2, 3, 8), "--threads", dice.between(1, 3)]
+        readout = dice.pick("steps", "steps", "steps", *READOUTS)
+        for inputs in files:
+            self.compare(program, inputs, *options)
+            self.compare(program, inputs, *options, *pieces, readout=readout)
+
+    def compare_resumed(self, dice, program, inputs, places):
+        """Streams the first sample up to a saved state in one place, and on in another."""
+        expected, steps = self.reference(inputs), np.load(self.folder / inputs)[0, :40]
+        if expected is None or len(steps) < 2:
+            return
+        cut, lines = dice.between(1, len(steps) - 1), []
+        for name, part, state in [("head", steps[:cut], "save"), ("tail", steps[cut:], "load")]:
+            np.save(self.folder / f"{name}.npy", part[np.newaxis])
+            options = ["--window", 1, "--readout", "last", f"--{state}-state", "state"]
+            text = self.run(*program, "stream", f"{name}.npy", *options, *dice.pick(*places))
+            lines += [json.loads(line, parse_int=float)["readout"] for line in text.splitlines()]
+        # JSON has null for whatever is not finite.
+        expected = expected[0, : len(steps)].reshape(len(steps), -1)
+        assert_same_bytes(np.float32(lines), np.where(np.isfinite(expected), expected, np.nan))
+        self.traits.add("a resumed stream")
+
+
+def on_cpu(trial, dice):
+    files = trial.input_files()
+    trial.traits |= {liveliness(trial.reference(inputs)) for inputs in files}
+    probes = ["--probe", "all"] * dice.chance(0.1)
+    explained = trial.run(SNNCC, *trial.model, "-o", "cpu", "--gpu", "none", "--explain", *probes)
+    trial.traits |= {name for name, words in SHORTCUTS.items() if words in explained}
+    block = int(re.search(r"blocks of (\d+) steps", explained)[1])
+    trial.traits.update(["probed"] * bool(probes), ["several blocks"] * (trial.steps > block))
+    places = [("--isa", isa) for isa in run_json(trial.folder / "cpu", "info")["isas"]]
+    for place in places:
+        trial.compare_whole_and_in_pieces(dice.part(), ["./cpu"], files, *place)
+    trial.compare_resumed(dice.part(), ["./cpu"], files[-1], places)
+
+
+def liveliness(output):
+    if output is None:
+        return "an overflow"
+    finite = np.where(np.isfinite(output), output, 0)
+    return VARIES if (finite != finite[0, 0]).any() else CONSTANT
+
+
+def on_gpu(trial, dice):
+    files = trial.input_files(steps=max(int(MOST_GPU_WORK / trial.work / len(trial.inputs)), 5))
+    # Tensor cores sum f16 in an order of their own.
+    sm = dice.pick(53, 61, 72) if trial.precision == "f16" else dice.pick(86, 53, 61, 75, 87, 120)
+    program = ["/usr/bin/env", f"LD_LIBRARY_PATH={GPUSIM}", f"GPUSIM_SM={sm}", "./gpu"]
+    places = [("--device", "cuda"), ("--device", "cpu")]
+    probes = ["--probe", "all"] * dice.chance(0.1)
+    for schedule in ("general", "fused"):
+        options = ["-o", "gpu", "--gpu", f"sm_{sm}", "--schedule", schedule, *probes]
+        if trial.run(SNNCC, *trial.model, *options, refusing="cannot be fused") is not None:
+            trial.traits.add(f"GPU, {schedule}")
+            trial.compare_whole_and_in_pieces(dice.part(), program, files, *places[0])
+            trial.compare_resumed(dice.part(), program, files[-1], places)
+
+
+def on_aarch64(trial, dice):
+    files = trial.input_files()
+    trial.run(SNNCC, *trial.model, "-o", "aarch64", "--target", "aarch64", "--gpu", "none")
+    trial.traits.add("AArch64")
+    trial.compare_whole_and_in_pieces(dice, emulated("./aarch64"), files)
+
+
+CHECKS = {"cpu": on_cpu, "gpu": on_gpu, "aarch64": on_aarch64}
