@@ -87,7 +87,9 @@ public:
   std::string explainRefusal(const Event &event) const;
 
   /// For an admitted event, its position in the flat input of one step.
-  int64_t channelOf(const Event &event) const {
+  [[gnu::always_inline]] int64_t channelOf(const Event &event) const {
+    if (!hasRows() && !hasPolarities())
+      return columns.scale(event.x);
     return (planeOf(event.p) * rows.inputs + rows.scale(event.y)) * columns.inputs +
            columns.scale(event.x);
   }
@@ -104,7 +106,9 @@ private:
     int64_t inputs = 1;
     Divisor sensor;
 
-    bool holds(int64_t position) const { return position >= 0 && position < sensor.get(); }
+    bool holds(int64_t position) const {
+      return static_cast<uint64_t>(position) < static_cast<uint64_t>(sensor.get());
+    }
     int64_t scale(int64_t position) const {
       return inputs == sensor.get() ? position : sensor.divide(position * inputs);
     }

@@ -53,17 +53,21 @@ InputWindow Rasters::bin(Range sampleRange, Range stepRange, std::vector<T> &out
   int64_t total = 0;
   if (__builtin_mul_overflow(sampleRange.count, sampleSize, &total))
     throw std::bad_alloc();
-  out.assign(total, 0);
-  for (int64_t sample = 0; sample < sampleRange.count; ++sample)
+  out.resize(total);
+  for (int64_t sample = 0; sample < sampleRange.count; ++sample) {
+    // Clearing brings it into the cache, just ahead of the events.
+    T *raster = &out[sample * sampleSize];
+    std::fill_n(raster, sampleSize, T{});
     if (stepRange.count == length)
-      binWholeSample(sampleRange.first + sample, &out[sample * sampleSize]);
+      binWholeSample(sampleRange.first + sample, raster);
     else
-      binSteps(sampleRange.first + sample, stepRange, &out[sample * sampleSize]);
+      binSteps(sampleRange.first + sample, stepRange, raster);
+  }
   return {reinterpret_cast<const uint8_t *>(out.data()), sampleSize * int64_t{sizeof(T)}};
 }
 
 /// The usual case takes one pass, in which the order of the events does not matter.
-template <typename T> void Rasters::binWholeSample(int64_t sample, T *raster) {
+template <typename T> [[gnu::flatten]] void Rasters::binWholeSample(int64_t sample, T *raster) {
   const std::unique_ptr<EventReader> reader = file->read(sample);
   noteFields(*reader);
   // Copies stay in registers, whereas any store of a byte might change a member.
