@@ -133,7 +133,8 @@ private:
     const char *expectation = placeholder;
   };
 
-  CLI::Option *add(const char *flag, Value value, auto &target, auto parse, const char *help) {
+  CLI::Option *add(const char *flag, Value value, auto &target, const auto &parse,
+                   const char *help) {
     const auto store = [=, &target](const std::string &text) {
       const auto parsed = parse(text);
       if (!parsed)
@@ -169,7 +170,7 @@ private:
     add("--packed", {"time"}, options.format.packedTime, oneOf<bool>({{"time", true}}),
         "The input is numpy.packbits along time");
     add("--samples", {"A:B", "A:B, whole numbers of which B is the larger"}, options.format.samples,
-        io::SampleRange::parse, "Take the input's samples from A up to, but without, B");
+        &io::SampleRange::parse, "Take the input's samples from A up to, but without, B");
     add("--binning", {"KEY=VALUE,..."}, options.format.binning, parseBinning,
         "How events become steps: step, steps, channels and clip. Default: as info shows");
   }

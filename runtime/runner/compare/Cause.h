@@ -13,7 +13,7 @@ struct Cause {
   std::string message;
   std::string advice;
   /// Its size, where it has one.
-  std::vector<Json::Member> measures = {};
+  std::vector<Json::Member> measures;
 };
 
 /// A comparison that has failed.

@@ -63,6 +63,7 @@ Json toJson(const Cause &cause) {
 
 Json layersAsJson(const Findings &findings) {
   std::vector<Json> layers;
+  layers.reserve(findings.verdict.layers.size());
   for (const Agreement &agreement : findings.verdict.layers)
     layers.push_back(Json::object(
         {{"name", findings.expected.layers[layers.size()].layer.name()},

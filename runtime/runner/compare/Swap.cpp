@@ -77,15 +77,16 @@ const char *describe(io::Layout layout) {
 /// `isInInput` and `isInExpected` tell which files are not in the layout that was asked for.
 Cause describeSwap(bool isInInput, bool isInExpected, io::Layout asked) {
   const bool isInBoth = isInInput && isInExpected;
-  return {"swap",
-          concat("time and batch are swapped: ",
-                 isInBoth    ? "both files have "
-                 : isInInput ? "the input has "
-                             : "the expected file has ",
-                 describe(opposite(asked)),
-                 isInBoth ? "" : concat(", and the other file ", describe(asked))),
-          isInBoth ? concat("give --layout ", asked == io::Layout::BatchFirst ? "tbf" : "btf")
-                   : "exchange its first two axes, as numpy.swapaxes(array, 0, 1) does"};
+  return {.kind = "swap",
+          .message = concat("time and batch are swapped: ",
+                            isInBoth    ? "both files have "
+                            : isInInput ? "the input has "
+                                        : "the expected file has ",
+                            describe(opposite(asked)),
+                            isInBoth ? "" : concat(", and the other file ", describe(asked))),
+          .advice = isInBoth
+                        ? concat("give --layout ", asked == io::Layout::BatchFirst ? "tbf" : "btf")
+                        : "exchange its first two axes, as numpy.swapaxes(array, 0, 1) does"};
 }
 
 } // namespace

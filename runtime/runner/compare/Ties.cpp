@@ -56,12 +56,13 @@ std::optional<Cause> findTie(const Mismatch &mismatch) {
     vote.add(false);
   if (!vote.isWon())
     return std::nullopt;
-  return Cause{"tie",
-               io::concat("a tie at the threshold: the difference goes away when all weights "
-                          "change by a share of just ",
-                          largestGain),
-               "if many samples differ, check whether the neurons fire at > or >= (fire=gt or "
-               "fire=ge); if few do, it is rounding: see --allow-ties"};
+  return Cause{
+      .kind = "tie",
+      .message = io::concat("a tie at the threshold: the difference goes away when all weights "
+                            "change by a share of just ",
+                            largestGain),
+      .advice = "if many samples differ, check whether the neurons fire at > or >= (fire=gt or "
+                "fire=ge); if few do, it is rounding: see --allow-ties"};
 }
 
 } // namespace snncc::runner
