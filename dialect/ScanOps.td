@@ -69,7 +69,7 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
     - `lookup(N)`: the inputs in a group of the tables that sum dense spikes.
     - `sparse`: a convolution's neurons are stepped only where an event reached them or they are
       not at rest.
-    - `routed`: a gather that is never computed: the products that read it take its input's events.
+    - `routed`: a gather that moves its input's events, rather than picking each of its outputs.
 
     A fused GPU schedule adds `weights(registers)` or `weights(shared)` to a layer that is a product.
   }];

@@ -138,7 +138,8 @@ std::string describeMatches(const Findings &findings) {
   if (close > 0)
     text += concat("no conventions agree on all, but the rest ",
                    findings.needsFloat64
-                       ? "differ by rounding: they pass in snncc reference, in float64\n"
+                       ? "pass in the float64 of snncc reference, if only by the looser rule of "
+                         "compare --allow-ties\n"
                        : "pass the looser rule of compare --allow-ties\n");
 
   if (findings.matches.size() > 1)

@@ -155,7 +155,7 @@ private:
       findings.nearest = std::move(result);
       return;
     }
-    findings.needsFloat64 = true;
+    findings.needsFloat64 = !isMatch(result.outcomes);
     findings.matches.push_back(std::move(result));
     findings.open = leftOpenBy(nearest, /*survives=*/false);
   }
