@@ -63,6 +63,8 @@ NEURONS = {
     # These go on firing, or reset, in steps without input.
     "single-spike": ("threshold(%theta) reset(subtract, immediate)", "spikes"),
     "delayed reset": ("threshold(0.5) reset(subtract, delayed)", "spikes"),
+    # Were this reset put off until the next input, it would wipe that out.
+    "delayed reset to zero": ("threshold(0.5) reset(zero, delayed)", "spikes"),
 }
 
 

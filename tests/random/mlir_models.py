@@ -133,7 +133,7 @@ def next_scan(dice, net, source):
 
 DENSE = {dense: 8, neurons: 1, summed: 2, recurrent: 3, lagged: 1, feedback: 1.5, next_scan: 0.5}
 MIXED = DENSE | {moves: 5, joined: 1.5, convolutional: 1, resting: 0.5}
-IMAGES = MIXED | {dense: 1.5, convolutional: 6, resting: 6, resting_loop: 1, moves: 7}
+IMAGES = MIXED | {dense: 1.5, convolutional: 6, resting: 9, resting_loop: 2, moves: 7}
 
 
 def draw_mlir(dice, folder):

@@ -39,7 +39,7 @@ class Network:
         self.gathering = gathering  # Without gathers and windows, a GPU may fuse the model.
         self.arrays, self.setup, self.scans = {}, [], []
         self.count = 0
-        self.work = 0  # About the operations that the reference needs for a step.
+        self.work = 1  # About the operations that the reference needs for a step.
         self.input = self.output = self.new_frame(shape, kind)
         self.begin_scan([self.input])
 

@@ -56,11 +56,14 @@ def built_in(dice, net, source, kind, leaks):
     clauses = []
     if kind != "f32":
         reset = dice.pick("subtract", "zero")
+        timing = dice.pick("immediate", "delayed", "guarded")
+        if not leaks and dice.chance(0.5):
+            reset, timing = "zero", "delayed"  # A step without input or spike then matters.
         names += ["threshold"] + ["v_min"] * dice.chance(0.3)
         names += ["v_reset"] * (reset == "zero" and dice.chance(0.5))
         clauses += [
             f"fire({'multi' if kind == 'counts' else dice.pick('gt', 'ge')})",
-            f"reset({reset}, {dice.pick('immediate', 'delayed', 'guarded')})",
+            f"reset({reset}, {timing})",
             *["output(previous)"] * dice.chance(0.2),
         ]
     # An odd threshold makes multiple spikes overflow at once.

@@ -17,7 +17,7 @@ from programs import SNNCC, assert_same_bytes, run_json, without_ptxas
 MOST_WORK, MOST_GPU_WORK = 2e7, 4e6
 READOUTS = ["steps", "sum", "mean", "max", "last"]
 OVERFLOW = "0 to 255"
-VARIES, CONSTANT = "an output that varies", "an output that is constant"
+VARIES = "an output that varies"
 
 # What the compiler's explanation says, where a model reaches one of the CPU's shortcuts.
 SHORTCUTS = {
@@ -50,7 +50,7 @@ class Trial:
         samples = min(samples, max(int(MOST_WORK / self.work / steps), 1))
         steps = min(steps, max(int(MOST_WORK / self.work), 20))
         self.inputs = values.sequences(dice.part(), (samples, steps, *shape), kind)
-        self.loud_inputs = values.loud(dice.part(), (2, 30, *shape), kind)
+        self.bursts = values.bursts(dice.part(), (1, 40, *shape), kind)
         self.steps = steps
         self.dice = {check: dice.part() for check in CHECKS}
         self.references = {}
@@ -80,13 +80,11 @@ class Trial:
             return np.load(self.folder / name)
 
     def input_files(self, steps=None):
-        """The input's file, and another if the first shows little: a gentler or a louder one."""
+        """Two inputs. An overflow hides every value, so one is then a gentle one."""
         first = self.save_input("input", self.inputs[:, :steps])
-        if (outcome := liveliness(self.reference(first))) == VARIES:
-            return [first]
-        if outcome == CONSTANT:
-            return [first, self.save_input("loud", self.loud_inputs[:, :steps])]
-        return [first, self.save_input("gentle", self.inputs[:, :4].clip(0, 1))]
+        if self.reference(first) is None:
+            return [self.save_input("gentle", self.inputs[:, :4].clip(0, 1)), first]
+        return [first, self.save_input("bursts", self.bursts[:, :steps])]
 
     def save_input(self, stem, inputs):
         name = f"{stem}-{inputs.shape[1]}.npy"
@@ -135,7 +133,9 @@ class Trial:
 
 def on_cpu(trial, dice):
     files = trial.input_files()
-    trial.traits |= {liveliness(trial.reference(inputs)) for inputs in files}
+    outputs = [trial.reference(inputs) for inputs in files]
+    trial.traits.add(VARIES if any(map(varies, outputs)) else "no output that varies")
+    trial.traits |= {"an overflow" for output in outputs if output is None}
     probes = ["--probe", "all"] * dice.chance(0.1)
     explained = trial.run(SNNCC, *trial.model, "-o", "cpu", "--gpu", "none", "--explain", *probes)
     trial.traits |= {name for name, words in SHORTCUTS.items() if words in explained}
@@ -144,14 +144,14 @@ def on_cpu(trial, dice):
     places = [("--isa", isa) for isa in run_json(trial.folder / "cpu", "info")["isas"]]
     for place in places:
         trial.compare_whole_and_in_pieces(dice.part(), ["./cpu"], files, *place)
-    trial.compare_resumed(dice.part(), ["./cpu"], files[-1], places)
+    trial.compare_resumed(dice.part(), ["./cpu"], files[0], places)
 
 
-def liveliness(output):
+def varies(output):
     if output is None:
-        return "an overflow"
+        return False
     finite = np.where(np.isfinite(output), output, 0)
-    return VARIES if (finite != finite[0, 0]).any() else CONSTANT
+    return (finite != finite[0, 0]).any()
 
 
 def on_gpu(trial, dice):
@@ -166,7 +166,7 @@ def on_gpu(trial, dice):
         if trial.run(SNNCC, *trial.model, *options, refusing="cannot be fused") is not None:
             trial.traits.add(f"GPU, {schedule}")
             trial.compare_whole_and_in_pieces(dice.part(), program, files, *places[0])
-            trial.compare_resumed(dice.part(), program, files[-1], places)
+            trial.compare_resumed(dice.part(), program, files[0], places)
 
 
 def on_aarch64(trial, dice):

@@ -66,12 +66,13 @@ def sequences(dice, shape, kind):
     return np.stack([sequence(dice.part(), shape[1:], kind) for _ in range(shape[0])])
 
 
-def loud(dice, shape, kind):
+def bursts(dice, shape, kind):
+    """Loud steps, which make most networks fire, and silent ones in between."""
     rng = dice.bulk()
-    active = rng.random(shape) < rng.random((*shape[:2], *[1] * len(shape[2:])))
+    active = rng.random(shape) < rng.uniform(-1, 1, (*shape[:2], *[1] * len(shape[2:])))
     if kind == "f32":
         return np.float32(active * rng.normal(1, 8, shape))
-    return np.uint8(active * rng.integers(1, 2 if kind == "spikes" else 16, shape))
+    return np.uint8(active * rng.integers(1, 2 if kind == "spikes" else 8, shape))
 
 
 def sequence(dice, shape, kind):
