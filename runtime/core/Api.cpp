@@ -180,6 +180,7 @@ snncc_status snncc_session_reset(snncc_session *session) {
 
 const snncc_fault *snncc_session_fault(const snncc_session *session) { return session->fault(); }
 
+// NOLINTBEGIN(readability-identifier-naming): as the header names them.
 snncc_status snncc_session_push_events(snncc_session *session, const snncc_event *events,
                                        size_t count, uint64_t step_limit, size_t *out_taken) {
   size_t taken = 0;
@@ -190,6 +191,7 @@ snncc_status snncc_session_push_events(snncc_session *session, const snncc_event
     *out_taken = taken;
   return status;
 }
+// NOLINTEND(readability-identifier-naming)
 
 snncc_status snncc_session_advance_to(snncc_session *session, uint64_t steps) {
   return guarded(__func__, [&] { required(session).advanceTo(steps); });

@@ -115,7 +115,7 @@ Header checkedHeader(const Program &program, std::span<const uint8_t> bytes) {
 void checkCounts(const Program &program, std::span<const float> values, float largest,
                  std::string_view what) {
   for (const float value : values)
-    if (!(value >= 0 && value <= largest && value == std::floor(value)))
+    if (value < 0 || value > largest || value != std::floor(value))
       throw damaged(program,
                     concat(what, " holds ", value, ", not a whole number from 0 to ", largest));
 }
