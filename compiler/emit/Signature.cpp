@@ -10,8 +10,8 @@ namespace {
 bool isStructural(Operation *op, NamedAttribute attribute) {
   if (isa<snn::ParamOp>(op))
     return false;
-  return !llvm::is_contained<StringRef>({"name", "sym_name", "weights", "binning", "snn.label"},
-                                        attribute.getName());
+  return !llvm::is_contained<StringRef>(
+      {"name", "sym_name", "weights", "binning", "snn.label", "snn.aliases"}, attribute.getName());
 }
 
 void describeFormats(snn::ModelOp model, llvm::raw_ostream &text) {

@@ -1,3 +1,4 @@
+#include "compiler/Aliases.h"
 #include "compiler/transforms/OnlyScan.h"
 #include "compiler/transforms/Passes.h"
 #include "compiler/transforms/Probes.h"
@@ -20,21 +21,25 @@ using namespace snn;
 
 /// Something with a name, and what is wanted of it.
 struct Layer {
+  /// Null for the model's input and output.
   Operation *op = nullptr;
   /// Its output is this over the divisor.
   Value frame;
   int64_t divisor = 1;
-  StringRef alias;
+  /// Its neurons are counted under another name.
+  bool repeatsAnother = false;
+  StringRef recordedAs;
   bool wantsOutput = false;
   llvm::SetVector<StringRef> wantedVariables;
 
   SmallVector<StringRef> variables() const {
-    auto cell = dyn_cast<CellOp>(op);
+    auto cell = dyn_cast_if_present<CellOp>(op);
     return cell ? llvm::to_vector(cell.getStateNames().getAsValueRange<StringAttr>())
                 : SmallVector<StringRef>();
   }
   bool isNeurons() const {
-    return isa<CellOp>(op) && (!frameTypeOf(frame).isReal() || !variables().empty());
+    return isa_and_present<CellOp>(op) && !repeatsAnother &&
+           (!frameTypeOf(frame).isReal() || !variables().empty());
   }
 };
 
@@ -50,17 +55,30 @@ Value carriedFrom(ScanOp scan, Value frame) {
 }
 
 /// Of two ops with one name, as an average's sum and its division, the later counts.
+void addLayersOf(Operation &op, ScanOp scan, Layers &layers) {
+  const auto label = op.getAttrOfType<LabelAttr>(kLabelName);
+  const auto name = label ? label.getName() : op.getAttrOfType<StringAttr>("name");
+  Layer layer{.op = &op,
+              .frame =
+                  label && label.getLate() ? carriedFrom(scan, op.getResult(0)) : op.getResult(0),
+              .divisor = label ? label.getDivisor() : 1};
+  if (!name || !layer.frame)
+    return;
+  layers.erase(name);
+  layers[name] = layer;
+  layer.repeatsAnother = true;
+  if (const auto aliases = op.getAttrOfType<ArrayAttr>(kAliasesName))
+    for (const Attribute alias : aliases)
+      if (const auto other = dyn_cast<StringAttr>(alias))
+        layers.try_emplace(other, layer);
+}
+
 Layers findLayers(ScanOp scan) {
   Layers layers;
-  for (Operation &op : scan.getBody()->without_terminator()) {
-    const Value result = op.getResult(0);
-    if (const auto label = op.getAttrOfType<LabelAttr>(kLabelName)) {
-      if (const Value frame = label.getLate() ? carriedFrom(scan, result) : result)
-        layers[label.getName()] = {.op = &op, .frame = frame, .divisor = label.getDivisor()};
-    } else if (const auto name = op.getAttrOfType<StringAttr>("name")) {
-      layers[name] = {.op = &op, .frame = result};
-    }
-  }
+  layers["input"] = {.frame = scan.getInputFrames().front()};
+  for (Operation &op : scan.getBody()->without_terminator())
+    addLayersOf(op, scan, layers);
+  layers.try_emplace("output", Layer{.frame = scan.getYield().getOutputs().front()});
   return layers;
 }
 
@@ -78,7 +96,7 @@ Layer *lookUp(Layers &layers, StringRef name) {
   }
   if (matches.size() != 1)
     return nullptr;
-  matches.front()->alias = name;
+  matches.front()->recordedAs = name;
   return matches.front();
 }
 
@@ -86,7 +104,7 @@ Layer *lookUp(Layers &layers, StringRef name) {
 LogicalResult select(Layers &layers, StringRef name, Location location) {
   if (name == "all") {
     for (Layer &layer : llvm::make_second_range(layers))
-      layer.wantsOutput = true;
+      layer.wantsOutput |= layer.op != nullptr;
     return success();
   }
   if (Layer *whole = lookUp(layers, name)) {
@@ -98,10 +116,7 @@ LogicalResult select(Layers &layers, StringRef name, Location location) {
   if (!found) {
     InFlightDiagnostic error = emitError(location, "--probe names '")
                                << name << "', but the output depends on no layer of that name";
-    if (layers.empty())
-      error.attachNote() << "no layer of this model has a name";
-    else
-      error.attachNote() << "the layers are " << llvm::join(llvm::make_first_range(layers), ", ");
+    error.attachNote() << "the layers are " << llvm::join(llvm::make_first_range(layers), ", ");
     return error;
   }
   const SmallVector<StringRef> variables = found->variables();
@@ -118,12 +133,13 @@ LogicalResult select(Layers &layers, StringRef name, Location location) {
 }
 
 /// A cell that does all that `cell` does, but gives the new value of one of its variables.
-Value copyToShow(CellOp cell, size_t variable) {
+Value copyToShow(CellOp cell, StringRef name, size_t variable) {
   OpBuilder builder(cell.getContext());
   builder.setInsertionPointAfter(cell);
   auto copy = cast<CellOp>(builder.clone(*cell));
-  copy.setName((cell.getName() + "." + cell.getStateVariables()[variable].name + " (probe)").str());
+  copy.setName((name + "." + cell.getStateVariables()[variable].name + " (probe)").str());
   copy->removeAttr(kLabelName);
+  copy->removeAttr(kAliasesName);
   copy->setAttr(kCopyOfName, cell.getNameAttr());
   copy.getResult().setType(cell.getType().withKind(ValueKind::Real));
   copy.getNext().getOutputMutable().assign(copy.getNext().getState()[variable]);
@@ -149,7 +165,7 @@ void appendProbes(ScanOp scan, StringRef name, const Layer &layer, SmallVector<P
   };
   for (const auto [index, variable] : llvm::enumerate(layer.variables()))
     if (layer.wantedVariables.contains(variable))
-      append(copyToShow(cast<CellOp>(layer.op), index), builder.getStringAttr(variable), 1);
+      append(copyToShow(cast<CellOp>(layer.op), name, index), builder.getStringAttr(variable), 1);
   if (layer.wantsOutput)
     append(layer.frame, /*variable=*/{}, layer.divisor);
 }
@@ -167,7 +183,7 @@ struct AddProbes : impl::AddProbesBase<AddProbes> {
         return signalPassFailure();
     SmallVector<Probe> probes = probesOf(scan);
     for (const auto &[name, layer] : layers)
-      appendProbes(scan, layer.alias.empty() ? name : layer.alias, layer, probes);
+      appendProbes(scan, layer.recordedAs.empty() ? name : layer.recordedAs, layer, probes);
     setProbes(scan, probes);
   }
 };

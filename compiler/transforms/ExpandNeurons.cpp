@@ -209,15 +209,14 @@ struct ExpandNeurons : impl::ExpandNeuronsBase<ExpandNeurons> {
     getOperation().walk([](NeuronOpInterface neuron) {
       Value output = NeuronExpander(neuron).expand();
       Operation *cell = output.getDefiningOp();
+      cell->setDiscardableAttrs(neuron->getDiscardableAttrDictionary());
       auto label = neuron->getAttrOfType<LabelAttr>(kLabelName);
       if (const FiringAttr firing = neuron.getFiringAttr(); firing && firing.getDelaysOutput()) {
         output = neuron->getParentOfType<ScanOp>().carry(output);
-        label = LabelAttr::get(cell->getContext(),
-                               label ? label.getName() : cast<CellOp>(cell).getNameAttr(),
-                               label ? label.getDivisor() : 1, /*late=*/true);
+        const StringAttr name = label ? label.getName() : cast<CellOp>(cell).getNameAttr();
+        cell->setAttr(kLabelName, LabelAttr::get(cell->getContext(), name,
+                                                 label ? label.getDivisor() : 1, /*late=*/true));
       }
-      if (label)
-        cell->setAttr(kLabelName, label);
       neuron.getOutput().replaceAllUsesWith(output);
       neuron.erase();
     });

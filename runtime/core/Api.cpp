@@ -111,20 +111,26 @@ snncc_status snncc_model_on_cpu(const snncc_model *model, snncc_model **out_mode
 void snncc_model_release(snncc_model *model) { delete model; }
 
 const char *snncc_model_weights_path(const snncc_model *model) {
-  return model->shared->weightsPath().c_str();
+  return model ? model->shared->weightsPath().c_str() : nullptr;
 }
 
-const char *snncc_model_device(const snncc_model *model) { return model->shared->device().name(); }
+const char *snncc_model_device(const snncc_model *model) {
+  return model ? model->shared->device().name() : nullptr;
+}
 
-const char *snncc_model_isa(const snncc_model *model) { return model->shared->isa(); }
+const char *snncc_model_isa(const snncc_model *model) {
+  return model ? model->shared->isa() : nullptr;
+}
 
 const char *snncc_model_fallback_reason(const snncc_model *model) {
+  if (!model)
+    return nullptr;
   const std::optional<std::string> &reason = model->shared->fallbackReason();
   return reason ? reason->c_str() : nullptr;
 }
 
 const snncc_synapses *snncc_model_synapses(const snncc_model *model, size_t connection) {
-  return model->shared->synapses(connection);
+  return model ? model->shared->synapses(connection) : nullptr;
 }
 
 snncc_status snncc_survey_create(const snncc_model_options *options,
@@ -152,7 +158,9 @@ snncc_status snncc_session_create(const snncc_model *model, const snncc_session_
 
 void snncc_session_release(snncc_session *session) { delete session; }
 
-size_t snncc_session_threads(const snncc_session *session) { return session->threads(); }
+size_t snncc_session_threads(const snncc_session *session) {
+  return session ? session->threads() : 0;
+}
 
 snncc_status snncc_session_advance(snncc_session *session, const snncc_window *window) {
   return guarded(__func__, [&] { required(session).advance(adopt(&required(window))); });
@@ -167,18 +175,20 @@ snncc_status snncc_session_restart_readout(snncc_session *session) {
 }
 
 uint64_t snncc_session_steps(const snncc_session *session, size_t sample) {
-  return session->steps(sample);
+  return session ? session->steps(sample) : 0;
 }
 
 uint64_t snncc_session_readout_steps(const snncc_session *session, size_t sample) {
-  return session->readoutSteps(sample);
+  return session ? session->readoutSteps(sample) : 0;
 }
 
 snncc_status snncc_session_reset(snncc_session *session) {
   return guarded(__func__, [&] { required(session).reset(); });
 }
 
-const snncc_fault *snncc_session_fault(const snncc_session *session) { return session->fault(); }
+const snncc_fault *snncc_session_fault(const snncc_session *session) {
+  return session ? session->fault() : nullptr;
+}
 
 // NOLINTBEGIN(readability-identifier-naming): as the header names them.
 snncc_status snncc_session_push_events(snncc_session *session, const snncc_event *events,
@@ -198,12 +208,16 @@ snncc_status snncc_session_advance_to(snncc_session *session, uint64_t steps) {
 }
 
 uint64_t snncc_session_pending_events(const snncc_session *session) {
-  return session->pendingEvents();
+  return session ? session->pendingEvents() : 0;
 }
 
-uint64_t snncc_session_late_events(const snncc_session *session) { return session->lateEvents(); }
+uint64_t snncc_session_late_events(const snncc_session *session) {
+  return session ? session->lateEvents() : 0;
+}
 
-size_t snncc_session_state_size(const snncc_session *session) { return session->stateSize(); }
+size_t snncc_session_state_size(const snncc_session *session) {
+  return session ? session->stateSize() : 0;
+}
 
 snncc_status snncc_session_save(snncc_session *session, void *out_state, size_t capacity,
                                 size_t *out_size) {

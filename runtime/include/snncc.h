@@ -36,7 +36,8 @@ extern "C" {
 
 /* Errors ======================================================================================= */
 
-/* A function that fails changes nothing unless it says so, and sets an `out_` handle to NULL. */
+/* A function that fails changes nothing unless it says so, and sets an `out_` handle to NULL. For
+ * such a handle, the functions without a status give zero or NULL. */
 typedef enum snncc_status {
   SNNCC_OK = 0,
   /* The call breaks a rule of this header, or names an unknown device or instruction set. */

@@ -9,6 +9,7 @@ from cases import SHD_MODEL, Case
 from gpu import simulated
 from gpu_code import IN_PIECES
 from handwritten import compile_beside, copy_model, delayed, random_spikes, write_model
+from numpy.lib.stride_tricks import sliding_window_view
 from programs import SNNCC, assert_same_bytes, infer, reference, refusal, run, run_json
 
 
@@ -73,16 +74,59 @@ def test_each_node_gives_what_it_would_as_the_output(compiled, tmp_path, name, s
 def test_a_recurrent_neuron_keeps_its_output_delay(compiled, tmp_path):
     case = Case("spyx1_recurrent")
     inputs = np.load(case.input)[:5, :30]
-    probes = "layer_3.lif,layer_5/layer_5.lif.v"  # Nested nodes, by their own name and their path.
+    probes = "input,all,layer_3.lif,layer_5/layer_5.lif.v,layer_5.v,output"
     program = compiled(case.model, *case.options(), "--probe", probes, "--gpu", "sm_75")
     layers = record_everywhere(program, inputs, tmp_path, sm=75)
-    assert list(layers) == [*probes.split(","), None]
 
     # A node that feeds itself is a graph, whose output is its neurons'.
-    spikes = layers["layer_3.lif"]
+    spikes = layers["layer_3"]
     model = with_output_at(case, "layer_3", spikes.shape[2:], tmp_path / "cut.nir")
     assert spikes.any()
     assert_same_bytes(spikes, reference(model, inputs, "--exact", *case.options()))
+    assert_same_bytes(layers["layer_3.lif"], spikes)
+    assert_same_bytes(layers["layer_5.v"], layers["layer_5/layer_5.lif.v"])
+    assert_same_bytes(layers["input"], inputs.astype(np.float32))
+    assert_same_bytes(layers["output"], layers[None])
+
+    rates = run_json(program, "run", tmp_path / "in.npy", "--stats")["stats"]["firing_rates"]
+    assert len(rates) == 3, "each layer of neurons counts once"
+    plain = compiled(case.model, *case.options())
+    assert program.with_suffix(".snnw").read_bytes() == plain.with_suffix(".snnw").read_bytes()
+
+
+def test_the_operations_of_convolutions_and_delays_are_counted(tmp_path):
+    body = """%i = snn.conv "first" %x, %w1 padding [1, 1]
+            : <4x5x6 x spikes>, tensor<6x2x3x3xf32> -> <6x5x6 x f32>
+        %s = snn.if "s" %i threshold(1.0) reset(zero, immediate) : <6x5x6 x f32> -> <6x5x6 x spikes>
+        %j = snn.conv "second" %s, %w2 stride [2, 2] padding [1, 1]
+            : <6x5x6 x spikes>, tensor<3x2x3x3xf32> -> <3x3x3 x f32>
+        %r = snn.if "r" %j threshold(1.0) reset(zero, immediate) : <3x3x3 x f32> -> <3x3x3 x spikes>
+        %flat = snn.reshape %r : <3x3x3 x spikes> -> <27 x spikes>
+        %y = snn.delayed_linear "third" %flat, %w3 by %lags up_to 3 : <27 x spikes> -> <2 x f32>"""
+    rng = np.random.default_rng(0)
+    w1, w2, w3 = (rng.integers(0, 3, s) / 8 for s in [(6, 2, 3, 3), (3, 2, 3, 3), (27, 2)])
+    lags = rng.integers(0, 4, (27, 2))
+    model = write_model(tmp_path, "4x5x6 x spikes", "2 x f32", body, w1=w1, w2=w2, w3=w3, lags=lags)
+    program = compile_beside(model, "--probe", "all")
+    inputs = random_spikes((1, 12, 4, 5, 6))
+    layers = record(program, inputs, tmp_path)
+
+    def convolved(spikes, weights, stride):
+        padded = np.pad(spikes[0], [(0, 0), (0, 0), (1, 1), (1, 1)])
+        windows = sliding_window_view(padded, (3, 3), (2, 3))[:, :, ::stride, ::stride]
+        by_group = windows.reshape(12, -1, 2, *windows.shape[2:]).astype(int)
+        kernels = (weights != 0).reshape(by_group.shape[1], -1, 2, 3, 3)
+        return np.einsum("tgcyxij,gocij->", by_group, kernels.astype(int))
+
+    spikes = layers["r"].reshape(12, 27)
+    arrived = sum(spikes[: 12 - lags[i, o], i].sum() for i, o in np.argwhere(w3))
+    expected = [
+        (convolved(x, w, stride), convolved(np.ones_like(x), np.ones_like(w), stride))
+        for x, w, stride in [(inputs, w1, 1), (layers["s"], w2, 2)]
+    ] + [(arrived, 12 * w3.size)]
+    stats = run_json(program, "run", tmp_path / "in.npy", "--stats")["stats"]
+    assert arrived > 0
+    assert [(each["effective_acs"], each["dense"]) for each in stats["connections"]] == expected
 
 
 @pytest.mark.parametrize("schedule", ["fused", "general"])

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from aarch64 import emulated, needs_qemu
 from gpu import simulated
 from handwritten import compile_beside, copy_model, random_spikes, write_model
 from programs import refusal, run, run_json, snncc
@@ -14,7 +15,8 @@ STEPS, CUT = 40, 23  # The cut lies inside a window, and inside a turn of every 
 def stream(program, steps, *options):
     """The lines that it writes."""
     rows = "".join(",".join(map(str, step.ravel())) + "\n" for step in steps)
-    result = run(program, "stream", "--window", 10, *options, input=rows, env=simulated(sm=86))
+    command = program if isinstance(program, list) else [program]
+    result = run(*command, "stream", "--window", 10, *options, input=rows, env=simulated(sm=86))
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
@@ -70,6 +72,19 @@ def test_a_state_moves_between_devices_and_builds(tmp_path, network, schedule):
         tail = stream(program, steps[CUT:], *place, "--load-state", middle, "--save-state", state)
         assert head + tail == whole, place
         assert state.read_bytes() == end.read_bytes(), place
+
+
+@needs_qemu
+@pytest.mark.parametrize("network", [loops, images, sums])
+def test_a_state_moves_to_aarch64(tmp_path, network):
+    model, steps, _ = network(tmp_path, np.random.default_rng(0))
+    host, state, end = compile_beside(model), tmp_path / "state", tmp_path / "end"
+    snncc(model, "-o", tmp_path / "neon", "--target", "aarch64", "--gpu", "none")
+    head = stream(host, steps[:CUT], "--save-state", state)
+    neon = emulated(tmp_path / "neon")
+    tail = stream(neon, steps[CUT:], "--load-state", state, "--save-state", state)
+    assert head + tail == stream(host, steps, "--save-state", end)
+    assert state.read_bytes() == end.read_bytes()
 
 
 def test_the_values_lie_in_the_order_of_the_source(tmp_path):

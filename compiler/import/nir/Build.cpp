@@ -1,5 +1,6 @@
 #include "compiler/import/nir/Build.h"
 
+#include "compiler/Aliases.h"
 #include "compiler/import/Faults.h"
 #include "compiler/import/Messages.h"
 #include "compiler/import/nir/Lag.h"
@@ -39,6 +40,9 @@ public:
       if (!faults.attempt(graph.nodes[node.id].name, [&] { buildNode(node); }))
         signals[node.id] = {layerOf(node.id).makeStandIn()};
     faults.raise();
+    for (NodeId id = 0; id < graph.nodes.size(); ++id)
+      if (graph.nodes[id].type == NodeType::Graph)
+        nameOutputOf(id);
     closeModel();
     return module;
   }
@@ -137,6 +141,31 @@ private:
       op->setAttr(snn::kLabelName,
                   snn::LabelAttr::get(&context, StringAttr::get(&context, node.name),
                                       static_cast<int64_t>(signals[id].divisor), isLate));
+  }
+
+  /// A nested graph's name stands for its output, if that is what a single node gives.
+  void nameOutputOf(NodeId nested) {
+    std::vector<NodeId> sources = graph.childrenOf(nested, NodeType::Output);
+    // The bound ends the search in a loop of ports, which nothing may depend on.
+    for (size_t hops = 0; sources.size() == 1 && graph.nodes[sources.front()].isPort(); ++hops) {
+      const NodeId port = sources.front();
+      sources.clear();
+      for (const Edge &edge : graph.edges)
+        if (edge.to == port && hops < graph.nodes.size())
+          sources.push_back(edge.from);
+    }
+    if (sources.size() != 1 || !signals[sources.front()].frame)
+      return;
+    const Value frame = signals[sources.front()].frame;
+    const Value carried = scan.getCarrySource(frame);
+    Operation *op = (carried ? carried : frame).getDefiningOp();
+    if (!op)
+      return;
+    SmallVector<Attribute> names;
+    if (const auto earlier = op->getAttrOfType<ArrayAttr>(kAliasesName))
+      llvm::append_range(names, earlier);
+    names.push_back(StringAttr::get(&context, graph.nodes[nested].name));
+    op->setAttr(kAliasesName, ArrayAttr::get(&context, names));
   }
 
   void carry(NodeId id) {

@@ -13,7 +13,7 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
 // -----
 
 // expected-error @below {{the output depends on no layer of that name}}
-// expected-note @below {{the layers are a, b}}
+// expected-note @below {{the layers are input, a, b, output}}
 snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
     %a = snn.i "a" %x : <2 x f32> -> <2 x f32>

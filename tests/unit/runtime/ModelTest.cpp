@@ -99,6 +99,19 @@ TEST_CASE("model: options from an older or a newer header are understood") {
   CHECK(loadWithSize(offsetof(snncc_model_options, isa)) == SNNCC_OK);
 }
 
+TEST_CASE("model: the handle that a failure leaves can be asked anything") {
+  for (const auto getter :
+       {snncc_model_weights_path, snncc_model_device, snncc_model_isa, snncc_model_fallback_reason})
+    CHECK(getter(nullptr) == nullptr);
+  CHECK(snncc_model_synapses(nullptr, 0) == nullptr);
+  CHECK(snncc_session_fault(nullptr) == nullptr);
+  for (const auto getter : {snncc_session_threads, snncc_session_state_size,
+                            snncc_session_pending_events, snncc_session_late_events})
+    CHECK(getter(nullptr) == 0);
+  for (const auto getter : {snncc_session_steps, snncc_session_readout_steps})
+    CHECK(getter(nullptr, 0) == 0);
+}
+
 TEST_CASE("model: each thread has its own last error") {
   REQUIRE(snncc_model_load(nullptr, nullptr) == SNNCC_ERROR_ARGUMENT);
   std::thread([] { snncc_describe(nullptr); }).join();
