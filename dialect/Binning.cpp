@@ -44,7 +44,7 @@ struct BinningParser {
     if (integer.has_value() ? *integer : parser.parseFloat(seconds))
       return failure();
     const double rounded = std::round((seconds + static_cast<double>(whole)) * kSecond);
-    if (isNegative || !(rounded >= 1 && rounded <= kLongestStep))
+    if (isNegative || std::isnan(rounded) || rounded < 1 || rounded > kLongestStep)
       return parser.emitError(location, "step takes seconds, from 1.0e-9 to 1.0e6");
     nanoseconds = static_cast<int64_t>(rounded);
     return success();
