@@ -92,7 +92,7 @@ LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &
   const std::string object = generateCode(*program, *machine, llvm::CodeGenFileType::ObjectFile);
   if (options.artifact == Artifact::Shared) {
     writeHeader(beside.emplace_back(headerPathBeside(options.outputPath)));
-    linkLibrary(object, architecture, output);
+    linkLibrary(object, architecture, std::filesystem::path(options.outputPath).filename(), output);
   } else {
     linkExecutable(object, architecture, output);
   }

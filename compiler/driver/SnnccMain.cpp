@@ -147,7 +147,8 @@ void addFormatOptions(CLI::App &command, io::InputFormat &format) {
   addChoice(command, "--packed", format.packedTime, {{"time", true}},
             "The input is numpy.packbits along time");
   const auto setSamples = [&format](const std::string &text) {
-    if (!(format.samples = io::SampleRange::parse(text)))
+    format.samples = io::SampleRange::parse(text);
+    if (!format.samples)
       throw CLI::ValidationError("--samples",
                                  "expected A:B with A below B, found " + io::quote(text));
   };

@@ -86,11 +86,10 @@ void linkExecutable(std::string_view object, const CpuArchitecture &architecture
 }
 
 void linkLibrary(std::string_view object, const CpuArchitecture &architecture,
-                 io::OutputFile &output) {
+                 const std::string &soname, io::OutputFile &output) {
   Linker linker(architecture);
-  // Every model's library exports the same names, so each must bind its own calls to itself. It has
-  // no soname, which lets users rename it.
-  linker.add({"-shared", "-Bsymbolic", "-zdefs", "crti.o", "crtbeginS.o"});
+  // Every model's library exports the same names, so each must bind its own calls to itself.
+  linker.add({"-shared", "-Bsymbolic", "-zdefs", "--soname=" + soname, "crti.o", "crtbeginS.o"});
   linker.addFile("exports", "{ global: snncc_*; local: *; };", "--version-script=");
   linker.addFile("model.o", object);
   linker.add({"--whole-archive", "libsnncc-runtime.a", "--no-whole-archive"});

@@ -15,7 +15,7 @@ void linkExecutable(std::string_view object, const CpuArchitecture &architecture
 
 /// Writes the shared library made of `object` and the runtime. It exports the C API alone.
 void linkLibrary(std::string_view object, const CpuArchitecture &architecture,
-                 io::OutputFile &output);
+                 const std::string &soname, io::OutputFile &output);
 
 /// Writes the header of that API.
 void writeHeader(io::OutputFile &output);

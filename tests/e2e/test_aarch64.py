@@ -68,6 +68,21 @@ def test_one_file_reads_a_deflated_npz_and_passes_its_self_test(shd, tmp_path):
 
 
 @needs_qemu
+def test_a_stream_of_events_that_x86_64_began_goes_on_on_aarch64(built_for, shd, tmp_path):
+    def events(start):
+        times = range(start, start + 1_000_000, 500)
+        return "t,x\n" + "".join(f"{t},{t // 500 * 37 % 300}\n" for t in times)
+
+    state = tmp_path / "state"
+    run(shd, "stream", "--save-state", state, input=events(0))
+    resume = ["stream", "--load-state", state]
+    expected = run(shd, *resume, input=events(1_000_000)).stdout
+    assert '"readout"' in expected
+    printed = run(*emulated(built_for("jetson-nano")), *resume, input=events(1_000_000)).stdout
+    assert printed == expected
+
+
+@needs_qemu
 def test_a_negative_byte_is_named_as_such(built_for, tmp_path):
     """`char` is unsigned on AArch64, and an exception has to unwind there."""
     np.save(tmp_path / "bad.npy", np.full((1, 2, 128), -1, np.int8))

@@ -46,6 +46,7 @@ def spikes(tmp_path):
 def test_comes_with_its_weights_and_its_header(library):
     names = sorted(path.name for path in library.parent.iterdir())
     assert names == ["libshd.so", "libshd.so.snnw", "snncc.h"]
+    assert "Library soname: [libshd.so]" in run("llvm-readelf", "--dynamic", library).stdout
     assert library.with_name("snncc.h").read_bytes() == HEADER.read_bytes()
 
 
