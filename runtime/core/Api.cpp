@@ -3,6 +3,7 @@
 
 #include "runtime/core/Session.h"
 #include "runtime/core/Survey.h"
+#include "runtime/core/Voltages.h"
 #include "runtime/cpu/Host.h"
 
 #include <algorithm>
@@ -231,4 +232,15 @@ snncc_status snncc_session_restore(snncc_session *session, const void *state, si
   return guarded(__func__, [&] {
     required(session).restore(requiredArray(static_cast<const uint8_t *>(state), size));
   });
+}
+
+size_t snncc_model_voltage_layers(const snncc_model *model) {
+  size_t count = 0;
+  guarded(__func__,
+          [&] { count = core::voltagesOf(required(model).shared->program().descriptor()).size(); });
+  return count;
+}
+
+snncc_status snncc_session_nudge(snncc_session *session, size_t layer, double share) {
+  return guarded(__func__, [&] { required(session).nudge(layer, share); });
 }

@@ -1,9 +1,11 @@
-// The part of a session that saves and restores it.
+// The part of a session that saves, restores and nudges it.
 #include "runtime/core/FloatMode.h"
 #include "runtime/core/Session.h"
+#include "runtime/core/Voltages.h"
 #include "runtime/io/Text.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace snncc::core {
 namespace {
@@ -61,6 +63,26 @@ void Session::restore(std::span<const uint8_t> bytes) {
   }
   if (raster)
     raster->restore(saved.events);
+  isInterrupted = false;
+}
+
+void Session::nudge(size_t layer, double share) {
+  checkUsable(0);
+  const std::vector<const abi::StatePart *> layers = voltagesOf(program().descriptor());
+  if (layer >= layers.size() || !std::isfinite(share))
+    throw misuse(concat("a nudge takes a finite share, and a layer below ", layers.size()));
+
+  const StandardFloatMode floatMode;
+  std::vector<float> values(program().description().state_count);
+  isInterrupted = true;
+  for (size_t sample = 0; sample < startedSamples; ++sample) {
+    const double *sums = executor->summary(sample);
+    const std::vector<double> summary(sums, sums + program().outputElements());
+    executor->readState(sample, values);
+    nudgeVoltages(std::span(values).subspan(layers[layer]->first(), layers[layer]->elements()),
+                  share);
+    executor->writeState(sample, values, summary);
+  }
   isInterrupted = false;
 }
 

@@ -460,6 +460,16 @@ SNNCC_API snncc_status snncc_session_save(snncc_session *session, void *out_stat
 SNNCC_API snncc_status snncc_session_restore(snncc_session *session, const void *state,
                                              size_t size);
 
+/* Ties ========================================================================================= */
+
+/* The number of layers that have a state variable `v`. */
+SNNCC_API size_t snncc_model_voltage_layers(const snncc_model *model);
+
+/* Raises each `v` of one of those layers by a `share` of its size, or if that is small, of the
+ * layer's largest up to 1. A spike that a tiny share flips is a tie at the threshold. Samples that
+ * have taken no step stay as they are. */
+SNNCC_API snncc_status snncc_session_nudge(snncc_session *session, size_t layer, double share);
+
 /* NOLINTEND(readability-identifier-naming) */
 
 #ifdef __cplusplus

@@ -1,5 +1,7 @@
 #include "runtime/runner/Instruments.h"
 
+#include "runtime/runner/Console.h"
+
 namespace snncc::runner {
 
 Instruments::Instruments(const Model &model, const io::InputFile &input, const Options &options)
@@ -28,6 +30,9 @@ std::string Instruments::statisticsText() const {
 }
 
 void Instruments::commit() {
+  if (wantsStatistics && !Statistics(*counts, input).isComplete())
+    printNote("compile with --probe all for every layer's firing rate and effective operations, "
+              "and for the activation sparsity");
   if (recording)
     recording->commit();
 }

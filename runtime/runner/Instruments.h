@@ -22,6 +22,7 @@ public:
   void addStatistics(std::vector<Json::Member> &members) const;
   std::string statisticsText() const;
 
+  /// Writes the recording, and notes what the statistics lack.
   void commit();
 
 private:

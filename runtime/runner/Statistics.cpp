@@ -104,10 +104,11 @@ std::string Statistics::text() const {
                               {"connection sparsity", describeShare(connectionSparsity())},
                               {"footprint", concat(footprintBytes(), " bytes, and ", stateBytes(),
                                                    " of state for each sample")}});
-  if (!activity.sparsity() || !total.accumulates)
-    text += "Compile with --probe all for every layer's firing rate and effective operations, and "
-            "for the activation sparsity.\n";
   return text;
+}
+
+bool Statistics::isComplete() const {
+  return activity.sparsity() && loadOf(activity.traffic()).accumulates;
 }
 
 } // namespace snncc::runner

@@ -14,6 +14,7 @@ public:
 
   Json json() const;
   std::string text() const;
+  bool isComplete() const;
 
 private:
   /// For each sample.

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import two_layers
 from cases import SPYX_SHD, Case
-from handwritten import compile_beside, delayed
+from handwritten import compile_beside, delayed, write_model
 from numpy.testing import assert_allclose
-from programs import refusal, run, run_json
+from programs import infer, refusal, run, run_json
 from two_layers import INPUT, PROBES, changed, saved, simulate
 
 LAYERS = simulate()
@@ -156,6 +156,7 @@ def test_bad_layers(probed, files, arrays, naming):
 
 def test_layers_need_probes(plain, files):
     refusal(plain, "compare", *files(SPIKES), naming=["'first'", "no probes", "--probe all"])
+    refusal(plain, "compare", *files({"first": SPIKES["first"]}), naming=["--probe all", "[4]"])
 
 
 # Causes
@@ -200,6 +201,35 @@ def test_a_tie_of_the_firing_rule_is_named(compiled, probes):
     case = Case("norse_if_ties")
     program = compiled(case.model, *case.options(), "--set", "fire=ge", *probes)
     assert cause_of(program, case.input, case.expected)["kind"] == "tie"
+
+
+@pytest.mark.parametrize("readout", ["steps", "sum"])
+@pytest.mark.parametrize("layer", ["_1", "_3"])
+def test_a_tie_in_one_layer_is_named(compiled, files, layer, readout):
+    case = Case("norse_if_ties")
+    program = compiled(case.model, *case.options(), "--set", f"{layer}:fire=ge")
+    inputs, expected = np.load(case.input), np.load(case.expected)
+    operands = files(expected if readout == "steps" else expected.sum(axis=1), inputs)
+    assert cause_of(program, *operands)["kind"] == "tie"
+
+
+def test_ties_of_neurons_without_weights_are_named(files, tmp_path):
+    def compiled_at(threshold):
+        body = f"""%y = snn.lif "n" %x decay(1.0) threshold({threshold}) reset(zero, immediate)
+            : <24 x spikes> -> <24 x spikes>"""
+        return compile_beside(write_model(tmp_path, "24 x spikes", "24 x spikes", body))
+
+    at_two = infer(compiled_at(1.5), INPUT)
+    program = compiled_at(2.0)
+    assert cause_of(program, *files(at_two))["kind"] == "tie"
+
+    # Every third input fires a neuron, so the fifth is its second tie, and the fourth is none.
+    single = infer(program, INPUT)
+    arrivals = np.flatnonzero(INPUT[0, :, 0])
+    single[0, arrivals[4], 0] = 1
+    assert cause_of(program, *files(single))["kind"] == "tie"
+    single[0, arrivals[3:5], 0] = [1, 0]
+    assert cause_of(program, *files(single)) is None
 
 
 def test_a_tie_of_rounding_in_a_hidden_layer_is_named(files, tmp_path):
@@ -258,6 +288,15 @@ def test_allow_ties_takes_sums_within_two_percent_of_the_same_class(plain, files
     assert (passed["samples_matching"], passed["samples_excused"]) == (12, 1)
     assert (passed["first_difference"], passed["cause"]) == (None, None)
     assert verdict(sums.argmax(), 2.5 * unit, status=1)["samples_matching"] == 11
+
+
+def test_allow_ties_bounds_hidden_layers_too(probed, files):
+    hidden = SPIKES["first"].copy()
+    hidden[0, 5, :2] = 1 - hidden[0, 5, :2]
+    hidden[1] = 1 - hidden[1]
+    operands = files({"first": hidden, "readout": OUTPUT})
+    verdict = run_json(probed, "compare", *operands, "--allow-ties", status=1)
+    assert (verdict["samples_matching"], verdict["samples_excused"]) == (11, 1)
 
 
 def test_allow_ties_refuses_another_class(files, tmp_path):

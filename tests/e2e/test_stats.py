@@ -33,9 +33,9 @@ def test_stats_agree_with_neurobench(compiled, inputs, options, tmp_path):
 
     expected = saved(tmp_path / "y", ARRAYS["expected"])
     assert run_json(program, "compare", inputs, expected, "--stats")["stats"] == stats
-    text = run(program, "run", inputs, "--stats").stdout
-    assert str(theirs["effective_acs"]) in text
-    assert "--probe" not in text
+    printed = run(program, "run", inputs, "--stats")
+    assert str(theirs["effective_acs"]) in printed.stdout
+    assert not printed.stderr
 
 
 def test_without_probes_stats_give_what_can_be_known(compiled, inputs):
@@ -50,4 +50,5 @@ def test_without_probes_stats_give_what_can_be_known(compiled, inputs):
     unknown = {"effective_acs": None, "effective_macs": None}
     assert stats["synaptic_operations"] == whole["synaptic_operations"] | unknown
     assert stats["activation_sparsity"] is None
-    assert "--probe all" in run(program, "run", inputs, "--stats").stdout
+    for form in ([], ["--json"]):
+        assert "--probe all" in run(program, "run", inputs, "--stats", *form).stderr

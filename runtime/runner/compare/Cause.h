@@ -30,15 +30,9 @@ struct Mismatch {
 };
 
 /// A guess holds if it explains most samples that put it to the test. Some may have a second cause.
-class Vote {
-public:
-  void add(bool isExplained) { ++(isExplained ? explained : unexplained); }
-  bool isWon() const { return explained > 0 && explained >= 3 * unexplained; }
-
-private:
-  int explained = 0;
-  int unexplained = 0;
-};
+inline bool isMost(int64_t explained, int64_t unexplained) {
+  return explained > 0 && explained >= 3 * unexplained;
+}
 
 std::optional<Cause> findCause(const Mismatch &mismatch);
 

@@ -40,7 +40,7 @@ ExitCode compare(const Options &options) {
   evaluate(model, input, options, observer);
   printNotes(input);
 
-  const Replay replay{model, input, options};
+  const Replay replay{.model = model, .input = input, .options = options};
   const Findings findings(replay, expected, comparison.verdict(), std::move(labels));
   if (report)
     report->write(drawReport(findings, instruments.activity()));

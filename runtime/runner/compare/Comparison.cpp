@@ -116,18 +116,31 @@ void Comparison::finishSample(std::span<const Track> tracks, std::span<const flo
   }
 }
 
-/// The outputs decide, or if none is expected, the layer that is nearest to them.
+/// Where no output is expected, the layer that is nearest to them is judged as one.
 bool Comparison::isExcused(std::span<const Track> tracks, const Outcome &outcome) const {
   if (!allowsTies || (result.classLayer && outcome.actualClass != outcome.expectedClass))
     return false;
-  bool hasOutput = false;
-  for (size_t layer = 0; layer < tracks.size(); ++layer)
-    if (layers[layer].layer.isOutput()) {
-      hasOutput = true;
-      if (!tracks[layer].hasCloseSums())
-        return false;
-    }
-  return hasOutput || tracks.back().hasCloseSums();
+  const auto isOutput = [](const Expectation &expected) { return expected.layer.isOutput(); };
+  const bool hasOutput = std::ranges::any_of(layers, isOutput);
+  for (size_t layer = 0; layer < tracks.size(); ++layer) {
+    const bool decides = hasOutput ? isOutput(layers[layer]) : layer + 1 == tracks.size();
+    if (!(decides ? tracks[layer].hasCloseSums() : tracks[layer].hasLikeSums()))
+      return false;
+  }
+  return true;
+}
+
+/// A flipped spike changes a hidden neuron's count by far more than 2%, but not its layer's.
+bool Comparison::Track::hasLikeSums() const {
+  constexpr double kShareOfTotal = 0.1;
+  double total = 0;
+  double error = 0;
+  for (size_t index = 0; index < actualSums.size(); ++index) {
+    if (std::isfinite(expected.sums[index]))
+      total += std::abs(expected.sums[index]);
+    error += errorBetween(actualSums[index], expected.sums[index]);
+  }
+  return !first || error <= std::max(kShareOfTotal * total, 1.0);
 }
 
 bool Comparison::Track::hasCloseSums() const {

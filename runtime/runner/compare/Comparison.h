@@ -75,7 +75,9 @@ private:
     std::vector<double> actualSums;
     std::optional<Difference> first;
 
+    /// The rules of --allow-ties, for an output and for a hidden layer.
     bool hasCloseSums() const;
+    bool hasLikeSums() const;
   };
 
   void judge(Track &track, size_t layer, int64_t sample, const Window &window);

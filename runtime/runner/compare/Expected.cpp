@@ -30,9 +30,10 @@ std::string listNames(const std::vector<Layer> &layers) {
   return layers.size() > kMostNames ? names + " and others that info lists" : names;
 }
 
-io::Error unknownArray(const std::string &path, const std::string &name) {
+io::Error unknownArray(const std::string &path, const std::string &name,
+                       std::string_view detail = {}) {
   const std::vector<Layer> probes = probedLayers();
-  return {path, concat("the program has no probe and no output named ", io::quote(name)),
+  return {path, concat("the program has no probe and no output named ", io::quote(name), detail),
           concat("it has ", probes.empty() ? "no probes" : "the probes " + listNames(probes),
                  ", and gives ", listNames(outputLayers()),
                  "; to see a layer, compile it again with --probe LAYER or --probe all")};
@@ -58,9 +59,13 @@ std::vector<LayerArray> readArchive(const std::string &path, const io::Npz &arch
   if (names.size() <= 1 && outputPort().parts.empty() &&
       std::ranges::none_of(names, isAmong(layers))) {
     const io::Array array = archive.only();
-    if (!layers.empty() && names.front() != outputs.front().name()) {
-      if (!endsInFrame(array, outputs.front()))
-        throw unknownArray(path, names.front());
+    const bool isNamedOtherwise = names.front() != outputs.front().name();
+    // numpy.savez calls an array without a name "arr_0".
+    if (isNamedOtherwise && names.front() != "arr_0" && !endsInFrame(array, outputs.front()))
+      throw unknownArray(path, names.front(),
+                         concat(", and its shape ", array.shape(), " does not end in the output's ",
+                                outputs.front().port.shape));
+    if (isNamedOtherwise && !layers.empty()) {
       printNote(concat("taking ", io::quote(names.front()), " for the output, as the probes are ",
                        listNames(layers)));
     }

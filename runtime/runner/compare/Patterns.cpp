@@ -36,16 +36,17 @@ struct Fit {
 bool holds(const std::vector<Excerpt> &excerpts, auto fitTo) {
   // A guess must do away with an error, and not just bring it within the tolerance.
   constexpr double kLargestRemainder = 0.25;
-  Vote vote;
+  int64_t explained = 0;
+  int64_t unexplained = 0;
   for (const Excerpt &excerpt : excerpts) {
     const Fit fit = fitTo(excerpt);
     const double error = excerpt.largestError();
     if (fit.error > excerpt.allowedError)
-      vote.add(false);
+      ++unexplained;
     else if (error > excerpt.allowedError)
-      vote.add(fit.isTelling && fit.error <= kLargestRemainder * error);
+      ++(fit.isTelling && fit.error <= kLargestRemainder * error ? explained : unexplained);
   }
-  return vote.isWon();
+  return isMost(explained, unexplained);
 }
 
 /// The expected values are `delay` steps later than ours, or earlier if it is negative.

@@ -13,6 +13,13 @@ double Excerpt::largestError(int64_t endStep) const {
   return largest;
 }
 
+int64_t Excerpt::countDiffering() const {
+  int64_t count = 0;
+  for (int64_t position = 0; position < std::ssize(actual); ++position)
+    count += differsAt(position);
+  return count;
+}
+
 io::Range stepsAround(int64_t step, int64_t total, int64_t most) {
   const int64_t count = std::min(total, most);
   return {std::clamp<int64_t>(step - count / 3, 0, total - count), count};
@@ -28,7 +35,7 @@ Excerpt Replay::take(const Layer &layer, int64_t sample, io::Range steps) const 
       excerpt.actual.insert(excerpt.actual.end(), frame.begin(), frame.end());
     }
   });
-  evaluateSample(model, input, sample, steps.end(), options, observer);
+  evaluateSample(model, input, sample, steps.end(), options, observer, nudge);
   return excerpt;
 }
 
@@ -42,7 +49,7 @@ Excerpt Replay::take(Expectation &expected, bool hasSteps, int64_t sample, io::R
       readout = readout.subspan(layer.offset, layer.channels);
       excerpt.actual.assign(readout.begin(), readout.end());
     };
-    evaluateSample(model, input, sample, input.steps(), options, {.onReadouts = keep});
+    evaluateSample(model, input, sample, input.steps(), options, {.onReadouts = keep}, nudge);
   }
   expected.read(sample, steps, excerpt.expected);
   excerpt.allowedError = expected.survey(sample).allowedError;

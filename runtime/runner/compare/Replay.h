@@ -25,6 +25,7 @@ struct Excerpt {
   /// Of the steps before `endStep`.
   double largestError(int64_t endStep) const;
   double largestError() const { return largestError(steps.end()); }
+  int64_t countDiffering() const;
   bool agrees() const { return largestError() <= allowedError; }
 };
 
@@ -35,6 +36,7 @@ struct Replay {
   Model &model;
   io::InputFile &input;
   const Options &options;
+  Nudge nudge;
 
   Excerpt take(const Layer &layer, int64_t sample, io::Range steps) const;
 

@@ -54,7 +54,7 @@ bool agreesWhenFlipped(const Mismatch &mismatch, Flip flip) {
       (mismatch.expected.hasSteps && steps != input.steps()))
     return false;
 
-  const Replay replay{given.model, input, given.options};
+  const Replay replay{.model = given.model, .input = input, .options = given.options};
   bool isTelling = false;
   for (int64_t trial = 0; trial <= kOthers; ++trial) {
     const int64_t last = input.samples() - 1;

@@ -68,9 +68,7 @@ private:
     Html rasters;
     for (int64_t layer = shown.first; layer < shown.end(); ++layer) {
       const Excerpt excerpt = take(layers[layer]);
-      int64_t differing = 0;
-      for (int64_t position = 0; position < std::ssize(excerpt.actual); ++position)
-        differing += excerpt.differsAt(position);
+      const int64_t differing = excerpt.countDiffering();
       const bool hasSteps = findings.expected.hasSteps;
       rasters += title(layers[layer].layer,
                        !hasSteps       ? "ours alone, as the file has no steps"
