@@ -97,6 +97,9 @@ LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &
     linkExecutable(object, architecture, output);
   }
   // All are written in full before any replaces an older file.
+  output.sync();
+  for (io::OutputFile &file : beside)
+    file.sync();
   for (io::OutputFile &file : beside)
     file.commit();
   return success();

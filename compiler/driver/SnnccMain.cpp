@@ -12,6 +12,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <unistd.h>
+
 #include <csignal>
 
 namespace snncc {
@@ -228,6 +230,9 @@ CLI::App &addIdentifyCommand(CLI::App &app, IdentifyOptions &options) {
   return command;
 }
 
+constexpr std::string_view kNoMemory =
+    "snncc: error: the model or its input is too large for this machine's memory\n";
+
 int exitCodeOf(mlir::LogicalResult result) { return succeeded(result) ? 0 : kExitBadInput; }
 
 int run(int argc, char **argv) {
@@ -276,19 +281,34 @@ int run(int argc, char **argv) {
                                        : runCompile(compileOptions));
 }
 
+[[noreturn]] void exitAtOnce(std::string_view message) {
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, message.data(), message.size());
+  ::_exit(kExitBadInput);
+}
+
+void turnSignalsIntoErrors() {
+  // A write to a closed pipe or beyond a size limit then fails like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // This is how Linux reports a failed read of a mapped file.
+  std::signal(SIGBUS, [](int) {
+    exitAtOnce("snncc: error: a file was cut short, or its disk failed, while it was being read\n");
+  });
+  // LLVM, which has no exceptions, would abort.
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { exitAtOnce(kNoMemory); });
+}
+
 } // namespace
 } // namespace snncc
 
 int main(int argc, char **argv) {
-  // A write to a closed pipe or beyond a size limit then fails like any other.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  snncc::turnSignalsIntoErrors();
   try {
     return snncc::run(argc, argv);
   } catch (const snncc::io::Error &error) {
     llvm::errs() << error.what() << '\n';
   } catch (const std::bad_alloc &) {
-    llvm::errs() << "snncc: error: the model or its input is too large for this machine's memory\n";
+    llvm::errs() << snncc::kNoMemory;
   } catch (const std::exception &error) {
     llvm::errs() << "snncc: error: " << error.what() << '\n';
   }

@@ -132,6 +132,7 @@ void writeEditableModel(snn::ModelOp source, const std::string &textPath) {
   textFile.write(text + "\n");
 
   // Both are written in full before either replaces an older file.
+  textFile.sync();
   parameterFile.commit();
   textFile.commit();
 }

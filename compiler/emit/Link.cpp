@@ -32,6 +32,8 @@ public:
     // Mapping the output would turn a full disk into a signal.
     add({"--eh-frame-hdr", "--gc-sections", "--strip-all", "--no-mmap-output-file", "-znow",
          "-znoexecstack"});
+    // Each further thread would reserve 72 MB of addresses, and a failure to start one aborts.
+    add({"--threads=1"});
     add(architecture.linkerOptions);
   }
 

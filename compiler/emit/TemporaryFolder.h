@@ -23,7 +23,7 @@ public:
 
   /// Returns the new file's path.
   std::string write(llvm::StringRef name, std::string_view contents) const {
-    io::OutputFile file(pathOf(name));
+    io::OutputFile file(pathOf(name), io::OutputFile::Mode::Scratch);
     file.write(contents);
     file.commit();
     return pathOf(name);

@@ -1,7 +1,8 @@
 #include "compiler/import/Json.h"
 
 #include "compiler/import/Limits.h"
-#include "compiler/import/Messages.h"
+#include "runtime/io/Error.h"
+#include "runtime/io/Text.h"
 
 #include <set>
 
@@ -34,8 +35,9 @@ Json parseJsonObject(std::string_view text, const std::string &path, std::string
     return json;
   } catch (const Json::exception &exception) {
     // Drops the library's identifier for the error, and its copy of the offending bytes.
-    const llvm::StringRef cause = llvm::StringRef(exception.what()).split("] ").second;
-    throw error(" is not valid JSON: ", cause.split("; last read").first.take_front(200));
+    std::string_view cause = exception.what();
+    cause.remove_prefix(cause.find(' ') + 1);
+    throw error(" is not valid JSON: ", cause.substr(0, cause.find("; last read")).substr(0, 200));
   }
 }
 

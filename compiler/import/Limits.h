@@ -18,6 +18,9 @@ inline constexpr int64_t kMostEdges = 50'000;
 /// Of a name in a NIR file, in bytes.
 inline constexpr int64_t kLongestName = 1024;
 
+/// Of a text file, in bytes.
+inline constexpr int64_t kLongestText = int64_t{1} << 30;
+
 /// Of a JSON text, in bytes.
 inline constexpr int64_t kLongestJson = int64_t{1} << 24;
 

@@ -43,18 +43,18 @@ LogicalResult checkValuesInPlace(snn::ModelOp model) {
   return success();
 }
 
-InFlightDiagnostic errorAbout(snn::ParamOp param, const io::Array &array) {
-  return emitError(param.getLoc(), io::concat("parameter ", io::quote(param.getName()), " in ",
-                                              array.origin().file, " "));
+InFlightDiagnostic errorAbout(snn::ParamOp param, const std::string &path) {
+  return emitError(param.getLoc(),
+                   io::concat("parameter ", io::quote(param.getName()), " in ", path, " "));
 }
 
-LogicalResult checkShape(snn::ParamOp param, const io::Array &array) {
+LogicalResult checkShape(snn::ParamOp param, const io::Shape &shape, const std::string &path) {
   const io::Shape declared = param.getType().getShape();
-  if (array.shape() == declared || (declared.size() == 1 && array.size() == 1))
+  if (shape == declared || (declared.size() == 1 && boundedCount(shape) == 1))
     return success();
-  InFlightDiagnostic error = errorAbout(param, array);
-  error << io::concat("has shape ", array.shape(), ", but the model declares ", declared);
-  if (declared.size() == 2 && llvm::equal(llvm::reverse(array.shape()), declared))
+  InFlightDiagnostic error = errorAbout(param, path);
+  error << io::concat("has shape ", shape, ", but the model declares ", declared);
+  if (declared.size() == 2 && llvm::equal(llvm::reverse(shape), declared))
     error.attachNote() << "it looks transposed; declare it as stored, and apply snn.transpose";
   return error;
 }
@@ -73,7 +73,7 @@ LogicalResult bindAs(snn::ParamOp param, const io::Array &array, bool (*fits)(do
   for (const auto [index, value] : llvm::enumerate(values)) {
     if (!std::isnan(value) && fits(value))
       continue;
-    InFlightDiagnostic error = errorAbout(param, array);
+    InFlightDiagnostic error = errorAbout(param, array.origin().file);
     error << io::concat("is ", value, describePosition(array.shape(), index));
     if (!std::isnan(value))
       error << ", which does not fit " << param.getType().getElementType();
@@ -94,9 +94,11 @@ LogicalResult bindOne(snn::ParamOp param, const ArrayFile &file, const std::stri
         << suggestName(name, names);
     return failure();
   }
-  const io::Array array = file.get(name);
-  if (failed(checkShape(param, array)))
+  // The shape comes first, so that no more is inflated than the model declares.
+  const std::optional<io::Shape> shape = file.shapeOf(name);
+  if (shape && failed(checkShape(param, *shape, path)))
     return failure();
+  const io::Array array = file.get(name);
   return param.getType().getElementType().isF32() ? bindAs<float>(param, array, fitsF32)
                                                   : bindAs<int32_t>(param, array, fitsI32);
 }

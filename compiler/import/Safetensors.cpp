@@ -1,10 +1,10 @@
 #include "compiler/import/Safetensors.h"
 
 #include "compiler/import/Json.h"
-#include "compiler/import/Messages.h"
+#include "runtime/io/Text.h"
 
-#include "llvm/Support/Endian.h"
-
+#include <algorithm>
+#include <cstring>
 #include <ranges>
 
 namespace snncc {
@@ -24,7 +24,7 @@ io::Shape readSizes(const io::Origin &origin, const Json &entry, const char *key
     return size.is_number_unsigned() && size.get<uint64_t>() <= INT64_MAX;
   };
   const auto sizes = entry.find(key);
-  if (sizes == entry.end() || !sizes->is_array() || !llvm::all_of(*sizes, isSize))
+  if (sizes == entry.end() || !sizes->is_array() || !std::ranges::all_of(*sizes, isSize))
     throw origin.error(io::concat("'", key, "' must be a list of whole numbers from 0"));
   return sizes->get<io::Shape>();
 }
@@ -41,12 +41,12 @@ Safetensors::Entry readEntry(const io::Origin &origin, const Json &entry) {
 
 } // namespace
 
-Safetensors::Safetensors(std::string path) : path(std::move(path)) {
-  const io::Bytes file = io::mapFile(this->path);
+Safetensors::Safetensors(std::string path, const io::Bytes &file) : path(std::move(path)) {
   if (file.span.size() <= kLengthBytes || file.text()[kLengthBytes] != '{')
     throw io::Error(this->path, "this is not a .safetensors file",
                     "write it with the safetensors package");
-  const uint64_t headerBytes = llvm::support::endian::read64le(file.span.data());
+  uint64_t headerBytes = 0;
+  std::memcpy(&headerBytes, file.span.data(), kLengthBytes);
   const uint64_t bytesLeft = file.span.size() - kLengthBytes;
   if (headerBytes > bytesLeft)
     throw io::Error(this->path,
@@ -68,7 +68,7 @@ void Safetensors::checkCoverage() const {
   ranges.reserve(entries.size());
   for (const auto &[name, entry] : entries)
     ranges.emplace_back(entry.begin, entry.end, name);
-  llvm::sort(ranges);
+  std::ranges::sort(ranges);
 
   int64_t covered = 0;
   for (const auto &[begin, end, name] : ranges) {

@@ -10,12 +10,14 @@ namespace snncc {
 class Safetensors {
 public:
   /// Throws io::Error unless the header is sound and its arrays cover the rest of the file exactly.
-  explicit Safetensors(std::string path);
+  explicit Safetensors(const std::string &path) : Safetensors(path, io::mapFile(path)) {}
+  Safetensors(std::string path, const io::Bytes &file);
 
   std::vector<std::string> names() const;
 
   /// Takes one of `names()`. An array of an unknown type is an error only here, if it is needed.
   io::Array get(const std::string &name) const;
+  const io::Shape &shapeOf(const std::string &name) const { return entries.at(name).shape; }
 
   struct Entry {
     std::string dtype;

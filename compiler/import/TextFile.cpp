@@ -1,7 +1,9 @@
 #include "compiler/import/TextFile.h"
 
+#include "compiler/import/Limits.h"
 #include "runtime/io/Error.h"
 #include "runtime/io/MappedFile.h"
+#include "runtime/io/Text.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -14,6 +16,9 @@ std::string readTextFile(const std::string &path) {
   llvm::StringRef text = contents.text();
   if (text.starts_with("ML\xEFR"))
     throw io::Error(path, "this is MLIR bytecode, not text", "print it as text with snncc-opt");
+  if (std::ssize(text) > kLongestText)
+    throw io::Error(path, io::concat("the text is longer than ", kLongestText, " bytes"),
+                    "keep a model's parameters in an .npz or .safetensors file");
 
   std::string converted;
   const llvm::ArrayRef bytes(text.data(), text.size());

@@ -23,25 +23,19 @@ std::string_view adviseOnShape(const Shape &shape, const Port &port) {
   return "the batch axis may be left out for one sample";
 }
 
+/// After batch and time, an axis of one value is harmless: [1, 28, 28] is also [28, 28].
+int64_t stepAxisOf(const Shape &shape, const Port &port) {
+  return std::min<int64_t>(std::ssize(shape) - std::ssize(port.shape), 2);
+}
+
 Sequences fitToPort(Array array, const Port &port, const InputFormat &format) {
-  const Shape &shape = array.shape();
-  const int64_t leadingAxes = array.rank() - std::ssize(port.shape);
-  // After batch and time, an axis of one value is harmless: [1, 28, 28] is also [28, 28].
-  const int64_t stepAxis = std::min<int64_t>(leadingAxes, 2);
-  if (leadingAxes < 1 ||
-      std::any_of(
-          shape.begin() + stepAxis, shape.begin() + leadingAxes,
-          [](int64_t extent) { return extent != 1; }) ||
-      !std::ranges::equal(std::span(shape).subspan(leadingAxes), port.shape))
-    throw array.origin().error(concat("the input has shape ", shape, ", but the model takes ",
-                                      describeShape(port, format.layout)),
-                               adviseOnShape(shape, port));
+  checkInputShape(array.origin(), array.shape(), port, format.layout);
   if (format.packedTime && array.dtype() != DType::UInt8)
     throw array.origin().error(
         concat("packed input must be uint8, but this is ", nameOf(array.dtype())),
         "make it with numpy.packbits along the time axis, or leave out --packed");
 
-  const int64_t stepRank = array.rank() - stepAxis;
+  const int64_t stepRank = array.rank() - stepAxisOf(array.shape(), port);
   Sequences sequences(std::move(array), stepRank, format.layout);
   if (sequences.samples() == 0 || sequences.steps() == 0)
     throw sequences.array().origin().error(concat("the input has no ",
@@ -66,6 +60,18 @@ Error badValue(const Array &array, ValueKind kind, std::string_view position, do
 }
 
 } // namespace
+
+void checkInputShape(const Origin &origin, const Shape &shape, const Port &port, Layout layout) {
+  const int64_t leadingAxes = std::ssize(shape) - std::ssize(port.shape);
+  if (leadingAxes < 1 ||
+      std::any_of(
+          shape.begin() + stepAxisOf(shape, port), shape.begin() + leadingAxes,
+          [](int64_t extent) { return extent != 1; }) ||
+      !std::ranges::equal(std::span(shape).subspan(leadingAxes), port.shape))
+    throw origin.error(concat("the input has shape ", shape, ", but the model takes ",
+                              describeShape(port, layout)),
+                       adviseOnShape(shape, port));
+}
 
 InputArray::InputArray(Array array, const Port &port, const InputFormat &format)
     : stored(fitToPort(std::move(array), port, format)), kind(port.kind),

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -25,9 +26,14 @@ Error readError(const std::string &path, int code) {
 }
 
 Bytes readToEnd(const FileDescriptor &file, const std::string &path) {
+  // A vector that grows holds its bytes twice for a moment.
+  const uint64_t mostBytes = mostBytesInMemory() / 4;
   auto contents = std::make_shared<std::vector<uint8_t>>();
   std::array<uint8_t, 1 << 16> piece;
   while (const ssize_t count = ::read(file.get(), piece.data(), piece.size())) {
+    if (contents->size() > mostBytes)
+      throw Error(path, concat("more than ", mostBytes, " bytes came, which is too much to hold"),
+                  "save the input as a file, which is read in place");
     if (count > 0)
       contents->insert(contents->end(), piece.begin(), piece.begin() + count);
     else if (errno != EINTR)
@@ -39,6 +45,11 @@ Bytes readToEnd(const FileDescriptor &file, const std::string &path) {
 }
 
 } // namespace
+
+uint64_t mostBytesInMemory() {
+  constexpr uint64_t kMostBytes = uint64_t{32} << 30;
+  return std::min<uint64_t>(kMostBytes, ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+}
 
 Bytes mapFile(const std::string &path) {
   const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));

@@ -24,6 +24,8 @@ struct Header {
   bool bigEndian = false;
   std::vector<NpyField> fields;
   int64_t recordSize = 0;
+  /// Where the data starts.
+  size_t end = 0;
 };
 
 std::string_view withoutByteOrder(std::string_view descr) {
@@ -94,7 +96,10 @@ private:
     const std::string_view delimiter = accept("'") ? "'" : accept("\"") ? "\"" : "";
     if (delimiter.empty())
       throw expected("a string");
-    const std::string_view text = rest.substr(0, rest.find(delimiter));
+    size_t length = 0;
+    while (length < rest.size() && rest[length] != delimiter.front())
+      length += rest[length] == '\\' ? 2 : 1;
+    const std::string_view text = rest.substr(0, length);
     rest.remove_prefix(text.size());
     expect(delimiter);
     return text;
@@ -140,11 +145,22 @@ private:
       throw unreadable(descr);
   }
 
+  /// A field with a title has the pair of both.
+  std::string_view parseFieldName() {
+    if (!accept("("))
+      return parseString();
+    parseString();
+    expect(",");
+    const std::string_view name = parseString();
+    expect(")");
+    return name;
+  }
+
   /// Such as ('t', '<i8') or ('size', '<u2', (3,)). Padding is a field without a name.
   void parseField(Header &header) {
     constexpr int64_t kLargestField = 1 << 24;
     expect("(");
-    const std::string_view name = parseString();
+    const std::string_view name = parseFieldName();
     expect(",");
     if (accept("["))
       throw origin.error("records within records cannot be read",
@@ -154,7 +170,8 @@ private:
     const Shape shape = accept(",") ? parseShape() : Shape();
     expect(")");
 
-    int64_t size = code.empty() ? -1 : parseWhole(code.substr(1)).value_or(-1);
+    // A date or a duration has its unit after the size, as in 'm8[us]'.
+    int64_t size = code.empty() ? -1 : parseWhole(code.substr(1, code.find('[') - 1)).value_or(-1);
     if (size < 0 || size > kLargestField || code.starts_with('O'))
       throw unreadable(descr);
     size *= code.starts_with('U') ? sizeof(char32_t) : 1;
@@ -180,20 +197,7 @@ private:
   std::string_view rest;
 };
 
-} // namespace
-
-const Array &NpyContents::numbers() const {
-  if (!fields.empty())
-    throw array.origin().error("structured arrays cannot be read here", kSaveAsNumbers);
-  return array;
-}
-
-Array parseNpy(const Origin &origin, const Bytes &contents) {
-  return parseNpyContents(origin, contents).numbers();
-}
-
-NpyContents parseNpyContents(const Origin &origin, const Bytes &contents) {
-  const std::string_view text = contents.text();
+Header readHeader(const Origin &origin, std::string_view text) {
   if (!kNpyMagic.starts_with(text.substr(0, kNpyMagic.size())))
     throw origin.error("this is not in .npy format", "write it with numpy.save");
 
@@ -217,6 +221,29 @@ NpyContents parseNpyContents(const Origin &origin, const Bytes &contents) {
     throw origin.error(concat("the .npy header is damaged: it claims ", length, " bytes"));
 
   Header header = HeaderParser(origin, take(length)).parse();
+  header.end = offset;
+  return header;
+}
+
+} // namespace
+
+const Array &NpyContents::numbers() const {
+  if (!fields.empty())
+    throw array.origin().error("structured arrays cannot be read here", kSaveAsNumbers);
+  return array;
+}
+
+Array parseNpy(const Origin &origin, const Bytes &contents) {
+  return parseNpyContents(origin, contents).numbers();
+}
+
+std::optional<Shape> parseNpyShape(const Origin &origin, std::string_view head) {
+  const Header header = readHeader(origin, head);
+  return header.fields.empty() ? header.shape : std::nullopt;
+}
+
+NpyContents parseNpyContents(const Origin &origin, const Bytes &contents) {
+  Header header = readHeader(origin, contents.text());
   if (!header.fields.empty()) {
     if (header.shape->size() != 1)
       throw origin.error(
@@ -225,8 +252,8 @@ NpyContents parseNpyContents(const Origin &origin, const Bytes &contents) {
     header.shape->push_back(header.recordSize);
     header.fortranOrder = false;
   }
-  return {Array(origin, contents.slice(offset, text.size() - offset), *header.dtype,
-                std::move(*header.shape),
+  return {Array(origin, contents.slice(header.end, contents.span.size() - header.end),
+                *header.dtype, std::move(*header.shape),
                 {.fortranOrder = *header.fortranOrder, .bigEndian = header.bigEndian}),
           std::move(header.fields)};
 }

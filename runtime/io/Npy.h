@@ -31,6 +31,9 @@ struct NpyContents {
 
 NpyContents parseNpyContents(const Origin &origin, const Bytes &contents);
 
+/// The shape that the start of a .npy file claims, unchecked. Nothing for records.
+std::optional<Shape> parseNpyShape(const Origin &origin, std::string_view head);
+
 /// The array that the contents of a .npy file hold, without copying it.
 Array parseNpy(const Origin &origin, const Bytes &contents);
 

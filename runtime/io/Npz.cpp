@@ -2,7 +2,6 @@
 
 #include "runtime/io/Text.h"
 
-#include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -24,7 +23,8 @@ Error damaged(const Origin &origin, std::string_view detail) {
 
 class Inflater {
 public:
-  explicit Inflater(std::span<const uint8_t> input) : inputEnd(input.data() + input.size()) {
+  Inflater(const Origin &origin, std::span<const uint8_t> input)
+      : origin(origin), inputEnd(input.data() + input.size()) {
     stream.next_in = input.data();
     if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
       throw std::bad_alloc();
@@ -32,8 +32,7 @@ public:
   Inflater(const Inflater &) = delete;
   ~Inflater() { inflateEnd(&stream); }
 
-  /// False if the stream is damaged or ends too soon.
-  bool fill(std::span<uint8_t> out) {
+  void fill(std::span<uint8_t> out) {
     constexpr ptrdiff_t kLongestPiece = std::numeric_limits<uInt>::max();
     const uint8_t *outEnd = out.data() + out.size();
     stream.next_out = out.data();
@@ -42,51 +41,51 @@ public:
       stream.avail_out = std::min(outEnd - stream.next_out, kLongestPiece);
       status = inflate(&stream, Z_NO_FLUSH);
     }
-    return stream.next_out == outEnd;
+    if (stream.next_out != outEnd)
+      throw damaged(origin, "it cannot be inflated");
   }
 
 private:
+  const Origin &origin;
   z_stream stream{};
   const uint8_t *inputEnd;
 };
 
-Bytes inflateMember(const Origin &origin, const ZipMember &member) {
-  if (member.size / kLargestDeflateRatio > member.data.span.size())
-    throw damaged(origin,
-                  concat(member.data.span.size(), " bytes cannot inflate to ", member.size));
-
-  const uint64_t installedMemory = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-  const std::shared_ptr<uint8_t[]> memory(
-      member.size < installedMemory ? new (std::nothrow) uint8_t[member.size] : nullptr);
-  if (!memory)
-    throw origin.error(concat("there is no memory to inflate ", member.size, " bytes into"),
-                       "save it with numpy.save or numpy.savez, whose files are read in place");
-
-  Inflater inflater(member.data.span);
-  const auto fill = [&](std::span<uint8_t> part) {
-    if (!inflater.fill(part))
-      throw damaged(origin, "it cannot be inflated");
-  };
-  const std::span out(memory.get(), member.size);
-  Bytes contents{out, memory};
-  const size_t head = std::min(out.size(), kLongestNpyHeader);
-  fill(out.first(head));
-  // The header must bear the claimed size out before the bulk of the memory is touched.
-  parseNpyContents(origin, contents);
-  fill(out.subspan(head));
-  return contents;
-}
-
-NpyContents extract(const Origin &origin, const ZipMember &member) {
+void checkClaims(const Origin &origin, const ZipMember &member) {
   if (member.isEncrypted)
     throw origin.error("the data is encrypted", "save it with numpy.savez");
   if (member.method != ZipMember::kStored && member.method != ZipMember::kDeflated)
     throw origin.error(concat("zip compression method ", member.method, " cannot be read"),
                        "save it with numpy.savez or numpy.savez_compressed");
+  const size_t stored = member.data.span.size();
+  if (member.method == ZipMember::kStored && member.size != stored)
+    throw damaged(origin, concat("it claims ", member.size, " bytes of ", stored));
+  if (member.size / kLargestDeflateRatio > stored)
+    throw damaged(origin, concat(stored, " bytes cannot inflate to ", member.size));
+}
+
+Bytes inflateMember(const Origin &origin, const ZipMember &member) {
+  const std::shared_ptr<uint8_t[]> memory(
+      member.size <= mostBytesInMemory() ? new (std::nothrow) uint8_t[member.size] : nullptr);
+  if (!memory)
+    throw origin.error(concat("there is no memory to inflate ", member.size, " bytes into"),
+                       "save it with numpy.save or numpy.savez, whose files are read in place");
+
+  Inflater inflater(origin, member.data.span);
+  const std::span out(memory.get(), member.size);
+  Bytes contents{out, memory};
+  const size_t head = std::min(out.size(), kLongestNpyHeader);
+  inflater.fill(out.first(head));
+  // The header must bear the claimed size out before the bulk of the memory is touched.
+  parseNpyContents(origin, contents);
+  inflater.fill(out.subspan(head));
+  return contents;
+}
+
+NpyContents extract(const Origin &origin, const ZipMember &member) {
+  checkClaims(origin, member);
   const Bytes contents =
       member.method == ZipMember::kStored ? member.data : inflateMember(origin, member);
-  if (contents.span.size() != member.size)
-    throw damaged(origin, concat("it claims ", member.size, " bytes of ", contents.span.size()));
   if (crc32_z(0, contents.span.data(), contents.span.size()) != member.crc)
     throw damaged(origin, "its CRC does not match");
   return parseNpyContents(origin, contents);
@@ -117,10 +116,18 @@ std::vector<std::string> Npz::names() const {
 }
 
 Array Npz::get(std::string_view name) const {
-  const ZipMember *member = find(name);
-  if (!member)
-    throw Error(path, concat("there is no array ", quote(name)), describeContents());
-  return extract({path, member->name}, *member).numbers();
+  return extract({path, std::string(name)}, require(name)).numbers();
+}
+
+std::optional<Shape> Npz::shapeOf(std::string_view name) const {
+  const ZipMember &member = require(name);
+  const Origin origin(path, member.name);
+  checkClaims(origin, member);
+  if (member.method == ZipMember::kStored)
+    return parseNpyShape(origin, member.data.text());
+  std::vector<uint8_t> head(std::min(member.size, kLongestNpyHeader));
+  Inflater(origin, member.data.span).fill(head);
+  return parseNpyShape(origin, Bytes{head, nullptr}.text());
 }
 
 NpyContents Npz::onlyContents() const {
@@ -133,6 +140,13 @@ NpyContents Npz::onlyContents() const {
 const ZipMember *Npz::find(std::string_view name) const {
   const auto found = std::ranges::find(members, name, &ZipMember::name);
   return found == members.end() ? nullptr : &*found;
+}
+
+const ZipMember &Npz::require(std::string_view name) const {
+  const ZipMember *member = find(name);
+  if (!member)
+    throw Error(path, concat("there is no array ", quote(name)), describeContents());
+  return *member;
 }
 
 std::string Npz::describeContents() const {

@@ -20,12 +20,16 @@ public:
   /// Throws, and lists the names, if there is no such array.
   Array get(std::string_view name) const;
 
+  /// What the header of an array claims, without inflating the rest. Nothing for records.
+  std::optional<Shape> shapeOf(std::string_view name) const;
+
   /// The one array, under any name. Throws if there are several, or none.
   Array only() const { return onlyContents().numbers(); }
   NpyContents onlyContents() const;
 
 private:
   const ZipMember *find(std::string_view name) const;
+  const ZipMember &require(std::string_view name) const;
   std::string describeContents() const;
 
   std::string path;

@@ -73,7 +73,8 @@ bool isStandardOutput(const struct stat &status) {
 
 } // namespace
 
-OutputFile::OutputFile(std::string path, Mode mode) : path(std::move(path)) {
+OutputFile::OutputFile(std::string path, Mode mode)
+    : path(std::move(path)), isLasting(mode != Mode::Scratch) {
   if (this->path.empty())
     throw Error("''", "the name of the file to write is empty");
   struct stat status{};
@@ -140,7 +141,14 @@ void OutputFile::writeAt(uint64_t offset, std::span<const uint8_t> bytes) {
   }
 }
 
+void OutputFile::sync() {
+  // EINVAL comes from a file system that has nothing to sync.
+  if (isLasting && !target.empty() && ::fsync(file.get()) != 0 && errno != EINVAL)
+    throw writeError(path, errno);
+}
+
 void OutputFile::commit() {
+  sync();
   if (stream)
     copyToStream();
   else if (!target.empty())

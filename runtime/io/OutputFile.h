@@ -16,8 +16,8 @@ namespace snncc::io {
 /// `commit`. A device that can seek, such as /dev/null, is written directly.
 class OutputFile {
 public:
-  /// The umask applies to both.
-  enum class Mode { Data, Executable };
+  /// The umask applies to each. Scratch is data that need not survive a power cut.
+  enum class Mode { Data, Executable, Scratch };
 
   explicit OutputFile(std::string path, Mode mode = Mode::Data);
   OutputFile(const OutputFile &) = delete;
@@ -31,7 +31,11 @@ public:
 
   void writeAt(uint64_t offset, std::span<const uint8_t> bytes);
 
-  /// Call it once, last.
+  /// Waits until the disk holds the bytes, which is when some file systems report being full. Of
+  /// files that belong together, sync all before committing any.
+  void sync();
+
+  /// Syncs, so that not even a power cut leaves a part under the name. Call it once, last.
   void commit();
 
 private:
@@ -41,6 +45,7 @@ private:
   void copyToStream();
 
   std::string path;
+  bool isLasting;
   FileDescriptor file;
   uint64_t size = 0;
   /// The name of `file` if it is a temporary one, and has a name.

@@ -26,6 +26,17 @@ StoredInput fromNpy(NpyContents npy, const Port &port, const InputFormat &format
   return {.steps = std::make_unique<InputArray>(std::move(npy.array), port, format)};
 }
 
+StoredInput fromNpz(const std::string &path, const Npz &archive, const Port &port,
+                    const InputFormat &format) {
+  if (holdsEvents(archive))
+    return {.events = parseEventArchive(path, archive)};
+  // Nothing is inflated for an array that cannot fit.
+  if (const std::vector<std::string> names = archive.names(); names.size() == 1)
+    if (const std::optional<Shape> shape = archive.shapeOf(names.front()))
+      checkInputShape({path, names.front()}, *shape, port, format.layout);
+  return fromNpy(archive.onlyContents(), port, format);
+}
+
 StoredInput parseByFormat(const std::string &path, const Bytes &contents, const Port &port,
                           const InputFormat &format) {
   const std::string_view text = contents.text();
@@ -39,12 +50,8 @@ StoredInput parseByFormat(const std::string &path, const Bytes &contents, const 
   if (!port.parts.empty())
     return {.steps = std::make_unique<NamedInputs>(parseArrays(path, contents, port, "input"), port,
                                                    format)};
-  if (text.starts_with(kZipMagic)) {
-    const Npz archive(path, contents);
-    if (holdsEvents(archive))
-      return {.events = parseEventArchive(path, archive)};
-    return fromNpy(archive.onlyContents(), port, format);
-  }
+  if (text.starts_with(kZipMagic))
+    return fromNpz(path, Npz(path, contents), port, format);
   if (!text.starts_with(kNpyMagic.front()))
     throw Error(path, "this is not a .npy or .npz file, CSV, or N-MNIST's .bin",
                 "write it with numpy.save");

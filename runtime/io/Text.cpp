@@ -2,12 +2,35 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
 
 namespace snncc::io {
+namespace {
+
+/// The bytes of the first character, or zero if it is a control character or is not UTF-8.
+size_t printableLength(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  const size_t length = std::countl_one(lead);
+  if (length == 0)
+    return lead >= ' ' && lead != 0x7f ? 1 : 0;
+  if (length < 2 || length > 4 || length > text.size())
+    return 0;
+  uint32_t code = lead & 0x7f >> length;
+  for (const uint8_t byte : text.substr(1, length - 1)) {
+    if (std::countl_one(byte) != 1)
+      return 0;
+    code = code << 6 | (byte & 0x3f);
+  }
+  const uint32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+  const bool isSurrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= least && code <= 0x10ffff && !isSurrogate ? length : 0;
+}
+
+} // namespace
 
 std::string toText(double number) {
   if (std::isnan(number))
@@ -46,9 +69,13 @@ std::string cudaRelease(int64_t version) {
 
 std::string quote(std::string_view text) {
   constexpr size_t kLongest = 80;
-  std::string shown(text.substr(0, kLongest));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return concat("'", shown, text.size() > kLongest ? "...'" : "'");
+  std::string shown;
+  while (!text.empty() && shown.size() < kLongest) {
+    const size_t length = printableLength(text);
+    shown += length > 0 ? text.substr(0, length) : "?";
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return concat("'", shown, text.empty() ? "'" : "...'");
 }
 
 std::string_view trim(std::string_view text) {

@@ -33,7 +33,7 @@ std::string counted(int64_t count, std::string_view noun);
 /// A release of CUDA: "12.2" for 12020.
 std::string cudaRelease(int64_t version);
 
-/// Quotes text that came from a file, shortened and with its control characters masked.
+/// Quotes text that came from a file: shortened, and with what is not printable UTF-8 masked.
 std::string quote(std::string_view text);
 
 /// Without the spaces, tabs and line ends around it.

@@ -75,7 +75,12 @@ size_t findEndRecord(const Cursor &archive) {
   throw archive.damaged();
 }
 
-Cursor findDirectory(const Cursor &archive) {
+struct Directory {
+  uint64_t count;
+  Cursor entries;
+};
+
+Directory findDirectory(const Cursor &archive) {
   const size_t endOffset = findEndRecord(archive);
   if (endOffset >= kZip64LocatorSize) {
     Cursor locator = archive.at(endOffset - kZip64LocatorSize);
@@ -83,15 +88,17 @@ Cursor findDirectory(const Cursor &archive) {
       locator.skip(4); // Disk number.
       Cursor end = archive.at(locator.read<uint64_t>());
       end.expect(kZip64EndRecord);
-      end.skip(36); // Record size, versions, disk numbers and entry counts.
+      end.skip(28); // Record size, versions, disk numbers and this disk's count.
+      const auto count = end.read<uint64_t>();
       const auto size = end.read<uint64_t>();
-      return archive.at(end.read<uint64_t>()).takeFields(size);
+      return {count, archive.at(end.read<uint64_t>()).takeFields(size)};
     }
   }
   Cursor end = archive.at(endOffset);
-  end.skip(12); // Signature, disk numbers and entry counts.
+  end.skip(10); // Signature, disk numbers and this disk's count.
+  const auto count = end.read<uint16_t>();
   const auto size = end.read<uint32_t>();
-  return archive.at(end.read<uint32_t>()).takeFields(size);
+  return {count, archive.at(end.read<uint32_t>()).takeFields(size)};
 }
 
 /// The Zip64 field holds just those values that overflowed, in a fixed order.
@@ -144,8 +151,12 @@ ZipMember readEntry(Cursor &directory, const Cursor &archive) {
 std::vector<ZipMember> listZipMembers(const std::string &path, const Bytes &archive) {
   const Cursor start(path, archive);
   std::vector<ZipMember> members;
-  for (Cursor directory = findDirectory(start); directory.remaining() > 0;)
-    members.push_back(readEntry(directory, start));
+  auto [count, entries] = findDirectory(start);
+  while (entries.remaining() > 0)
+    members.push_back(readEntry(entries, start));
+  // No CRC covers the directory, in which a damaged length can hide whole entries.
+  if (members.size() != count)
+    throw start.damaged();
   return members;
 }
 

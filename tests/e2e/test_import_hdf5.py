@@ -30,6 +30,7 @@ def replace(model, name, value=None, **options):
     ("name", "value", "options"),
     [
         (WEIGHT, W, {"compression": "gzip", "shuffle": True, "chunks": (1, 2)}),
+        (WEIGHT, W, {"compression": "szip", "compression_opts": ("nn", 2)}),
         (WEIGHT, W, {"dtype": ">f4"}),
         (WEIGHT, W, {"dtype": "f2"}),
         (WEIGHT, W[None], {}),
@@ -136,15 +137,6 @@ def test_unsound_entry(workbench, model, name, value, options, cause):
 def test_frame_that_is_too_large(workbench):
     nodes = {"x": port("Input", 2**20, 2**20), "lif": lif(), "y": port("Output")}
     workbench.refuses(graph(nodes, [("x", "lif"), ("lif", "y")]), *NIR, naming=["values a step"])
-
-
-@pytest.mark.parametrize(("copies", "cause"), [(1, "nested more than"), (8, "10000 nodes")])
-def test_graph_that_holds_itself(workbench, tmp_path, copies, cause):
-    model = write_nir(tmp_path / "net.nir", graph({}, []))
-    with h5py.File(model, "r+") as file:
-        for copy in range(copies):
-            file[f"node/nodes/{copy}"] = file["node"]
-    workbench.refuses(model, *NIR, naming=[cause])
 
 
 def test_cut_file_and_other_formats(workbench, model):

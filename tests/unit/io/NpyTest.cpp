@@ -79,11 +79,24 @@ TEST_CASE("npy: scalars, empty arrays and other writers' headers are read") {
             .shape() == io::Shape{1, 2});
 }
 
+TEST_CASE("npy: fields may have titles, quotes in their names and units of time") {
+  const std::string header = R"({'descr': [('"a\'', '<M8[ms]'), (('Time', 't'), '|u1')], )"
+                             "'fortran_order': False, 'shape': (1,)}";
+  const std::vector<io::NpyField> fields =
+      io::parseNpyContents({"x.npy"}, toBytes(npyWithHeader(header, "123456789"))).fields;
+  REQUIRE(fields.size() == 2);
+  CHECK(!fields[0].dtype);
+  CHECK(fields[1].name == "t");
+  CHECK(fields[1].offset == 8);
+}
+
 TEST_CASE("npy: what is not an array of numbers is refused by its cause") {
   const auto [contents, cause] = GENERATE(table<std::string, std::string>({
       {npy("|O", "(1,)", "pickle"), "object arrays"},
       {npy("<c8", "(1,)", "12345678"), "complex arrays"},
       {npy("<U1", "(1,)", "1234"), "dtype '<U1'"},
+      {npy("é\xe9\x1b\xc2\x9b\xed\xa0\x80.", "(1,)", ""), "dtype 'é???????.'"},
+      {npy(std::string(79, 'a') + "éé", "(1,)", ""), "aé...'"},
       {npyWithHeader("{'descr': [('t', '|u1')], 'fortran_order': False, 'shape': (1,)}", "a"),
        "structured arrays"},
       {npyWithHeader("{'descr': '|u1', 'shape': ()}", "a"), "must give"},

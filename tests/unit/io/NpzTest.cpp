@@ -102,6 +102,21 @@ TEST_CASE("npz: no cut or flipped bit changes the values that are read") {
   }
 }
 
+TEST_CASE("npz: no flipped bit hides an array") {
+  // The second entry takes 64 bytes, which one bit can add to the length of a comment.
+  const std::string whole = zip({{"w.npy", pair()}, {"fourteen-bytes.npy", pair()}}, {});
+  for (size_t bit = 0; bit < whole.size() * 8; ++bit) {
+    std::string flipped = whole;
+    flipped[bit / 8] ^= 1 << bit % 8;
+    try {
+      const size_t count = open(flipped).names().size();
+      REQUIRE(count == 2);
+    } catch (const io::Error &error) {
+      REQUIRE(error.file() == "x.npz");
+    }
+  }
+}
+
 TEST_CASE("npz: claimed sizes are checked before they are trusted") {
   const ZipStyle boastful{.deflated = true, .zip64 = true, .claimedSize = uint64_t{1} << 40};
   CHECK_THROWS_WITH(open(zip({{"w.npy", pair()}}, boastful)).only(),

@@ -1,0 +1,86 @@
+"""A full disk, or a kill part way through, leaves older files as they were, and no others."""
+
+import contextlib
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cases import SHD_MODEL, SPYX_SHD
+from programs import SNNCC, refusal
+
+INPUT = SPYX_SHD / "input.npy"
+
+
+@contextlib.contextmanager
+def older_files(tmp_path, *names):
+    """Gives a folder that must end as it began."""
+    folder = tmp_path / "outputs"
+    folder.mkdir()
+    for name in names:
+        (folder / name).write_text("older")
+    yield folder
+    assert {path.name: path.read_text() for path in folder.iterdir()} == dict.fromkeys(
+        names, "older"
+    )
+
+
+def refused_when_full(*command, room, naming, **options):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    refusal(*command, naming=naming, preexec_fn=limit, **options)
+
+
+def kill_while_writing(command, folder, files, **options):
+    """Waits until so many files in the folder are open, and one of them holds something."""
+
+    def sizes():
+        for link in Path(f"/proc/{process.pid}/fd").iterdir():
+            with contextlib.suppress(OSError):
+                if link.readlink().parent == folder:
+                    yield link.stat().st_size
+
+    with subprocess.Popen([str(word) for word in command], **options) as process:
+        while len(found := list(sizes())) < files or not any(found):
+            assert process.poll() is None, "it ended before it was seen writing"
+            time.sleep(0.002)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("fits", ["nothing", "the weights"])
+def test_compiler_on_a_full_disk(shd, fits, tmp_path):
+    weights = Path(f"{shd}.snnw").stat().st_size
+    room, cause = (100, "net.snnw") if fits == "nothing" else (weights + 50_000, "too large")
+    with older_files(tmp_path, "net", "net.snnw") as folder:
+        command = SNNCC, SHD_MODEL, "--gpu", "none", "-o", folder / "net"
+        refused_when_full(*command, room=room, naming=[cause])
+
+
+def test_compiler_that_is_killed(tmp_path):
+    with older_files(tmp_path, "net", "net.snnw") as folder:
+        command = SNNCC, SHD_MODEL, "--gpu", "none", "-o", folder / "net"
+        kill_while_writing(command, folder, files=2, env=os.environ | {"TMPDIR": tmp_path})
+
+
+@pytest.mark.parametrize(
+    "words", [("run", INPUT, "-o"), ("stream", INPUT, "--samples", "0:1", "--save-state")]
+)
+def test_program_on_a_full_disk(shd, words, tmp_path):
+    with older_files(tmp_path, "out.npy") as folder:
+        output = folder / "out.npy"
+        options = ["--window", 10**6] if words[0] == "stream" else []
+        refused_when_full(shd, *words, output, *options, room=200, naming=[output])
+
+
+def test_program_that_is_killed(shd, tmp_path):
+    silence = tmp_path / "silence.npz"
+    np.savez(silence, t=[0], x=[0])
+    with older_files(tmp_path, "out.npy") as folder:
+        command = shd, "run", silence, "--binning", "steps=20000000", "-o", folder / "out.npy"
+        kill_while_writing(command, folder, files=1)

@@ -1,0 +1,32 @@
+"""Names with spaces and accents, and JSON as Windows saves it."""
+
+import shutil
+
+import numpy as np
+import pytest
+from cases import Case
+from programs import SNNCC, assert_same_bytes, reference, run, without_ptxas
+
+CASE = Case("norse_if_ties")
+
+
+def test_spaces_and_accents_in_every_path(tmp_path):
+    folder = tmp_path / "Mes données (été) 日本"
+    folder.mkdir()
+    model = shutil.copy(CASE.model, folder / "modèle 1.nir")
+    inputs = shutil.copy(CASE.input, folder / "entrée 1.npy")
+    text, program, output = folder / "réseau 1.mlir", folder / "réseau 1", folder / "sortie é.npy"
+    env = without_ptxas() | {"TMPDIR": folder, "LC_ALL": "C"}
+    run(SNNCC, model, *CASE.options(), "--emit", "mlir", "-o", text, env=env)
+    run(SNNCC, text, "--gpu", "none", "-o", program, env=env)
+    run(program, "run", inputs, "-o", output, env=env)
+    CASE.check(np.load(output))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_semantics_saved_on_windows(encoding, tmp_path):
+    text = (CASE.folder / "case.json").read_text().replace("\n", "\r\n")
+    saved = tmp_path / "CASE.JSON"
+    saved.write_bytes(f"\N{BYTE ORDER MARK}{text}".encode(encoding))
+    output = reference(CASE.model, CASE.input, "--semantics", saved, *CASE.options()[2:])
+    assert_same_bytes(output, reference(CASE.model, CASE.input, *CASE.options()))
