@@ -1,8 +1,10 @@
 add_subdirectory(unit)
 add_subdirectory(lit)
 add_subdirectory(gpusim)
+add_subdirectory(fuzz)
 
 # The end-to-end tests link and run these. Here they meet the warnings and the linter.
-add_library(snncc-c-clients OBJECT e2e/threads.c ${PROJECT_SOURCE_DIR}/examples/library_events.c)
+add_library(snncc-c-clients OBJECT compat/client.c e2e/threads.c
+            ${PROJECT_SOURCE_DIR}/examples/library_events.c)
 target_include_directories(snncc-c-clients PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_options(snncc-c-clients PRIVATE -std=c99 -pedantic)

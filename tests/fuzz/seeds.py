@@ -1,0 +1,100 @@
+"""Small sound files for the fuzzers to start from. Each function is named after its target."""
+
+import io
+import json
+import struct
+import subprocess
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+STEPS = np.array([[[0, 1, 0], [1, 1, 0]], [[0, 0, 1], [1, 0, 0]]])
+EVENTS = {"t": [0, 9, 2500, 12], "x": [0, 33, 5, 5], "y": [1, 2, 33, 2], "p": [0, 1, 1, 0]}
+TOY_SIGNATURE = 0x70E
+
+
+def written(write, *arrays, **options):
+    file = io.BytesIO()
+    write(file, *arrays, **options)
+    return file.getvalue()
+
+
+def records(*dtypes, align=False):
+    fields = np.dtype(list(zip(EVENTS, dtypes, strict=False)), align=align)
+    return np.array(list(zip(*(EVENTS[name] for name in fields.names), strict=True)), fields)
+
+
+def npy():
+    for index, dtype in enumerate(["?", "u1", "i1", ">i2", "u4", "i8", "u8", "f2", "f4", ">f8"]):
+        array = STEPS.astype(dtype, order="CF"[index % 2])
+        yield written(np.lib.format.write_array, array, version=(1 + index % 3, 0))
+    yield written(np.save, STEPS[0].astype("f4"))
+    yield written(np.save, STEPS[:, :, None].astype("u1"))
+    yield written(np.save, records("i8", "u2"))
+
+
+def npz():
+    contents = [
+        {"x": STEPS.astype("u1")},
+        {"a": STEPS.astype("?"), "b": STEPS[..., :1].astype("f4")},
+        {**EVENTS, "offsets": [0, 1, 4], "labels": [3, 1]},
+        {"events": records("i4", "u1", "u1", "?")},
+    ]
+    for arrays in contents:
+        yield written(np.savez, **arrays)
+        yield written(np.savez_compressed, **arrays)
+    with mock.patch("zipfile.ZIP64_LIMIT", 0):
+        yield written(np.savez, **contents[0])
+
+
+def csv():
+    yield b"0,1,0\n1,1,0\n"
+    yield b'\xef\xbb\xbfA title\r\n\r\nstep;a;b;c\r\n0;0,5;1e-3;"2"\r\n1;true;-0;1,250\r\n'
+    yield b"# a b c\n1.0e+00 0.0e+00 nan\n"
+    yield b",0,1,2\n0,1,0,0\n1,0,0,1\n"
+    yield b"T\tX\tY\tP\tnote\n0\t1\t2\t-1\ta\n2.5e1\t33\t0\ttrue\n7\t0\t0\t0\n"
+    yield b"x|t\r699|19999\r0|20000\r"
+
+
+def events():
+    yield written(np.save, records("i8", "u2"))
+    yield written(np.save, records(">u4", ">i2", "u1", "?", align=True))
+    yield written(np.save, records("f8", "f2", "u8", "i1"))
+    yield written(np.save, np.zeros(1, [("t", "i4"), ("x", "u1"), ("name", "U2", (2,))]))
+    yield bytes([1, 2, 0x80, 0, 9, 0, 240, 0, 0, 0, 33, 33, 0, 0, 5])
+
+
+def safetensors():
+    for dtype, size in [("F32", 4), ("BF16", 2), ("I64", 8), ("BOOL", 1)]:
+        header = {
+            "__metadata__": {"format": "pt"},
+            "w": {"dtype": dtype, "shape": [2, 1], "data_offsets": [size, 3 * size]},
+            "é": {"dtype": dtype, "shape": [], "data_offsets": [0, size]},
+        }
+        text = json.dumps(header).encode()
+        for length in (len(text), 0):
+            yield struct.pack("<Q", length) + text + bytes(3 * size)
+
+
+def weights():
+    array = {"name": "w", "shape": [3, 2], "data": [0] * 24}
+    fields = {"format_version": 1, "checksum": {"crc32": 0}, "signature": TOY_SIGNATURE}
+    fields |= {"model_name": "toy", "arrays": [array], "limbs": [3], "structure": ["linear"]}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "toy.json").write_text(json.dumps(fields))
+        schema = ROOT / "runtime/abi/weights.fbs"
+        subprocess.run(["flatc", "--binary", schema, "toy.json"], cwd=folder, check=True)
+        yield Path(folder, "toy.snnw").read_bytes()
+
+
+def state():
+    sample = struct.pack("<2Q2d2f", 2, 2, 1.5, -1.5, 0.5, -0.5)
+    for samples, reduction, pending in [(0, 0, 0), (1, 0, 1), (1, 0, 0), (2, 1, 0)]:
+        fields = TOY_SIGNATURE, samples, reduction, pending * 1_000_000, pending, pending
+        saved = struct.pack("<4sI7Q", b"SNNS", 1, 0, *fields) + sample * samples
+        saved += struct.pack("<3f", 0, 1, 0) * pending + bytes(4)
+        yield saved
+        yield saved + b"t,x" + struct.pack("<2I", 0, 3) + b"SNNCSV01"

@@ -1,0 +1,33 @@
+#include "runtime/core/Weights.h"
+#include "runtime/abi/WeightFormat.h"
+#include "tests/fuzz/Harness.h"
+#include "tests/unit/runtime/ToyProgram.h"
+
+namespace snncc::fuzz {
+namespace {
+
+void repairChecksum(std::span<uint8_t> file) {
+  flatbuffers::Verifier verifier(file.data(), file.size());
+  if (!abi::VerifyWeightFileBuffer(verifier))
+    return;
+  const size_t offset =
+      reinterpret_cast<const uint8_t *>(abi::GetWeightFile(file.data())->checksum()) - file.data();
+  store(file, offset, abi::weightFileChecksum(file, offset));
+}
+
+} // namespace
+
+void parse(std::span<uint8_t> file) {
+  repairChecksum(file);
+  attempt([&] {
+    const core::Weights weights =
+        core::verifyWeights("x.snnw", view(file), core::linkedProgram().descriptor());
+    const auto *first = static_cast<const float *>(weights.arrays.at(0));
+    require(reinterpret_cast<uintptr_t>(first) % alignof(float) == 0, "an array is aligned");
+    require(static_cast<const void *>(first + test::kToyInputs * test::kToyOutputs) <=
+                file.data() + file.size(),
+            "an array lies within the file");
+  });
+}
+
+} // namespace snncc::fuzz
