@@ -98,7 +98,7 @@ template <typename Real> struct Neuron {
 template <typename Real> class Population final : public Node<Real> {
 public:
   Population(snn::NeuronOpInterface op, const Parameters<Real> &parameters)
-      : neurons(op.getOutput().getType().getSize()) {
+      : neurons(op.getOutput().getType().getSize()), spikes(neurons.size()) {
     const auto bind = [&](std::optional<Real> Neuron<Real>::*member, Coefficient coefficient) {
       const Values<Real> values =
           parameters.perNeuron(op.getCoefficient(coefficient), op.getOutput().getType());
@@ -131,12 +131,19 @@ public:
   }
 
   void step(Node<Real>::Inputs inputs, Node<Real>::Output output) override {
-    for (size_t n = 0; n < neurons.size(); ++n)
+    for (size_t n = 0; n < neurons.size(); ++n) {
       output[n] = neurons[n].step(inputs.front()[n]);
+      spikes[n] = neurons[n].p;
+    }
+  }
+
+  llvm::ArrayRef<Real> newest(llvm::ArrayRef<Real> output) const override {
+    return neurons.front().firing ? llvm::ArrayRef(spikes) : output;
   }
 
 private:
   std::vector<Neuron<Real>> neurons;
+  Values<Real> spikes;
 };
 
 } // namespace

@@ -30,6 +30,9 @@ public:
   virtual void reset() {}
 
   virtual void step(Inputs inputs, Output output) = 0;
+
+  /// What the step made, given what it put out. They differ where the output lags.
+  virtual llvm::ArrayRef<Real> newest(llvm::ArrayRef<Real> output) const { return output; }
 };
 
 template <typename Real> using NodePtr = std::unique_ptr<Node<Real>>;

@@ -10,7 +10,7 @@ namespace snncc::reference {
 namespace {
 
 template <typename Real>
-LogicalResult verifyCounts(Operation &op, const Values<Real> &frame, int64_t sample, int64_t step) {
+LogicalResult verifyCounts(Operation &op, ArrayRef<Real> frame, int64_t sample, int64_t step) {
   if (snn::frameTypeOf(op.getResult(0)).getKind() != snn::ValueKind::Counts)
     return success();
   const bool isSum = !isa<snn::CellOp, snn::NeuronOpInterface>(op);
@@ -94,7 +94,7 @@ template <typename Real> LogicalResult Scan<Real>::runBody(int64_t sample, int64
         inputs.push_back(frames.at(operand));
     Values<Real> &output = frames[op.getResult(0)];
     node->step(inputs, output);
-    if (failed(verifyCounts(op, output, sample, step)))
+    if (failed(verifyCounts(op, node->newest(output), sample, step)))
       return failure();
   }
   return success();

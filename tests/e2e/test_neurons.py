@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 from equations import simulate
-from handwritten import exact_output, write_model
-from programs import reference
+from handwritten import compile_beside, exact_output, write_model
+from programs import SNNCC, reference, refusal
 
 WIDTH = 9
 
@@ -100,3 +100,13 @@ def test_spiking_neurons(op, fire, tmp_path):
         firing = {"fire": fire, "reset": reset, "timing": timing, "previous": previous}
         layers += variants(op, firing, rng)
     check_layers(tmp_path, layers)
+
+
+def test_too_many_spikes_in_the_last_step_are_an_error_though_the_output_lags(tmp_path):
+    body = """%y = snn.if "n" %x threshold(0.5) fire(multi) reset(subtract, immediate)
+        output(previous) : <2 x counts> -> <2 x counts>"""
+    model, inputs = write_model(tmp_path, "2 x counts", "2 x counts", body), tmp_path / "in.npy"
+    np.save(inputs, [[[1, 2], [3, 200]]])
+    arguments = [inputs, "-o", tmp_path / "out.npy"]
+    refusal(compile_beside(model), "run", *arguments, naming=["'n'", "0 to 255"])
+    refusal(SNNCC, "reference", model, *arguments, naming=["'n'", "400", "step 1, neuron 1"])
