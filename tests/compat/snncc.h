@@ -1,4 +1,5 @@
 /* Frozen. runtime/include/snncc.h is the header to read and to use. */
+/* NOLINTBEGIN(readability-identifier-naming): names follow C's habits. */
 #ifndef SNNCC_H
 #define SNNCC_H
 #include <stddef.h>
@@ -230,3 +231,4 @@ SNNCC_API snncc_status snncc_session_restore(snncc_session *session, const void 
 }
 #endif
 #endif
+/* NOLINTEND(readability-identifier-naming) */
