@@ -120,9 +120,9 @@ private:
               reduction))
         return fault;
       for (size_t row = 0; stagesOutput && row < steps; ++row)
-        device.program.deliver(reinterpret_cast<float *>(stagedOutput[thread] + row * recordedBytes),
-                               work.output.floatsAt(sample, step + row),
-                               work.probes.floatsAt(sample, step + row));
+        device.program.deliver(
+            reinterpret_cast<float *>(stagedOutput[thread] + row * recordedBytes),
+            work.output.floatsAt(sample, step + row), work.probes.floatsAt(sample, step + row));
     }
     return 0;
   }

@@ -21,7 +21,7 @@ using Counts = std::map<std::string, uint64_t, std::less<>>;
 
 /// What some launches did. An atomic update both reads and writes.
 struct Effort {
-  uint64_t instructions = 0; ///< Once for each warp.
+  uint64_t instructions = 0;                            ///< Once for each warp.
   uint64_t globalBytesRead = 0, globalBytesWritten = 0; ///< For each lane, with no cache.
 };
 
