@@ -108,7 +108,8 @@ def test_broadcast_and_absent_fields(workbench, shape):
 def test_preset_fits_its_case_and_gives_its_output(workbench, name):
     case = Case(name)
     stated = case.facts["semantics"]
-    listing, fitting = workbench.refuses(case.model, naming=["--from"]).splitlines()[1:]
+    listing, fitting, advice = workbench.refuses(case.model, naming=["--from"]).splitlines()[1:]
+    assert "snncc identify" in advice
     assert listing.endswith("snntorch, spyx-0.1, spyx-1, norse, sinabs, rockpool, nir")
     assert stated["preset"] in fitting
     assert "," not in fitting or name == "norse_if_ties", "only IF neurons leave no mark"

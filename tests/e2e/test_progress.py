@@ -16,18 +16,18 @@ def run_slowly(command, stderr):
     """Lets the program run only in short turns, which makes the run long on any machine."""
     env = os.environ | {"TERM": "xterm"}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, env=env) as process:
-        while process.poll() is None:
-            time.sleep(0.02)
+        for _ in range(30):
+            time.sleep(0.002)
             process.send_signal(signal.SIGSTOP)
             time.sleep(0.1)
             process.send_signal(signal.SIGCONT)
-        assert process.returncode == 0
         assert process.stdout.read().strip().isdigit()
+    assert process.returncode == 0
 
 
 @pytest.mark.parametrize("channel", [os.openpty, os.pipe], ids=["terminal", "pipe"])
 def test_progress(shd, channel, tmp_path):
-    inputs = saved(tmp_path / "x", np.full((40_000, 128), 255, np.uint8))
+    inputs = saved(tmp_path / "x", np.full((100_000, 128), 255, np.uint8))
     reader, writer = channel()
     run_slowly([shd, "run", inputs, "--packed", "time", "--chunk", "64"], writer)
     os.close(writer)
