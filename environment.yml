@@ -22,7 +22,6 @@ dependencies:
   - cmake
   - ninja
   - ccache
-  - patchelf
   # Tests.
   - catch2=3.16.0
   - compiler-rt=21.1.8

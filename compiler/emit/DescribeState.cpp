@@ -19,6 +19,7 @@ struct Part {
   int64_t elements;
   int64_t rows = 1;
   int64_t largest = 0;
+  bool isVoltage = false;
 };
 
 /// Zero for reals.
@@ -39,10 +40,11 @@ std::vector<Part> listParts(const CompiledModel &compiled) {
     const auto original = cell->getAttrOfType<StringAttr>(snn::kCopyOfName);
     const StringAttr layer = original ? original : cell.getNameAttr();
     const size_t position = llvm::find(compiled.layerNames, layer) - compiled.layerNames.begin();
-    parts.push_back({{0, position, variable},
-                     io::concat("state '", cell.getStateVariables()[variable].name.str(),
-                                "' of layer '", layer.str(), "'"),
-                     cell.getType().getSize()});
+    const std::string name = cell.getStateVariables()[variable].name.str();
+    parts.push_back({.rank = {0, position, variable},
+                     .description = io::concat("state '", name, "' of layer '", layer.str(), "'"),
+                     .elements = cell.getType().getSize(),
+                     .isVoltage = name == "v"});
   };
   const auto addCarried = [&](Value frame) {
     const size_t position = cast<BlockArgument>(frame).getArgNumber();
@@ -81,7 +83,8 @@ addStateParts(flatbuffers::FlatBufferBuilder &builder, const CompiledModel &comp
   added.reserve(parts.size());
   for (const Part &part : parts)
     added.push_back(abi::CreateStatePartDirect(builder, part.description.c_str(), part.elements,
-                                               part.rows, part.largest, firsts.at(part.rank)));
+                                               part.rows, part.largest, firsts.at(part.rank),
+                                               part.isVoltage));
   return added;
 }
 

@@ -9,8 +9,7 @@ std::vector<const abi::StatePart *> voltagesOf(const abi::Descriptor &descriptor
   std::vector<const abi::StatePart *> parts;
   for (const abi::StatePart *part : *descriptor.state_parts())
     // A probe's copy of a cell shares the cell's values.
-    if (part->description()->string_view().starts_with("state 'v' ") &&
-        std::ranges::count(parts, part->first(), &abi::StatePart::first) == 0)
+    if (part->is_voltage() && std::ranges::count(parts, part->first(), &abi::StatePart::first) == 0)
       parts.push_back(part);
   return parts;
 }
