@@ -34,7 +34,7 @@ struct CpuKernels {
   /// `input` is [steps][input size], in bytes for spikes and counts and in floats for reals.
   /// `output` is null, or has a row for each step: the output, and then each probe's frame.
   /// `summary` is [output size]. These three need only their elements' alignment. `scratch` is
-  /// zeroed when it is allocated, and holds nothing that one call needs from another.
+  /// zeroed when it is allocated, and only these kernels write it. It holds nothing of a sample.
   int32_t (*advance)(const void *prepared, void *state, void *scratch, const void *input,
                      int64_t steps, float *output, double *summary, Reduction reduction);
 };
