@@ -118,5 +118,7 @@ if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(f"usage: {sys.argv[0]} ./LIBRARY.so INPUT.npy")
     model = Model(sys.argv[1])
-    print(*model.sums(np.load(sys.argv[2])).argmax(axis=1), sep="\n")
+    sums = model.sums(np.load(sys.argv[2]))
+    # Sums that are all equal, or that hold a NaN, give no class.
+    print(*np.where(sums.max(axis=1) > sums.min(axis=1), sums.argmax(axis=1), -1), sep="\n")
     model.close()

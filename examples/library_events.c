@@ -10,6 +10,7 @@
 #include "snncc.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -37,15 +38,25 @@ static int nextEvent(snncc_event *event) {
   return 1;
 }
 
-/* The neurons keep their state from one window to the next. Only the sums start again. */
-static void endWindow(snncc_session *session, float *sums, size_t classes) {
+/* The index of the largest sum. It is -1 if they are all equal, or one is not a number. */
+static long classOf(const float *sums, size_t classes) {
   size_t best = 0;
-  check(snncc_session_read(session, 1, sums));
-  check(snncc_session_restart_readout(session));
-  for (size_t index = 1; index < classes; ++index)
+  int differ = 0;
+  for (size_t index = 0; index < classes; ++index) {
+    if (isnan(sums[index]))
+      return -1;
+    differ |= sums[index] != sums[0];
     if (sums[index] > sums[best])
       best = index;
-  printf("step %" PRIu64 ": class %zu\n", snncc_session_steps(session, 0), best);
+  }
+  return differ ? (long)best : -1;
+}
+
+/* The neurons keep their state from one window to the next. Only the sums start again. */
+static void endWindow(snncc_session *session, float *sums, size_t classes) {
+  check(snncc_session_read(session, 1, sums));
+  check(snncc_session_restart_readout(session));
+  printf("step %" PRIu64 ": class %ld\n", snncc_session_steps(session, 0), classOf(sums, classes));
   fflush(stdout);
 }
 

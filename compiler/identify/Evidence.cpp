@@ -2,6 +2,7 @@
 
 #include "compiler/reference/Ports.h"
 #include "runtime/io/ArrayFile.h"
+#include "runtime/io/Classes.h"
 #include "runtime/io/ResultFile.h"
 #include "runtime/io/Text.h"
 #include "runtime/io/Tolerance.h"
@@ -22,7 +23,7 @@ io::ValueKind kindInFiles(snn::ValueKind kind) {
 
 bool areClose(llvm::ArrayRef<double> actual, llvm::ArrayRef<double> expected) {
   const auto classOf = [](llvm::ArrayRef<double> sums) {
-    return llvm::max_element(sums) - sums.begin();
+    return io::classOf(std::vector<float>(sums.begin(), sums.end()));
   };
   return classOf(actual) == classOf(expected) && io::areSumsClose(actual, expected);
 }

@@ -42,7 +42,7 @@ def main() -> None:
 
     reports = [json.loads(path.read_text()) for path in paths]
     classes = [number for report in reports for number in report["classes"]]
-    joined: dict[str, object] = {"samples": len(classes), "classes": classes}
+    joined = {"samples": len(classes), "classes": classes, "undecided": classes.count(None)}
     if all("correct" in report for report in reports):
         correct = sum(report["correct"] for report in reports)
         joined |= {"correct": correct, "accuracy": correct / len(classes)}

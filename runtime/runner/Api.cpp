@@ -44,6 +44,8 @@ int64_t inputStepBytes() { return inputPort().stepBytes(); }
 
 int64_t outputElements() { return description().output->elements; }
 
-bool hasClasses() { return description().output->part_count <= 1; }
+bool hasSeveralOutputs() { return description().output->part_count > 1; }
+
+bool hasClasses() { return !hasSeveralOutputs() && outputElements() > 1; }
 
 } // namespace snncc::runner

@@ -44,7 +44,9 @@ std::optional<io::Binning> storedBinning();
 int64_t inputStepBytes();
 int64_t outputElements();
 
-/// The largest value of several outputs means nothing.
+bool hasSeveralOutputs();
+
+/// The largest value of several outputs means nothing, and nor does the largest of one value.
 bool hasClasses();
 
 } // namespace snncc::runner

@@ -3,7 +3,6 @@
 #include "runtime/io/Progress.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace snncc::runner {
 namespace {
@@ -163,11 +162,6 @@ void evaluate(Model &model, io::InputFile &input, const Options &options,
 void evaluateSample(Model &model, io::InputFile &input, int64_t sample, int64_t steps,
                     const Options &options, const Observer &observer, const Nudge &nudge) {
   Evaluation(input, {sample, 1}, steps, options, observer, nudge).finishOn(model);
-}
-
-int64_t classOf(std::span<const float> readout) {
-  const auto isLess = [](float a, float b) { return !std::isnan(a) && (std::isnan(b) || a < b); };
-  return std::ranges::max_element(readout, isLess) - readout.begin();
 }
 
 io::Shape batchAndTime(const io::InputFile &input, io::Layout layout) {

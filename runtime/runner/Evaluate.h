@@ -31,9 +31,6 @@ void forEachRange(int64_t total, int64_t size, auto visit) {
     visit(io::Range{first, std::min(size, total - first)});
 }
 
-/// As numpy.argmax: the first of the largest values, where NaN is the largest of all.
-int64_t classOf(std::span<const float> readout);
-
 /// The leading axes of the output at every step.
 io::Shape batchAndTime(const io::InputFile &input, io::Layout layout);
 

@@ -58,7 +58,10 @@ std::optional<int64_t> findSelection(const io::InputFile &input, int64_t samples
 
 std::vector<int64_t> readLabels(const io::InputFile &input, const Options &options) {
   if (options.labels && !hasClasses())
-    throw io::Error(*options.labels, "the model has several outputs, so it has no classes to score",
+    throw io::Error(*options.labels,
+                    concat("the model has ",
+                           hasSeveralOutputs() ? "several outputs" : "one output value",
+                           ", so it has no classes to score"),
                     "leave out --labels");
   if (options.labels)
     return selectLabels(io::readArray(*options.labels), input);

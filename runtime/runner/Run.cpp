@@ -1,9 +1,12 @@
 // `run`: classifies an input file, and writes the output or scores the classes.
+#include "runtime/io/Classes.h"
 #include "runtime/io/ResultFile.h"
 #include "runtime/runner/Commands.h"
 #include "runtime/runner/Console.h"
 #include "runtime/runner/Files.h"
 #include "runtime/runner/Instruments.h"
+
+#include <algorithm>
 
 namespace snncc::runner {
 namespace {
@@ -11,7 +14,7 @@ namespace {
 using io::concat;
 
 void checkThereIsAResult(const Options &options) {
-  if (!hasClasses() && !options.output && !options.record && !options.stats)
+  if (hasSeveralOutputs() && !options.output && !options.record && !options.stats)
     throw io::Error(*options.input, "the model has several outputs, so it has no classes to print",
                     "write the outputs with -o OUT.npz");
 }
@@ -22,17 +25,44 @@ void checkOutputFormat(const std::string &path) {
     throw io::Error(path, "the output is written in .npy format", "give -o a name ending in .npy");
 }
 
-void report(const Options &options, const Model &model, const std::vector<int64_t> &classes,
+/// What `run` prints for each sample: its class, or its readout if that is a single value.
+struct Answers {
+  void add(std::span<const float> readout) {
+    classes.push_back(io::classOf(readout));
+    if (readout.size() == 1)
+      values.push_back(readout.front());
+  }
+
+  std::string text() const {
+    std::string lines;
+    for (const float value : values)
+      lines += concat(value, "\n");
+    if (hasClasses())
+      for (const std::optional<int64_t> sampleClass : classes)
+        lines += concat(sampleClass.value_or(io::kNoClass), "\n");
+    return lines;
+  }
+
+  std::vector<std::optional<int64_t>> classes;
+  std::vector<float> values;
+};
+
+void report(const Options &options, const Model &model, const Answers &answers,
             const std::vector<int64_t> &labels, const Instruments &instruments) {
+  const auto &[classes, values] = answers;
   int64_t correct = 0;
   for (size_t sample = 0; sample < labels.size(); ++sample)
     correct += classes[sample] == labels[sample];
   const double accuracy = static_cast<double>(correct) / static_cast<double>(classes.size());
 
   if (options.json) {
+    const int64_t undecided = std::ranges::count(classes, std::optional<int64_t>());
     std::vector<Json::Member> members{{"device", model.device()},
                                       {"samples", classes.size()},
-                                      {"classes", hasClasses() ? Json(classes) : Json()}};
+                                      {"classes", hasClasses() ? Json(classes) : Json()},
+                                      {"undecided", hasClasses() ? Json(undecided) : Json()}};
+    if (!values.empty())
+      members.emplace_back("readouts", values);
     if (!labels.empty())
       members.insert(members.end(), {{"correct", correct}, {"accuracy", accuracy}});
     instruments.addStatistics(members);
@@ -41,9 +71,8 @@ void report(const Options &options, const Model &model, const std::vector<int64_
   std::string lines;
   if (!labels.empty())
     lines = concat("accuracy: ", asPercent(accuracy), " (", correct, " of ", classes.size(), ")\n");
-  else if (!options.output && hasClasses())
-    for (const int64_t sampleClass : classes)
-      lines += concat(sampleClass, "\n");
+  else if (!options.output)
+    lines = answers.text();
   lines += instruments.statisticsText();
   if (!lines.empty())
     printText(lines);
@@ -68,7 +97,7 @@ ExitCode run(const Options &options) {
   }
 
   const int64_t width = outputElements();
-  std::vector<int64_t> classes(input.samples());
+  Answers answers;
   Observer observer{.layout = options.format.layout};
   if (writer && writesSteps)
     observer.onWindow.emplace_back([&](const Window &window) {
@@ -79,7 +108,7 @@ ExitCode run(const Options &options) {
     });
   observer.onReadouts = [&](io::Range samples, std::span<const float> readouts) {
     for (int64_t sample = 0; sample < samples.count; ++sample)
-      classes[samples.first + sample] = classOf(readouts.subspan(sample * width, width));
+      answers.add(readouts.subspan(sample * width, width));
     if (writer && !writesSteps)
       writer->writeFrames(samples.first, readouts);
   };
@@ -89,7 +118,7 @@ ExitCode run(const Options &options) {
   printNotes(input);
 
   // Printing can fail too, and an older output must then stay.
-  report(options, model, classes, labels, instruments);
+  report(options, model, answers, labels, instruments);
   instruments.commitWith(writer ? &writer->finish() : nullptr);
   return ExitCode::Done;
 }

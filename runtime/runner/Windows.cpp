@@ -1,6 +1,6 @@
 #include "runtime/runner/Windows.h"
 
-#include "runtime/runner/Evaluate.h"
+#include "runtime/io/Classes.h"
 #include "runtime/runner/Json.h"
 
 namespace snncc::runner {
@@ -95,7 +95,7 @@ void Windows::printLine() {
   check(snncc_session_read(session.get(), 1, readout.data()));
   check(snncc_session_restart_readout(session.get()));
   const Json line = Json::object({{"step", steps()},
-                                  {"class", hasClasses() ? Json(classOf(readout)) : Json()},
+                                  {"class", hasClasses() ? Json(io::classOf(readout)) : Json()},
                                   {"readout", readout}});
   pipes.write(line.text() + "\n");
 }

@@ -165,7 +165,7 @@ def test_shd_bins_as_spyx_does(shd, tmp_path):
 
 
 def test_labels_are_scored_and_follow_the_range(shd, tmp_path):
-    samples = [random_events(6000, 10**6, 700 - 150 * seed, seed=seed) for seed in range(4)]
+    samples = [random_events(6000, 10**6, 350 - 70 * seed, seed=seed) for seed in range(4)]
     save_archive(tmp_path / "x.npz", samples, "tx")
     labels = run_json(shd, "run", tmp_path / "x.npz")["classes"]
     labels[0] = (labels[0] + 1) % 20

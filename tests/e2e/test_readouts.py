@@ -6,7 +6,7 @@ from cases import SHD_MODEL, SPYX_SHD
 from gpu import infer_on_gpu
 from handwritten import MODELS, random_spikes
 from numpy.testing import assert_array_equal
-from programs import assert_same_bytes, infer, reference, run
+from programs import assert_same_bytes, infer, reference
 
 READOUTS = ["steps", "sum", "mean", "max", "last"]
 PASS_THROUGH = MODELS / "pass_through.mlir"
@@ -63,14 +63,6 @@ def test_time_first_readouts_have_the_batch_first(shd):
     options = ["--layout", "tbf", "--readout", "mean"]
     assert_same_bytes(reference(SHD_MODEL, inputs.swapaxes(0, 1), "--exact", *options), expected)
     assert_same_bytes(infer(shd, inputs.swapaxes(0, 1), *options), expected)
-
-
-def test_the_class_is_the_first_largest_sum(compiled, tmp_path):
-    inputs = np.zeros((3, 2, 7))
-    inputs[0, :, 5], inputs[0, 0, 1] = 2, 3
-    inputs[1, 0, [2, 4]] = 1
-    np.save(tmp_path / "x.npy", inputs)
-    assert run(compiled(PASS_THROUGH), "run", tmp_path / "x.npy").stdout == "5\n2\n0\n"
 
 
 def test_an_input_without_a_batch_axis_is_one_sample(shd):

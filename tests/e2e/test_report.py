@@ -90,6 +90,15 @@ def test_report_shows_the_differences_rates_and_confusions(report, tmp_path):
     assert (page.confusion_matrix() == confusions).all()
 
 
+def test_samples_without_a_class_get_a_column(plain, report, tmp_path):
+    inputs = INPUT.copy()
+    inputs[[1, 5]] = 0
+    labels = ["--labels", saved(tmp_path / "labels", np.arange(12) % 4)]
+    confusions = report(plain, inputs, infer(plain, inputs), *labels, status=0).confusion_matrix()
+    assert confusions[:, 4].tolist() == [0, 2, 0, 0]
+    assert confusions.sum() == 12
+
+
 @pytest.mark.parametrize("summed", [False, True], ids=["steps", "readout"])
 def test_report_of_640_samples(shd, report, summed):
     inputs = np.unpackbits(np.load(SPYX_SHD / "full_packed.npy"), axis=1)

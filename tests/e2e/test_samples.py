@@ -43,5 +43,6 @@ def test_job_array_gives_what_one_run_gives(shd, tmp_path):
         script = [EXAMPLE / "job_array.sh", shd, INPUT, 64, tmp_path / "parts", *labels]
         run(*script, env=os.environ | slurm)
     joined, whole = json.loads(run(*join).stdout), run_json(shd, "run", INPUT, *labels)
-    assert joined == {key: whole[key] for key in ("samples", "classes", "correct", "accuracy")}
+    keys = ("samples", "classes", "undecided", "correct", "accuracy")
+    assert joined == {key: whole[key] for key in keys}
     assert_same_bytes(np.load(tmp_path / "all.npy"), infer(shd, INPUT, "--readout", "sum"))

@@ -31,7 +31,7 @@ def check_lines(text, outputs, ends):
     for line, start in zip(lines, [0, *ends], strict=False):
         total = outputs[start : line["step"]].astype(np.float64).cumsum(axis=0)[-1]
         assert_same_bytes(np.float32(line["readout"]), np.float32(total))
-        assert line["class"] == np.float32(total).argmax()
+        assert line["class"] == (np.float32(total).argmax() if np.ptp(total) > 0 else None)
 
 
 @pytest.fixture

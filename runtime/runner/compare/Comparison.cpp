@@ -1,6 +1,7 @@
 #include "runtime/runner/compare/Comparison.h"
 
-#include "runtime/runner/Evaluate.h"
+#include "runtime/io/Classes.h"
+#include "runtime/runner/Api.h"
 
 #include <algorithm>
 #include <cmath>
@@ -100,10 +101,10 @@ void Comparison::finishSample(std::span<const Track> tracks, std::span<const flo
     keepEarlier(first, track.first);
   }
 
-  Outcome outcome{Outcome::Match::Agrees, static_cast<int32_t>(classOf(readout)), 0};
+  Outcome outcome{Outcome::Match::Agrees, io::classOf(readout), std::nullopt};
   if (result.classLayer) {
     const std::vector<double> &sums = tracks[*result.classLayer].expected.sums;
-    outcome.expectedClass = classOf(std::vector<float>(sums.begin(), sums.end()));
+    outcome.expectedClass = io::classOf(std::vector<float>(sums.begin(), sums.end()));
   }
   if (first)
     outcome.match = isExcused(tracks, outcome) ? Outcome::Match::Excused : Outcome::Match::Differs;

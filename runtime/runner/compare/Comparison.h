@@ -31,12 +31,13 @@ struct Agreement {
 };
 
 struct Outcome {
+  using Class = std::optional<int64_t>;
   /// `Excused` differs, but passes under --allow-ties.
   enum class Match : uint8_t { Agrees, Excused, Differs };
 
   Match match;
-  int32_t actualClass;
-  int32_t expectedClass;
+  Class actualClass;
+  Class expectedClass;
 };
 
 struct Verdict {

@@ -36,7 +36,7 @@ std::vector<StateChange> stateAt(const Difference &difference, const Layer &laye
   return changes;
 }
 
-std::optional<double> score(const Findings &findings, int32_t Outcome::*chosen) {
+std::optional<double> score(const Findings &findings, Outcome::Class Outcome::*chosen) {
   if (findings.labels.empty())
     return std::nullopt;
   int64_t correct = 0;

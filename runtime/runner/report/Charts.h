@@ -23,8 +23,8 @@ Html drawReadout(const Excerpt &excerpt, int64_t channel);
 /// A cell for each sample, or for each few. `firstNumber` is that of the first sample.
 Html drawSamples(std::span<const Outcome> samples, int64_t firstNumber);
 
-/// Labels against the classes that `chosen` selects.
+/// Labels against the classes that `chosen` selects. Samples without a class get a last column.
 Html drawConfusion(std::span<const Outcome> samples, std::span<const int64_t> labels,
-                   int32_t Outcome::*chosen);
+                   Outcome::Class Outcome::*chosen);
 
 } // namespace snncc::runner

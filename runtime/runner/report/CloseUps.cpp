@@ -1,4 +1,5 @@
 // The report's sections on single samples.
+#include "runtime/io/Classes.h"
 #include "runtime/runner/report/Charts.h"
 #include "runtime/runner/report/Report.h"
 
@@ -46,8 +47,11 @@ private:
   std::string describeClass() const {
     const Outcome &outcome = findings.verdict.samples[sample];
     return concat(difference ? "differs" : "passes",
-                  hasClasses() ? concat("; class ", outcome.actualClass) : "",
-                  findings.verdict.classLayer ? concat(", expected ", outcome.expectedClass) : "",
+                  hasClasses() ? concat("; class ", outcome.actualClass.value_or(io::kNoClass))
+                               : "",
+                  findings.verdict.classLayer
+                      ? concat(", expected ", outcome.expectedClass.value_or(io::kNoClass))
+                      : "",
                   findings.labels.empty() ? "" : concat(", label ", findings.labels[sample]));
   }
 

@@ -1,4 +1,5 @@
 // The charts that are made of cells: the samples, and the confusion matrix.
+#include "runtime/io/Classes.h"
 #include "runtime/runner/Console.h"
 #include "runtime/runner/Evaluate.h"
 #include "runtime/runner/report/Charts.h"
@@ -21,8 +22,9 @@ std::vector<int64_t> classesToShow(std::span<const Outcome> samples,
   std::iota(classes.begin(), classes.end(), 0);
   std::vector<int64_t> errors(classes.size());
   for (size_t sample = 0; sample < samples.size(); ++sample)
-    if (samples[sample].actualClass != labels[sample]) {
-      ++errors[samples[sample].actualClass];
+    if (const Outcome::Class taken = samples[sample].actualClass; taken != labels[sample]) {
+      if (taken)
+        ++errors[*taken];
       ++errors[labels[sample]];
     }
   std::ranges::stable_sort(classes, std::greater(), [&](int64_t which) { return errors[which]; });
@@ -51,18 +53,20 @@ Html drawSamples(std::span<const Outcome> samples, int64_t firstNumber) {
 }
 
 Html drawConfusion(std::span<const Outcome> samples, std::span<const int64_t> labels,
-                   int32_t Outcome::*chosen) {
+                   Outcome::Class Outcome::*chosen) {
   const std::vector<int64_t> classes = classesToShow(samples, labels);
+  std::vector<int64_t> columns = classes;
+  if (!std::ranges::all_of(samples, [&](const Outcome &one) { return (one.*chosen).has_value(); }))
+    columns.push_back(io::kNoClass);
   const size_t size = classes.size();
-  const auto placeOf = [&](int64_t which) -> size_t {
-    return std::ranges::find(classes, which) - classes.begin();
-  };
-  std::vector<int64_t> counts(size * size);
+  const size_t width = columns.size();
+  std::vector<int64_t> counts(size * width);
   for (size_t sample = 0; sample < samples.size(); ++sample) {
-    const size_t row = placeOf(labels[sample]);
-    const size_t column = placeOf(samples[sample].*chosen);
-    if (row < size && column < size)
-      ++counts[row * size + column];
+    const int64_t taken = (samples[sample].*chosen).value_or(io::kNoClass);
+    const size_t row = std::ranges::find(classes, labels[sample]) - classes.begin();
+    const size_t column = std::ranges::find(columns, taken) - columns.begin();
+    if (row < size && column < width)
+      ++counts[row * width + column];
   }
 
   const auto most = static_cast<double>(std::ranges::max(counts));
@@ -74,12 +78,13 @@ Html drawConfusion(std::span<const Outcome> samples, std::span<const int64_t> la
         .with("style", "--depth:" + withDigits(depth, 2))(count);
   };
   Html header = Tag("th")();
+  for (const int64_t column : columns)
+    header += Tag("th")(column);
   Html rows;
   for (size_t row = 0; row < size; ++row) {
-    header += Tag("th")(classes[row]);
     Html cells = Tag("th")(classes[row]);
-    for (size_t column = 0; column < size; ++column)
-      cells += drawCell(counts[row * size + column], row == column);
+    for (size_t column = 0; column < width; ++column)
+      cells += drawCell(counts[row * width + column], row == column);
     rows += Tag("tr")(cells);
   }
   const Html caption = std::ssize(classes) < outputElements()

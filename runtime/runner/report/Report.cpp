@@ -156,12 +156,13 @@ Html drawLayers(const Findings &findings, const Activity &activity) {
 Html drawClasses(const Findings &findings) {
   if (findings.labels.empty())
     return {};
-  const auto matrix = [&](const char *title, int32_t Outcome::*chosen) {
+  const auto matrix = [&](const char *title, Outcome::Class Outcome::*chosen) {
     return Tag("div")(Tag("h3")(title),
                       drawConfusion(findings.verdict.samples, findings.labels, chosen));
   };
   return Tag("section")(
-      Tag("h2")("Confusion matrix", Tag("small")("a row for each label, a column for each class")),
+      Tag("h2")("Confusion matrix",
+                Tag("small")("a row for each label, a column for each class, and -1 for none")),
       Tag("div", "matrices")(
           matrix("Ours", &Outcome::actualClass),
           findings.verdict.classLayer ? matrix("Expected", &Outcome::expectedClass) : Html()));
