@@ -4,14 +4,16 @@ import json
 import re
 import shutil
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
 from elf import exports_of
-from programs import ROOT, SNNCC, assert_same_bytes, refusal, run, snncc, without_ptxas
+from programs import ROOT, SNNCC, assert_same_bytes, infer, refusal, run, snncc, without_ptxas
 
 FROZEN = ROOT / "tests/compat"
 COMMANDS = json.loads((FROZEN / "commands.json").read_text())
+RETRAINED = json.loads((FROZEN / "retrained/cases.json").read_text())
 
 
 @pytest.fixture
@@ -48,6 +50,20 @@ def test_a_stream_resumes_from_its_saved_state(compiled, folder):
     whole = run(*command, "events.npz", "--samples", "0:1", cwd=folder).stdout
     assert whole
     assert run(*command, "rest.csv", "--load-state", "stream.state", cwd=folder).stdout == whole
+
+
+@pytest.mark.parametrize("case", RETRAINED, ids=lambda case: case["name"])
+def test_retrained_weights_and_their_saved_state(case, compiled):
+    model, *options = case["model"].split()
+    program, stem = compiled(FROZEN / model, *options), FROZEN / "retrained" / case["name"]
+    weights = ["--weights", f"{stem}.snnw"]
+    expected = np.load(f"{stem}_output.npy")
+    assert_same_bytes(infer(program, FROZEN / case["input"], *weights), expected)
+    assert not np.array_equal(infer(program, FROZEN / case["input"]), expected)
+
+    resumed = [f"{stem}_rest.csv", "--load-state", f"{stem}.state", "--readout", case["readout"]]
+    printed = run(program, "stream", *resumed, *weights, "--window", 4).stdout
+    assert printed == Path(f"{stem}_lines.txt").read_text()
 
 
 def test_the_c_program(folder):
