@@ -19,7 +19,7 @@ target_link_libraries(snncc-abi INTERFACE ${ZLIB_ARCHIVE})
 
 sources_in(io_sources io)
 add_library(snncc-io STATIC ${io_sources})
-target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE})
+target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE} pthread)
 
 # Implements include/snncc.h for the generated code that it is linked with.
 sources_in(runtime_sources core cpu cuda)

@@ -1,6 +1,7 @@
 #include "runtime/cpu/ThreadPool.h"
 
 #include "runtime/core/Error.h"
+#include "runtime/io/Signals.h"
 #include "runtime/io/Text.h"
 
 #include <chrono>
@@ -29,7 +30,7 @@ void ThreadPool::await(std::condition_variable &signal, auto isReady) {
   const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
   while (!isReady()) {
     if (std::chrono::steady_clock::now() > deadline) {
-      std::unique_lock lock(mutex);
+      std::unique_lock lock(crew->mutex);
       return signal.wait(lock, isReady);
     }
     relax();
@@ -38,14 +39,17 @@ void ThreadPool::await(std::condition_variable &signal, auto isReady) {
 
 void ThreadPool::notify(std::condition_variable &signal) {
   // Under the lock, no thread is between checking its condition and falling asleep.
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(crew->mutex);
   signal.notify_all();
 }
 
 ThreadPool::ThreadPool(size_t threads) : threadCount(threads) {
+  if (threads <= 1)
+    return;
   try {
+    const io::BlockedSignals blocked;
     for (size_t thread = 1; thread < threads; ++thread)
-      workers.emplace_back([this, thread] { serve(thread); });
+      crew->workers.emplace_back([this, thread] { serve(thread); });
   } catch (const std::exception &error) {
     stop();
     throw core::Error(SNNCC_ERROR_RESOURCES, "cpu",
@@ -58,15 +62,15 @@ void ThreadPool::share(const Job &next) {
   job = next;
   unfinished = next.items;
   unclaimed = next.items;
-  notify(jobPosted);
+  notify(crew->jobPosted);
   drain(0);
-  await(jobFinished, [this] { return unfinished == 0; });
+  await(crew->jobFinished, [this] { return unfinished == 0; });
 }
 
 void ThreadPool::serve(size_t thread) {
   while (!isStopping) {
     drain(thread);
-    await(jobPosted, [this] { return unclaimed > 0 || isStopping; });
+    await(crew->jobPosted, [this] { return unclaimed > 0 || isStopping; });
   }
 }
 
@@ -79,14 +83,19 @@ void ThreadPool::drain(size_t thread) {
     const size_t first = job.items - left;
     job.call(job.context, thread, first, first + count);
     if (unfinished.fetch_sub(count) == count)
-      notify(jobFinished);
+      notify(crew->jobFinished);
   }
 }
 
 void ThreadPool::stop() {
+  if (isInherited()) {
+    // Its locks and waiters are as the fork found them, so even destroying it could hang.
+    std::ignore = crew.release();
+    return;
+  }
   isStopping = true;
-  notify(jobPosted);
-  for (std::thread &worker : workers)
+  notify(crew->jobPosted);
+  for (std::thread &worker : crew->workers)
     worker.join();
 }
 

@@ -2,8 +2,11 @@
 
 #include "runtime/cpu/Slots.h"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -14,6 +17,8 @@ namespace snncc::cpu {
 ///
 /// A job is over when its items are, not when every worker has seen it. So a worker that is slow
 /// to wake, or has no core, delays nothing.
+///
+/// The workers block all signals. The child of a fork has no workers, and does every job alone.
 class ThreadPool {
 public:
   /// `threads` counts the caller's, so one starts none.
@@ -25,7 +30,7 @@ public:
   /// Calls `body(thread, first, end)` on ranges that cover the items once, and waits for them. The
   /// caller is thread zero. `body` must not throw.
   template <typename Body> void run(size_t items, const Body &body) {
-    if (items == 1 || threadCount == 1)
+    if (items == 1 || threadCount == 1 || isInherited())
       return body(0, 0, items);
     share({items, &body, [](const void *context, size_t thread, size_t first, size_t end) {
              (*static_cast<const Body *>(context))(thread, first, end);
@@ -39,6 +44,14 @@ private:
     void (*call)(const void *context, size_t thread, size_t first, size_t end);
   };
 
+  struct Crew {
+    std::vector<std::thread> workers;
+    std::mutex mutex;
+    std::condition_variable jobPosted;
+    std::condition_variable jobFinished;
+  };
+
+  bool isInherited() const { return ::getpid() != process; }
   void share(const Job &next);
   void serve(size_t thread);
   void drain(size_t thread);
@@ -49,10 +62,8 @@ private:
   size_t threadCount;
   /// A thread may read this only while it holds unfinished items.
   Job job{};
-  std::vector<std::thread> workers;
-  std::mutex mutex;
-  std::condition_variable jobPosted;
-  std::condition_variable jobFinished;
+  pid_t process = ::getpid();
+  std::unique_ptr<Crew> crew = std::make_unique<Crew>();
   std::atomic<bool> isStopping = false;
   alignas(kSeparation) std::atomic<size_t> unclaimed = 0;
   std::atomic<size_t> unfinished = 0;

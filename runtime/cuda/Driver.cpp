@@ -1,5 +1,6 @@
 #include "runtime/cuda/Driver.h"
 
+#include "runtime/io/Signals.h"
 #include "runtime/io/Text.h"
 
 #include <dlfcn.h>
@@ -26,6 +27,7 @@ std::string pathOf(void *library) {
 } // namespace
 
 std::optional<Driver> Driver::open() {
+  const io::BlockedSignals blocked; // Loading may start threads of the driver's.
   if (void *library = ::dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL))
     return Driver(library);
   // The loader names a file that it has found by its path, and one that it has not as it was asked.
@@ -56,6 +58,7 @@ Driver::Driver(void *library) : path(pathOf(library)) {
 }
 
 int Driver::start() const {
+  const io::BlockedSignals blocked; // The driver starts threads here.
   const Result result = init(0);
   if (result == kNoDevice)
     return 0;

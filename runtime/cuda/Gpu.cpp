@@ -1,5 +1,6 @@
 #include "runtime/cuda/Gpu.h"
 
+#include "runtime/io/Signals.h"
 #include "runtime/io/Text.h"
 
 #include <algorithm>
@@ -29,6 +30,7 @@ Gpu::Gpu(Driver opened, int ordinal) : driver(std::move(opened)), name(deviceNam
       .driverVersion = driver.version};
 
   constexpr uint32_t kProhibited = 2;
+  const io::BlockedSignals blocked; // The driver starts threads for a new context.
   const Result result = driver.retainPrimaryContext(&context, device);
   if (result == kSuccess)
     return;

@@ -3,17 +3,19 @@
 #include "runtime/io/FileDescriptor.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 
 #include <array>
 #include <atomic>
 #include <charconv>
 #include <climits>
-#include <csignal>
 #include <cstdint>
 #include <span>
 
 namespace snncc::io {
 namespace {
+
+bool handlesFailedReads = false;
 
 /// A line of /proc/self/maps is "FIRST-END PERMISSIONS OFFSET DEVICE INODE PATH".
 std::string_view pathIfItMaps(std::string_view line, uintptr_t address) {
@@ -57,7 +59,18 @@ void turnSignalsIntoErrors() {
   action.sa_sigaction = onFailedRead;
   action.sa_flags = SA_SIGINFO;
   ::sigaction(SIGBUS, &action, nullptr);
+  handlesFailedReads = true;
 }
+
+BlockedSignals::BlockedSignals() {
+  sigset_t blocked;
+  sigfillset(&blocked);
+  if (handlesFailedReads)
+    sigdelset(&blocked, SIGBUS);
+  ::pthread_sigmask(SIG_BLOCK, &blocked, &before);
+}
+
+BlockedSignals::~BlockedSignals() { ::pthread_sigmask(SIG_SETMASK, &before, nullptr); }
 
 void exitAtOnce(std::initializer_list<std::string_view> message) {
   // Several threads may meet the same fault, and the first one speaks for all.

@@ -1,6 +1,7 @@
-// Keeps the signals that files can raise from ending a program without a word.
+// Keeps signals from ending a program without a word, and from reaching the wrong thread.
 #pragma once
 
+#include <csignal>
 #include <initializer_list>
 #include <string_view>
 
@@ -9,6 +10,18 @@ namespace snncc::io {
 /// For a program's `main`. A write to a closed pipe or beyond a size limit then fails like any
 /// other, and a mapped file that shrinks, or whose disk fails, ends in an error that names it.
 void turnSignalsIntoErrors();
+
+/// While it lives, signals to this thread wait, and a thread that it starts blocks them for good.
+/// After `turnSignalsIntoErrors` SIGBUS stays open, since a blocked fault ends the process unheard.
+class BlockedSignals {
+public:
+  BlockedSignals();
+  BlockedSignals(const BlockedSignals &) = delete;
+  ~BlockedSignals();
+
+private:
+  sigset_t before{};
+};
 
 /// Prints the parts of an error and exits with 2, the code for bad input. It allocates nothing and
 /// runs no destructor, so a signal's handler may call it.
