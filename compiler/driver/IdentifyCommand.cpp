@@ -4,8 +4,7 @@
 #include "compiler/identify/Report.h"
 #include "compiler/import/Faults.h"
 #include "compiler/import/nir/Read.h"
-
-#include "llvm/Support/Threading.h"
+#include "runtime/io/Cores.h"
 
 namespace snncc {
 namespace {
@@ -17,7 +16,7 @@ int searchAndReport(const IdentifyOptions &options) {
   identify::EvidenceFiles files = options.files;
   if (options.binning)
     files.format.binning = io::Binning::parse(*options.binning);
-  const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
+  const unsigned cores = io::availableCores();
   const identify::Findings findings = identify::search(
       nir::readGraph(options.modelPath), files, std::min(options.threads.value_or(cores), cores));
 

@@ -1,7 +1,7 @@
 #include "runtime/core/Session.h"
 
 #include "runtime/core/FloatMode.h"
-#include "runtime/cpu/Host.h"
+#include "runtime/io/Cores.h"
 #include "runtime/io/Text.h"
 
 #include <algorithm>
@@ -50,7 +50,7 @@ Session::Session(std::shared_ptr<const Model> model, const snncc_session_options
   reduction = reductionFor(readout);
   setUpBinning(options.binning);
   const size_t samples = std::max<size_t>(options.max_samples, 1);
-  const size_t threads = options.threads ? options.threads : cpu::availableCores();
+  const size_t threads = options.threads ? options.threads : io::availableCores();
   executor = this->model->device().makeExecutor(
       {.samples = samples, .threads = std::min(threads, samples), .reduction = reduction});
   clocks.resize(samples);
