@@ -3,6 +3,7 @@
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/driver/Targets.h"
 #include "compiler/emit/Link.h"
+#include "compiler/emit/Prefix.h"
 #include "compiler/emit/ProgramModule.h"
 #include "compiler/emit/Ptxas.h"
 #include "compiler/emit/WeightFile.h"
@@ -64,12 +65,12 @@ LogicalResult writeWeights(const CompiledModel &compiled, io::OutputFile &output
   return weights;
 }
 
-std::string headerPathBeside(const std::string &library) {
-  std::string header = std::filesystem::path(library).replace_filename(kHeaderName);
-  if (header == library)
-    throw io::Error(library, "this is the name of the library's header",
-                    "give -o another name, such as libmodel.so");
-  return header;
+std::string libraryNameOf(const CompileOptions &options) {
+  return std::filesystem::path(options.outputPath).filename();
+}
+
+std::string prefixOf(const CompileOptions &options) {
+  return options.prefix.value_or(prefixFor(libraryNameOf(options)));
 }
 
 /// Writes the executable or the library, or the LLVM IR that would go into either.
@@ -93,12 +94,16 @@ LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &
   }
 
   std::list<io::OutputFile> beside;
+  const auto openBeside = [&](const std::string &path) -> io::OutputFile & {
+    return beside.emplace_back(io::discardsOutput(options.outputPath) ? options.outputPath : path);
+  };
   if (!options.embedsWeights)
-    beside.emplace_back(options.outputPath + abi::kWeightFileSuffix).write(weights);
+    openBeside(weightPathFor(options)).write(weights);
   const std::string object = generateCode(*program, *machine, llvm::CodeGenFileType::ObjectFile);
   if (options.artifact == Artifact::Shared) {
-    writeHeader(beside.emplace_back(headerPathBeside(options.outputPath)));
-    linkLibrary(object, architecture, std::filesystem::path(options.outputPath).filename(), output);
+    writeApiHeader(openBeside(apiHeaderPathFor(options)));
+    openBeside(ownHeaderPathFor(options)).write(headerFor(prefixOf(options)));
+    linkLibrary(object, architecture, libraryNameOf(options), prefixOf(options), output);
   } else {
     linkExecutable(object, architecture, output);
   }
@@ -110,6 +115,18 @@ LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &
 }
 
 } // namespace
+
+std::string weightPathFor(const CompileOptions &options) {
+  return options.outputPath + abi::kWeightFileSuffix;
+}
+
+std::string apiHeaderPathFor(const CompileOptions &options) {
+  return std::filesystem::path(options.outputPath).replace_filename(kHeaderName);
+}
+
+std::string ownHeaderPathFor(const CompileOptions &options) {
+  return std::filesystem::path(options.outputPath).replace_filename(prefixOf(options) + ".h");
+}
 
 LogicalResult writeArtifact(CompiledModel &compiled, const CompileOptions &options,
                             const Platform &platform, io::OutputFile &output) {

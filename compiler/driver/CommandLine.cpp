@@ -8,6 +8,7 @@
 #include "compiler/driver/ReferenceCommand.h"
 #include "compiler/driver/Targets.h"
 #include "compiler/driver/UnknownCommand.h"
+#include "compiler/emit/Prefix.h"
 
 namespace snncc {
 namespace {
@@ -26,10 +27,15 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
              {"llvm", Artifact::Llvm},
              {"ptx", Artifact::Ptx},
              {"cubin", Artifact::Cubin}},
-            "What to write: a program (the default), a library with snncc.h beside it, just the "
+            "What to write: a program (the default), a library with its headers, just the "
             "weights, an editable model, LLVM IR, or the code for one GPU");
   app.add_flag("--embed-weights", options.embedsWeights,
                "Put the weights inside the program or library, and write no NAME.snnw");
+  app.add_option("--prefix", options.prefix)
+      ->description(
+          "With --emit shared: names NAME.h and NAME_model_load. Default: shd for libshd.so")
+      ->check(faultOfPrefix)
+      ->type_name("NAME");
   app.add_option("--like", options.like)
       ->description("With --emit weights: keeps the number formats of this file's program")
       ->type_name("OLD.snnw");

@@ -4,7 +4,7 @@
 #include "compiler/driver/Diagnostics.h"
 #include "compiler/driver/Explain.h"
 #include "compiler/driver/Pipeline.h"
-#include "compiler/driver/Sources.h"
+#include "compiler/driver/Replacing.h"
 #include "compiler/driver/Targets.h"
 #include "compiler/emit/Deployed.h"
 #include "compiler/emit/EditableModel.h"
@@ -59,7 +59,6 @@ void writeAsText(const CompileOptions &options, ModuleOp source) {
   if (options.explain || options.precision || !options.probes.empty())
     throw io::Error("snncc", "--emit mlir takes none of --explain, --precision and --probe",
                     "pass them when you compile the text");
-  refuseToReplace(options.model, source, parameterPathFor(options.outputPath));
   writeEditableModel(snn::modelIn(source), options.outputPath);
 }
 
@@ -68,6 +67,8 @@ void writeAsText(const CompileOptions &options, ModuleOp source) {
 LogicalResult runCompile(const CompileOptions &options) {
   if (options.embedsWeights && !isLinked(options.artifact) && options.artifact != Artifact::Llvm)
     throw io::Error("snncc", "--embed-weights goes with --emit exe, shared or llvm");
+  if (options.prefix && options.artifact != Artifact::Shared)
+    throw io::Error("snncc", "--prefix goes with --emit shared");
   const Platform &platform = parsePlatform(options.target);
   const std::optional<Deployed> deployed = deployedFor(options);
   const CodeOptions code = codeOptionsFor(options, platform, deployed);
@@ -77,7 +78,7 @@ LogicalResult runCompile(const CompileOptions &options) {
   if (!source)
     return failure();
 
-  refuseToReplace(options.model, *source, options.outputPath);
+  checkOutputs(options, *source);
   if (options.artifact == Artifact::Mlir) {
     writeAsText(options, *source);
     return success();

@@ -18,6 +18,8 @@ struct CompileOptions {
   /// The weight file of a program that the new one must fit.
   std::optional<std::string> like;
   bool embedsWeights = false;
+  /// The name of a library's own header and functions. Default: from the library's.
+  std::optional<std::string> prefix;
   /// As --probe takes them.
   std::vector<std::string> probes;
   std::string target = "host";

@@ -1,6 +1,6 @@
 #include "compiler/driver/ConvertCommand.h"
 
-#include "compiler/driver/Sources.h"
+#include "compiler/driver/Replacing.h"
 #include "compiler/import/hdf5/Hdf5.h"
 #include "runtime/io/NpzWriter.h"
 #include "runtime/io/Text.h"
@@ -90,6 +90,16 @@ void checkOutputPath(const ConvertOptions &options) {
                       "give -o a name ending in .npz");
 }
 
+/// A few events without a time are noise, but the loss of many would change the samples.
+void checkFewAreDropped(const ConvertOptions &options, int64_t dropped, int64_t kept) {
+  constexpr int64_t kFew = 100;
+  if (dropped > kFew && dropped > (dropped + kept) / kFew)
+    throw io::Error(
+        options.inputPath,
+        concat(dropped, " of ", dropped + kept, " events have a time that is not finite"),
+        "save the times in seconds, in a type that holds them, and without padding");
+}
+
 } // namespace
 
 void runConvert(const ConvertOptions &options) {
@@ -113,6 +123,8 @@ void runConvert(const ConvertOptions &options) {
     offsets.push_back(offsets.back() + std::ssize(sample.units));
     dropped += sample.dropped;
   }
+
+  checkFewAreDropped(options, dropped, offsets.back());
 
   enum Member { Times, Units, Offsets, Labels };
   writer.add("t", {offsets.back()}, io::DType::Int64);

@@ -1,7 +1,7 @@
 #include "compiler/driver/ReferenceCommand.h"
 
 #include "compiler/driver/Diagnostics.h"
-#include "compiler/driver/Sources.h"
+#include "compiler/driver/Replacing.h"
 #include "compiler/import/BinningOption.h"
 #include "compiler/reference/Interpreter.h"
 #include "compiler/reference/Ports.h"

@@ -3,6 +3,7 @@
 #include "compiler/driver/CommandLine.h"
 #include "compiler/driver/Diagnostics.h"
 #include "runtime/io/Error.h"
+#include "runtime/io/OutputFile.h"
 #include "runtime/io/Signals.h"
 
 #include "llvm/Support/ErrorHandling.h"
@@ -16,6 +17,7 @@ constexpr std::string_view kNoMemory =
 } // namespace
 
 int main(int argc, char **argv) {
+  snncc::io::reserveStandardStreams();
   snncc::io::turnSignalsIntoErrors();
   // LLVM, which has no exceptions, would abort.
   llvm::install_bad_alloc_error_handler(

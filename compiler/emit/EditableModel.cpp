@@ -8,6 +8,7 @@
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 
@@ -113,6 +114,19 @@ std::string parameterPathFor(const std::string &textPath) {
   if (!io::hasExtension(textPath, kTextExtension))
     throw io::Error(textPath, "--emit mlir writes a model, whose name must end in .mlir");
   return textPath.substr(0, textPath.size() - kTextExtension.size()) + ".safetensors";
+}
+
+/// The safetensors package and other writers put "dtype" first in an entry. Ours sorts the keys.
+bool isEmittedParameterFile(StringRef contents) {
+  constexpr size_t kLengthBytes = 8;
+  if (contents.size() < kLengthBytes)
+    return false;
+  const StringRef header =
+      contents.substr(kLengthBytes, llvm::support::endian::read64le(contents.data()));
+  const llvm::Regex entries(
+      R"(^\{("([^"\]|\\.)*":)"
+      R"(\{"data_offsets":\[[0-9,]+],"dtype":"[FI]32","shape":\[[0-9,]*]},?)*} *$)");
+  return entries.match(header);
 }
 
 void writeEditableModel(snn::ModelOp source, const std::string &textPath) {

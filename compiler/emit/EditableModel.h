@@ -8,6 +8,9 @@ namespace snncc {
 /// "net.safetensors" for "net.mlir". Throws an `io::Error` for a path that does not end so.
 std::string parameterPathFor(const std::string &textPath);
 
+/// Whether `writeEditableModel` wrote this .safetensors file.
+bool isEmittedParameterFile(llvm::StringRef contents);
+
 /// Takes a model whose parameters have their values. Throws an `io::Error` if a file cannot be
 /// written.
 void writeEditableModel(snn::ModelOp source, const std::string &textPath);

@@ -1,9 +1,13 @@
 #include "compiler/emit/Link.h"
 
-#include "compiler/emit/TemporaryFolder.h"
+#include "compiler/emit/MemoryFile.h"
+#include "runtime/abi/Library.h"
+#include "runtime/io/Error.h"
 #include "runtime/io/MappedFile.h"
+#include "runtime/io/Text.h"
 
 #include "lld/Common/Driver.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 LLD_HAS_DRIVER(elf)
@@ -42,35 +46,39 @@ public:
       arguments.push_back(word.starts_with("-") ? word.str() : kit + "/" + word.str());
   }
 
-  void addFile(llvm::StringRef name, std::string_view contents, const std::string &option = "") {
-    arguments.push_back(option + folder.write(name, contents));
+  void addFile(std::string_view contents, const std::string &option = "") {
+    arguments.push_back(option + files.emplace_back(contents).path());
   }
 
   /// Ends with what the runtime needs, and links.
   void finish(io::OutputFile &output) {
-    const std::string linked = folder.pathOf("linked");
     add({"libsnncc-io.a", "libz.a", "libstdc++.a", "libgcc.a", "libgcc_eh.a"});
     add({"libpthread.so.0", "libpthread_nonshared.a", "libdl.so.2", "libm.so.6", "libc.so.6",
          "libc_nonshared.a", "--as-needed", llvm::sys::path::filename(architecture.dynamicLoader),
-         "crtendS.o", "crtn.o", "--output=" + linked});
-    run();
-    output.write(io::mapFile(linked).span);
+         "crtendS.o", "crtn.o", "--output=-"});
+    output.write(run());
   }
 
 private:
-  void run() const {
+  /// lld would write a named file by way of a temporary one beside it, so it prints the result.
+  std::string run() const {
     llvm::SmallVector<const char *> argv = {"ld.lld"};
     for (const std::string &argument : arguments)
       argv.push_back(argument.c_str());
     std::string messages;
     llvm::raw_string_ostream stream(messages);
-    if (lld::lldMain(argv, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
+    unsigned status = 0;
+    std::string linked = capturePrinted([&] {
+      status = lld::lldMain(argv, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode;
+    });
+    if (status != 0)
       throw io::Error("snncc", "cannot link the program", llvm::StringRef(messages).trim());
+    return linked;
   }
 
   const CpuArchitecture &architecture;
   std::string kit;
-  TemporaryFolder folder;
+  std::vector<MemoryFile> files;
   std::vector<std::string> arguments;
 };
 
@@ -81,23 +89,29 @@ void linkExecutable(std::string_view object, const CpuArchitecture &architecture
   Linker linker(architecture);
   linker.add({"-pie", "--dynamic-linker=" + architecture.dynamicLoader.str(), "Scrt1.o", "crti.o",
               "crtbeginS.o"});
-  linker.addFile("model.o", object);
+  linker.addFile(object);
   linker.add({"libsnncc-runner.a", "libsnncc-runtime.a"});
   linker.finish(output);
 }
 
 void linkLibrary(std::string_view object, const CpuArchitecture &architecture,
-                 const std::string &soname, io::OutputFile &output) {
+                 const std::string &soname, const std::string &prefix, io::OutputFile &output) {
   Linker linker(architecture);
   // Every model's library exports the same names, so each must bind its own calls to itself.
   linker.add({"-shared", "-Bsymbolic", "-zdefs", "--soname=" + soname, "crti.o", "crtbeginS.o"});
-  linker.addFile("exports", "{ global: snncc_*; local: *; };", "--version-script=");
-  linker.addFile("model.o", object);
+  std::string exports = "snncc_*;";
+  for (const abi::PrefixedFunction &function : abi::kPrefixedFunctions) {
+    const std::string name = prefix + function.suffix;
+    linker.add({io::concat("--defsym=", name, "=", function.definition)});
+    exports += io::concat(" ", name, ";");
+  }
+  linker.addFile(io::concat("{ global: ", exports, " local: *; };"), "--version-script=");
+  linker.addFile(object);
   linker.add({"--whole-archive", "libsnncc-runtime.a", "--no-whole-archive"});
   linker.finish(output);
 }
 
-void writeHeader(io::OutputFile &output) {
+void writeApiHeader(io::OutputFile &output) {
   output.write(io::mapFile(findInstalled(kHeaderName)).span);
 }
 

@@ -13,11 +13,12 @@ inline constexpr const char *kHeaderName = "snncc.h";
 void linkExecutable(std::string_view object, const CpuArchitecture &architecture,
                     io::OutputFile &output);
 
-/// Writes the shared library made of `object` and the runtime. It exports the C API alone.
+/// Writes the shared library made of `object` and the runtime. It exports the C API and the
+/// functions of the prefix, and nothing else.
 void linkLibrary(std::string_view object, const CpuArchitecture &architecture,
-                 const std::string &soname, io::OutputFile &output);
+                 const std::string &soname, const std::string &prefix, io::OutputFile &output);
 
 /// Writes the header of that API.
-void writeHeader(io::OutputFile &output);
+void writeApiHeader(io::OutputFile &output);
 
 } // namespace snncc

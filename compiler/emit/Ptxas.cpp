@@ -1,14 +1,15 @@
 #include "compiler/emit/Ptxas.h"
 
-#include "compiler/emit/TemporaryFolder.h"
+#include "compiler/emit/MemoryFile.h"
+#include "runtime/io/Cores.h"
+#include "runtime/io/OutputFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/Threading.h"
 
 #include <cstring>
 #include <deque>
@@ -22,12 +23,7 @@ using llvm::StringRef;
 constexpr unsigned kVersionSeconds = 10;
 constexpr unsigned kAssemblySeconds = 300;
 
-std::string readFile(const std::string &path) {
-  const auto file = llvm::MemoryBuffer::getFile(path);
-  return file ? (*file)->getBuffer().str() : "";
-}
-
-/// On a full disk ptxas still exits with 0. The last things that it writes are the ELF tables.
+/// ptxas exits with 0 even if a write fails. The last things that it writes are the ELF tables.
 bool isWholeElf(StringRef file) {
   llvm::ELF::Elf64_Ehdr header{};
   if (file.size() < sizeof(header))
@@ -43,8 +39,8 @@ bool isWholeElf(StringRef file) {
 /// A running program, whose output goes to a file.
 class Process {
 public:
-  Process(llvm::ArrayRef<StringRef> command, std::string logPath) : log(std::move(logPath)) {
-    const std::array<std::optional<StringRef>, 3> streams = {"", log, log};
+  explicit Process(llvm::ArrayRef<StringRef> command) {
+    const std::array<std::optional<StringRef>, 3> streams = {"", log.path(), log.path()};
     info = llvm::sys::ExecuteNoWait(command.front(), command, std::nullopt, streams);
   }
 
@@ -52,10 +48,10 @@ public:
     return info.Pid != 0 && llvm::sys::Wait(info, seconds).ReturnCode == 0;
   }
 
-  std::string output() const { return readFile(log); }
+  std::string output() const { return log.read(); }
 
 private:
-  std::string log;
+  MemoryFile log;
   llvm::sys::ProcessInfo info;
 };
 
@@ -84,6 +80,18 @@ struct Job {
   Sm sm;
 };
 
+/// A job that ptxas is working on.
+struct Assembly {
+  Assembly(const std::string &ptxas, const Job &job)
+      : job(job), ptx(job.program->ptx),
+        process({ptxas, "--gpu-name", job.sm.name(), "-o", cubin.path(), ptx.path()}) {}
+
+  Job job;
+  MemoryFile ptx;
+  MemoryFile cubin;
+  Process process;
+};
+
 class Ptxas {
 public:
   explicit Ptxas(std::string path) : path(std::move(path)) {}
@@ -96,15 +104,16 @@ public:
     if (!triedReleases.insert(release()).second)
       return std::nullopt;
 
-    std::deque<std::pair<Job, Process>> running;
+    const size_t cores = io::availableCores();
+    std::deque<Assembly> running;
     const auto finishOldest = [&] {
-      finish(running.front().first, running.front().second);
+      finish(running.front());
       running.pop_front();
     };
     for (const Job &job : jobs) {
-      if (running.size() >= llvm::hardware_concurrency().compute_thread_count())
+      if (running.size() >= cores)
         finishOldest();
-      running.emplace_back(job, start(job));
+      running.emplace_back(path, job);
     }
     while (!running.empty())
       finishOldest();
@@ -122,7 +131,7 @@ private:
 
   /// From "Cuda compilation tools, release 12.9, V12.9.86".
   bool readRelease() {
-    const Process process({path, "--version"}, folder.pathOf("version"));
+    const Process process({path, "--version"});
     if (!process.succeedsWithin(kVersionSeconds))
       return false;
     const std::string output = process.output();
@@ -131,24 +140,16 @@ private:
            !release.consumeInteger(10, minor);
   }
 
-  std::string cubinPath(const Job &job) const { return folder.pathOf(job.sm.name() + ".cubin"); }
-
-  Process start(const Job &job) const {
-    const std::string name = job.sm.name();
-    return {{path, "--gpu-name", name, "-o", cubinPath(job),
-             folder.write(name + ".ptx", job.program->ptx)},
-            folder.pathOf(name + ".log")};
-  }
-
-  void finish(const Job &job, const Process &process) {
+  void finish(const Assembly &assembly) {
+    const Job &job = assembly.job;
     const std::string cubin =
-        process.succeedsWithin(kAssemblySeconds) ? readFile(cubinPath(job)) : "";
+        assembly.process.succeedsWithin(kAssemblySeconds) ? assembly.cubin.read() : "";
     if (isWholeElf(cubin)) {
       job.program->cubins.push_back({job.sm, release(), {cubin.begin(), cubin.end()}});
       return;
     }
     if (failedJobs.empty())
-      firstComplaint = summarize(process.output());
+      firstComplaint = summarize(assembly.process.output());
     failedJobs.push_back(job);
   }
 
@@ -157,12 +158,11 @@ private:
     constexpr size_t kLongest = 200;
     const StringRef line = output.split('\n').first;
     const StringRef cause = line.contains(" : ") ? line.split(" : ").second : line;
-    return cause.empty() ? "it wrote no whole cubin; the disk that holds TMPDIR may be full"
+    return cause.empty() ? "it wrote no whole cubin; see that `ulimit -f` allows one"
                          : cause.trim().take_front(kLongest).str();
   }
 
   std::string path;
-  TemporaryFolder folder;
   uint32_t major = 0;
   uint32_t minor = 0;
   std::vector<Job> failedJobs;

@@ -1,10 +1,14 @@
 // The boundary between C and C++: handles, struct sizes, and exceptions turned into statuses.
 #include "runtime/include/snncc.h"
 
+#include "runtime/core/Handles.h"
+#include "runtime/core/OtherLibraries.h"
+#include "runtime/core/OwnPath.h"
 #include "runtime/core/Session.h"
 #include "runtime/core/Survey.h"
 #include "runtime/core/Voltages.h"
-#include "runtime/cpu/Host.h"
+#include "runtime/io/Cores.h"
+#include "runtime/io/Text.h"
 
 #include <algorithm>
 #include <array>
@@ -12,14 +16,15 @@
 
 using namespace snncc;
 
-struct snncc_model {
+struct snncc_model : core::Handle {
   /// Shared with the model's sessions.
   std::shared_ptr<const core::Model> shared;
 };
 
-struct snncc_session : core::Session {
+struct snncc_session : core::Handle, core::Session {
   using Session::Session;
 };
+static_assert(!std::is_polymorphic_v<snncc_session>);
 
 namespace {
 
@@ -82,49 +87,127 @@ template <typename Struct> Struct adopt(const Struct *given) {
   return adopted;
 }
 
+/// Runs `entry`, which has no handle to say which model is meant, and sets `*out` to what it makes.
+template <auto entry, typename Made> snncc_status create(Made **out, auto make) {
+  auto *const address = reinterpret_cast<void *>(entry);
+  static const char *const name = core::exportedNameOf(address);
+  return guarded(name ? name : "snncc", [&] {
+    required(out) = nullptr;
+    if (const auto other = name ? core::findShadowedLibrary(name, address) : std::nullopt)
+      throw core::Error(SNNCC_ERROR_ARGUMENT, name,
+                        io::concat("the program is linked with several models that have this "
+                                   "function: ",
+                                   core::ownPath(), " and ", *other),
+                        "call each by its own prefix, as shd_model_load of shd.h for libshd.so; "
+                        "snncc's --prefix chooses it");
+    *out = make(core::linkedProgram());
+  });
+}
+
+template <auto entry> snncc_status describe(const snncc_description **out) {
+  return create<entry>(out, [](const core::Program &program) { return &program.description(); });
+}
+
+template <auto entry> snncc_status load(const snncc_model_options *options, snncc_model **out) {
+  return create<entry>(out, [&](const core::Program &program) {
+    return new snncc_model{{}, std::make_shared<core::Model>(program, adopt(options))};
+  });
+}
+
+template <auto entry>
+snncc_status survey(const snncc_model_options *options, const snncc_survey **out) {
+  return create<entry>(out, [&](const core::Program &program) {
+    auto *made = new core::Survey(program, adopt(options));
+    made->library = &core::kOwnLibrary;
+    return made;
+  });
+}
+
+/// Whoever calls a function by its prefix may get snncc_last_error from any model's library.
+snncc_status spreadIfFailed(snncc_status status) {
+  if (status != SNNCC_OK)
+    core::spreadLastError();
+  return status;
+}
+
 } // namespace
 
 const char *snncc_last_error() { return lastError.data(); }
 
-snncc_status snncc_describe(const snncc_description **out_description) {
-  return guarded(__func__, [&] {
-    required(out_description) = nullptr;
-    *out_description = &core::linkedProgram().description();
-  });
+void snncc_set_last_error(const char *text) {
+  const std::string_view kept = std::string_view(text ? text : "").substr(0, lastError.size() - 1);
+  std::memmove(lastError.data(), kept.data(), kept.size());
+  lastError[kept.size()] = '\0';
 }
 
-size_t snncc_available_cores() { return cpu::availableCores(); }
+size_t snncc_available_cores() {
+  size_t cores = 1;
+  guarded(__func__, [&] { cores = io::availableCores(); });
+  return cores;
+}
+
+snncc_status snncc_describe(const snncc_description **out_description) {
+  return describe<snncc_describe>(out_description);
+}
 
 snncc_status snncc_model_load(const snncc_model_options *options, snncc_model **out_model) {
+  return load<snncc_model_load>(options, out_model);
+}
+
+snncc_status snncc_survey_create(const snncc_model_options *options,
+                                 const snncc_survey **out_survey) {
+  return survey<snncc_survey_create>(options, out_survey);
+}
+
+// The same three under the library's prefix; see runtime/abi/Library.h.
+extern "C" {
+
+snncc_status snnccDescribeOwn(const snncc_description **out_description) {
+  return spreadIfFailed(describe<snnccDescribeOwn>(out_description));
+}
+
+snncc_status snnccLoadOwn(const snncc_model_options *options, snncc_model **out_model) {
+  return spreadIfFailed(load<snnccLoadOwn>(options, out_model));
+}
+
+snncc_status snnccSurveyOwn(const snncc_model_options *options, const snncc_survey **out_survey) {
+  return spreadIfFailed(survey<snnccSurveyOwn>(options, out_survey));
+}
+}
+
+// Each function from here on takes a handle, and so begins with SNNCC_FORWARD.
+
+snncc_status snncc_model_on_cpu(const snncc_model *model, snncc_model **out_model) {
+  SNNCC_FORWARD(snncc_model_on_cpu, model, out_model);
   return guarded(__func__, [&] {
     required(out_model) = nullptr;
     *out_model =
-        new snncc_model{std::make_shared<core::Model>(core::linkedProgram(), adopt(options))};
+        new snncc_model{{}, std::make_shared<core::Model>(required(model).shared->onCpu())};
   });
 }
 
-snncc_status snncc_model_on_cpu(const snncc_model *model, snncc_model **out_model) {
-  return guarded(__func__, [&] {
-    required(out_model) = nullptr;
-    *out_model = new snncc_model{std::make_shared<core::Model>(required(model).shared->onCpu())};
-  });
+void snncc_model_release(snncc_model *model) {
+  SNNCC_FORWARD(snncc_model_release, model);
+  delete model;
 }
-
-void snncc_model_release(snncc_model *model) { delete model; }
 
 const char *snncc_model_weights_path(const snncc_model *model) {
+  SNNCC_FORWARD(snncc_model_weights_path, model);
   return model ? model->shared->weightsPath().c_str() : nullptr;
 }
 
 const char *snncc_model_device(const snncc_model *model) {
+  SNNCC_FORWARD(snncc_model_device, model);
   return model ? model->shared->device().name() : nullptr;
 }
 
 const char *snncc_model_isa(const snncc_model *model) {
+  SNNCC_FORWARD(snncc_model_isa, model);
   return model ? model->shared->isa() : nullptr;
 }
 
 const char *snncc_model_fallback_reason(const snncc_model *model) {
+  SNNCC_FORWARD(snncc_model_fallback_reason, model);
   if (!model)
     return nullptr;
   const std::optional<std::string> &reason = model->shared->fallbackReason();
@@ -132,23 +215,18 @@ const char *snncc_model_fallback_reason(const snncc_model *model) {
 }
 
 const snncc_synapses *snncc_model_synapses(const snncc_model *model, size_t connection) {
+  SNNCC_FORWARD(snncc_model_synapses, model, connection);
   return model ? model->shared->synapses(connection) : nullptr;
 }
 
-snncc_status snncc_survey_create(const snncc_model_options *options,
-                                 const snncc_survey **out_survey) {
-  return guarded(__func__, [&] {
-    required(out_survey) = nullptr;
-    *out_survey = new core::Survey(core::linkedProgram(), adopt(options));
-  });
-}
-
 void snncc_survey_release(const snncc_survey *survey) {
+  SNNCC_FORWARD(snncc_survey_release, survey);
   delete static_cast<const core::Survey *>(survey);
 }
 
 snncc_status snncc_session_create(const snncc_model *model, const snncc_session_options *options,
                                   snncc_session **out_session) {
+  SNNCC_FORWARD(snncc_session_create, model, options, out_session);
   return guarded(__func__, [&] {
     required(out_session) = nullptr;
     snncc_session_options adopted = adopt(options);
@@ -158,43 +236,55 @@ snncc_status snncc_session_create(const snncc_model *model, const snncc_session_
   });
 }
 
-void snncc_session_release(snncc_session *session) { delete session; }
+void snncc_session_release(snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_release, session);
+  delete session;
+}
 
 size_t snncc_session_threads(const snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_threads, session);
   return session ? session->threads() : 0;
 }
 
 snncc_status snncc_session_advance(snncc_session *session, const snncc_window *window) {
+  SNNCC_FORWARD(snncc_session_advance, session, window);
   return guarded(__func__, [&] { required(session).advance(adopt(&required(window))); });
 }
 
 snncc_status snncc_session_read(snncc_session *session, size_t samples, float *out_readout) {
+  SNNCC_FORWARD(snncc_session_read, session, samples, out_readout);
   return guarded(__func__, [&] { required(session).read(samples, &required(out_readout)); });
 }
 
 snncc_status snncc_session_restart_readout(snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_restart_readout, session);
   return guarded(__func__, [&] { required(session).restartReadout(); });
 }
 
 uint64_t snncc_session_steps(const snncc_session *session, size_t sample) {
+  SNNCC_FORWARD(snncc_session_steps, session, sample);
   return session ? session->steps(sample) : 0;
 }
 
 uint64_t snncc_session_readout_steps(const snncc_session *session, size_t sample) {
+  SNNCC_FORWARD(snncc_session_readout_steps, session, sample);
   return session ? session->readoutSteps(sample) : 0;
 }
 
 snncc_status snncc_session_reset(snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_reset, session);
   return guarded(__func__, [&] { required(session).reset(); });
 }
 
 const snncc_fault *snncc_session_fault(const snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_fault, session);
   return session ? session->fault() : nullptr;
 }
 
 // NOLINTBEGIN(readability-identifier-naming): as the header names them.
 snncc_status snncc_session_push_events(snncc_session *session, const snncc_event *events,
                                        size_t count, uint64_t step_limit, size_t *out_taken) {
+  SNNCC_FORWARD(snncc_session_push_events, session, events, count, step_limit, out_taken);
   size_t taken = 0;
   const snncc_status status = guarded(__func__, [&] {
     required(session).pushEvents(requiredArray(events, count), step_limit, taken);
@@ -206,23 +296,28 @@ snncc_status snncc_session_push_events(snncc_session *session, const snncc_event
 // NOLINTEND(readability-identifier-naming)
 
 snncc_status snncc_session_advance_to(snncc_session *session, uint64_t steps) {
+  SNNCC_FORWARD(snncc_session_advance_to, session, steps);
   return guarded(__func__, [&] { required(session).advanceTo(steps); });
 }
 
 uint64_t snncc_session_pending_events(const snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_pending_events, session);
   return session ? session->pendingEvents() : 0;
 }
 
 uint64_t snncc_session_late_events(const snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_late_events, session);
   return session ? session->lateEvents() : 0;
 }
 
 size_t snncc_session_state_size(const snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_state_size, session);
   return session ? session->stateSize() : 0;
 }
 
 snncc_status snncc_session_save(snncc_session *session, void *out_state, size_t capacity,
                                 size_t *out_size) {
+  SNNCC_FORWARD(snncc_session_save, session, out_state, capacity, out_size);
   return guarded(__func__, [&] {
     size_t &size = required(out_size);
     size = required(session).save(requiredArray(static_cast<uint8_t *>(out_state), capacity));
@@ -230,12 +325,14 @@ snncc_status snncc_session_save(snncc_session *session, void *out_state, size_t 
 }
 
 snncc_status snncc_session_restore(snncc_session *session, const void *state, size_t size) {
+  SNNCC_FORWARD(snncc_session_restore, session, state, size);
   return guarded(__func__, [&] {
     required(session).restore(requiredArray(static_cast<const uint8_t *>(state), size));
   });
 }
 
 size_t snncc_model_voltage_layers(const snncc_model *model) {
+  SNNCC_FORWARD(snncc_model_voltage_layers, model);
   size_t count = 0;
   guarded(__func__,
           [&] { count = core::voltagesOf(required(model).shared->program().descriptor()).size(); });
@@ -243,5 +340,6 @@ size_t snncc_model_voltage_layers(const snncc_model *model) {
 }
 
 snncc_status snncc_session_nudge(snncc_session *session, size_t layer, double share) {
+  SNNCC_FORWARD(snncc_session_nudge, session, layer, share);
   return guarded(__func__, [&] { required(session).nudge(layer, share); });
 }

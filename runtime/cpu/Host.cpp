@@ -3,10 +3,6 @@
 #include "runtime/core/Error.h"
 #include "runtime/io/Text.h"
 
-#include <sched.h>
-
-#include <array>
-
 namespace snncc::cpu {
 namespace {
 
@@ -36,14 +32,6 @@ abi::CpuFeatures hostFeatures() {
   add(abi::CpuFeatures::Popcnt, __builtin_cpu_supports("popcnt"));
 #endif
   return features;
-}
-
-size_t availableCores() {
-  // The call fails if the mask is too short for the machine, and Linux has up to 8,192 cores.
-  std::array<cpu_set_t, 8192 / CPU_SETSIZE> mask{};
-  if (::sched_getaffinity(0, sizeof(mask), mask.data()) != 0)
-    return 1;
-  return CPU_COUNT_S(sizeof(mask), mask.data());
 }
 
 size_t chooseVariant(const abi::Descriptor &descriptor, const char *forced,

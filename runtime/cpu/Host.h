@@ -8,9 +8,6 @@ namespace snncc::cpu {
 /// Those that both the CPU and the operating system support.
 abi::CpuFeatures hostFeatures();
 
-/// The cores that the calling thread may run on.
-size_t availableCores();
-
 /// The index of the variant named `forced` or, if that is null, of the fastest one that can run.
 size_t chooseVariant(const abi::Descriptor &descriptor, const char *forced,
                      abi::CpuFeatures available);

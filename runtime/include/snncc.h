@@ -16,8 +16,12 @@
  * cut into. Every function leaves the caller's floating-point mode as it found it. One
  * that uses a GPU leaves that GPU's primary CUDA context current on the calling thread.
  *
- * The child of a fork must neither use nor release its parent's sessions, whose threads it lacks.
- * Nor can it use a GPU once its parent has.
+ * A program that is linked with several models loads each by the functions of that model's own
+ * header, such as shd_model_load of shd.h. snncc_model_load, snncc_describe and snncc_survey_create
+ * then fail, since they do not say which is meant. Every other function takes any model's handles.
+ *
+ * The library's threads block all signals. Release its handles before unloading it. The child of a
+ * fork runs the sessions that it inherits on one thread, and cannot use a GPU once its parent has.
  *
  * The API only grows: a struct gains fields at its end, and its `size` tells which it has. In a
  * struct that the caller fills in, zero selects the default of every other field.
@@ -64,6 +68,9 @@ typedef enum snncc_status {
 /* Explains the calling thread's last failure in a few lines, without a final newline. Never NULL.
  * The text is the library's, and lasts until that thread's next failure. */
 SNNCC_API const char *snncc_last_error(void);
+
+/* Replaces that text with a copy of this one. It is how one model's library tells another. */
+SNNCC_API void snncc_set_last_error(const char *text);
 
 /* What was compiled ============================================================================ */
 
@@ -188,7 +195,8 @@ typedef struct snncc_description {
 /* Needs no weights. The description is the library's, and lasts as long. Thread-safe. */
 SNNCC_API snncc_status snncc_describe(const snncc_description **out_description);
 
-/* The number of cores that the calling thread may run on. Thread-safe. */
+/* The number of cores that the calling thread may run on, or its container's CPU quota, rounded up,
+ * if that is less. Thread-safe. */
 SNNCC_API size_t snncc_available_cores(void);
 
 /* Models ======================================================================================= */
@@ -292,6 +300,8 @@ typedef struct snncc_survey {
   /* The CPU, then the GPUs. */
   size_t device_count;
   const snncc_device_report *const *devices;
+  /* For snncc_survey_release: the library that made the survey. */
+  const struct snncc_library *library;
 } snncc_survey;
 
 /* Loads and tests the model on the CPU and on each GPU that the options allow. An unusable device

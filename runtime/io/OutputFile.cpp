@@ -1,6 +1,7 @@
 #include "runtime/io/OutputFile.h"
 
 #include "runtime/io/Error.h"
+#include "runtime/io/Signals.h"
 #include "runtime/io/Text.h"
 
 #include <fcntl.h>
@@ -10,17 +11,19 @@
 #include <array>
 #include <cerrno>
 #include <climits>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <optional>
 
 namespace snncc::io {
 namespace {
 
 /// O_TMPFILE, which the headers of glibc 2.17 lack.
 constexpr int kUnnamedFile = 020000000 | O_DIRECTORY;
+
+constexpr std::string_view kDash = "-";
 
 Error writeError(const std::string &path, int code) {
   if (code == EISDIR)
@@ -35,6 +38,8 @@ std::string folderOf(const std::string &path) {
   const size_t slash = path.rfind('/');
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
 }
+
+std::string nameOf(const std::string &path) { return path.substr(path.rfind('/') + 1); }
 
 /// Unlike realpath, this follows a link to a file that does not exist yet.
 std::string followLinks(const std::string &path) {
@@ -68,25 +73,11 @@ bool isSameNode(const struct stat &first, const struct stat &second) {
   return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-bool isStandardOutput(const struct stat &status) {
-  struct stat output{};
-  return ::fstat(STDOUT_FILENO, &output) == 0 && isSameNode(status, output);
+/// Follows links. Nothing if the path leads to no file.
+std::optional<struct stat> statusOf(const std::string &path) {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
 }
-
-/// While it lives, signals to this thread wait.
-class HeldSignals {
-public:
-  HeldSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    ::sigprocmask(SIG_BLOCK, &all, &before);
-  }
-  HeldSignals(const HeldSignals &) = delete;
-  ~HeldSignals() { ::sigprocmask(SIG_SETMASK, &before, nullptr); }
-
-private:
-  sigset_t before{};
-};
 
 /// Unless it is given up, puts back what a name held, or that it held nothing.
 class OlderFile {
@@ -119,26 +110,28 @@ private:
 
 } // namespace
 
-OutputFile::OutputFile(std::string path, Mode mode)
-    : path(std::move(path)), isLasting(mode != Mode::Scratch) {
-  if (this->path.empty())
+OutputFile::OutputFile(const std::string &path, Mode mode)
+    : path(path == kDash ? "standard output" : path) {
+  if (path.empty())
     throw Error("''", "the name of the file to write is empty");
-  struct stat status{};
-  const bool exists = ::stat(this->path.c_str(), &status) == 0;
-  if (!exists && errno != ENOENT)
-    throw writeError(this->path, errno);
-
-  if (exists && !S_ISCHR(status.st_mode) && isStandardOutput(status)) {
+  if (isStandardOutput(path)) {
     // Replacing the file behind /dev/stdout would cut it off from the shell's redirection.
     openSpool(FileDescriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)));
-  } else if (exists && !S_ISREG(status.st_mode)) {
-    FileDescriptor device(::open(this->path.c_str(), O_WRONLY | O_CLOEXEC));
+    return;
+  }
+  struct stat status{};
+  const bool exists = ::stat(path.c_str(), &status) == 0;
+  if (!exists && errno != ENOENT)
+    throw writeError(path, errno);
+
+  if (exists && !S_ISREG(status.st_mode)) {
+    FileDescriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (device && ::lseek(device.get(), 0, SEEK_CUR) >= 0)
       file = std::move(device);
     else
       openSpool(std::move(device));
   } else {
-    target = followLinks(this->path);
+    target = followLinks(path);
     openTemporary(folderOf(target), mode == Mode::Executable ? 0777 : 0666);
     if (exists && mode == Mode::Data) // A file system without permissions may refuse.
       ::fchmod(file.get(), status.st_mode & ACCESSPERMS);
@@ -174,6 +167,8 @@ void OutputFile::openSpool(FileDescriptor destination) {
   stream = std::move(destination);
   const char *folder = std::getenv("TMPDIR");
   openTemporary(concat(folder && *folder ? folder : "/tmp", "/"), 0600);
+  if (!temporary.empty())
+    ::unlink(std::exchange(temporary, "").c_str());
 }
 
 void OutputFile::writeAt(uint64_t offset, std::span<const uint8_t> bytes) {
@@ -192,14 +187,14 @@ void OutputFile::writeAt(uint64_t offset, std::span<const uint8_t> bytes) {
 /// Waits until the disk holds the bytes, which is when some file systems report being full.
 void OutputFile::sync() {
   // EINVAL comes from a file system that has nothing to sync.
-  if (isLasting && !target.empty() && ::fsync(file.get()) != 0 && errno != EINVAL)
+  if (!target.empty() && ::fsync(file.get()) != 0 && errno != EINVAL)
     throw writeError(path, errno);
 }
 
 void OutputFile::commitTogether(const std::vector<OutputFile *> &files) {
   for (OutputFile *output : files)
     output->stream ? output->copyToStream() : output->sync();
-  const HeldSignals held;
+  const BlockedSignals blocked;
   for (OutputFile *output : files)
     if (!output->target.empty())
       output->nameTemporary();
@@ -244,11 +239,46 @@ void OutputFile::copyToStream() {
   stream.close();
 }
 
+void reserveStandardStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", O_RDONLY);
+}
+
+bool isStandardOutput(const std::string &path) {
+  const auto status = statusOf(path);
+  struct stat output{};
+  return path == kDash || (status && !S_ISCHR(status->st_mode) &&
+                           ::fstat(STDOUT_FILENO, &output) == 0 && isSameNode(*status, output));
+}
+
+bool discardsOutput(const std::string &path) {
+  const auto status = statusOf(path);
+  const auto null = statusOf("/dev/null");
+  return path != kDash && status && null && isSameNode(*status, *null);
+}
+
+bool isStream(const std::string &path) {
+  const auto status = statusOf(path);
+  return isStandardOutput(path) ||
+         (status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode));
+}
+
 bool isSameFile(const std::string &first, const std::string &second) {
-  struct stat firstStatus{};
-  struct stat secondStatus{};
-  return ::stat(first.c_str(), &firstStatus) == 0 && ::stat(second.c_str(), &secondStatus) == 0 &&
-         S_ISREG(firstStatus.st_mode) && isSameNode(firstStatus, secondStatus);
+  const auto one = statusOf(first);
+  const auto other = statusOf(second);
+  return one && other && S_ISREG(one->st_mode) && isSameNode(*one, *other);
+}
+
+bool isSameDestination(const std::string &first, const std::string &second) {
+  if (isStandardOutput(first) || isStandardOutput(second))
+    return isStandardOutput(first) && isStandardOutput(second);
+  const std::string one = followLinks(first);
+  const std::string other = followLinks(second);
+  const auto oneFolder = statusOf(folderOf(one));
+  const auto otherFolder = statusOf(folderOf(other));
+  return !discardsOutput(first) && oneFolder && otherFolder &&
+         isSameNode(*oneFolder, *otherFolder) && nameOf(one) == nameOf(other);
 }
 
 } // namespace snncc::io

@@ -15,14 +15,14 @@ namespace snncc::io {
 /// Until `commit`, an older file of the name is untouched, and destruction leaves no trace.
 ///
 /// A symbolic link stays, and its target is replaced. A pipe or a terminal gets all the bytes at
-/// `commit`. A device that can seek, such as /dev/null, is written directly.
+/// `commit`. A device that can seek, such as /dev/null, is written directly. "-" is standard
+/// output.
 class OutputFile {
 public:
-  /// Data keeps an older file's permissions; otherwise the umask applies. Scratch is data that
-  /// need not survive a power cut.
-  enum class Mode { Data, Executable, Scratch };
+  /// Data keeps an older file's permissions; otherwise the umask applies.
+  enum class Mode { Data, Executable };
 
-  explicit OutputFile(std::string path, Mode mode = Mode::Data);
+  explicit OutputFile(const std::string &path, Mode mode = Mode::Data);
   OutputFile(const OutputFile &) = delete;
   ~OutputFile();
 
@@ -48,7 +48,6 @@ private:
   void copyToStream();
 
   std::string path;
-  bool isLasting;
   FileDescriptor file;
   uint64_t size = 0;
   /// The name of `file` if it is a temporary one, and has a name.
@@ -57,6 +56,22 @@ private:
   std::string target;
   FileDescriptor stream;
 };
+
+/// For a program's `main`. A file that took the number of a closed standard output would receive
+/// what is printed. Writing to the read-only stand-in still fails.
+void reserveStandardStreams();
+
+/// Whether the path is "-", or leads to the file or pipe that standard output goes to.
+bool isStandardOutput(const std::string &path);
+
+/// Whether it leads to /dev/null.
+bool discardsOutput(const std::string &path);
+
+/// Whether it leads to standard output, a pipe or a device.
+bool isStream(const std::string &path);
+
+/// Whether two outputs would end up in one place, which need not exist yet.
+bool isSameDestination(const std::string &first, const std::string &second);
 
 /// Whether both paths lead to one existing regular file.
 bool isSameFile(const std::string &first, const std::string &second);

@@ -10,13 +10,20 @@
 #include <cstring>
 
 namespace snncc::runner {
+namespace {
+
+FILE *results = stdout;
+
+} // namespace
 
 const char *programName() { return program_invocation_short_name; }
 
 void printText(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+  if (std::fwrite(text.data(), 1, text.size(), results) != text.size() || std::fflush(results) != 0)
     throw io::Error("standard output", io::concat("cannot write: ", std::strerror(errno)));
 }
+
+void printToStandardError() { results = stderr; }
 
 void printNote(std::string_view text) {
   std::fputs(io::concat(programName(), ": note: ", text, "\n").c_str(), stderr);

@@ -12,6 +12,9 @@ const char *programName();
 /// Writes to standard output at once, and throws if that fails.
 void printText(std::string_view text);
 
+/// Makes `printText` keep out of the way of a file that is written to standard output.
+void printToStandardError();
+
 void print(const auto &...parts) { printText(io::concat(parts...)); }
 
 /// Writes a line to standard error.

@@ -43,6 +43,16 @@ struct NamedPath {
   const char *flag = nullptr;
 };
 
+/// Text for people moves to standard error, but what other programs read cannot.
+void yieldStandardOutput(const NamedPath &file, const Options &options) {
+  if (options.json || options.saveState)
+    throw io::Error(programName(),
+                    concat(file.flag, " and ", options.saveState ? "the stream's lines" : "--json",
+                           " would both write to standard output"),
+                    concat("give ", file.flag, " a file's name"));
+  printToStandardError();
+}
+
 } // namespace
 
 void printNotes(const io::InputFile &input) {
@@ -91,9 +101,11 @@ void checkWrittenPaths(const Options &options, const Model &model) {
       continue;
     for (const NamedPath &other : taken)
       if (other.path && (io::isSameFile(*file.path, *other.path) ||
-                         (other.flag && file.path == other.path && file.path != "/dev/null")))
+                         (other.flag && io::isSameDestination(*file.path, *other.path))))
         throw io::Error(*file.path, concat(file.role, " would overwrite ", other.role),
                         concat("give ", file.flag, " another name"));
+    if (io::isStandardOutput(*file.path))
+      yieldStandardOutput(file, options);
     taken.push_back(file);
   }
 }

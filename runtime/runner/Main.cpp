@@ -1,11 +1,9 @@
 // The entry point of an emitted program. Whatever goes wrong ends in a message and an exit code.
+#include "runtime/io/OutputFile.h"
 #include "runtime/io/Signals.h"
 #include "runtime/runner/Api.h"
 #include "runtime/runner/Commands.h"
 #include "runtime/runner/Console.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <cstdio>
 
@@ -13,14 +11,6 @@ using namespace snncc;
 using namespace snncc::runner;
 
 namespace {
-
-/// A file that took the number of a closed standard output would receive what is printed. Writing
-/// to a read-only stand-in still fails.
-void reserveStandardStreams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
-    if (::fcntl(stream, F_GETFD) < 0)
-      ::open("/dev/null", O_RDONLY);
-}
 
 ExitCode dispatchAndReport(int argc, const char *const *argv) {
   try {
@@ -43,7 +33,7 @@ ExitCode dispatchAndReport(int argc, const char *const *argv) {
 } // namespace
 
 int main(int argc, char **argv) {
-  reserveStandardStreams();
+  io::reserveStandardStreams();
   io::turnSignalsIntoErrors();
   return static_cast<int>(dispatchAndReport(argc, argv));
 }

@@ -22,6 +22,21 @@ def test_snncc_has_help_and_a_version():
     assert re.match(r"snncc \d+\.\d+\.\d+", run(SNNCC, "--version").stdout)
 
 
+@pytest.mark.parametrize(
+    ("command", "own"),
+    [
+        ([], {"--emit", "--prefix", "--output"}),
+        (["reference"], {"--exact", "--output"}),
+        (["convert"], {"--output"}),
+        (["identify"], {"--rtol"}),
+        (["targets"], set()),
+    ],
+)
+def test_each_of_snnccs_commands_lists_its_own_options_only(command, own):
+    listed = set(run(SNNCC, *command, "--help").stdout.split())
+    assert listed & {"--emit", "--prefix", "--output", "--exact", "--rtol"} == own
+
+
 def test_help_lists_the_commands(shd):
     text = run(shd, "--help").stdout
     for command in ("run", "compare", "bench", "info"):

@@ -64,6 +64,12 @@ def test_times_that_are_not_finite_are_dropped(tmp_path):
     assert events == {"t": [500_000, 1_000_000], "x": [1, 4], "offsets": [0, 1, 2]}
 
 
+def test_but_many_of_them_are_an_error(tmp_path):
+    times = [[np.inf] * 101 + [0.5] * 9000]
+    source = write_spikes(tmp_path / "x.h5", times, [[1] * 9101], None)
+    refusal(SNNCC, "convert", source, "-o", tmp_path / "x.npz", naming=["101 of 9101", "finite"])
+
+
 def test_bad_files_leave_an_older_output(tmp_path):
     source, output = tmp_path / "x.h5", tmp_path / "x.npz"
     output.write_text("older")

@@ -78,7 +78,7 @@ def test_ptxas_on_a_full_disk(tmp_path):
 def test_compiler_that_is_killed(tmp_path):
     with older_files(tmp_path, "net", "net.snnw") as folder:
         command = SNNCC, SHD_MODEL, "--gpu", "none", "-o", folder / "net"
-        kill_while_writing(command, folder, files=2, env=os.environ | {"TMPDIR": tmp_path})
+        kill_while_writing(command, folder, files=2)
 
 
 SIGNAL_AFTER_WEIGHTS = """

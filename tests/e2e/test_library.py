@@ -12,24 +12,10 @@ from elf import assert_needs_only_glibc_2_17, exports_of
 from gpu import BUILD, simulated
 from gpu_networks import write_network
 from handwritten import compile_beside, random_spikes
-from programs import ROOT, SNNCC, assert_same_bytes, infer, refusal, run, snncc
+from libraries import EXAMPLES, HEADER, declared_in, python, write_library
+from programs import ROOT, assert_same_bytes, infer, run, snncc
 
-EXAMPLES = ROOT / "examples"
-HEADER = ROOT / "runtime/include/snncc.h"
 SPIKES = random_spikes((5, 30, 128))
-
-
-def write_library(model, path, *options):
-    path.parent.mkdir(exist_ok=True)
-    snncc(model, "--emit", "shared", "--gpu", "sm_87", "-o", path, *options)
-    return path
-
-
-def python(script, *arguments, **options):
-    """Runs a script that has the example's `Model`, and returns the JSON that it prints."""
-    start = f"import ctypes, json, os, sys; sys.path.insert(0, '{EXAMPLES}')\n"
-    start += "import numpy as np; from library_batch import Model\n"
-    return json.loads(run(sys.executable, "-c", start + script, *arguments, **options).stdout)
 
 
 @pytest.fixture(scope="module")
@@ -43,16 +29,15 @@ def spikes(tmp_path):
     return tmp_path / "spikes.npy"
 
 
-def test_comes_with_its_weights_and_its_header(library):
+def test_comes_with_its_weights_and_its_headers(library):
     names = sorted(path.name for path in library.parent.iterdir())
-    assert names == ["libshd.so", "libshd.so.snnw", "snncc.h"]
+    assert names == ["libshd.so", "libshd.so.snnw", "shd.h", "snncc.h"]
     assert "Library soname: [libshd.so]" in run("llvm-readelf", "--dynamic", library).stdout
     assert library.with_name("snncc.h").read_bytes() == HEADER.read_bytes()
 
 
 def test_exports_just_what_the_header_declares(library):
-    declarations = HEADER.read_text().split("\nSNNCC_API ")[1:]
-    declared = {text.partition("(")[0].split()[-1].lstrip("*") for text in declarations}
+    declared = declared_in(HEADER) | declared_in(library.with_name("shd.h"))
     assert "snncc_model_load" in declared
     assert exports_of(library) == declared
     assert_needs_only_glibc_2_17(library)
@@ -94,7 +79,7 @@ def test_the_c_example(target, shd, tmp_path):
 def test_two_models_of_one_name_in_one_process(library, spikes, shd, tmp_path):
     model = write_network(tmp_path, 128, 37, 7, recurrent=True)
     other = write_library(model, tmp_path / "other/libshd.so", "--embed-weights")
-    assert sorted(path.name for path in other.parent.iterdir()) == ["libshd.so", "snncc.h"]
+    assert sorted(path.name for path in other.parent.iterdir()) == ["libshd.so", "shd.h", "snncc.h"]
     script = """
 libraries = [ctypes.CDLL(path, ctypes.RTLD_GLOBAL) for path in sys.argv[2:]]
 models = [Model(path) for path in sys.argv[2:]]
@@ -119,12 +104,6 @@ def test_missing_weights_are_an_error_for_the_caller(library, spikes, tmp_path):
     alone = shutil.copy(library, tmp_path)
     failure = run(sys.executable, EXAMPLES / "library_batch.py", alone, spikes, status=1)
     assert f"RuntimeError: {alone}.snnw: error: the weight file is missing" in failure.stderr
-
-
-def test_the_library_cannot_have_the_name_of_its_header(tmp_path):
-    options = ["--emit", "shared", "--gpu", "none", "-o", tmp_path / "snncc.h"]
-    refusal(SNNCC, SHD_MODEL, *options, naming=["snncc.h", "another name"])
-    assert not list(tmp_path.iterdir())
 
 
 def test_embedded_weights_yield_only_to_the_option(tmp_path):
