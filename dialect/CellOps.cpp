@@ -210,4 +210,24 @@ LogicalResult NextOp::verify() {
   return success();
 }
 
+SmallVector<StringRef> stateNamesOf(Operation *op) {
+  if (auto cell = dyn_cast_if_present<CellOp>(op))
+    return llvm::to_vector(cell.getStateNames().getAsValueRange<StringAttr>());
+  if (auto neuron = dyn_cast_if_present<NeuronOpInterface>(op))
+    return neuron.getStateNames();
+  return {};
+}
+
+LogicalResult StateOp::verify() {
+  const SmallVector<StringRef> variables = stateNamesOf(getLayer().getDefiningOp());
+  if (variables.empty())
+    return emitOpError("needs the result of a neuron, or of a cell with state");
+  if (!llvm::is_contained(variables, getVariable()))
+    return emitOpError("reads '") << getVariable() << "', but the layer's state is " << variables;
+  const FrameType reals = getLayer().getType().withKind(ValueKind::Real);
+  if (getType() != reals)
+    return emitOpError("gives ") << reals << ", not " << getType();
+  return success();
+}
+
 } // namespace snncc::snn

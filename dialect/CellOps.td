@@ -65,3 +65,20 @@ def SNN_NextOp : SNN_Op<"next", [Pure, Terminator, HasParent<"CellOp">]> {
   let assemblyFormat = "$output `:` type($output) (`state` `(` $state^ `)`)? attr-dict";
   let hasVerifier = 1;
 }
+
+def SNN_StateOp : SNN_StepOp<"state", [Pure]> {
+  let summary = "a state variable of a layer, as this step leaves it";
+  let description = [{
+    The operand is the result of a cell or of a built-in neuron. The variable is one of the cell's
+    own, or `v`, `i`, `a` or `p` of the neuron's equations. `--output-from` writes this op.
+
+    ```mlir
+    %s = snn.lif "last" %i decay(0.9) threshold(1.0) reset(none) : <10 x f32> -> <10 x spikes>
+    %v = snn.state "v" of %s : <10 x spikes> -> <10 x f32>
+    ```
+  }];
+  let arguments = (ins StrAttr:$variable, SNN_Frame:$layer);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = "$variable `of` $layer attr-dict `:` type($layer) `->` type($output)";
+  let hasVerifier = 1;
+}

@@ -19,7 +19,8 @@ def SNN_Fire : I32Enum<"Fire", "when a neuron fires", [
 
 def SNN_Reset : I32Enum<"Reset", "what a spike does to the membrane", [
   I32EnumCase<"Subtract", 0, "subtract">,
-  I32EnumCase<"Zero", 1, "zero">
+  I32EnumCase<"Zero", 1, "zero">,
+  I32EnumCase<"None", 2, "none">
 ]>;
 
 def SNN_ResetTiming : I32Enum<"ResetTiming", "which spike resets the membrane", [
@@ -45,7 +46,8 @@ def SNN_Coefficient : I32Enum<"Coefficient", "a number in a neuron's equations",
   I32EnumCase<"Threshold", 7, "threshold">,
   I32EnumCase<"VLeak", 8, "v_leak">,
   I32EnumCase<"VMin", 9, "v_min">,
-  I32EnumCase<"VReset", 10, "v_reset">
+  I32EnumCase<"VReset", 10, "v_reset">,
+  I32EnumCase<"VStart", 11, "v_start">
 ]>;
 
 }

@@ -19,6 +19,8 @@ def SNN_NeuronOpInterface : OpInterface<"NeuronOpInterface"> {
   let extraClassDeclaration = [{
     /// A FloatAttr, a tensor with a value for each neuron, or null if the term is absent.
     ::mlir::OpFoldResult getCoefficient(Coefficient coefficient);
+    /// The variables that it keeps from step to step, in the order in which they are saved.
+    ::llvm::SmallVector<::llvm::StringRef> getStateNames();
   }];
 }
 

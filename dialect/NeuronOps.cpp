@@ -13,10 +13,10 @@ namespace {
 
 /// As they appear in the equations, which is how they are printed.
 constexpr std::array kCoefficientsAsWritten = {
-    Coefficient::CurrentDecay, Coefficient::CurrentGain,  Coefficient::Decay,
-    Coefficient::VLeak,        Coefficient::Gain,         Coefficient::Threshold,
-    Coefficient::VReset,       Coefficient::VMin,         Coefficient::AdaptDecay,
-    Coefficient::AdaptGain,    Coefficient::AdaptCoupling};
+    Coefficient::CurrentDecay, Coefficient::CurrentGain, Coefficient::Decay,
+    Coefficient::VLeak,        Coefficient::Gain,        Coefficient::Threshold,
+    Coefficient::VReset,       Coefficient::VStart,      Coefficient::VMin,
+    Coefficient::AdaptDecay,   Coefficient::AdaptGain,   Coefficient::AdaptCoupling};
 
 /// The clauses between a neuron's input and its types, which may come in any order.
 class ClauseParser {
@@ -61,14 +61,24 @@ private:
     if (option == "fire")
       return parseChoice(parser, fire, getMaxEnumValForFire());
     if (option == "reset")
-      return failure(parseChoice(parser, reset, getMaxEnumValForReset()) || parser.parseComma() ||
-                     parseChoice(parser, timing, getMaxEnumValForResetTiming()));
+      return parseReset();
     if (option == "output")
       return parser.parseKeyword("previous");
     Attribute literal;
     if (parseLiteralOrOperand(parser, literal, operands[*symbolizeCoefficient(option)]))
       return failure();
     literals.append(option, literal);
+    return success();
+  }
+
+  ParseResult parseReset() {
+    if (parseChoice(parser, reset, getMaxEnumValForReset()))
+      return failure();
+    if (reset != Reset::None)
+      return failure(parser.parseComma() ||
+                     parseChoice(parser, timing, getMaxEnumValForResetTiming()));
+    if (succeeded(parser.parseOptionalComma()))
+      return parser.emitError(parser.getCurrentLocation(), "reset(none) takes no timing");
     return success();
   }
 
@@ -79,7 +89,7 @@ private:
   std::map<Coefficient, SmallVector<UnresolvedOperand, 1>> operands;
   Fire fire = Fire::Above;
   Reset reset{};
-  ResetTiming timing{};
+  ResetTiming timing = ResetTiming::Immediate;
 };
 
 LogicalResult verifyCoefficients(NeuronOpInterface neuron) {
@@ -122,6 +132,7 @@ bool NeuronForm::takes(Coefficient coefficient) const {
   case Coefficient::VLeak:
     return leaky;
   case Coefficient::Gain:
+  case Coefficient::VStart:
     return true;
   case Coefficient::Threshold:
   case Coefficient::VMin:
@@ -148,6 +159,20 @@ OpFoldResult NeuronOpInterface::getCoefficient(Coefficient coefficient) {
       ++operand;
   }
   return {};
+}
+
+SmallVector<StringRef> NeuronOpInterface::getStateNames() {
+  const bool adapts = getForm().adaptation != Adaptation::None;
+  const FiringAttr firing = getFiringAttr();
+  SmallVector<StringRef> names;
+  if (getForm().currentBased)
+    names.push_back("i");
+  if (adapts)
+    names.push_back("a");
+  names.push_back("v");
+  if (adapts || (firing && firing.getTiming() == ResetTiming::Delayed))
+    names.push_back("p");
+  return names;
 }
 
 void detail::buildNeuron(Builder &builder, OperationState &state, StringRef name, Value input,
@@ -198,8 +223,10 @@ void detail::printNeuron(OpAsmPrinter &printer, NeuronOpInterface neuron) {
   if (const FiringAttr firing = neuron.getFiringAttr()) {
     if (firing.getFire() != Fire::Above)
       printer << " fire(" << stringifyFire(firing.getFire()) << ')';
-    printer << " reset(" << stringifyReset(firing.getReset()) << ", "
-            << stringifyResetTiming(firing.getTiming()) << ')';
+    printer << " reset(" << stringifyReset(firing.getReset());
+    if (firing.getReset() != Reset::None)
+      printer << ", " << stringifyResetTiming(firing.getTiming());
+    printer << ')';
     if (firing.getDelaysOutput())
       printer << " output(previous)";
   }
@@ -216,7 +243,10 @@ LogicalResult detail::verifyNeuron(NeuronOpInterface neuron) {
   const FiringAttr firing = neuron.getFiringAttr();
   if (neuron.getForm().spiking != static_cast<bool>(firing))
     return neuron.emitOpError(firing ? "does not spike, so it has no reset"
-                                     : "needs reset(subtract|zero, delayed|immediate|guarded)");
+                                     : "needs reset(subtract|zero, delayed|immediate|guarded) or "
+                                       "reset(none)");
+  if (firing && firing.getReset() == Reset::None && firing.getTiming() != ResetTiming::Immediate)
+    return neuron.emitOpError("has no reset, so its timing must be immediate");
   if (neuron.getCoefficient(Coefficient::VReset) && firing.getReset() != Reset::Zero)
     return neuron.emitOpError("has a v_reset, which only reset(zero, ...) uses");
   const FrameType output = neuron.getInput().getType().withKind(outputKindOf(firing));

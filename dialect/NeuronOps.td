@@ -42,8 +42,10 @@ def SNN_CubaLIFOp : SNN_NeuronOp<"cuba_lif", /*leaky=*/1, /*currentBased=*/1, /*
     v = max(v, v_min)
     ```
 
-    State starts at `v = v_leak` and `i = p = 0`. Each coefficient is a literal, or a parameter
-    with a value for each neuron. The gains, `v_leak` and `v_min` may be left out with their terms.
+    State starts at `i = p = 0`, and `v` at `v_start`, or else at `v_leak` or 0. Each coefficient is
+    a literal, or a parameter with a value for each neuron. The gains, `v_leak` and `v_min` may be
+    left out with their terms. A threshold of `inf` is never reached, and an infinite threshold is
+    never subtracted.
 
     | Clause | Meaning |
     |---|---|
@@ -52,6 +54,7 @@ def SNN_CubaLIFOp : SNN_NeuronOp<"cuba_lif", /*leaky=*/1, /*currentBased=*/1, /*
     | `fire(multi)` | `F(u) = max(0, floor(u / threshold))`; the output is counts |
     | `reset(subtract, TIMING)` | `R(u, s) = u - s * threshold` |
     | `reset(zero, TIMING)` | `R(u, s)` is `v_reset`, or 0, where `s > 0`, and `u` elsewhere |
+    | `reset(none)` | `s = F(u);  v = u` |
     | `output(previous)` | The output is `p` instead of `s` |
 
     ```mlir

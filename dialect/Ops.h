@@ -86,6 +86,9 @@ namespace snncc::snn {
 
 inline FrameType frameTypeOf(mlir::Value frame) { return llvm::cast<FrameType>(frame.getType()); }
 
+/// The state variables of a cell or a built-in neuron. Any other op has none, and so has null.
+llvm::SmallVector<llvm::StringRef> stateNamesOf(mlir::Operation *op);
+
 /// Whether `op` is one of those with which a model computes parameters from parameters.
 bool isParameterArithmetic(mlir::Operation *op);
 

@@ -8,6 +8,14 @@ namespace snncc::snn {
 /// On an op with a name or a label: an array of further names under which `--probe` finds it.
 inline constexpr llvm::StringRef kAliasesName = "snn.aliases";
 
+/// Whether `name` is short for a node of a nested graph, as "block.lif" and "lif" are for
+/// "block/lif".
+inline bool isShortFor(llvm::StringRef name, llvm::StringRef path) {
+  std::string dotted = path.str();
+  std::ranges::replace(dotted, '/', '.');
+  return dotted == name || path.ends_with(("/" + name).str());
+}
+
 struct Probe {
   mlir::Value frame;
   ProbeAttr description;

@@ -77,6 +77,7 @@ void addPreparePipeline(OpPassManager &passes, Precision precision, ArrayRef<int
   OpPassManager &model = passes.nest<snn::ModelOp>();
   if (!probes.empty())
     model.addPass(createAddProbes({llvm::to_vector(probes)}));
+  model.addPass(createExposeState());
   model.addPass(createLowerConnections());
   if (llvm::is_contained(probes, "all"))
     model.addPass(createProbeProducts());

@@ -107,6 +107,7 @@ public:
     result = homeOf(op.getNext().getOutput());
     for (auto [variable, declared, next] :
          llvm::zip_equal(state, op.getStateVariables(), op.getNext().getState())) {
+      variable.name = declared.name;
       variable.initial = parameters.perNeuron(declared.initial, op.getType());
       variable.next = homeOf(next);
     }
@@ -114,7 +115,7 @@ public:
 
   void reset() override {
     for (Variable &variable : state)
-      variable.values = variable.initial;
+      variable.values = variable.computed = variable.initial;
   }
 
   void step(Node<Real>::Inputs inputs, Node<Real>::Output output) override {
@@ -130,9 +131,15 @@ public:
         *assignment.target = assignment.formula();
 
       output[n] = givesReals ? result->real : static_cast<Real>(result->integer);
-      for (Variable &variable : state)
-        variable.values[n] = flushed(variable.next->real);
+      for (Variable &variable : state) {
+        variable.computed[n] = variable.next->real;
+        variable.values[n] = flushed(variable.computed[n]);
+      }
     }
+  }
+
+  void readState(StringRef variable, Node<Real>::Output output) const override {
+    llvm::copy(std::ranges::find(state, variable, &Variable::name)->computed, output.begin());
   }
 
 private:
@@ -143,7 +150,9 @@ private:
   struct Variable {
     Scalar<Real> *argument;
     const Scalar<Real> *next;
+    StringRef name;
     Values<Real> initial;
+    Values<Real> computed; // By the last step, before tiny values were flushed.
     Values<Real> values;
   };
   struct Assignment {

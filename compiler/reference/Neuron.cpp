@@ -1,6 +1,8 @@
 // The built-in neurons, from the equations of snn.cuba_lif, snn.alif and snn.adlif.
 #include "compiler/reference/Node.h"
 
+#include "llvm/ADT/StringSwitch.h"
+
 #include <optional>
 
 namespace snncc::reference {
@@ -18,7 +20,7 @@ struct Firing {
 template <typename Real> struct Neuron {
   /// An absent coefficient takes its term with it: even adding a zero could change a sign.
   std::optional<Real> currentDecay, currentGain, decay, vLeak, gain, threshold, vReset, vMin;
-  std::optional<Real> adaptDecay, adaptGain, adaptCoupling;
+  std::optional<Real> adaptDecay, adaptGain, adaptCoupling, vStart;
   std::optional<Firing> firing;
   snn::Adaptation adaptation = snn::Adaptation::None;
 
@@ -26,38 +28,41 @@ template <typename Real> struct Neuron {
   Real i = 0; // The current.
   Real v = 0; // The membrane's voltage.
   Real p = 0; // The previous step's spikes.
+  bool isAtStart = true;
 
   void reset() {
     a = i = p = 0;
-    v = vLeak.value_or(0);
+    v = vStart.value_or(vLeak.value_or(0));
+    isAtStart = true;
   }
 
   Real step(Real x) {
+    // Tiny values are flushed between two steps, so `snn.state` still sees them.
+    if (!std::exchange(isAtStart, false))
+      for (Real *variable : {&a, &i, &v})
+        *variable = flushed(*variable);
     Real th = threshold.value_or(0);
     if (adaptation == snn::Adaptation::Threshold)
       th += adapt();
     if (adaptation == snn::Adaptation::Current)
       x -= adapt();
-    if (currentDecay) {
-      x = *currentDecay * i + (currentGain ? *currentGain * x : x);
-      i = flushed(x);
-    }
+    if (currentDecay)
+      x = i = *currentDecay * i + (currentGain ? *currentGain * x : x);
     Real u = decay ? *decay * v : v;
     if (vLeak)
       u += (1 - *decay) * *vLeak;
     u += gain ? *gain * x : x;
     if (firing)
       return spike(u, th);
-    v = flushed(u);
+    v = u;
     return u;
   }
 
   Real adapt() {
-    Real next = *adaptDecay * a + *adaptGain * p;
+    a = *adaptDecay * a + *adaptGain * p;
     if (adaptCoupling)
-      next += *adaptCoupling * v;
-    a = flushed(next);
-    return next;
+      a += *adaptCoupling * v;
+    return a;
   }
 
   Real spike(Real u, Real th) {
@@ -72,26 +77,31 @@ template <typename Real> struct Neuron {
       v = afterReset(u, s, th);
       break;
     case snn::ResetTiming::Guarded:
-      s = fire(u - th * static_cast<Real>(v > th), th);
+      s = fire(lowered(u, static_cast<Real>(v > th), th), th);
       v = afterReset(u, s, th);
       break;
     }
-    v = flushed(vMin ? maximum(v, *vMin) : v);
+    if (vMin)
+      v = maximum(v, *vMin);
     const Real output = firing->delaysOutput ? p : s;
     p = s;
     return output;
   }
 
   Real fire(Real u, Real th) const {
+    if (*threshold == INFINITY)
+      return 0;
     if (firing->fire == snn::Fire::Multi)
       return static_cast<Real>(toInt32(maximum<Real>(u / th, 0)));
     return firing->fire == snn::Fire::Above ? u > th : u >= th;
   }
 
+  Real lowered(Real u, Real s, Real th) const { return std::isinf(*threshold) ? u : u - s * th; }
+
   Real afterReset(Real u, Real s, Real th) const {
     if (firing->reset == snn::Reset::Subtract)
-      return u - s * th;
-    return s > 0 ? vReset.value_or(0) : u;
+      return lowered(u, s, th);
+    return firing->reset == snn::Reset::Zero && s > 0 ? vReset.value_or(0) : u;
   }
 };
 
@@ -112,6 +122,7 @@ public:
     bind(&Neuron<Real>::gain, Coefficient::Gain);
     bind(&Neuron<Real>::threshold, Coefficient::Threshold);
     bind(&Neuron<Real>::vReset, Coefficient::VReset);
+    bind(&Neuron<Real>::vStart, Coefficient::VStart);
     bind(&Neuron<Real>::vMin, Coefficient::VMin);
     bind(&Neuron<Real>::adaptDecay, Coefficient::AdaptDecay);
     bind(&Neuron<Real>::adaptGain, Coefficient::AdaptGain);
@@ -139,6 +150,15 @@ public:
 
   llvm::ArrayRef<Real> newest(llvm::ArrayRef<Real> output) const override {
     return neurons.front().firing ? llvm::ArrayRef(spikes) : output;
+  }
+
+  void readState(llvm::StringRef variable, Node<Real>::Output output) const override {
+    Real Neuron<Real>::*const member = llvm::StringSwitch<Real Neuron<Real>::*>(variable)
+                                           .Case("a", &Neuron<Real>::a)
+                                           .Case("i", &Neuron<Real>::i)
+                                           .Case("v", &Neuron<Real>::v)
+                                           .Case("p", &Neuron<Real>::p);
+    llvm::transform(neurons, output.begin(), std::mem_fn(member));
   }
 
 private:

@@ -33,11 +33,14 @@ public:
 
   /// What the step made, given what it put out. They differ where the output lags.
   virtual llvm::ArrayRef<Real> newest(llvm::ArrayRef<Real> output) const { return output; }
+
+  /// Writes the value that the last step computed for one of the state variables that it has.
+  virtual void readState(llvm::StringRef /*variable*/, Output /*output*/) const {}
 };
 
 template <typename Real> using NodePtr = std::unique_ptr<Node<Real>>;
 
-/// For any op of a scan's body but the yield.
+/// For any op of a scan's body but the yield and `snn.state`, which need the other nodes.
 template <typename Real> NodePtr<Real> makeNode(mlir::Operation *op, const Context<Real> &context);
 
 template <typename Real> NodePtr<Real> makeAdd();

@@ -9,6 +9,19 @@ using namespace mlir;
 namespace snncc::reference {
 namespace {
 
+template <typename Real> class State final : public Node<Real> {
+public:
+  State(const Node<Real> &layer, StringRef variable) : layer(layer), variable(variable) {}
+
+  void step(Node<Real>::Inputs /*inputs*/, Node<Real>::Output output) override {
+    layer.readState(variable, output);
+  }
+
+private:
+  const Node<Real> &layer;
+  StringRef variable;
+};
+
 template <typename Real>
 LogicalResult verifyCounts(Operation &op, ArrayRef<Real> frame, int64_t sample, int64_t step) {
   if (snn::frameTypeOf(op.getResult(0)).getKind() != snn::ValueKind::Counts)
@@ -16,7 +29,8 @@ LogicalResult verifyCounts(Operation &op, ArrayRef<Real> frame, int64_t sample, 
   const bool isSum = !isa<snn::CellOp, snn::NeuronOpInterface>(op);
   const int64_t largest = isSum ? snn::kLargestCountSum : snn::kLargestCount;
   const auto bad = llvm::find_if(frame, [&](Real count) { return count < 0 || count > largest; });
-  if (bad == frame.end())
+  // A layer of which only the state is read passes no count on.
+  if (bad == frame.end() || llvm::all_of(op.getUsers(), llvm::IsaPred<snn::StateOp>))
     return success();
 
   InFlightDiagnostic error = op.emitError();
@@ -57,10 +71,16 @@ Scan<Real>::Scan(snn::ScanOp op, const DenseSet<Operation *> &needed, const Cont
     frames[frame].resize(snn::frameTypeOf(frame).getSize());
   };
   llvm::for_each(scan.getBody()->getArguments(), allocate);
+  DenseMap<Value, const Node<Real> *> makers;
   for (Operation &stepOp : scan.getBody()->without_terminator()) {
     allocate(stepOp.getResult(0));
-    if (needed.contains(&stepOp))
-      nodes.emplace_back(&stepOp, makeNode(&stepOp, context));
+    if (!needed.contains(&stepOp))
+      continue;
+    auto read = dyn_cast<snn::StateOp>(stepOp);
+    nodes.emplace_back(&stepOp, read ? std::make_unique<State<Real>>(*makers.at(read.getLayer()),
+                                                                     read.getVariable())
+                                     : makeNode(&stepOp, context));
+    makers[stepOp.getResult(0)] = nodes.back().second.get();
   }
 }
 

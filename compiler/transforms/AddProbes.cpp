@@ -1,3 +1,4 @@
+#include "compiler/transforms/CopyToShow.h"
 #include "compiler/transforms/OnlyScan.h"
 #include "compiler/transforms/Passes.h"
 #include "compiler/transforms/SetProbes.h"
@@ -5,8 +6,6 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-
-#include <algorithm>
 
 using namespace mlir;
 
@@ -31,11 +30,7 @@ struct Layer {
   bool wantsOutput = false;
   llvm::SetVector<StringRef> wantedVariables;
 
-  SmallVector<StringRef> variables() const {
-    auto cell = dyn_cast_if_present<CellOp>(op);
-    return cell ? llvm::to_vector(cell.getStateNames().getAsValueRange<StringAttr>())
-                : SmallVector<StringRef>();
-  }
+  SmallVector<StringRef> variables() const { return stateNamesOf(op); }
   bool isNeurons() const {
     return isa_and_present<CellOp>(op) && !repeatsAnother &&
            (!frameTypeOf(frame).isReal() || !variables().empty());
@@ -81,18 +76,15 @@ Layers findLayers(ScanOp scan) {
   return layers;
 }
 
-/// A node of a nested graph, "block/lif", also answers to "block.lif" and to "lif", unless another
-/// does. It is then recorded under that name.
+/// A node of a nested graph also answers to a short name, unless another does. It is then recorded
+/// under that name.
 Layer *lookUp(Layers &layers, StringRef name) {
   if (auto *exact = layers.find(name); exact != layers.end())
     return &exact->second;
   SmallVector<Layer *> matches;
-  for (auto &[path, layer] : layers) {
-    std::string dotted = path.str();
-    std::ranges::replace(dotted, '/', '.');
-    if (dotted == name || path.ends_with(("/" + name).str()))
+  for (auto &[path, layer] : layers)
+    if (isShortFor(name, path))
       matches.push_back(&layer);
-  }
   if (matches.size() != 1)
     return nullptr;
   matches.front()->recordedAs = name;
@@ -131,20 +123,6 @@ LogicalResult select(Layers &layers, StringRef name, Location location) {
   return success();
 }
 
-/// A cell that does all that `cell` does, but gives the new value of one of its variables.
-Value copyToShow(CellOp cell, StringRef name, size_t variable) {
-  OpBuilder builder(cell.getContext());
-  builder.setInsertionPointAfter(cell);
-  auto copy = cast<CellOp>(builder.clone(*cell));
-  copy.setName((name + "." + cell.getStateVariables()[variable].name + " (probe)").str());
-  copy->removeAttr(kLabelName);
-  copy->removeAttr(kAliasesName);
-  copy->setAttr(kCopyOfName, cell.getNameAttr());
-  copy.getResult().setType(cell.getType().withKind(ValueKind::Real));
-  copy.getNext().getOutputMutable().assign(copy.getNext().getState()[variable]);
-  return copy;
-}
-
 Value withoutReshapes(Value frame) {
   while (auto reshape = frame.getDefiningOp<ReshapeOp>())
     frame = reshape.getInput();
@@ -162,9 +140,10 @@ void appendProbes(ScanOp scan, StringRef name, const Layer &layer, SmallVector<P
                                layer.isNeurons(), withoutReshapes(frame) == output && divisor == 1,
                                divisor, /*positions=*/{})});
   };
-  for (const auto [index, variable] : llvm::enumerate(layer.variables()))
+  for (const StringRef variable : layer.variables())
     if (layer.wantedVariables.contains(variable))
-      append(copyToShow(cast<CellOp>(layer.op), name, index), builder.getStringAttr(variable), 1);
+      append(copyToShow(cast<CellOp>(layer.op), variable, name + "." + variable + " (probe)"),
+             builder.getStringAttr(variable), 1);
   if (layer.wantsOutput)
     append(layer.frame, /*variable=*/{}, layer.divisor);
 }

@@ -1,6 +1,9 @@
 #include "compiler/transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+#include <cmath>
 
 using namespace mlir;
 
@@ -30,7 +33,7 @@ public:
       nextState.push_back(drive);
     }
     Value adaptation;
-    if (adapts()) {
+    if (keeps("a")) {
       nextState.push_back(adaptation = adapt());
       if (neuron.getForm().adaptation == Adaptation::Current)
         drive = builder.create<arith::SubFOp>(drive, adaptation);
@@ -42,29 +45,24 @@ public:
 
     const auto [output, v] = firing ? fireAndReset(u, adaptation) : std::pair(u, u);
     nextState.push_back(v);
-    if (remembersSpike())
+    if (keeps("p"))
       nextState.push_back(toReal(output));
     builder.create<NextOp>(output, nextState);
     return cell;
   }
 
 private:
-  bool adapts() { return neuron.getForm().adaptation != Adaptation::None; }
-  bool remembersSpike() {
-    return adapts() || (firing && firing.getTiming() == ResetTiming::Delayed);
-  }
+  bool keeps(StringRef variable) { return llvm::is_contained(neuron.getStateNames(), variable); }
 
   void createCell() {
     const OpFoldResult zero = builder.getF32FloatAttr(0);
     const OpFoldResult vLeak = neuron.getCoefficient(Coefficient::VLeak);
+    OpFoldResult vStart = neuron.getCoefficient(Coefficient::VStart);
+    if (!vStart)
+      vStart = vLeak ? vLeak : zero;
     SmallVector<StateVariable> variables;
-    if (neuron.getForm().currentBased)
-      variables.push_back({"i", zero});
-    if (adapts())
-      variables.push_back({"a", zero});
-    variables.push_back({"v", vLeak ? vLeak : zero});
-    if (remembersSpike())
-      variables.push_back({"p", zero});
+    for (const StringRef name : neuron.getStateNames())
+      variables.push_back({name, name == "v" ? vStart : zero});
 
     SetVector<Value> params;
     if (vLeak)
@@ -72,7 +70,7 @@ private:
     for (const NamedAttribute entry : neuron.getCoefficients()) {
       const Coefficient coefficient = *symbolizeCoefficient(entry.getName());
       if (auto param = dyn_cast<Value>(neuron.getCoefficient(coefficient));
-          param && coefficient != Coefficient::VLeak)
+          param && coefficient != Coefficient::VLeak && coefficient != Coefficient::VStart)
         params.insert(param);
     }
     cell = builder.create<CellOp>(neuron.getOutput().getType(), neuron.getName(), neuron.getInput(),
@@ -105,7 +103,7 @@ private:
 
   /// Returns the spike and the new membrane.
   std::pair<Value, Value> fireAndReset(Value u, Value adaptation) {
-    threshold = scalar(neuron.getCoefficient(Coefficient::Threshold));
+    threshold = baseThreshold = scalar(neuron.getCoefficient(Coefficient::Threshold));
     if (neuron.getForm().adaptation == Adaptation::Threshold)
       threshold = add(threshold, adaptation);
     Value spike;
@@ -134,7 +132,7 @@ private:
     case Fire::Above:
       return above(u, threshold);
     case Fire::AtLeast:
-      return builder.create<arith::CmpFOp>(arith::CmpFPredicate::OGE, u, threshold);
+      return reaches(u);
     case Fire::Multi:
       // From zero up, the conversion's truncation is the floor.
       const Value quotient = builder.create<arith::DivFOp>(u, threshold);
@@ -144,7 +142,17 @@ private:
     llvm_unreachable("unknown way to fire");
   }
 
+  /// Not even an infinite membrane reaches a threshold of infinity.
+  Value reaches(Value u) {
+    const Value isReached = builder.create<arith::CmpFOp>(arith::CmpFPredicate::OGE, u, threshold);
+    if (!mayBeInfinite())
+      return isReached;
+    return builder.create<arith::AndIOp>(isReached, belowInfinity(baseThreshold));
+  }
+
   Value reset(Value u, Value spike) {
+    if (firing.getReset() == Reset::None)
+      return u;
     if (firing.getReset() == Reset::Subtract)
       return subtractThreshold(u, spike);
     Value fired = spike;
@@ -156,9 +164,26 @@ private:
     return builder.create<arith::SelectOp>(fired, vReset ? scalar(vReset) : zero(), u);
   }
 
+  /// An infinite threshold counts as zero here, since no spike times infinity would be NaN.
   Value subtractThreshold(Value u, Value spike) {
-    return builder.create<arith::SubFOp>(u,
-                                         builder.create<arith::MulFOp>(toReal(spike), threshold));
+    if (!drop && mayBeInfinite()) {
+      const Value isFinite = belowInfinity(builder.create<math::AbsFOp>(baseThreshold));
+      drop = builder.create<arith::SelectOp>(isFinite, threshold, zero());
+    }
+    const Value count = toReal(spike);
+    return builder.create<arith::SubFOp>(
+        u, builder.create<arith::MulFOp>(count, drop ? drop : threshold));
+  }
+
+  /// A parameter's present values say nothing, because another weight file may replace them.
+  bool mayBeInfinite() {
+    const auto literal = dyn_cast<Attribute>(neuron.getCoefficient(Coefficient::Threshold));
+    return !literal || cast<FloatAttr>(literal).getValue().isInfinity();
+  }
+
+  Value belowInfinity(Value value) {
+    const Value infinity = scalar(builder.getF32FloatAttr(INFINITY));
+    return builder.create<arith::CmpFOp>(arith::CmpFPredicate::OLT, value, infinity);
   }
 
   /// `value` itself where the neuron leaves the coefficient out.
@@ -201,7 +226,9 @@ private:
   ImplicitLocOpBuilder builder;
   CellOp cell;
   Value leakPerStep;
+  Value baseThreshold; // Without the adaptation.
   Value threshold;
+  Value drop; // What a spike subtracts, where that may differ from the threshold.
 };
 
 struct ExpandNeurons : impl::ExpandNeuronsBase<ExpandNeurons> {
@@ -210,6 +237,9 @@ struct ExpandNeurons : impl::ExpandNeuronsBase<ExpandNeurons> {
       Value output = NeuronExpander(neuron).expand();
       Operation *cell = output.getDefiningOp();
       cell->setDiscardableAttrs(neuron->getDiscardableAttrDictionary());
+      // The state belongs to the cell, even if the output is carried.
+      neuron.getOutput().replaceUsesWithIf(
+          output, [](OpOperand &use) { return isa<StateOp>(use.getOwner()); });
       auto label = neuron->getAttrOfType<LabelAttr>(kLabelName);
       if (const FiringAttr firing = neuron.getFiringAttr(); firing && firing.getDelaysOutput()) {
         output = neuron->getParentOfType<ScanOp>().carry(output);

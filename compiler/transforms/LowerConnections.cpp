@@ -107,7 +107,7 @@ private:
 
   FlatFrame lower(CellOp cell) {
     const Order order = usualOrder(cell);
-    // A probe's copy of a cell takes the same operands, and so adds no parameter.
+    // A copy that shows a cell's state takes the same operands, and so adds no parameter.
     const auto original = cell->getAttrOfType<StringAttr>(kCopyOfName);
     SmallVector<Value> &operands = cellOperands[original ? original.getValue() : cell.getName()];
     if (operands.empty()) {

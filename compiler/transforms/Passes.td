@@ -55,6 +55,14 @@ def AddProbes : ModelPass<"snn-add-probes"> {
   ];
 }
 
+def ExposeState : ModelPass<"snn-expose-state"> {
+  let summary = "Rewrite each snn.state as a cell that gives the variable";
+  let description = [{
+    That is a copy of the layer's cell, as for a probe. The original is dropped if nothing reads its
+    spikes, so a readout's neurons are computed once.
+  }];
+}
+
 def LowerConnections : ModelPass<"snn-lower-connections"> {
   let summary = "Make every frame flat, and every connection a product or a gather";
   let description = [{

@@ -2,7 +2,7 @@
 
 snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
-    // expected-error @below {{unknown option 'threshold'; this neuron takes decay, v_leak, gain}}
+    // expected-error @below {{unknown option 'threshold'; this neuron takes decay, v_leak, gain, v_start}}
     %y = snn.li "n" %x decay(0.5) threshold(1.0) : <2 x f32> -> <2 x f32>
     snn.yield %x : <2 x f32>
   }
@@ -35,7 +35,7 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
 
 snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
-    // expected-error @below {{needs reset(subtract|zero, delayed|immediate|guarded)}}
+    // expected-error @below {{needs reset(subtract|zero, delayed|immediate|guarded) or reset(none)}}
     %y = snn.if "n" %x threshold(1.0) : <2 x f32> -> <2 x spikes>
     snn.yield %x : <2 x f32>
   }
@@ -85,4 +85,61 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
     snn.yield %x : <2 x f32>
   }
   snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x spikes> {
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x spikes> {
+    // expected-error @below {{reset(none) takes no timing}}
+    %y = snn.if "n" %x threshold(1.0) reset(none, delayed) : <2 x f32> -> <2 x spikes>
+    snn.yield %y : <2 x spikes>
+  }
+  snn.return %out : <2 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x spikes> {
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x spikes> {
+    // expected-error @below {{has no reset, so its timing must be immediate}}
+    %y = "snn.if"(%x) <{name = "n", coefficients = {threshold = 1.0 : f32}, firing = #snn.firing<gt, none, guarded, false>}> : (!snn.frame<2 x f32>) -> !snn.frame<2 x spikes>
+    snn.yield %y : <2 x spikes>
+  }
+  snn.return %out : <2 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
+    // expected-error @below {{needs the result of a neuron, or of a cell with state}}
+    %y = snn.state "v" of %x : <2 x f32> -> <2 x f32>
+    snn.yield %y : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
+    %s = snn.if "n" %x threshold(1.0) reset(none) : <2 x f32> -> <2 x spikes>
+    // expected-error @below {{reads 'i', but the layer's state is v}}
+    %y = snn.state "i" of %s : <2 x spikes> -> <2 x f32>
+    snn.yield %y : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x spikes> {
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x spikes> {
+    %s = snn.if "n" %x threshold(1.0) reset(none) : <2 x f32> -> <2 x spikes>
+    // expected-error @below {{gives '!snn.frame<2 x f32>'}}
+    %y = snn.state "v" of %s : <2 x spikes> -> <2 x spikes>
+    snn.yield %y : <2 x spikes>
+  }
+  snn.return %out : <2 x spikes>
 }

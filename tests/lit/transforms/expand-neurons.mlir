@@ -54,3 +54,20 @@ snn.model @multi(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x counts> {
   }
   snn.return %out : <2 x counts>
 }
+
+// A parameter may be infinite in some weight file, so its code allows for that.
+// CHECK-LABEL: @infinite
+snn.model @infinite(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x spikes> {
+  %th = snn.param "th" : tensor<2xf32>
+  %out = snn.scan (%x = %in : <2 x f32>) -> <2 x spikes> {
+    // CHECK: params(%[[TH:.*]] = %th) state(v: %v = 0.5)
+    // CHECK: %[[SIZE:.*]] = math.absf %[[TH]]
+    // CHECK: %[[FINITE:.*]] = arith.cmpf olt, %[[SIZE]]
+    // CHECK: %[[DROP:.*]] = arith.select %[[FINITE]], %[[TH]]
+    // CHECK: arith.mulf %{{.*}}, %[[DROP]]
+    %s = snn.if "n" %x threshold(%th) v_start(0.5) reset(subtract, immediate)
+        : <2 x f32> -> <2 x spikes>
+    snn.yield %s : <2 x spikes>
+  }
+  snn.return %out : <2 x spikes>
+}
