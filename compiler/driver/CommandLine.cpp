@@ -130,6 +130,7 @@ CLI::App &addIdentifyCommand(CLI::App &app, IdentifyOptions &options) {
   addReadoutOption(command, files.readout,
                    "What EXPECTED holds. Default: steps or sum, by its shape");
   addFormatOptions(command, files.format);
+  addOutputFromOption(command, options.outputFrom);
   addBinningOption(command, options.binning);
   const CLI::Validator isTolerance = CLI::Range(0.0, 1e30).description("");
   command.add_option("--rtol", files.rtol, "As for compare. Default: 1e-4")->check(isTolerance);

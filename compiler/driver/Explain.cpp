@@ -10,18 +10,11 @@
 namespace snncc {
 namespace {
 
-std::string section(const llvm::Twine &title, llvm::ArrayRef<std::string> lines) {
-  std::string text = (title + "\n").str();
-  for (const std::string &line : lines)
-    text += "  " + line + "\n";
-  return text + "\n";
-}
-
-std::vector<std::string> describeStep(mlir::ModuleOp source) {
-  const mlir::OwningOpRef<mlir::ModuleOp> copy = source.clone();
-  [[maybe_unused]] const mlir::LogicalResult normalized = runPasses(*copy, addNormalizePipeline);
-  assert(succeeded(normalized) && "the model compiles");
-  return describeEquations(snn::modelIn(*copy).getOnlyScan());
+mlir::OwningOpRef<mlir::ModuleOp> normalized(mlir::ModuleOp source) {
+  mlir::OwningOpRef<mlir::ModuleOp> copy = source.clone();
+  [[maybe_unused]] const mlir::LogicalResult result = runPasses(*copy, addNormalizePipeline);
+  assert(succeeded(result) && "the model compiles");
+  return copy;
 }
 
 std::string describeCode(const CompiledModel &compiled, const GpuTarget *target) {
@@ -47,7 +40,18 @@ std::vector<std::string> describePlatform(const Platform &platform) {
 
 std::string explain(mlir::ModuleOp source, const CompiledModel &compiled,
                     const Decisions &decisions, const Platform &platform) {
-  std::string text = section("One time step", describeStep(source));
+  const mlir::OwningOpRef<mlir::ModuleOp> module = normalized(source);
+  snn::ModelOp model = snn::modelIn(*module);
+  const ReadableNames readable(model);
+  // A remark about a layer starts with its name.
+  const auto section = [&](const llvm::Twine &title, llvm::ArrayRef<std::string> lines) {
+    std::string text = (title + "\n").str();
+    for (const std::string &line : lines)
+      text += "  " + readable(line) + "\n";
+    return text + "\n";
+  };
+
+  std::string text = section("One time step", describeEquations(model.getOnlyScan()));
   if (!decisions.formats.empty())
     text += section("Number formats", decisions.formats);
   if (!decisions.cpus.empty())

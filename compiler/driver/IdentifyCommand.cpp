@@ -17,8 +17,9 @@ int searchAndReport(const IdentifyOptions &options) {
   if (options.binning)
     files.format.binning = io::Binning::parse(*options.binning);
   const unsigned cores = io::availableCores();
-  const identify::Findings findings = identify::search(
-      nir::readGraph(options.modelPath), files, std::min(options.threads.value_or(cores), cores));
+  const identify::Findings findings =
+      identify::search(nir::readGraph(options.modelPath), options.outputFrom, files,
+                       std::min(options.threads.value_or(cores), cores));
 
   llvm::for_each(findings.notes, printNote);
   if (findings.isSilent)

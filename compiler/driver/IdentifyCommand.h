@@ -11,6 +11,7 @@ inline constexpr int kExitNoMatch = 1;
 struct IdentifyOptions {
   std::string modelPath;
   identify::EvidenceFiles files;
+  std::optional<std::string> outputFrom;
   std::optional<std::string> binning; // As `--binning` takes it.
   std::optional<unsigned> threads;    // Default: the cores that the process may use.
   bool json = false;

@@ -24,13 +24,26 @@ void addBinningOption(CLI::App &command, std::optional<std::string> &binning) {
       ->type_name("KEY=VALUE,...");
 }
 
+void addOutputFromOption(CLI::App &command, std::optional<std::string> &variable) {
+  command.add_option("--output-from", variable)
+      ->description("Makes a layer's state variable, such as its voltage, the model's output")
+      ->check(refuseEmpty)
+      ->type_name("LAYER.v");
+}
+
 void addModelOptions(CLI::App &command, ModelSource &model) {
   command.add_option("--weights", model.weightsPath)
       ->description("A .mlir model's parameters, as .npz or .safetensors")
       ->type_name("FILE");
+  command.add_option("--ignore-parameters", model.ignoredParameters)
+      ->description("Arrays in that file which the model need not read, as names or globs")
+      ->check(refuseEmpty)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("NAME,...");
   command.add_option("--from", model.preset)
       ->description("Who wrote a NIR file: snntorch, spyx-0.1, spyx-1, norse, sinabs, rockpool, "
-                    "or nir for the standard's own equations")
+                    "spikingjelly, or nir for the standard's own equations")
       ->type_name("PRESET");
   command.add_option("--set", model.settings)
       ->description("Overrides one convention, everywhere or for a node name or type")
@@ -41,6 +54,7 @@ void addModelOptions(CLI::App &command, ModelSource &model) {
       ->type_name("FILE.json");
   addInputOption(command, model.inputKind,
                  "What a NIR model's input holds: 0 or 1, 0 to 255 (the default), or any float");
+  addOutputFromOption(command, model.outputFrom);
   addBinningOption(command, model.binning);
 }
 

@@ -17,8 +17,9 @@ std::string refuseEmpty(const std::string &value);
 
 void addInputOption(CLI::App &command, std::optional<snn::ValueKind> &kind, const char *help);
 void addBinningOption(CLI::App &command, std::optional<std::string> &binning);
+void addOutputFromOption(CLI::App &command, std::optional<std::string> &variable);
 
-/// All that a model's file does not say, the two options above included.
+/// All that a model's file does not say, the options above included.
 void addModelOptions(CLI::App &command, ModelSource &model);
 
 /// How an input file is laid out, and which of its samples are wanted.

@@ -1,11 +1,15 @@
 #include "compiler/emit/Equations.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InterleavedRange.h"
+
+#include <cmath>
 
 using namespace mlir;
 
@@ -21,17 +25,32 @@ enum class Binding { Choice, Logic, Comparison, Sum, Product, Atom };
 struct Term {
   std::string text;
   Binding binding = Binding::Atom;
+  bool isCertain = false; // A condition that holds for every neuron, at every step.
 
   std::string within(Binding outer) const { return binding < outer ? "(" + text + ")" : text; }
 };
 
 std::string number(double value) { return llvm::formatv("{0}", llvm::format("%.7g", value)); }
 
-/// A parameter's one value, or else its name.
-std::string describeParameter(Value tensor) {
-  auto param = tensor.getDefiningOp<snn::ParamOp>();
-  const auto values = cast<DenseElementsAttr>(*param.getValue());
-  return values.isSplat() ? number(values.getSplatValue<float>()) : param.getName().str();
+bool startsLikeNumber(StringRef name) {
+  name = name.ltrim("+-.");
+  return !name.empty() && llvm::isDigit(name.front());
+}
+
+/// Whether `op` makes sure that a parameter is not infinite, as none of its present values is.
+bool isIdleGuard(snn::CellOp cell, Operation *op) {
+  auto compare = dyn_cast<arith::CmpFOp>(op);
+  if (!compare || compare.getPredicate() != arith::CmpFPredicate::OLT ||
+      !matchPattern(compare.getRhs(), m_PosInfFloat()))
+    return false;
+  auto magnitude = compare.getLhs().getDefiningOp<math::AbsFOp>();
+  const Value guarded = magnitude ? magnitude.getOperand() : compare.getLhs();
+  for (const auto [argument, param] : llvm::zip_equal(cell.getParamArguments(), cell.getParams()))
+    if (argument == guarded)
+      return llvm::all_of(cast<DenseElementsAttr>(*param.getDefiningOp<snn::ParamOp>().getValue())
+                              .getValues<float>(),
+                          [](float value) { return std::isfinite(value); });
+  return false;
 }
 
 std::optional<Term> infixOperator(Operation *op) {
@@ -67,6 +86,10 @@ Term describeScalarOp(Operation *op, ArrayRef<Term> operands) {
   }
   if (isa<arith::UIToFPOp, arith::SIToFPOp>(op))
     return operands[0];
+  if (isa<arith::AndIOp>(op) && operands[1].isCertain)
+    return operands[0];
+  if (isa<arith::SelectOp>(op) && operands[0].isCertain)
+    return operands[1];
   if (isa<arith::SelectOp>(op))
     return {operands[0].within(Binding::Logic) + " ? " + operands[1].within(Binding::Logic) +
                 " : " + operands[2].text,
@@ -93,6 +116,8 @@ Term describeScalarOp(Operation *op, ArrayRef<Term> operands) {
 
 class Describer {
 public:
+  explicit Describer(snn::ModelOp model) : readable(model) {}
+
   std::vector<std::string> describe(snn::ScanOp scan) {
     for (auto [index, op] : llvm::enumerate(scan.getBody()->without_terminator()))
       terms[op.getResult(0)] = {nameOf(&op, index)};
@@ -113,13 +138,22 @@ public:
   }
 
 private:
-  static std::string nameOf(Operation *op, size_t index) {
+  std::string nameOf(Operation *op, size_t index) const {
     if (auto name = op->getAttrOfType<StringAttr>("name"))
-      return name.str();
+      return readable(name);
+    if (auto state = dyn_cast<snn::StateOp>(op))
+      return text(state.getLayer()) + "." + state.getVariable().str();
     return (op->getName().stripDialect() + Twine(index)).str();
   }
 
   std::string text(Value value) const { return terms.at(value).text; }
+
+  /// A parameter's one value, or else its name.
+  std::string describeParameter(Value tensor) const {
+    auto param = tensor.getDefiningOp<snn::ParamOp>();
+    const auto values = cast<DenseElementsAttr>(*param.getValue());
+    return values.isSplat() ? number(values.getSplatValue<float>()) : readable(param.getName());
+  }
 
   /// As in `conv(input, w), stride [2, 2], giving [16, 16, 16]`.
   std::string describeAsCall(Operation *op) const {
@@ -142,6 +176,8 @@ private:
   }
 
   std::string describeConnection(Operation *op) const {
+    if (auto state = dyn_cast<snn::StateOp>(op))
+      return "next " + state.getVariable().str() + " of " + text(state.getLayer());
     auto linear = dyn_cast<snn::LinearOp>(op);
     if (!linear && !isa<snn::AddOp>(op))
       return describeAsCall(op);
@@ -149,7 +185,7 @@ private:
       return llvm::join(llvm::map_range(op->getOperands(), [&](Value term) { return text(term); }),
                         " + ");
     return llvm::formatv("{0} @ {1}[{2} x {3}]{4}", text(linear.getInput()),
-                         linear.getWeights().getDefiningOp<snn::ParamOp>().getName(),
+                         readable(linear.getWeights().getDefiningOp<snn::ParamOp>().getName()),
                          linear.getInput().getType().getSize(), linear.getType().getSize(),
                          linear.getBias() ? " + " + describeParameter(linear.getBias()) : "");
   }
@@ -159,8 +195,7 @@ private:
       terms[argument] = {text(input)};
     for (const auto [argument, param] : llvm::zip_equal(cell.getParamArguments(), cell.getParams()))
       terms[argument] = {describeParameter(param)};
-    std::string heading =
-        llvm::formatv("{0}: {1} neurons", cell.getName(), cell.getType().getSize());
+    std::string heading = llvm::formatv("{0}: {1} neurons", text(cell), cell.getType().getSize());
     const SmallVector<snn::StateVariable> variables = cell.getStateVariables();
     for (const auto [argument, variable] : llvm::zip_equal(cell.getStateArguments(), variables)) {
       terms[argument] = {variable.name.str()};
@@ -176,6 +211,7 @@ private:
     for (Operation &op : cell.getBody()->without_terminator()) {
       Term term = describeScalarOp(
           &op, llvm::map_to_vector(op.getOperands(), [&](Value value) { return terms.at(value); }));
+      term.isCertain = isIdleGuard(cell, &op);
       const bool isShared =
           !op.hasOneUse() && !isa<arith::ConstantOp, arith::UIToFPOp, arith::SIToFPOp>(op);
       if (isShared || term.text.size() > kLongestTerm) {
@@ -185,17 +221,36 @@ private:
       }
       terms[op.getResult(0)] = term;
     }
-    lines.push_back("  " + cell.getName().str() + " = " + text(cell.getNext().getOutput()));
+    lines.push_back("  " + text(cell) + " = " + text(cell.getNext().getOutput()));
     for (const auto [variable, next] : llvm::zip_equal(variables, cell.getNext().getState()))
       lines.push_back("  next " + variable.name.str() + " = " + text(next));
   }
 
+  ReadableNames readable;
   DenseMap<Value, Term> terms;
   std::vector<std::string> lines;
 };
 
 } // namespace
 
-std::vector<std::string> describeEquations(snn::ScanOp scan) { return Describer().describe(scan); }
+ReadableNames::ReadableNames(snn::ModelOp model) {
+  // The model may have a "layer3" of its own.
+  const auto isTaken = [&](Operation *op) {
+    const auto attribute = op->getAttrOfType<StringAttr>("name");
+    StringRef name = attribute ? attribute.getValue() : "";
+    return name.consume_front(prefix) && startsLikeNumber(name) ? WalkResult::interrupt()
+                                                                : WalkResult::advance();
+  };
+  while (model.walk(isTaken).wasInterrupted())
+    prefix += '_';
+}
+
+std::string ReadableNames::operator()(StringRef name) const {
+  return (startsLikeNumber(name) ? prefix : "") + name.str();
+}
+
+std::vector<std::string> describeEquations(snn::ScanOp scan) {
+  return Describer(scan->getParentOfType<snn::ModelOp>()).describe(scan);
+}
 
 } // namespace snncc

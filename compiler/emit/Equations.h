@@ -7,6 +7,19 @@
 
 namespace snncc {
 
+/// PyTorch's Sequential numbers its layers, but in an equation a name must not look like a number.
+/// So "3" is written "layer3", and "3.weight" "layer3.weight".
+class ReadableNames {
+public:
+  explicit ReadableNames(snn::ModelOp model);
+
+  /// Takes a name, or a text that starts with one.
+  std::string operator()(llvm::StringRef name) const;
+
+private:
+  std::string prefix = "layer";
+};
+
 /// A time step as lines of equations. The scan's neurons are cells, so the lines show what runs,
 /// and its parameters are folded.
 std::vector<std::string> describeEquations(snn::ScanOp scan);

@@ -1,6 +1,5 @@
 #include "compiler/identify/Circuit.h"
 
-#include "compiler/import/nir/Build.h"
 #include "compiler/import/nir/Topology.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -9,21 +8,21 @@ using namespace mlir;
 
 namespace snncc::identify {
 
-std::unique_ptr<Circuit> Circuit::tryToBuild(const nir::Graph &graph,
+std::unique_ptr<Circuit> Circuit::tryToBuild(const Space &space,
                                              ArrayRef<nir::Conventions> structure,
                                              snn::ValueKind inputKind, MLIRContext &context) {
   try {
-    return std::make_unique<Circuit>(graph, structure, inputKind, context);
+    return std::make_unique<Circuit>(space, structure, inputKind, context);
   } catch (const io::Error &) {
     return nullptr;
   }
 }
 
-Circuit::Circuit(const nir::Graph &graph, ArrayRef<nir::Conventions> structure,
-                 snn::ValueKind inputKind, MLIRContext &context) {
-  const nir::Wiring wiring = nir::flatten(graph, structure);
-  shapes = nir::inferShapes(graph, wiring, structure);
-  module = nir::buildModel(graph, wiring, structure, inputKind, context);
+Circuit::Circuit(const Space &space, ArrayRef<nir::Conventions> structure, snn::ValueKind inputKind,
+                 MLIRContext &context) {
+  const nir::Graph &graph = space.graph;
+  shapes = nir::inferShapes(graph, nir::flatten(graph, structure), structure);
+  module = space.build(structure, inputKind, context);
   if (failed(parameters.evaluate(model())))
     throw graph.error("the model's parameters cannot be evaluated");
   addParts(graph, model().getOnlyScan());
@@ -41,31 +40,40 @@ void Circuit::addParts(const nir::Graph &graph, snn::ScanOp scan) {
   parts.push_back(
       {.kind = Part::Kind::Input, .size = static_cast<size_t>(snn::frameTypeOf(input).getSize())});
   read[input] = {0};
-  for (Operation &op : scan.getBody()->without_terminator()) {
+  // An `snn.state` runs as a twin of its neurons, which it replaces unless their spikes are read.
+  const auto ops = llvm::make_filter_range(scan.getBody()->without_terminator(), [](Operation &op) {
+    return !llvm::all_of(op.getUsers(), llvm::IsaPred<snn::StateOp>);
+  });
+  for (Operation &op : ops) {
     made[op.getResult(0)] = parts.size();
     Part &part = parts.emplace_back(partFor(&op));
     if (part.isTunable())
       part.node = nodeNamed.at(op.getLoc()->findInstanceOf<NameLoc>().getName());
     // The delay of a neuron's output is a part of its own, which a lagging edge does not pass.
-    if (part.kind == Part::Kind::Neuron && graph.nodes[part.node].isSpiking())
-      parts.push_back({Part::Kind::OutputDelay, part.size, {{parts.size() - 1}}, {}, part.node});
+    if (isa<snn::NeuronOpInterface>(op) && graph.nodes[part.node].isSpiking())
+      parts.push_back(
+          {Part::Kind::OutputDelay, part.size, {{parts.size() - 1}}, {}, part.node, {}});
     read[op.getResult(0)] = {parts.size() - 1};
   }
 
   for (const auto [argument, frame] :
        llvm::zip_equal(scan.getCarriedFrames(), scan.getYield().getCarried()))
     read[argument] = {made.at(frame), /*lags=*/true};
-  for (Operation &op : scan.getBody()->without_terminator())
-    for (const Value operand : op.getOperands())
+  for (Operation &op : ops) {
+    Operation *reader = isa<snn::StateOp>(op) ? op.getOperand(0).getDefiningOp() : &op;
+    for (const Value operand : reader->getOperands())
       if (isa<snn::FrameType>(operand.getType()))
         parts[made.at(op.getResult(0))].sources.push_back(read.at(operand));
+  }
   output = read.at(scan.getYield().getOutputs().front()).part;
 }
 
 Part Circuit::partFor(Operation *op) const {
   Part part{.kind = Part::Kind::Fixed,
             .size = static_cast<size_t>(snn::frameTypeOf(op->getResult(0)).getSize())};
-  if (isa<snn::NeuronOpInterface>(op))
+  if (auto state = dyn_cast<snn::StateOp>(op))
+    part.shown = state.getVariable();
+  if (isa<snn::NeuronOpInterface, snn::StateOp>(op))
     part.kind = Part::Kind::Neuron;
   else if (isa<snn::DelayOp>(op))
     part.kind = Part::Kind::Delay;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/identify/Product.h"
+#include "compiler/identify/Space.h"
 #include "compiler/import/nir/Shapes.h"
 #include "dialect/Module.h"
 
@@ -18,8 +19,9 @@ struct Part {
   Kind kind;
   size_t size; // Of its frame.
   llvm::SmallVector<Source, 2> sources;
-  NodeMaker make;       // For a fixed part.
-  nir::NodeId node = 0; // For a neuron and the delays.
+  NodeMaker make;        // For a fixed part.
+  nir::NodeId node = 0;  // For a neuron and the delays.
+  llvm::StringRef shown; // The state variable that a neuron gives, if not its output.
 
   bool isTunable() const { return kind != Kind::Input && kind != Kind::Fixed; }
 };
@@ -34,12 +36,12 @@ struct Stage {
 class Circuit {
 public:
   /// `structure` is by node, from `structureOf`. Throws io::Error if there is no such model.
-  Circuit(const nir::Graph &graph, llvm::ArrayRef<nir::Conventions> structure,
-          snn::ValueKind inputKind, mlir::MLIRContext &context);
+  Circuit(const Space &space, llvm::ArrayRef<nir::Conventions> structure, snn::ValueKind inputKind,
+          mlir::MLIRContext &context);
   Circuit(const Circuit &) = delete;
 
   /// Null in place of the error.
-  static std::unique_ptr<Circuit> tryToBuild(const nir::Graph &graph,
+  static std::unique_ptr<Circuit> tryToBuild(const Space &space,
                                              llvm::ArrayRef<nir::Conventions> structure,
                                              snn::ValueKind inputKind, mlir::MLIRContext &context);
 

@@ -1,7 +1,6 @@
 #include "compiler/identify/Confirm.h"
 
 #include "compiler/identify/Parallel.h"
-#include "compiler/import/nir/Build.h"
 #include "dialect/Module.h"
 #include "runtime/io/Progress.h"
 
@@ -16,8 +15,7 @@ OwningOpRef<ModuleOp> tryToImport(const Space &space, const Candidate &candidate
   llvm::append_range(settings, space.settingsOf(candidate));
   const std::vector<nir::Conventions> conventions = nir::resolveConventions(space.graph, settings);
   try {
-    return nir::buildModel(space.graph, nir::flatten(space.graph, conventions), conventions,
-                           inputKind, context);
+    return space.build(conventions, inputKind, context);
   } catch (const io::Error &) {
     return nullptr;
   }

@@ -43,9 +43,21 @@ void Population::start(const Tuning &chosen) {
   map(
       leak.data(), size, [](float decay, float vLeak) { return (1 - decay) * vLeak; }, a.data(),
       v.data());
+  if (tuning.terms->contains(Coefficient::VStart))
+    fill(v, Coefficient::VStart, 0);
+  drop.resize(size);
+  map(drop.data(), size, [](float th) { return std::isinf(th) ? 0 : th; }, threshold.data());
 }
 
 bool Population::step(const float *input, float *output) {
+  const bool fits = advance(input, output);
+  if (shown.empty())
+    return fits;
+  llvm::copy(shown == "i" ? i : v, output);
+  return true;
+}
+
+bool Population::advance(const float *input, float *output) {
   const auto integrate = [](float decay, float state, float gain, float x) {
     return decay * state + gain * x;
   };
@@ -80,7 +92,9 @@ bool Population::spike(float *spikes) {
   case snn::ResetTiming::Guarded:
     map(
         v.data(), size,
-        [](float now, float before, float th) { return now - th * (before > th ? 1.0F : 0.0F); },
+        [](float now, float before, float th) {
+          return before > th && !std::isinf(th) ? now - th : now;
+        },
         u.data(), v.data(), threshold.data());
     fits = fire(v.data(), spikes);
     reset(spikes);
@@ -103,7 +117,9 @@ bool Population::fire(const float *voltages, float *spikes) const {
     return true;
   }
   if (tuning.fire != snn::Fire::Multi) {
-    map(spikes, size, [](float x, float th) { return x >= th ? 1.0F : 0.0F; }, voltages, levels);
+    map(
+        spikes, size, [](float x, float th) { return x >= th && th < INFINITY ? 1.0F : 0.0F; },
+        voltages, levels);
     return true;
   }
   int32_t most = 0;
@@ -118,10 +134,12 @@ bool Population::fire(const float *voltages, float *spikes) const {
 
 /// From `u` to `v`.
 void Population::reset(const float *spikes) {
-  if (tuning.reset == snn::Reset::Subtract)
+  if (tuning.reset == snn::Reset::None)
+    v = u;
+  else if (tuning.reset == snn::Reset::Subtract)
     map(
-        v.data(), size, [](float x, float s, float th) { return x - s * th; }, u.data(), spikes,
-        threshold.data());
+        v.data(), size, [](float x, float s, float by) { return x - s * by; }, u.data(), spikes,
+        drop.data());
   else
     map(
         v.data(), size, [](float x, float s, float rest) { return s > 0 ? rest : x; }, u.data(),

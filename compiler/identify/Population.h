@@ -23,7 +23,8 @@ struct Tuning {
 /// Gives the values of the reference's exact arithmetic, though a zero may have the other sign.
 class Population {
 public:
-  explicit Population(size_t size) : size(size) {}
+  /// It gives its output, unless `shown` names the state variable "v" or "i".
+  Population(size_t size, llvm::StringRef shown) : size(size), shown(shown) {}
 
   /// Puts the state as it is before the first step.
   void start(const Tuning &chosen);
@@ -32,16 +33,19 @@ public:
   bool step(const float *input, float *output);
 
 private:
+  bool advance(const float *input, float *output);
   bool spike(float *spikes);
   bool fire(const float *voltages, float *spikes) const;
   void reset(const float *spikes);
 
   size_t size;
+  llvm::StringRef shown;
   Tuning tuning;
   bool hasCurrent = false;
   bool spikesAtAll = false;
   // All are for each neuron, and named as in docs/nir.md.
   nir::Values a, b, g, h, leak, threshold, vReset;
+  nir::Values drop; // What a spike subtracts.
   nir::Values i, v, u, p;
 };
 

@@ -27,6 +27,8 @@ std::vector<std::string> optionsOf(const Result &result, const Findings &finding
     llvm::append_values(words, "--set", setting.spelling());
   if (const char *kind = inputOption(findings))
     llvm::append_values(words, "--input", kind);
+  if (findings.outputFrom)
+    llvm::append_values(words, "--output-from", *findings.outputFrom);
   return words;
 }
 

@@ -3,7 +3,6 @@
 #include "compiler/identify/Confirm.h"
 #include "compiler/identify/Nearest.h"
 #include "compiler/identify/Structure.h"
-#include "compiler/import/nir/Build.h"
 #include "dialect/Module.h"
 
 using namespace mlir;
@@ -25,8 +24,7 @@ std::unique_ptr<Evidence> openEvidence(const Space &space, ArrayRef<Candidate> c
     bool isFirstToBuild = false;
     try {
       OwningOpRef<ModuleOp> module =
-          nir::buildModel(space.graph, nir::flatten(space.graph, structure), structure,
-                          files.inputKind.value_or(snn::ValueKind::Counts), context);
+          space.build(structure, files.inputKind.value_or(snn::ValueKind::Counts), context);
       snn::ModelOp model = snn::modelIn(*module);
       const std::pair<Type, Type> ports(model.getInput().getType(), model.getOutputType());
       if (llvm::is_contained(portsTried, ports))
@@ -44,13 +42,15 @@ std::unique_ptr<Evidence> openEvidence(const Space &space, ArrayRef<Candidate> c
 
 class Search {
 public:
-  Search(const nir::Graph &graph, const EvidenceFiles &files, MLIRContext &context, size_t threads)
-      : context(context), threads(threads), space(graph), candidates(space.candidates()),
-        evidence(openEvidence(space, candidates, files, context)),
+  Search(const nir::Graph &graph, const std::optional<std::string> &outputFrom,
+         const EvidenceFiles &files, MLIRContext &context, size_t threads)
+      : context(context), threads(threads), space(graph, outputFrom),
+        candidates(space.candidates()), evidence(openEvidence(space, candidates, files, context)),
         sieve(space, *evidence, context, threads) {}
 
   Findings run() {
     Findings findings{.inputKind = evidence->inputKind(),
+                      .outputFrom = space.outputFrom,
                       .output = evidence->outputPort(),
                       .samples = {evidence->firstSample(), evidence->samples()},
                       .hasSteps = evidence->hasSteps(),
@@ -175,12 +175,13 @@ private:
 
 } // namespace
 
-Findings search(const nir::Graph &graph, const EvidenceFiles &files, size_t threads) {
+Findings search(const nir::Graph &graph, const std::optional<std::string> &outputFrom,
+                const EvidenceFiles &files, size_t threads) {
   MLIRContext context; // It must take locks, since several threads may report to it.
   context.loadDialect<snn::SNNDialect>();
   // A candidate that the reference cannot run is no match, and no error.
   const ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
-  return Search(graph, files, context, threads).run();
+  return Search(graph, outputFrom, files, context, threads).run();
 }
 
 } // namespace snncc::identify

@@ -16,6 +16,7 @@ struct Result {
 
 struct Findings {
   snn::ValueKind inputKind;
+  std::optional<std::string> outputFrom;
   io::Port output;
   io::Range samples; // As the files count them.
   bool hasSteps;
@@ -35,6 +36,7 @@ struct Findings {
 };
 
 /// Throws io::Error if no conventions build the graph, or the files do not fit it.
-Findings search(const nir::Graph &graph, const EvidenceFiles &files, size_t threads);
+Findings search(const nir::Graph &graph, const std::optional<std::string> &outputFrom,
+                const EvidenceFiles &files, size_t threads);
 
 } // namespace snncc::identify

@@ -162,7 +162,7 @@ std::vector<Standing> Sieve::run(llvm::ArrayRef<Candidate> candidates, llvm::Arr
   int64_t done = 0;
   for (const std::vector<size_t> &members : groupByStructure(space, candidates)) {
     const std::unique_ptr<Circuit> circuit =
-        Circuit::tryToBuild(space.graph, structureOf(space, *candidates[members.front()].recipe),
+        Circuit::tryToBuild(space, structureOf(space, *candidates[members.front()].recipe),
                             evidence.inputKind(), context);
     if (circuit && evidence.suits(circuit->model()))
       Heat(*this, *circuit, candidates, members).run(trials, stays, standings, [&](double share) {

@@ -19,7 +19,7 @@ llvm::ArrayRef<uint8_t> bytesOf(const nir::Values &values) {
 Simulator::Simulator(const Circuit &circuit) : circuit(circuit), delays(circuit.parts.size()) {
   for (const Part &part : circuit.parts) {
     nodes.push_back(part.make ? part.make() : nullptr);
-    populations.emplace_back(part.size);
+    populations.emplace_back(part.size, part.shown);
   }
 }
 

@@ -1,10 +1,14 @@
 #include "compiler/identify/Space.h"
 
+#include "compiler/import/OutputOption.h"
+#include "compiler/import/nir/Build.h"
+#include "dialect/Module.h"
+
 namespace snncc::identify {
 namespace {
 
 /// About twenty layers have so many changes. Time and memory grow with the number of pairs.
-constexpr size_t kMostChangesToPair = 400;
+constexpr size_t kMostChangesToPair = 420;
 
 bool namesNode(const Change *change) {
   return !change->setting.scope.empty() && !nir::nodeTypeNamed(change->setting.scope);
@@ -13,6 +17,12 @@ bool namesNode(const Change *change) {
 /// None for the time step, which is no change.
 std::vector<std::string> valuesToTry(const nir::Option &option) {
   return option.key == "v_min" ? std::vector<std::string>{"null", "0", "-1"} : option.choices;
+}
+
+/// Few neurons start anywhere but at 0, so leaving the others out keeps the space small.
+bool makesDifference(const nir::Option &option, const nir::Node &node) {
+  return option.affects(node) &&
+         (option.key != "v_start" || node.hasNonZero("v_leak") || node.hasNonZero("v_reset"));
 }
 
 /// The whole model, the types, and then the names from the widest in.
@@ -41,15 +51,16 @@ bool Candidate::includes(const Candidate &other) const {
          });
 }
 
-Space::Space(const nir::Graph &graph)
-    : graph(graph), dependsOnTimeStep(llvm::any_of(graph.nodes, [](const nir::Node &node) {
+Space::Space(const nir::Graph &graph, std::optional<std::string> outputFrom)
+    : graph(graph), outputFrom(std::move(outputFrom)),
+      hasTimes(llvm::any_of(graph.nodes, [](const nir::Node &node) {
         return node.isLeaky() || node.type == nir::NodeType::Delay;
       })) {
   for (const std::string &scope : scopesOf(graph))
     addChanges(scope);
   for (const nir::Preset &preset : nir::allPresets()) {
     presets[&preset] = nir::resolveConventions(graph, preset.settings());
-    if (preset.fits(graph))
+    if (nir::fits(graph, preset))
       fitting.push_back(&preset);
     recipes.push_back({&preset, {}});
     for (const Recipe &once : extend({&preset, {}})) {
@@ -77,7 +88,8 @@ void Space::addChanges(const std::string &scope) {
   const std::vector<nir::NodeId> inScope = nir::nodesInScope(graph, scope, graph.path);
   for (const nir::Option &option : nir::allOptions()) {
     std::vector<nir::NodeId> nodes = inScope;
-    llvm::erase_if(nodes, [&](nir::NodeId id) { return !option.affects(graph.nodes[id]); });
+    llvm::erase_if(nodes,
+                   [&](nir::NodeId id) { return !makesDifference(option, graph.nodes[id]); });
     if (nodes.empty() || llvm::any_of(changes, [&](const Change &change) {
           return change.setting.option == &option && change.nodes == nodes;
         }))
@@ -91,8 +103,9 @@ std::vector<Candidate> Space::candidates() const {
   std::vector<Candidate> all;
   for (const Recipe &recipe : recipes) {
     const double own = presets.at(recipe.preset).front().dt.value_or(1);
+    const bool takesAny = dependsOnTimeStep(recipe);
     for (const auto [index, dt] : llvm::enumerate(kTimeSteps))
-      if (dependsOnTimeStep || dt == own)
+      if (takesAny || dt == own)
         all.push_back({&recipe, index});
   }
   return all;
@@ -116,7 +129,7 @@ std::vector<nir::Conventions> Space::resolve(const Recipe &recipe) const {
 }
 
 bool Space::areAlike(const Candidate &a, const Candidate &b) const {
-  if (dependsOnTimeStep && a.timeStep != b.timeStep)
+  if (a.timeStep != b.timeStep && dependsOnTimeStep(*a.recipe))
     return false;
   const std::vector<nir::Conventions> ofA = resolve(*a.recipe);
   const std::vector<nir::Conventions> ofB = resolve(*b.recipe);
@@ -127,6 +140,13 @@ bool Space::areAlike(const Candidate &a, const Candidate &b) const {
   });
 }
 
+bool Space::dependsOnTimeStep(const Recipe &recipe) const {
+  return hasTimes || llvm::any_of(llvm::zip_equal(graph.nodes, resolve(recipe)), [](auto pair) {
+           const auto &[node, conventions] = pair;
+           return node.isIntegrator() && conventions.ifGain == nir::IfGain::RDt;
+         });
+}
+
 bool Space::hasOwnTimeStep(const Candidate &candidate) const {
   return presets.at(candidate.recipe->preset).front().dt != candidate.dt();
 }
@@ -135,7 +155,7 @@ Space::Preference Space::preferenceOf(const Candidate &candidate) const {
   const Recipe &recipe = *candidate.recipe;
   const auto isScoped = [](const Change *change) { return !change->setting.scope.empty(); };
   return {recipe.changes.size() + hasOwnTimeStep(candidate), !fits(recipe.preset),
-          recipe.preset->exports != nullptr, llvm::count_if(recipe.changes, isScoped)};
+          recipe.preset->exporter != nullptr, llvm::count_if(recipe.changes, isScoped)};
 }
 
 std::vector<nir::Setting> Space::settingsOf(const Candidate &candidate) const {
@@ -144,7 +164,26 @@ std::vector<nir::Setting> Space::settingsOf(const Candidate &candidate) const {
     settings.push_back(nir::Setting::make("", "dt", io::toText(candidate.dt()), graph.path));
   for (const Change *change : candidate.recipe->changes)
     settings.push_back(change->setting);
+
+  // A preset has one value of such a convention for all nodes, so repeating it first changes none.
+  const nir::Preset &preset = *candidate.recipe->preset;
+  const nir::Wiring wiring = nir::flatten(graph, resolve(*candidate.recipe));
+  for (const auto &[node, objection] : nir::findMisfits(graph, wiring, preset, settings))
+    if (!nir::setsAny(graph, settings, node, objection.overruledBy)) {
+      const nir::Option *option = nir::optionNamed(objection.overruledBy.front());
+      settings.insert(settings.begin(), {"", option, option->spell(presets.at(&preset)[node])});
+    }
   return settings;
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> Space::build(llvm::ArrayRef<nir::Conventions> conventions,
+                                               snn::ValueKind inputKind,
+                                               mlir::MLIRContext &context) const {
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      nir::buildModel(graph, nir::flatten(graph, conventions), conventions, inputKind, context);
+  if (outputFrom)
+    takeOutputFrom(snn::modelIn(*module), *outputFrom, graph.path);
+  return module;
 }
 
 } // namespace snncc::identify

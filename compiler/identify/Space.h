@@ -1,7 +1,7 @@
 // The conventions that are searched: each preset, with up to two changes and any time step.
 #pragma once
 
-#include "compiler/import/nir/Presets.h"
+#include "compiler/import/nir/Fit.h"
 
 #include <array>
 
@@ -34,10 +34,11 @@ struct Candidate {
 
 class Space {
 public:
-  explicit Space(const nir::Graph &graph);
+  /// `outputFrom` is as `--output-from` takes it.
+  Space(const nir::Graph &graph, std::optional<std::string> outputFrom);
   Space(const Space &) = delete;
 
-  /// Those of one recipe are adjacent. A model on which the time step has no effect gets only one.
+  /// Those of one recipe are adjacent. A recipe on which the time step has no effect gets only one.
   std::vector<Candidate> candidates() const;
 
   /// If not, the model is so large that a change to a single node is only tried alone.
@@ -52,7 +53,13 @@ public:
   /// Whether two candidates say the same of every node that has a use for it.
   bool areAlike(const Candidate &a, const Candidate &b) const;
 
-  /// What `--set` must add to the candidate's preset.
+  /// The model under these conventions, which are by node. Throws io::Error if there is none.
+  mlir::OwningOpRef<mlir::ModuleOp> build(llvm::ArrayRef<nir::Conventions> conventions,
+                                          snn::ValueKind inputKind,
+                                          mlir::MLIRContext &context) const;
+
+  /// What `--set` must add to the candidate's preset. Where the file does not fit that, the
+  /// settings also repeat what the importer wants to be told.
   std::vector<nir::Setting> settingsOf(const Candidate &candidate) const;
 
   /// Whether the preset's exporter could have written the file.
@@ -64,13 +71,15 @@ public:
   Preference preferenceOf(const Candidate &candidate) const;
 
   const nir::Graph &graph;
+  const std::optional<std::string> outputFrom;
 
 private:
   void addChanges(const std::string &scope);
   void addPairs(const Recipe &once);
   bool hasOwnTimeStep(const Candidate &candidate) const;
+  bool dependsOnTimeStep(const Recipe &recipe) const;
 
-  bool dependsOnTimeStep;
+  bool hasTimes; // Time constants or delays.
   std::map<const nir::Preset *, std::vector<nir::Conventions>> presets;
   std::vector<const nir::Preset *> fitting;
   std::vector<Change> changes; // In the order in which a semantics file applies them.

@@ -11,7 +11,8 @@ std::vector<nir::Conventions> structureOf(const Space &space, const Recipe &reci
         nir::Conventions{.dt = std::numeric_limits<float>::max(), // No delay is too long for it.
                          .vGain = nir::Gain::One,
                          .iGain = nir::Gain::One,
-                         .reset = snn::Reset::Subtract});
+                         .reset = snn::Reset::Subtract,
+                         .ifGain = nir::IfGain::R});
     if (node.isLinear())
       kept.weightLayout = own.weightLayout;
     else if (node.type == nir::NodeType::Flatten)

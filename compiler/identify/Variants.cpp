@@ -67,7 +67,9 @@ std::optional<Tuning> Variants::tuningFor(size_t part, const nir::Conventions &c
                                  .decay = conventions.decay,
                                  .vGain = conventions.vGain,
                                  .iGain = conventions.iGain,
-                                 .reset = conventions.reset};
+                                 .reset = conventions.reset,
+                                 .ifGain = conventions.ifGain,
+                                 .vStart = conventions.vStart};
   const auto [known, isNew] = numbersOf[part].try_emplace(numeric);
   try {
     if (isNew)
@@ -80,7 +82,7 @@ std::optional<Tuning> Variants::tuningFor(size_t part, const nir::Conventions &c
   if (tuning && nodes.at(part).isSpiking()) {
     tuning->fire = conventions.fire;
     tuning->reset = conventions.reset;
-    tuning->timing = conventions.resetTiming;
+    tuning->timing = conventions.effectiveTiming();
     tuning->vMin = conventions.vMin;
   }
   return tuning;

@@ -11,13 +11,15 @@ namespace snncc {
 
 /// A model's file, and what that file does not say.
 struct ModelSource {
-  std::string path;                         // .mlir or .nir
-  std::optional<std::string> weightsPath;   // --weights
-  std::optional<std::string> preset;        // --from
-  std::optional<std::string> semanticsPath; // --semantics
-  std::vector<std::string> settings;        // --set, each [NODE:]KEY=VALUE
-  std::optional<snn::ValueKind> inputKind;  // --input
-  std::optional<std::string> binning;       // --binning
+  std::string path;                           // .mlir or .nir
+  std::optional<std::string> weightsPath;     // --weights
+  std::optional<std::string> preset;          // --from
+  std::optional<std::string> semanticsPath;   // --semantics
+  std::vector<std::string> settings;          // --set, each [NODE:]KEY=VALUE
+  std::optional<snn::ValueKind> inputKind;    // --input
+  std::optional<std::string> outputFrom;      // --output-from
+  std::vector<std::string> ignoredParameters; // --ignore-parameters, each a name or a glob
+  std::optional<std::string> binning;         // --binning
 };
 
 /// Returns a verified module that holds one `snn.model`, each of whose parameters has its value.

@@ -2,6 +2,7 @@
 
 #include "compiler/import/Limits.h"
 #include "compiler/import/MlirScreen.h"
+#include "compiler/import/OutputOption.h"
 #include "compiler/import/Parameters.h"
 #include "compiler/import/TextFile.h"
 #include "runtime/io/Error.h"
@@ -57,6 +58,8 @@ OwningOpRef<ModuleOp> importMlir(const ModelSource &source, MLIRContext &context
   const snn::ModelOp model = findOnlyModel(*module, source.path);
   if (!model || failed(bindParameters(model, source)))
     return nullptr;
+  if (source.outputFrom)
+    takeOutputFrom(model, *source.outputFrom, source.path);
   return module;
 }
 

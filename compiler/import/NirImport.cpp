@@ -1,10 +1,13 @@
 #include "compiler/import/NirImport.h"
 
 #include "compiler/import/Messages.h"
+#include "compiler/import/OutputOption.h"
 #include "compiler/import/nir/Build.h"
+#include "compiler/import/nir/Fit.h"
 #include "compiler/import/nir/Read.h"
 #include "compiler/import/nir/SemanticsFile.h"
 #include "compiler/import/nir/Warnings.h"
+#include "dialect/Module.h"
 
 #include "mlir/IR/Verifier.h"
 
@@ -14,16 +17,11 @@ namespace snncc {
 namespace {
 
 void askForPreset(const nir::Graph &graph, MLIRContext &context) {
-  std::string fitting;
-  for (const nir::Preset &preset : nir::allPresets())
-    if (preset.fits(graph))
-      io::appendItem(fitting, preset.name);
   InFlightDiagnostic error =
       emitError(fileLocation(context, graph.path),
                 "a NIR file does not say how its neurons step; pass --from PRESET or --semantics");
   error.attachNote() << "the presets are " + nir::listPresets();
-  error.attachNote() << "the file's contents fit " +
-                            (fitting.empty() ? "no framework's default layers" : fitting);
+  error.attachNote() << nir::describeFittingPresets(graph);
   error.attachNote()
       << "given an input and the framework's output for it, snncc identify finds the conventions";
 }
@@ -61,8 +59,10 @@ void warnAboutIdleSettings(const nir::Graph &graph, ArrayRef<nir::Setting> setti
 } // namespace
 
 OwningOpRef<ModuleOp> importNir(const ModelSource &source, MLIRContext &context) {
-  if (source.weightsPath)
-    throw io::Error(source.path, "--weights applies only to .mlir models",
+  if (source.weightsPath || !source.ignoredParameters.empty())
+    throw io::Error(source.path,
+                    io::concat(source.weightsPath ? "--weights" : "--ignore-parameters",
+                               " applies only to .mlir models"),
                     "a NIR file holds its own weights");
   const nir::Graph graph = nir::readGraph(source.path);
   if (!source.preset && !source.semanticsPath) {
@@ -80,11 +80,17 @@ OwningOpRef<ModuleOp> importNir(const ModelSource &source, MLIRContext &context)
   warnAboutIdleSettings(graph, settings, source, context);
 
   const nir::Wiring wiring = nir::flatten(graph, conventions);
+  if (const nir::Preset *preset = semantics.preset) {
+    const auto chosen = ArrayRef(settings).drop_front(preset->changes.size());
+    nir::refuseMisfits(graph, nir::findMisfits(graph, wiring, *preset, chosen));
+  }
   const snn::ValueKind inputKind =
       source.inputKind.value_or(semantics.inputKind.value_or(snn::ValueKind::Counts));
   OwningOpRef<ModuleOp> module = nir::buildModel(graph, wiring, conventions, inputKind, context);
   if (failed(verify(*module)))
     return nullptr;
+  if (source.outputFrom)
+    takeOutputFrom(snn::modelIn(*module), *source.outputFrom, source.path);
   nir::warnAboutModel(graph, wiring, conventions, *module);
   return module;
 }

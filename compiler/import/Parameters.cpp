@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <fnmatch.h>
 
 using namespace mlir;
 
@@ -101,13 +102,60 @@ LogicalResult bindOne(snn::ParamOp param, const ArrayFile &file, const std::stri
                                                   : bindAs<int32_t>(param, array, fitsI32);
 }
 
+bool holdsReals(const Safetensors &file, const std::string &name) { return file.holdsReals(name); }
+
+bool holdsReals(const io::Npz &file, const std::string &name) {
+  using enum io::DType;
+  try {
+    return llvm::is_contained({Float16, BFloat16, Float32, Float64}, file.get(name).dtype());
+  } catch (const io::Error &) {
+    return false; // People also save text and pickled settings beside their parameters.
+  }
+}
+
+bool isIgnored(const std::string &name, const ModelSource &source) {
+  return llvm::any_of(source.ignoredParameters, [&](const std::string &pattern) {
+    return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  });
+}
+
+/// Such an array was probably trained, and the model lacks the bias or the layer that it is for.
+/// Whole numbers pass, as they are counters such as PyTorch's `num_batches_tracked`.
 template <typename ArrayFile>
-LogicalResult bindAll(ArrayRef<snn::ParamOp> params, const std::string &path) {
+LogicalResult checkAllRead(snn::ModelOp model, ArrayRef<snn::ParamOp> params, const ArrayFile &file,
+                           const std::string &path, const ModelSource &source) {
+  std::vector<std::string> unread = file.names();
+  llvm::erase_if(unread, [&](const std::string &name) {
+    return llvm::any_of(params, [&](snn::ParamOp param) { return param.getName() == name; }) ||
+           isIgnored(name, source) || !holdsReals(file, name);
+  });
+  if (unread.empty())
+    return success();
+
+  constexpr size_t kNamesInLine = 16;
+  ArrayRef<std::string> rest = unread;
+  const auto takeLine = [&] {
+    const ArrayRef<std::string> line = rest.take_front(kNamesInLine);
+    rest = rest.drop_front(line.size());
+    return listNames(line);
+  };
+  InFlightDiagnostic error =
+      emitError(fileLocation(*model.getContext(), path), "the model never reads " + takeLine());
+  while (!rest.empty())
+    error.attachNote() << "nor " + takeLine();
+  error.attachNote() << "read each with an snn.param, or leave it out with --ignore-parameters "
+                        "NAME,..., which also takes globs";
+  return error;
+}
+
+template <typename ArrayFile>
+LogicalResult bindAll(snn::ModelOp model, ArrayRef<snn::ParamOp> params, const std::string &path,
+                      const ModelSource &source) {
   const ArrayFile file(path);
   bool allBound = true;
   for (const snn::ParamOp param : params)
     allBound &= succeeded(bindOne(param, file, path));
-  return success(allBound);
+  return allBound ? checkAllRead(model, params, file, path, source) : failure();
 }
 
 std::string findParameterFile(snn::ModelOp model, snn::ParamOp needy, const ModelSource &source) {
@@ -139,9 +187,9 @@ LogicalResult bindParameters(snn::ModelOp model, const ModelSource &source) {
 
   const std::string path = findParameterFile(model, unbound.front(), source);
   if (io::hasExtension(path, ".npz"))
-    return bindAll<io::Npz>(unbound, path);
+    return bindAll<io::Npz>(model, unbound, path, source);
   if (io::hasExtension(path, ".safetensors"))
-    return bindAll<Safetensors>(unbound, path);
+    return bindAll<Safetensors>(model, unbound, path, source);
   throw io::Error(path, "a parameter file must be .npz or .safetensors",
                   "save the arrays with numpy.savez, each under its parameter's name");
 }

@@ -6,7 +6,8 @@
 namespace snncc {
 
 /// Checks the values that are written in place, and reads the others from the parameter file.
-/// Reports each parameter at fault; throws io::Error if the file as a whole is.
+/// Reports each parameter at fault, and the file's reals that none takes; throws io::Error if the
+/// file as a whole is.
 mlir::LogicalResult bindParameters(snn::ModelOp model, const ModelSource &source);
 
 } // namespace snncc

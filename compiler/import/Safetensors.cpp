@@ -90,6 +90,11 @@ std::vector<std::string> Safetensors::names() const {
   return {keys.begin(), keys.end()};
 }
 
+bool Safetensors::holdsReals(const std::string &name) const {
+  const std::string &dtype = entries.at(name).dtype;
+  return dtype.starts_with("F") || dtype.starts_with("BF");
+}
+
 io::Array Safetensors::get(const std::string &name) const {
   const io::Origin origin{path, name};
   const Entry &entry = entries.at(name);

@@ -15,6 +15,9 @@ public:
 
   std::vector<std::string> names() const;
 
+  /// Takes one of `names()`, and also knows the types that `get` cannot read.
+  bool holdsReals(const std::string &name) const;
+
   /// Takes one of `names()`. An array of an unknown type is an error only here, if it is needed.
   io::Array get(const std::string &name) const;
 

@@ -8,6 +8,7 @@ from programs import ROOT
 
 CASES = ROOT / "tests/cases"
 SPYX_SHD = CASES / "spyx_shd"
+EXPORTS = ROOT / "tests/fixtures/exports"
 SHD_MODEL = ROOT / "models/shd.mlir"
 
 # These hold other people's data, so they lie outside the repository.

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 
-def simulate(inputs, fire="gt", reset=None, timing=None, previous=False, **coefficients):
+def simulate(
+    inputs, fire="gt", reset=None, timing=None, previous=False, voltage=False, **coefficients
+):
     """Runs neurons over [batch, time, ...] in its dtype. Without a threshold they never spike."""
     real = inputs.dtype.type
     given = {
@@ -19,15 +21,16 @@ def simulate(inputs, fire="gt", reset=None, timing=None, previous=False, **coeff
             return np.maximum(np.floor(u / threshold), 0) + 0  # Adding 0 turns -0 into 0.
         return (u > threshold if fire == "gt" else u >= threshold).astype(real)
 
+    def lowered(u, s):
+        return u - s * np.where(np.isinf(threshold), 0, threshold)
+
     def after_reset(u, s):
-        return (
-            u - s * threshold
-            if reset == "subtract"
-            else np.where(s > 0, given.get("v_reset", 0), u)
-        )
+        if reset == "none":
+            return u
+        return lowered(u, s) if reset == "subtract" else np.where(s > 0, given.get("v_reset", 0), u)
 
     i = p = np.zeros_like(inputs[:, 0])
-    v = i + v_leak
+    v = i + given.get("v_start", v_leak)
     outputs = []
     for x in np.moveaxis(inputs, 1, 0):
         if "current_decay" in given:
@@ -41,10 +44,10 @@ def simulate(inputs, fire="gt", reset=None, timing=None, previous=False, **coeff
             v = after_reset(u, p)
             s = fired(v)
         else:
-            s = fired(u - threshold * (v > threshold) if timing == "guarded" else u)
+            s = fired(lowered(u, v > threshold) if timing == "guarded" and reset != "none" else u)
             v = after_reset(u, s)
         v = np.maximum(v, given.get("v_min", -np.inf))
-        outputs.append(p if previous else s)
+        outputs.append(v if voltage else p if previous else s)
         p = s
     return np.stack(outputs, axis=1)
 

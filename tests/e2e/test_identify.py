@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 import pytest
 from cases import ALL_CASES, SHD_MODEL, Case
-from importing import conv, counts, edges, lif, linear, network, port, series
+from importing import conv, counts, edges, lif, linear, network, port, series, sets
 from nir_files import chain, graph, node, write_nir
 from programs import SNNCC, reference, refusal, run, run_json
 
@@ -71,6 +71,17 @@ def conv_network(tau):
     )
 
 
+def resetting_network(dt):
+    return chain(
+        6,
+        5,
+        fc1=linear(weights(8, 6, seed=1)),
+        count=node("IF", r=1 / dt, v_threshold=[1.0] * 7 + [np.inf], v_reset=-0.75),
+        fc2=linear(weights(5, 8, seed=3)),
+        last=node("IF", r=0.5 / dt, v_threshold=1.0, v_reset=0.5),
+    )
+
+
 class Planted:
     """A model, an input, and the output under some options."""
 
@@ -81,7 +92,7 @@ class Planted:
         self.folder = folder
         self.model = write_nir(folder / "net.nir", root)
         self.input = save(folder / "x.npy", inputs)
-        self.output = reference(self.model, self.input, "--exact", *shlex.split(options))
+        self.output = reference(self.model, self.input, "--exact", *options)
         assert self.output.any()
 
     def command(self, expected):
@@ -91,9 +102,14 @@ class Planted:
         return run_json(*self.command(expected), *arguments, **options)
 
 
+# No exporter writes these networks' resistances, so each preset must be told its own step.
+SINABS = ["--from", "sinabs", "--set", "dt=1"]
+ZERO_RESET = ["--from", "snntorch", "--set", "dt=0.0001", "--set", "second:reset=zero"]
+
+
 @pytest.fixture
 def zero_reset(tmp_path):
-    return Planted(tmp_path, dense_network(1e-4), "--from snntorch --set second:reset=zero")
+    return Planted(tmp_path, dense_network(1e-4), ZERO_RESET)
 
 
 @pytest.mark.parametrize("name", ALL_CASES)
@@ -127,17 +143,23 @@ def test_a_shuffled_output_has_no_match(name, axis, tmp_path):
         (looping_network, 0.002, "sinabs", "a:output_delay=1 b:v_gain=decay"),
         (looping_network, 1e-5, "spyx-0.1", "back:weight_layout=out_in"),
         (conv_network, 0.2, "sinabs", "flatten_order=hwc first:reset_timing=delayed"),
+        (dense_network, 2e-4, "spikingjelly", "third:reset=none"),
+        (resetting_network, 0.02, "spikingjelly", "count:v_start=leak"),
+        (resetting_network, 0.02, "sinabs", "if_gain=r_dt v_start=reset reset=subtract"),
+        (resetting_network, 0.5, "nir", "if_gain=r"),
     ],
 )
 def test_planted_changes_are_found(build, dt, preset, changes, tmp_path):
     settings = [f"dt={dt}", *changes.split()]
-    options = f"--from {preset} " + " ".join(f"--set {setting}" for setting in settings)
-    planted = Planted(tmp_path, build(dt), options)
+    planted = Planted(tmp_path, build(dt), ["--from", preset, *sets(*settings)])
     found = planted.identify(planted.output)
     assert found["options"][0].count("--set") <= len(settings)
     assert found["matches"]
     for semantics in found["matches"]:
         output = output_under(semantics, planted.model, planted.input, tmp_path)
+        np.testing.assert_allclose(output, planted.output, rtol=0, atol=1e-4)
+    for options in found["options"]:
+        output = reference(planted.model, planted.input, "--exact", *options)
         np.testing.assert_allclose(output, planted.output, rtol=0, atol=1e-4)
 
 
@@ -146,19 +168,19 @@ def test_the_printed_options_compile_to_a_program_that_agrees(tmp_path, compiled
     layers = {name.replace("second", "it's 2"): layer for name, layer in root["nodes"].items()}
     root = chain(6, 5, **dict(list(layers.items())[1:-1]))
     inputs = np.random.default_rng(0).random((3, 50, 6), np.float32)
-    options = """--from norse --set "it's 2:reset=subtract" --input real"""
+    options = ["--from", "norse", *sets("dt=0.001", "it's 2:reset=subtract"), "--input", "real"]
     planted = Planted(tmp_path, root, options, inputs)
     command = planted.command(planted.output)
     result = run(*command)
     assert not result.stderr
     printed = shlex.split(result.stdout.splitlines()[1])
-    assert printed == shlex.split(options)
+    assert printed == options
     run(compiled(planted.model, *printed), "compare", *command[-2:])
 
 
 def test_what_the_data_leaves_open(tmp_path):
     neuron = node("IF", r=1.0, v_threshold=2.0)
-    planted = Planted(tmp_path, chain(3, 3, count=neuron), "--from norse", counts(3))
+    planted = Planted(tmp_path, chain(3, 3, count=neuron), ["--from", "norse"], counts(3))
     left = set(planted.identify(planted.output)["open"])
     # The voltage is never negative and often meets the threshold, and IF has no time constant.
     assert {"v_min=0", "v_min=-1", "dt=1e-06"} <= left
@@ -168,31 +190,29 @@ def test_what_the_data_leaves_open(tmp_path):
 
 @pytest.mark.parametrize("readout", ["sum", "mean", "max", "last"])
 def test_a_readout(readout, tmp_path):
-    planted = Planted(tmp_path, looping_network(1), "--from sinabs --set a:reset=zero")
+    planted = Planted(tmp_path, looping_network(1), [*SINABS, "--set", "a:reset=zero"])
     option = ["--readout", readout]
-    expected = reference(
-        planted.model, planted.input, "--from", "sinabs", "--set", "a:reset=zero", *option
-    )
+    expected = reference(planted.model, planted.input, *SINABS, "--set", "a:reset=zero", *option)
     found = planted.identify(expected, *(option if readout != "sum" else []))
-    assert found["options"][0] == ["--from", "sinabs", "--set", "reset=zero"]
+    assert found["options"][0] == [*SINABS, "--set", "reset=zero"]
 
 
 def test_time_first_and_packed(tmp_path):
     spikes = counts(6, steps=64) // 2
-    planted = Planted(tmp_path, dense_network(1), "--from sinabs", spikes)
+    planted = Planted(tmp_path, dense_network(1), SINABS, spikes)
     save(planted.input, np.packbits(spikes.swapaxes(0, 1), axis=0))
     found = planted.identify(planted.output.swapaxes(0, 1), "--layout", "tbf", "--packed", "time")
-    assert found["options"][0] == ["--from", "sinabs"]
+    assert found["options"][0] == SINABS
 
 
 def test_events(tmp_path):
     spikes = counts(6)[:1] // 2
-    planted = Planted(tmp_path, dense_network(1), "--from sinabs", spikes)
+    planted = Planted(tmp_path, dense_network(1), SINABS, spikes)
     rows = [f"{1000 * step},{channel}\n" for step, channel in np.argwhere(spikes[0])]
     planted.input = tmp_path / "events.csv"
     planted.input.write_text("t,x\n" + "".join(rows))
     found = planted.identify(planted.output, "--binning", "step=0.001,steps=40")
-    assert found["options"][0] == ["--from", "sinabs"]
+    assert found["options"][0] == SINABS
 
 
 def test_a_range_of_samples(zero_reset):
@@ -207,8 +227,8 @@ def test_several_outputs(tmp_path):
     root = graph({"x": port("Input", 3), **layers, **ports}, edges("x>a>spikes a>b>voltage"))
     model, inputs = write_nir(tmp_path / "net.nir", root), save(tmp_path / "x.npy", counts(3))
     expected = tmp_path / "y.npz"
-    run(SNNCC, "reference", model, inputs, "--from", "sinabs", "-o", expected)
-    assert identify(model, inputs, expected)["options"][0] == ["--from", "sinabs"]
+    run(SNNCC, "reference", model, inputs, *SINABS, "-o", expected)
+    assert identify(model, inputs, expected)["options"][0] == SINABS
 
     arrays = dict(np.load(expected))
     arrays["voltage"][1, 7, 2] += 0.01
@@ -229,7 +249,7 @@ def with_a_spike_moved(output, samples):
 def test_a_minority_of_samples_may_be_merely_close(zero_reset):
     expected = with_a_spike_moved(zero_reset.output, [3])
     found = zero_reset.identify(expected)
-    assert found["options"][0] == ["--from", "snntorch", "--set", "second:reset=zero"]
+    assert found["options"][0] == ZERO_RESET
     assert found["close_samples"] == [3]
     assert "--allow-ties" in run(*zero_reset.command(expected)).stdout
 
@@ -239,7 +259,7 @@ def test_a_spike_that_only_the_exact_arithmetic_misses(tmp_path):
     layers = {"fc": linear([[0.1] * 10, [0.15] * 10]), "count": node("IF", r=1.0, v_threshold=1.0)}
     inputs = np.zeros((1, 6, 10))
     inputs[0, 2] = 1
-    planted = Planted(tmp_path, chain(10, 2, **layers), "--from norse", inputs)
+    planted = Planted(tmp_path, chain(10, 2, **layers), ["--from", "norse"], inputs)
     expected = reference(planted.model, planted.input, "--from", "norse")
     assert (expected != planted.output).any()
     found = planted.identify(expected)
@@ -254,7 +274,7 @@ def test_the_nearest_is_named_with_where_it_departs(zero_reset):
     found = zero_reset.identify(expected, status=1)
     assert found == zero_reset.identify(expected, "--threads", "1", status=1)
     nearest = found["nearest"]
-    assert nearest["options"] == ["--from", "snntorch", "--set", "second:reset=zero"]
+    assert nearest["options"] == ZERO_RESET
     assert nearest["samples_matching"] == 2
     step, sample, index = np.argwhere((expected != zero_reset.output).swapaxes(0, 1))[0]
     text = run(*zero_reset.command(expected), status=1).stdout
@@ -262,7 +282,7 @@ def test_the_nearest_is_named_with_where_it_departs(zero_reset):
 
 
 def test_a_silent_output_draws_a_warning(tmp_path):
-    planted = Planted(tmp_path, chain(3, 3, only=lif()), "--from sinabs")
+    planted = Planted(tmp_path, chain(3, 3, only=lif()), SINABS)
     assert "silent" in run(*planted.command(0 * planted.output)).stderr
 
 

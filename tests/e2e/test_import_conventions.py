@@ -24,9 +24,12 @@ def test_preset_fits_its_case_and_gives_its_output(workbench, name):
     stated = case.facts["semantics"]
     listing, fitting, advice = workbench.refuses(case.model, naming=["--from"]).splitlines()[1:]
     assert "snncc identify" in advice
-    assert listing.endswith("snntorch, spyx-0.1, spyx-1, norse, sinabs, rockpool, nir")
+    assert listing.endswith(
+        "snntorch, spyx-0.1, spyx-1, norse, sinabs, rockpool, spikingjelly, nir"
+    )
     assert stated["preset"] in fitting
-    assert "," not in fitting or name == "norse_if_ties", "only IF neurons leave no mark"
+    # SpikingJelly writes an r that is snnTorch's or Norse's, and IF neurons leave no mark.
+    assert "," not in fitting.removesuffix(", spikingjelly") or name == "norse_if_ties"
 
     options = ["--from", stated["preset"], "--input", "real"]
     if name == "snntorch_conv_avgpool":  # It was not built with the default reset.
@@ -67,7 +70,7 @@ def gain_with(workbench, *options, warns=False):
 )
 def test_scopes(workbench, settings, gain):
     # The preset's own override, LI:v_gain=one, gives way to each of these.
-    assert gain_with(workbench, "--from", "sinabs", *sets("decay=euler", *settings)) == gain
+    assert gain_with(workbench, "--from", "sinabs", *sets("dt=1", "decay=euler", *settings)) == gain
 
 
 @pytest.mark.parametrize(
@@ -89,8 +92,11 @@ def test_setting_without_effect(workbench, settings, reason):
     [
         (STANDARD | {"dt": 1}, 1 / 8),
         ({"notes": "", "semantics": STANDARD | {"dt": 1.0, "output_delay": 1.0}}, 1 / 8),
-        ({"preset": "sinabs", "decay": "euler"}, 1),
-        ({"preset": "sinabs", "decay": "euler", "overrides": {"a": {"v_gain": "nir"}}}, 1 / 2),
+        ({"preset": "sinabs", "dt": 1, "decay": "euler"}, 1),
+        (
+            {"preset": "sinabs", "dt": 1, "decay": "euler", "overrides": {"a": {"v_gain": "nir"}}},
+            1 / 2,
+        ),
         (STANDARD | {"preset": "sinabs", "dt": 1, "overrides": {}}, 1 / 8),
         (
             {
@@ -151,6 +157,7 @@ def test_weight_layout(workbench):
         (["--from", "brian"], ["'brian'", "rockpool"]),
         (["--set", "dt=1"], ["--from", "--semantics"]),
         ([*NIR, "--weights", "w.npz"], ["--weights", ".mlir"]),
+        ([*NIR, "--ignore-parameters", "w"], ["--ignore-parameters", ".mlir"]),
         ([*NIR, "--set", "rest=zero"], ["'rest'", "closest is 'reset'", "v_min"]),
         ([*NIR, "--set", "reset=halve"], ["'halve'", "subtract, zero"]),
         ([*NIR, "--set", "dt=0"], ["above 0"]),

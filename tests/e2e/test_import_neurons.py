@@ -56,12 +56,13 @@ def expected_output(fields, rules):
         {"decay": "exp", "v_gain": "decay", "fire": "multi", "reset": "subtract"},
         {"v_gain": "one", "i_gain": "decay", "reset_timing": "delayed", "output_delay": 1},
         {"i_gain": "one", "fire": "ge", "reset_timing": "guarded", "v_min": 0.15},
+        {"reset": "none", "reset_timing": "guarded"},
     ],
-    ids=["standard", "multi", "delayed", "guarded"],
+    ids=["standard", "multi", "delayed", "guarded", "none"],
 )
 def test_neuron(workbench, kind, changes):
     fields = {name: FIELDS[name] for name in FIELDS_OF[kind].split()}
-    options = sets("dt=0.5", *(f"{key}={value}" for key, value in changes.items()))
+    options = sets("dt=0.5", "if_gain=r", *(f"{key}={value}" for key, value in changes.items()))
     output = workbench.output(chain(3, 3, n=node(kind, **fields)), X, "--from", "nir", *options)
     assert output.any()
     np.testing.assert_allclose(output, expected_output(fields, STANDARD | changes), rtol=1e-6)

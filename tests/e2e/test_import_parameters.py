@@ -102,3 +102,32 @@ def test_bad_safetensors_entry(workbench, model, change, size, cause, tmp_path):
 def test_bad_safetensors_header(workbench, model, header, cause, tmp_path):
     weights = write_safetensors(tmp_path / "w.safetensors", header, b"")
     workbench.refuses(model, "--weights", weights, naming=[weights, cause])
+
+
+def test_arrays_that_the_model_never_reads(workbench, model):
+    extra = {f"layers.{n}.running_mean": np.zeros(2, np.float16) for n in range(40)}
+    others = {"steps": 7, "mask": [True], "notes": "text", "settings": np.array({"rate": 0.1})}
+    np.savez(model.with_suffix(".npz"), weight=W, bias=B, **extra, **{"gain[0]": 0.5}, **others)
+    names = [f"'{name}'" for name in (*extra, "gain[0]")]
+    message = workbench.refuses(model, naming=[*names, "--ignore-parameters"])
+    assert not [name for name in others if name in message]
+
+    message = workbench.refuses(model, "--ignore-parameters", "layers.*", naming=["'gain[0]'"])
+    assert "layers" not in message
+    output = workbench.output(model, X, "--ignore-parameters", "*mean,gain[0],bias,absent")
+    np.testing.assert_array_equal(output, [W + B])
+
+
+@pytest.mark.parametrize("dtype", ["F32", "BF16", "F8_E4M3", "I64"])
+def test_an_unread_array_in_safetensors(workbench, model, dtype, tmp_path):
+    header = safetensors_header() | {"b2": {"dtype": dtype, "shape": [0], "data_offsets": [32, 32]}}
+    options = ["--weights", write_safetensors(tmp_path / "w.safetensors", header, bytes(32))]
+    if dtype != "I64":
+        workbench.refuses(model, *options, naming=["w.safetensors", "'b2'"])
+        options += ["--ignore-parameters", "b?"]
+    assert not workbench.output(model, X, *options).any()
+
+
+def test_a_value_in_place_hides_that_of_the_file(workbench, model):
+    model.write_text(TEXT.replace("tensor<2xf32>", "tensor<2xf32> = dense<1.0>"))
+    workbench.refuses(model, naming=["never reads 'bias'"])

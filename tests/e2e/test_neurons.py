@@ -22,10 +22,15 @@ RANGES = {
     "threshold": (0.7, 1.5),
     "v_reset": (-0.5, 0.5),
     "v_min": (-0.7, -0.2),
+    "v_start": (-0.5, 0.5),
 }
+RESETS = [
+    *itertools.product(["subtract", "zero"], ["delayed", "immediate", "guarded"]),
+    ("none", None),
+]
 LEAKY = ["decay", "v_leak", "gain"]
 CURRENT_BASED = ["current_decay", "current_gain", *LEAKY]
-SPIKING = ["threshold", "v_reset", "v_min"]
+SPIKING = ["threshold", "v_reset", "v_min", "v_start"]
 COEFFICIENTS = {
     "i": ["gain"],
     "li": LEAKY,
@@ -46,7 +51,8 @@ def variants(op, firing, rng):
 def clauses_of(firing):
     if not firing:
         return "", "f32"
-    clauses = "fire({fire}) reset({reset}, {timing})".format(**firing)
+    reset = ", ".join(filter(None, [firing["reset"], firing["timing"]]))
+    clauses = f"fire({firing['fire']}) reset({reset})"
     clauses += " output(previous)" if firing["previous"] else ""
     return clauses, "counts" if firing["fire"] == "multi" else "spikes"
 
@@ -95,9 +101,7 @@ def test_integrators(tmp_path):
 def test_spiking_neurons(op, fire, tmp_path):
     rng = np.random.default_rng(1)
     layers = []
-    for reset, timing, previous in itertools.product(
-        ["subtract", "zero"], ["delayed", "immediate", "guarded"], [False, True]
-    ):
+    for (reset, timing), previous in itertools.product(RESETS, [False, True]):
         firing = {"fire": fire, "reset": reset, "timing": timing, "previous": previous}
         layers += variants(op, firing, rng)
     check_layers(tmp_path, layers)

@@ -1,5 +1,7 @@
 """Random neurons: the built-in ones with every clause, or a cell."""
 
+from math import inf
+
 import values
 from cells import cell
 from connections import parameter
@@ -14,6 +16,7 @@ RANGES = {
     "threshold": (0.3, 1.3),
     "v_reset": (-0.5, 0.3),
     "v_min": (-1.0, 0.1),
+    "v_start": (-0.5, 0.8),
     "adapt_decay": (0.5, 1.0),
     "adapt_gain": (0.0, 0.5),
     "adapt_coupling": (-0.1, 0.2),
@@ -39,10 +42,14 @@ def neurons(dice, net, source, kind=None, leaks=True):
 def coefficient(dice, net, name, shape, may_be_odd):
     if dice.chance(0.4):
         array = values.uniform(dice, shape, *RANGES[name])
-        if may_be_odd and dice.chance(0.2):
+        if name == "threshold" and dice.chance(0.15):
+            array.flat[:: dice.between(2, 9)] = inf
+        elif may_be_odd and dice.chance(0.2):
             array.flat[:: dice.between(2, 9)] = dice.pick(0, 1, -0.5)
             return f"{name}({parameter(dice.part(), net, array)})"
         return f"{name}({net.parameter(array)})"
+    if name == "threshold" and dice.chance(0.03):
+        return "threshold(inf)"
     if may_be_odd and dice.chance(0.15):
         return f"{name}({dice.pick(1.0, 0.0, -0.0)})"
     return f"{name}({values.uniform(dice, (), *RANGES[name]):.8e})"
@@ -52,10 +59,10 @@ def built_in(dice, net, source, kind, leaks):
     ops = INTEGRATORS if kind == "f32" else SPIKING
     op = dice.pick(*ops) if leaks else next(iter(ops))
     names, optional = ops[op]
-    names = names + [name for name in optional if dice.chance(0.3)]
+    names = names + [name for name in [*optional, "v_start"] if dice.chance(0.3)]
     clauses = []
     if kind != "f32":
-        reset = dice.pick("subtract", "zero")
+        reset = dice.weighted({"subtract": 4, "zero": 4, "none": 1})
         timing = dice.pick("immediate", "delayed", "guarded")
         if not leaks and dice.chance(0.5):
             reset, timing = "zero", "delayed"  # A step without input or spike then matters.
@@ -63,7 +70,7 @@ def built_in(dice, net, source, kind, leaks):
         names += ["v_reset"] * (reset == "zero" and dice.chance(0.5))
         clauses += [
             f"fire({'multi' if kind == 'counts' else dice.pick('gt', 'ge')})",
-            f"reset({reset}, {timing})",
+            "reset(none)" if reset == "none" else f"reset({reset}, {timing})",
             *["output(previous)"] * dice.chance(0.2),
         ]
     # An odd threshold makes multiple spikes overflow at once.
@@ -72,4 +79,11 @@ def built_in(dice, net, source, kind, leaks):
         for name in names
     ]
     text = f"snn.{op} NAME {source.name} {' '.join(coefficients + clauses)}"
-    return net.op(f"{text}\n    : {source.type} -> RESULT", [source], source.shape, kind)
+    output = net.op(f"{text}\n    : {source.type} -> RESULT", [source], source.shape, kind)
+    if dice.chance(0.15):
+        variables = ["v", *"i" * ("current_decay" in names), *"ap" * ("adapt_decay" in names)]
+        text = f'snn.state "{dice.pick(*variables)}" of {output.typed} -> RESULT'
+        net.op(text, [output], output.shape, "f32")
+        if dice.chance(0.7):  # Otherwise the next stage reads the state, and not the output.
+            net.frames.append(output)
+    return output

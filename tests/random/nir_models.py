@@ -1,7 +1,7 @@
 """Random NIR files, with random conventions."""
 
 from dataclasses import dataclass
-from math import prod
+from math import inf, prod
 
 import values
 import windows
@@ -15,6 +15,7 @@ STEP_OF_PRESET = {
     "norse": 1e-3,
     "sinabs": 1,
     "rockpool": 1e-3,
+    "spikingjelly": 1e-4,
     "nir": 0.01,
 }
 CONVENTIONS = {
@@ -22,7 +23,8 @@ CONVENTIONS = {
     "v_gain": ("nir", "one", "decay"),
     "i_gain": ("nir", "one", "decay"),
     "fire": ("gt", "ge", "multi"),
-    "reset": ("subtract", "zero"),
+    "reset": ("subtract", "zero", "none"),
+    "v_start": ("leak", "reset"),
     "reset_timing": ("immediate", "delayed", "guarded"),
     "output_delay": (0, 1),
     "v_min": ("null", 0, -1),
@@ -56,8 +58,8 @@ class Tip:
 
 
 class Graph:
-    def __init__(self, shape, step, transposed):
-        self.step, self.transposed = step, transposed
+    def __init__(self, shape, step, transposed, if_gain):
+        self.step, self.transposed, self.if_gain = step, transposed, if_gain
         self.nodes, self.edges, self.work = {}, [], 0
         self.input = self.add([], shape, node("Input", shape=shape))
 
@@ -76,6 +78,10 @@ class Graph:
             else values.uniform(dice.part(), shape, 1, 6) * self.step
             for name in FIELDS[kind]
         }
+        if kind in ("I", "IF") and self.if_gain == "r_dt":
+            fields["r"] = fields["r"] / self.step
+        if "v_threshold" in fields and dice.chance(0.1):
+            fields["v_threshold"].flat[:: dice.between(1, 9)] = inf
         return self.add(sources, shape, node(kind, **fields))
 
     def dense(self, dice, source, size):
@@ -151,7 +157,7 @@ def draw_nir(dice, folder):
     # The importer takes a leading axis of size 1 for the batch.
     shape = values.image(dice.part()) if dice.chance(0.4) else (values.width(dice.part()),)
     shape = (max(shape[0], 2), *shape[1:])
-    net = Graph(shape, STEP_OF_PRESET[preset], transposed)
+    net = Graph(shape, STEP_OF_PRESET[preset], transposed, dice.pick("r", "r_dt"))
     tips = [net.input]
     for is_present in present:
         part = dice.part()
@@ -161,6 +167,8 @@ def draw_nir(dice, folder):
     net.add([last], last.shape, node("Output", shape=last.shape))
 
     settings = [f"dt={net.step}", f"weight_layout={'in_out' if transposed else 'out_in'}"]
+    # The fields are no exporter's, so the preset must be overruled.
+    settings += [f"if_gain={net.if_gain}", f"reset={dice.pick('subtract', 'zero')}"]
     for key, choices in CONVENTIONS.items():
         part = dice.part()
         if part.chance(0.3):
@@ -170,5 +178,8 @@ def draw_nir(dice, folder):
     kind = dice.pick("spikes", "counts", "f32")
     options = ["--from", preset, "--input", kind.replace("f32", "real")]
     options += [word for setting in settings for word in ("--set", setting)]
+    stateful = [tip.name for tip in tips if "r" in net.nodes[tip.name]]
+    if stateful and dice.chance(0.2):
+        options += ["--output-from", f"{dice.pick(*stateful)}.v"]
     path = write_nir(folder / "net.nir", graph(net.nodes, net.edges))
     return path, options, shape, kind, net.work

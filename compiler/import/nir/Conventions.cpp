@@ -55,6 +55,15 @@ Option number(std::string key, std::optional<double> Conventions::*member, std::
           }};
 }
 
+/// `null` takes a choice back, but is none itself.
+Option ifGainOption() {
+  Option option =
+      choice("if_gain", &Conventions::ifGain, {"r", "r_dt", "null"}, &Node::isIntegrator);
+  option.choices.pop_back();
+  option.expected = "one of r, r_dt";
+  return option;
+}
+
 bool isPositive(double value) { return std::isfinite(value) && value > 0; }
 bool isFiniteF32(double value) { return std::isfinite(static_cast<float>(value)); }
 
@@ -99,7 +108,7 @@ llvm::ArrayRef<Option> allOptions() {
       choice("v_gain", &Conventions::vGain, gains, &Node::isLeaky),
       choice("i_gain", &Conventions::iGain, gains, &Node::isCurrentBased),
       choice("fire", &Conventions::fire, {"gt", "ge", "multi"}, &Node::isSpiking),
-      choice("reset", &Conventions::reset, {"subtract", "zero"}, &Node::isSpiking),
+      choice("reset", &Conventions::reset, {"subtract", "zero", "none"}, &Node::isSpiking),
       choice("reset_timing", &Conventions::resetTiming, {"delayed", "immediate", "guarded"},
              &Node::isSpiking),
       choice("output_delay", &Conventions::outputDelay, {"0", "1"}, &Node::isSpiking),
@@ -109,15 +118,23 @@ llvm::ArrayRef<Option> allOptions() {
       choice("subgraph_input", &Conventions::subgraphInput, {"as_written", "neuron"},
              [](const Node &node) { return node.type == NodeType::Graph; }),
       choice("flatten_order", &Conventions::flattenOrder, {"chw", "hwc"},
-             [](const Node &node) { return node.type == NodeType::Flatten; })};
+             [](const Node &node) { return node.type == NodeType::Flatten; }),
+      ifGainOption(),
+      choice("v_start", &Conventions::vStart, {"leak", "reset"}, &Node::isSpiking)};
   return options;
+}
+
+const Option *optionNamed(StringRef key) {
+  for (const Option &option : allOptions())
+    if (option.key == key)
+      return &option;
+  return nullptr;
 }
 
 Setting Setting::make(StringRef scope, StringRef key, StringRef value, const std::string &file) {
   const std::string subject = "the setting " + io::quote(spell(scope, key, value));
-  const Option *option =
-      llvm::find_if(allOptions(), [&](const Option &each) { return each.key == key; });
-  if (option == allOptions().end())
+  const Option *option = optionNamed(key);
+  if (!option)
     throw io::Error(file, io::concat(subject, " has the unknown key ", io::quote(key)),
                     suggestName(key, llvm::map_to_vector(allOptions(), std::mem_fn(&Option::key))));
   if (Conventions trial; !option->assign(trial, value))
@@ -155,6 +172,14 @@ std::vector<Conventions> resolveConventions(const Graph &graph, llvm::ArrayRef<S
     for (const NodeId id : nodesInScope(graph, setting.scope, graph.path))
       setting.option->assign(conventions[id], setting.value);
   return conventions;
+}
+
+bool setsAny(const Graph &graph, llvm::ArrayRef<Setting> settings, NodeId id,
+             llvm::ArrayRef<std::string> keys) {
+  return llvm::any_of(settings, [&](const Setting &setting) {
+    return llvm::is_contained(keys, setting.option->key) &&
+           llvm::binary_search(nodesInScope(graph, setting.scope, graph.path), id);
+  });
 }
 
 bool firstTakesEffect(const Graph &graph, llvm::ArrayRef<Setting> settings) {

@@ -7,6 +7,8 @@ namespace snncc::nir {
 
 enum class Decay { Euler, Exp };
 enum class Gain { Nir, One, Decay };
+enum class IfGain { R, RDt, Unstated };
+enum class VStart { Leak, Reset };
 enum class WeightLayout { OutIn, InOut };
 enum class SubgraphInput { AsWritten, Neuron };
 enum class FlattenOrder { ChannelsFirst, ChannelsLast };
@@ -25,6 +27,13 @@ struct Conventions {
   WeightLayout weightLayout = WeightLayout::OutIn;
   SubgraphInput subgraphInput = SubgraphInput::AsWritten;
   FlattenOrder flattenOrder = FlattenOrder::ChannelsFirst;
+  IfGain ifGain = IfGain::Unstated; // Files that follow the standard are written for either.
+  VStart vStart = VStart::Leak;
+
+  /// Without a reset there is nothing to time.
+  snn::ResetTiming effectiveTiming() const {
+    return reset == snn::Reset::None ? snn::ResetTiming::Immediate : resetTiming;
+  }
 
   auto operator<=>(const Conventions &) const = default;
 };
@@ -40,6 +49,9 @@ struct Option {
 };
 
 llvm::ArrayRef<Option> allOptions();
+
+/// Null if there is none.
+const Option *optionNamed(llvm::StringRef key);
 
 struct Setting {
   /// Empty for every node. Otherwise a type, or the name of a node or of a nested graph.
@@ -62,6 +74,10 @@ std::vector<NodeId> nodesInScope(const Graph &graph, llvm::StringRef scope,
 
 /// The conventions of each node, where a later setting wins over an earlier one.
 std::vector<Conventions> resolveConventions(const Graph &graph, llvm::ArrayRef<Setting> settings);
+
+/// Whether one of `settings` gives the node a value for one of `keys`.
+bool setsAny(const Graph &graph, llvm::ArrayRef<Setting> settings, NodeId id,
+             llvm::ArrayRef<std::string> keys);
 
 /// Whether the first of `settings` has the last word on some node that its option affects.
 bool firstTakesEffect(const Graph &graph, llvm::ArrayRef<Setting> settings);

@@ -77,6 +77,24 @@ std::pair<Values, Values> decaysAndGains(const Graph &graph, const Node &node,
   return {decays, gains};
 }
 
+/// The gain of I and IF.
+Values integratorGains(const Graph &graph, const Node &node, const Conventions &conventions) {
+  const double dt = *conventions.dt;
+  if (conventions.ifGain == IfGain::Unstated && dt != 1 && node.hasNonZero("r"))
+    throw graph.error(
+        io::concat("the gain of node ", node.quotedName(), " is not known: it may be r, or r * dt ",
+                   "with a dt of ", dt),
+        "pass --set if_gain=r_dt for the standard's equation, or --set if_gain=r if r is the gain "
+        "of one step");
+  return roundField(graph, node, "r", Infinity::Refused,
+                    /*divisor=*/conventions.ifGain == IfGain::RDt ? 1 / dt : 1);
+}
+
+bool areEqual(const Values &a, const Values &b) {
+  return a == b || (a.size() == 1 && areAll(b, a.front())) ||
+         (b.size() == 1 && areAll(a, b.front()));
+}
+
 } // namespace
 
 Values roundField(const Graph &graph, const Node &node, const std::string &name, Infinity infinity,
@@ -136,12 +154,19 @@ std::map<Coefficient, Values> discretiseNeuron(const Graph &graph, const Node &n
         graph, node, conventions, {node.membraneTauField(), "r", "v_gain", conventions.vGain});
     terms[Coefficient::VLeak] = roundField(graph, node, "v_leak", Infinity::Allowed);
   } else {
-    terms[Coefficient::Gain] = roundField(graph, node, "r", Infinity::Refused);
+    terms[Coefficient::Gain] = integratorGains(graph, node, conventions);
   }
   if (node.isSpiking()) {
     terms[Coefficient::Threshold] = roundField(graph, node, "v_threshold", Infinity::Allowed);
-    if (conventions.reset == snn::Reset::Zero && node.fields.contains("v_reset"))
-      terms[Coefficient::VReset] = roundField(graph, node, "v_reset", Infinity::Allowed);
+    const auto fieldOrZero = [&](const std::string &name) {
+      return node.fields.contains(name) ? roundField(graph, node, name, Infinity::Allowed)
+                                        : Values{0};
+    };
+    if (conventions.reset == snn::Reset::Zero)
+      terms[Coefficient::VReset] = fieldOrZero("v_reset");
+    if (conventions.vStart == VStart::Reset &&
+        !areEqual(fieldOrZero("v_reset"), fieldOrZero("v_leak")))
+      terms[Coefficient::VStart] = fieldOrZero("v_reset");
     if (conventions.vMin)
       terms[Coefficient::VMin] = {static_cast<float>(*conventions.vMin)};
   }

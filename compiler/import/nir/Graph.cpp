@@ -68,6 +68,12 @@ size_t Node::windowAxes() const {
   return isConv() || isPool() ? 2 : 0;
 }
 
+bool Node::hasNonZero(const std::string &field) const {
+  const auto found = fields.find(field);
+  return found != fields.end() &&
+         llvm::any_of(found->second.values, [](double value) { return value != 0; });
+}
+
 size_t Node::widestField() const {
   size_t widest = 0;
   for (const auto &[fieldName, field] : fields)

@@ -73,6 +73,7 @@ struct Node {
   bool isPool() const { return type == NodeType::SumPool2d || type == NodeType::AvgPool2d; }
   bool isNeuron() const { return traits().neuron.has_value(); }
   bool isLeaky() const { return isNeuron() && traits().neuron->leaky; }
+  bool isIntegrator() const { return isNeuron() && !isLeaky(); } // I and IF.
   bool isCurrentBased() const { return isNeuron() && traits().neuron->currentBased; }
   bool isSpiking() const { return isNeuron() && traits().neuron->spiking; }
 
@@ -91,6 +92,8 @@ struct Node {
 
   /// The name of a leaky neuron's field for its membrane's time constant.
   const char *membraneTauField() const { return isCurrentBased() ? "tau_mem" : "tau"; }
+  /// Whether the node has the field, with a value other than 0.
+  bool hasNonZero(const std::string &field) const;
   /// The most values that a field holds.
   size_t widestField() const;
 };

@@ -106,7 +106,7 @@ snn::FiringAttr Layer::firing() const {
   if (!node.isSpiking())
     return nullptr;
   return snn::FiringAttr::get(inside.getContext(), conventions.fire, conventions.reset,
-                              conventions.resetTiming, conventions.outputDelay);
+                              conventions.effectiveTiming(), conventions.outputDelay);
 }
 
 Node Layer::withFullFields() const { return broadcastFields(node, shapes.gives); }

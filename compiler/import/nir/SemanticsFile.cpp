@@ -56,10 +56,11 @@ std::vector<Setting> readOverrides(const Json &overrides, const Graph &graph,
   return settings;
 }
 
+/// Most files have no use for `if_gain` and `v_start`, so those two may be left out.
 void checkComplete(const Json &semantics, const std::string &path) {
   std::vector<std::string> missing;
   for (const Option &option : allOptions())
-    if (!semantics.contains(option.key))
+    if (!semantics.contains(option.key) && option.key != "if_gain" && option.key != "v_start")
       missing.push_back(option.key);
   if (!missing.empty())
     throw io::Error(path, "the semantics leave out " + listNames(missing),
@@ -91,8 +92,10 @@ SemanticsFile readSemanticsFile(const std::string &path, const Graph &graph, con
     throw io::Error(
         path, io::concat("the preset is ", file.preset->name, ", but --from is ", preset->name),
         "leave out --from, or change single conventions with --set");
-  if (!file.preset)
+  if (!file.preset) {
     checkComplete(semantics, path);
+    file.settings.insert(file.settings.begin(), Setting::make("", "if_gain", "r", path));
+  }
   if (root.contains("input"))
     file.inputKind = readInputKind(root.at("input"), path);
   return file;

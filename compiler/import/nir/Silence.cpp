@@ -68,7 +68,8 @@ bool staysBelowThreshold(snn::NeuronOpInterface neuron) {
     };
     const double current = largestState(get(Coefficient::CurrentDecay, 0),
                                         get(Coefficient::CurrentGain, 1), drives[index]);
-    const double rest = std::max(get(Coefficient::VLeak, 0), get(Coefficient::VMin, -INFINITY));
+    const double rest = std::max({get(Coefficient::VLeak, 0), get(Coefficient::VMin, -INFINITY),
+                                  get(Coefficient::VStart, -INFINITY)});
     return rest + largestState(get(Coefficient::Decay, 1), get(Coefficient::Gain, 1), current) <
            get(Coefficient::Threshold, 0);
   });

@@ -3,11 +3,11 @@
 #include "compiler/import/Messages.h"
 #include "compiler/import/nir/Dimensions.h"
 #include "compiler/import/nir/Discretise.h"
-#include "compiler/import/nir/Presets.h"
+#include "compiler/import/nir/Exporters.h"
 #include "compiler/import/nir/Silence.h"
 #include "compiler/import/nir/Topology.h"
 
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringMap.h"
 
 #include <cmath>
 
@@ -36,26 +36,29 @@ std::optional<std::string> findShortTimeConstant(const Node &node, double dt) {
 }
 
 std::optional<std::string> findWhySilent(const Graph &graph, const Node &node,
-                                         const Conventions &conventions, bool isTooWeak) {
+                                         const Conventions &conventions,
+                                         snn::NeuronOpInterface built) {
   const std::map<snn::Coefficient, Values> terms = discretiseNeuron(graph, node, conventions);
   const auto isAll = [&](snn::Coefficient term, float value) {
     return terms.contains(term) && areAll(terms.at(term), value);
   };
-  if (isAll(snn::Coefficient::Threshold, INFINITY))
-    return "never fires: its threshold is infinite";
+  const bool spikesAreRead = !llvm::all_of(built->getUsers(), llvm::IsaPred<snn::StateOp>);
+  if (spikesAreRead && isAll(snn::Coefficient::Threshold, INFINITY))
+    return "never fires: its threshold is infinite; --output-from " + node.name +
+           ".v makes its voltage the output";
   if (isAll(snn::Coefficient::Gain, 0) || isAll(snn::Coefficient::CurrentGain, 0))
     return "never responds to its input: its gain is 0";
-  if (isTooWeak)
+  if (spikesAreRead && staysBelowThreshold(built))
     return "never fires on inputs of up to one spike a step";
   return std::nullopt;
 }
 
 void warnAboutNeuron(const Graph &graph, const Node &node, const Conventions &conventions,
-                     bool isTooWeak, Location file) {
+                     snn::NeuronOpInterface built, Location file) {
   if (node.isLeaky())
     if (const auto finding = findShortTimeConstant(node, *conventions.dt))
       emitWarning(file, *finding).attachNote() << kCheckPreset << ", or pass --set dt=STEP";
-  if (const auto finding = findWhySilent(graph, node, conventions, isTooWeak))
+  if (const auto finding = findWhySilent(graph, node, conventions, built))
     emitWarning(file, io::concat("node ", node.quotedName(), " ", *finding)).attachNote()
         << kCheckPreset;
 }
@@ -64,11 +67,8 @@ void warnAboutNeuron(const Graph &graph, const Node &node, const Conventions &co
 
 void warnAboutModel(const Graph &graph, const Wiring &wiring, ArrayRef<Conventions> conventions,
                     ModuleOp built) {
-  llvm::StringSet<> tooWeak;
-  built.walk([&](snn::NeuronOpInterface neuron) {
-    if (staysBelowThreshold(neuron))
-      tooWeak.insert(neuron.getName());
-  });
+  llvm::StringMap<snn::NeuronOpInterface> neurons; // Those that the output depends on.
+  built.walk([&](snn::NeuronOpInterface neuron) { neurons[neuron.getName()] = neuron; });
   const Location file = fileLocation(*built.getContext(), graph.path);
   if (!wiring.unused.empty())
     emitWarning(file, "leaving out " + graph.list(wiring.unused) +
@@ -80,9 +80,9 @@ void warnAboutModel(const Graph &graph, const Wiring &wiring, ArrayRef<Conventio
       emitWarning(file,
                   io::concat("ignoring ", listNames(node.unknownFields), " of node ",
                              node.quotedName(), ": ", node.traits().name, " has no such field"));
-    if (node.isNeuron())
+    if (const snn::NeuronOpInterface neuron = neurons.lookup(node.name))
       warnAboutNeuron(graph, broadcastFields(node, jointFieldShape(graph, node)), conventions[id],
-                      tooWeak.contains(node.name), file);
+                      neuron, file);
     if (node.type == NodeType::Input && wiring.toOutput[id] == kUnreachable)
       emitWarning(file, "no path leads from the Input " + node.quotedName() + " to an output");
   }
