@@ -88,10 +88,12 @@ template <typename Struct> Struct adopt(const Struct *given) {
 }
 
 /// Runs `entry`, which has no handle to say which model is meant, and sets `*out` to what it makes.
-template <auto entry, typename Made> snncc_status create(Made **out, auto make) {
+template <auto entry, typename Made>
+snncc_status create(const char *function, Made **out, auto make) {
   auto *const address = reinterpret_cast<void *>(entry);
+  // Only the linker knows the prefix. In a program, which has one model, this is null.
   static const char *const name = core::exportedNameOf(address);
-  return guarded(name ? name : "snncc", [&] {
+  return guarded(name ? name : function, [&] {
     required(out) = nullptr;
     if (const auto other = name ? core::findShadowedLibrary(name, address) : std::nullopt)
       throw core::Error(SNNCC_ERROR_ARGUMENT, name,
@@ -104,19 +106,22 @@ template <auto entry, typename Made> snncc_status create(Made **out, auto make) 
   });
 }
 
-template <auto entry> snncc_status describe(const snncc_description **out) {
-  return create<entry>(out, [](const core::Program &program) { return &program.description(); });
+template <auto entry> snncc_status describe(const char *function, const snncc_description **out) {
+  return create<entry>(function, out,
+                       [](const core::Program &program) { return &program.description(); });
 }
 
-template <auto entry> snncc_status load(const snncc_model_options *options, snncc_model **out) {
-  return create<entry>(out, [&](const core::Program &program) {
+template <auto entry>
+snncc_status load(const char *function, const snncc_model_options *options, snncc_model **out) {
+  return create<entry>(function, out, [&](const core::Program &program) {
     return new snncc_model{{}, std::make_shared<core::Model>(program, adopt(options))};
   });
 }
 
 template <auto entry>
-snncc_status survey(const snncc_model_options *options, const snncc_survey **out) {
-  return create<entry>(out, [&](const core::Program &program) {
+snncc_status survey(const char *function, const snncc_model_options *options,
+                    const snncc_survey **out) {
+  return create<entry>(function, out, [&](const core::Program &program) {
     auto *made = new core::Survey(program, adopt(options));
     made->library = &core::kOwnLibrary;
     return made;
@@ -147,31 +152,31 @@ size_t snncc_available_cores() {
 }
 
 snncc_status snncc_describe(const snncc_description **out_description) {
-  return describe<snncc_describe>(out_description);
+  return describe<snncc_describe>(__func__, out_description);
 }
 
 snncc_status snncc_model_load(const snncc_model_options *options, snncc_model **out_model) {
-  return load<snncc_model_load>(options, out_model);
+  return load<snncc_model_load>(__func__, options, out_model);
 }
 
 snncc_status snncc_survey_create(const snncc_model_options *options,
                                  const snncc_survey **out_survey) {
-  return survey<snncc_survey_create>(options, out_survey);
+  return survey<snncc_survey_create>(__func__, options, out_survey);
 }
 
 // The same three under the library's prefix; see runtime/abi/Library.h.
 extern "C" {
 
 snncc_status snnccDescribeOwn(const snncc_description **out_description) {
-  return spreadIfFailed(describe<snnccDescribeOwn>(out_description));
+  return spreadIfFailed(describe<snnccDescribeOwn>(__func__, out_description));
 }
 
 snncc_status snnccLoadOwn(const snncc_model_options *options, snncc_model **out_model) {
-  return spreadIfFailed(load<snnccLoadOwn>(options, out_model));
+  return spreadIfFailed(load<snnccLoadOwn>(__func__, options, out_model));
 }
 
 snncc_status snnccSurveyOwn(const snncc_model_options *options, const snncc_survey **out_survey) {
-  return spreadIfFailed(survey<snnccSurveyOwn>(options, out_survey));
+  return spreadIfFailed(survey<snnccSurveyOwn>(__func__, options, out_survey));
 }
 }
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from aarch64 import TRIPLE, emulated, needs_qemu
 from elf import exports_of
 from handwritten import write_linear
 from libraries import HEADER, build_c, declared_in, python, write_library
@@ -244,3 +245,17 @@ def test_what_cannot_be_a_prefix(prefix, tmp_path):
 def test_only_a_library_has_a_prefix(tmp_path):
     options = ["--prefix", "net", "-o", tmp_path / "net"]
     refusal(SNNCC, ROOT / "models/shd.mlir", *options, naming=["--prefix", "--emit shared"])
+
+
+@needs_qemu
+def test_two_models_on_aarch64(tmp_path):
+    for name, weights in {"ear": [[1, 2], [1, 2]], "eye": [[3], [3]]}.items():
+        model = write_linear(tmp_path, "spikes", weights)
+        write_library(model, tmp_path / f"lib{name}.so", "--target", "aarch64", gpus="none")
+    body = "sums(ear_model_load); sums(eye_model_load); sums(snncc_model_load);"
+    linking = ["-I.", "-L.", "-lear", "-leye", "-Wl,-rpath,$ORIGIN", "-o", "main"]
+    source = f"{BOTH}int main(void) {{ {body} }}"
+    run(f"{TRIPLE}-gcc", "-xc", "-", *linking, input=source, cwd=tmp_path)
+    lines = run(*emulated(tmp_path / "main")).stdout.splitlines()
+    assert lines[:2] == [EAR, EYE]
+    assert "several models" in lines[2]
