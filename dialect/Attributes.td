@@ -37,11 +37,16 @@ def SNN_BinningAttr : AttrDef<SNN_Dialect, "Binning"> {
   let mnemonic = "binning";
   let summary = "how a sensor's events become steps";
   let description = [{
-    `<step = 0.001, steps = 300, channels = 34x34, clip = 1>`. Zero stands for a key that is left
-    out, and for the height of a sensor that has none.
+    `<step = 0.001, steps = 300, channels = 34x34, clip = 1, origin = first, unit = us>`. Zero or
+    an empty word stands for a key that is left out, and for the height of a sensor that has none.
   }];
   let parameters = (ins "int64_t":$stepNanoseconds, "int64_t":$steps, "int64_t":$width,
-                        "int64_t":$height, "int64_t":$clip);
+                        "int64_t":$height, "int64_t":$clip, StringRefParameter<>:$origin,
+                        StringRefParameter<>:$unit, StringRefParameter<>:$polarity);
+  let extraClassDeclaration = [{
+    /// The keys as `--binning` takes them.
+    std::string getText() const;
+  }];
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
 }

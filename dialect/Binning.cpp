@@ -2,6 +2,7 @@
 #include "dialect/Ops.h"
 
 #include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <cmath>
@@ -21,8 +22,8 @@ struct BinningParser {
   ParseResult parseKey() {
     const SMLoc location = parser.getCurrentLocation();
     StringRef key;
-    if (failed(parser.parseOptionalKeyword(&key, {"step", "steps", "channels", "clip"})))
-      return parser.emitError(location, "expected one of: step, steps, channels, clip");
+    if (parseOneOf({"step", "steps", "channels", "clip", "origin", "unit", "polarity"}, key))
+      return failure();
     if (!seen.insert(key).second)
       return parser.emitError(location) << key << " is given twice";
     if (parser.parseEqual())
@@ -31,8 +32,35 @@ struct BinningParser {
       return parseSeconds();
     if (key == "channels")
       return parseChannels();
+    if (key == "origin")
+      return parseOrigin();
+    if (key == "unit")
+      return parseOneOf({"s", "ms", "us", "ns"}, unit);
+    if (key == "polarity")
+      return parseOneOf({"merge", "signed"}, polarity);
     int64_t &count = key == "steps" ? steps : clip;
     return failure(parser.parseInteger(count) || expectPositive(count, location, key));
+  }
+
+  ParseResult parseOneOf(ArrayRef<StringRef> words, StringRef &word) const {
+    const SMLoc location = parser.getCurrentLocation();
+    if (failed(parser.parseOptionalKeyword(&word, words)))
+      return parser.emitError(location, "expected one of: ") << llvm::join(words, ", ");
+    return success();
+  }
+
+  ParseResult parseOrigin() {
+    const SMLoc location = parser.getCurrentLocation();
+    if (StringRef word; succeeded(parser.parseOptionalKeyword(&word, {"zero", "first"}))) {
+      origin = word;
+      return success();
+    }
+    int64_t microseconds = 0;
+    const OptionalParseResult integer = parser.parseOptionalInteger(microseconds);
+    if (!integer.has_value())
+      return parser.emitError(location, "origin takes zero, first, or whole microseconds");
+    origin = std::to_string(microseconds);
+    return *integer;
   }
 
   ParseResult parseSeconds() {
@@ -71,7 +99,35 @@ struct BinningParser {
   AsmParser &parser;
   llvm::StringSet<> seen;
   int64_t nanoseconds = 0, steps = 0, width = 0, height = 0, clip = 0;
+  std::string origin;
+  StringRef unit, polarity;
 };
+
+std::string join(BinningAttr binning, StringRef equals, StringRef separator) {
+  SmallVector<std::string> items;
+  const auto add = [&](StringRef key, const Twine &value) {
+    items.push_back((key + equals + value).str());
+  };
+  const int64_t step = binning.getStepNanoseconds();
+  const std::string fraction = std::to_string(kSecond + step % kSecond);
+  const StringRef digits = StringRef(fraction).drop_front().rtrim('0');
+  add("step", Twine(step / kSecond) + "." + (digits.empty() ? "0" : digits));
+  if (binning.getSteps())
+    add("steps", Twine(binning.getSteps()));
+  if (binning.getHeight())
+    add("channels", Twine(binning.getWidth()) + "x" + Twine(binning.getHeight()));
+  else if (binning.getWidth())
+    add("channels", Twine(binning.getWidth()));
+  if (binning.getClip())
+    add("clip", Twine(binning.getClip()));
+  if (!binning.getOrigin().empty())
+    add("origin", binning.getOrigin());
+  if (!binning.getUnit().empty())
+    add("unit", binning.getUnit());
+  if (!binning.getPolarity().empty())
+    add("polarity", binning.getPolarity());
+  return llvm::join(items, separator);
+}
 
 } // namespace
 
@@ -82,27 +138,20 @@ Attribute BinningAttr::parse(AsmParser &parser, Type /*type*/) {
                                      [&] { return keys.parseKey(); }))
     return {};
   return parser.getChecked<BinningAttr>(location, parser.getContext(), keys.nanoseconds, keys.steps,
-                                        keys.width, keys.height, keys.clip);
+                                        keys.width, keys.height, keys.clip, StringRef(keys.origin),
+                                        keys.unit, keys.polarity);
 }
 
 void BinningAttr::print(AsmPrinter &printer) const {
-  const std::string fraction = std::to_string(kSecond + getStepNanoseconds() % kSecond);
-  const StringRef digits = StringRef(fraction).drop_front().rtrim('0');
-  printer << "<step = " << getStepNanoseconds() / kSecond << '.' << (digits.empty() ? "0" : digits);
-  if (getSteps())
-    printer << ", steps = " << getSteps();
-  if (getWidth())
-    printer << ", channels = " << getWidth();
-  if (getHeight())
-    printer << 'x' << getHeight();
-  if (getClip())
-    printer << ", clip = " << getClip();
-  printer << '>';
+  printer << '<' << join(*this, " = ", ", ") << '>';
 }
+
+std::string BinningAttr::getText() const { return join(*this, "=", ","); }
 
 LogicalResult BinningAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                   int64_t stepNanoseconds, int64_t steps, int64_t width,
-                                  int64_t height, int64_t clip) {
+                                  int64_t height, int64_t clip, StringRef /*origin*/,
+                                  StringRef /*unit*/, StringRef /*polarity*/) {
   if (stepNanoseconds < 1 || stepNanoseconds > kLongestStep)
     return emitError() << "a binning needs a step, in seconds from 1.0e-9 to 1.0e6";
   for (const int64_t count : {steps, width, height, clip})

@@ -25,7 +25,7 @@ def SNN_ModelOp : SNN_Op<"model", [IsolatedFromAbove, Symbol, SingleBlock,
 
     ```mlir
     snn.model @net(%in: !snn.seq<2x34x34 x counts>) -> !snn.seq<10 x f32> weights "net.npz"
-        binning<step = 0.001, steps = 300, channels = 34x34, clip = 4> { ... }
+        binning<step = 0.001, steps = 300, channels = 34x34, clip = 4, origin = first> { ... }
     ```
 
     Arithmetic on parameters is done in f32 at compile time. It is written with `snn.clip`,

@@ -1,4 +1,4 @@
-/* Feeds a model's library with events as they come, and prints a class for each window of steps.
+/* Feeds a model's library with events as they come, and prints a class for each sample.
  *
  *     snncc models/shd.mlir --emit shared -o libshd.so
  *     cc examples/library_events.c -I. -L. -lshd -Wl,-rpath,'$ORIGIN' -o listen
@@ -52,10 +52,10 @@ static long classOf(const float *sums, size_t classes) {
   return differ ? (long)best : -1;
 }
 
-/* The neurons keep their state from one window to the next. Only the sums start again. */
-static void endWindow(snncc_session *session, float *sums, size_t classes) {
+/* The network was trained on samples that start from rest, so the next one does too. */
+static void endSample(snncc_session *session, float *sums, size_t classes) {
   check(snncc_session_read(session, 1, sums));
-  check(snncc_session_restart_readout(session));
+  check(snncc_session_restart_sample(session, 0));
   printf("step %" PRIu64 ": class %ld\n", snncc_session_steps(session, 0), classOf(sums, classes));
   fflush(stdout);
 }
@@ -63,9 +63,6 @@ static void endWindow(snncc_session *session, float *sums, size_t classes) {
 int main(void) {
   const snncc_description *description;
   check(snncc_describe(&description));
-  if (!description->binning || description->binning->steps == 0)
-    fail("compile the model with a --binning that gives `step` and `steps`");
-  const uint64_t window = (uint64_t)description->binning->steps;
   const size_t classes = description->output->elements;
   float *sums = malloc(classes * sizeof(float));
   if (!sums)
@@ -78,22 +75,31 @@ int main(void) {
   snncc_model *model;
   snncc_session *session;
   check(snncc_model_load(&options, &model));
-  check(snncc_session_create(model, NULL, &session));
 
-  uint64_t windowEnd = window;
+  /* Retrained weights may bring a binning of their own. */
+  snncc_session_options sessionOptions;
+  snncc_session_options_initialize(&sessionOptions);
+  sessionOptions.binning = snncc_model_binning(model);
+  if (!sessionOptions.binning || sessionOptions.binning->steps == 0)
+    fail("compile the model with a --binning that gives `step` and `steps`");
+  check(snncc_session_create(model, &sessionOptions, &session));
+
+  const uint64_t steps = (uint64_t)sessionOptions.binning->steps;
+  uint64_t sampleEnd = steps;
   snncc_event event = {0, 0, 0, 0};
   while (nextEvent(&event)) {
     size_t taken;
-    /* An event that lies beyond the window ends it, and is then offered again. */
-    for (;; windowEnd += window) {
-      check(snncc_session_push_events(session, &event, 1, windowEnd, &taken));
+    /* An event that lies beyond the sample ends it, and is then offered again. */
+    for (;; sampleEnd += steps) {
+      check(snncc_session_push_events(session, &event, 1, sampleEnd, &taken));
       if (taken)
         break;
-      endWindow(session, sums, classes);
+      endSample(session, sums, classes);
     }
   }
-  check(snncc_session_advance_to(session, windowEnd));
-  endWindow(session, sums, classes);
+  check(snncc_session_check_events(session));
+  check(snncc_session_advance_to(session, sampleEnd));
+  endSample(session, sums, classes);
 
   snncc_session_release(session);
   snncc_model_release(model);

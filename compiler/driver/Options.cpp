@@ -62,6 +62,14 @@ void addFormatOptions(CLI::App &command, io::InputFormat &format) {
   addChoice(command, "--layout", format.layout,
             {{"btf", io::Layout::BatchFirst}, {"tbf", io::Layout::TimeFirst}},
             "Batch first (the default) or time first, for input and output");
+  command.get_option("--layout")->each([&format](const auto &) { format.isLayoutGiven = true; });
+  command.add_option("--repeat", format.repeat)
+      ->description("The input has no time axis: show each sample for T steps")
+      ->check(CLI::Range(int64_t{1}, io::Binning::kLargestCount).description(""))
+      ->type_name("T");
+  addChoice(command, "--order", format.order,
+            {{"name", io::FileOrder::Name}, {"number", io::FileOrder::Number}},
+            "Take a folder's files by name (the default), or by the numbers in their names");
   addChoice(command, "--packed", format.packedTime, {{"time", true}},
             "The input is numpy.packbits along time");
   const auto setSamples = [&format](const std::string &text) {

@@ -108,14 +108,6 @@ std::vector<Offset<abi::Probe>> addProbes(FlatBufferBuilder &builder, snn::ScanO
   return probes;
 }
 
-std::optional<abi::Binning> binningOf(snn::ModelOp model) {
-  const snn::BinningAttr binning = model.getBinningAttr();
-  if (!binning)
-    return std::nullopt;
-  return abi::Binning(binning.getStepNanoseconds(), binning.getSteps(), binning.getWidth(),
-                      binning.getHeight(), binning.getClip());
-}
-
 int64_t countSpikingNeurons(snn::ModelOp model) {
   int64_t count = 0;
   for (snn::CellOp cell : cellsOf(model))
@@ -153,11 +145,11 @@ flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
   const auto stateParts = addStateParts(builder, compiled);
   const auto probes = addProbes(builder, model.getOnlyScan());
   const auto connections = addConnections(builder, model);
-  const std::optional<abi::Binning> binning = binningOf(model);
+  const snn::BinningAttr binning = model.getBinningAttr();
   builder.Finish(abi::CreateDescriptorDirect(
       builder, model.getSymName().str().c_str(), SNNCC_VERSION, nameOf(compiled.precision),
       compiled.signature, input, output, &arrays, &layers, &cpuVariants, &stateParts, &gpuPrograms,
-      binning ? &*binning : nullptr, &probes, &connections, compiled.parameterCount,
+      binning ? binning.getText().c_str() : nullptr, &probes, &connections, compiled.parameterCount,
       countSpikingNeurons(model)));
   return builder.Release();
 }

@@ -76,12 +76,13 @@ FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const CompiledModel &comp
   structure.reserve(compiled.structure.size());
   for (const std::string &line : compiled.structure)
     structure.push_back(builder.CreateString(line));
+  const snn::BinningAttr binning = model.getBinningAttr();
   const abi::Checksum blank(0);
   abi::FinishWeightFileBuffer(
-      builder,
-      abi::CreateWeightFileDirect(builder, abi::kWeightFormatVersion, &blank, compiled.signature,
-                                  model.getSymName().str().c_str(), &arrays,
-                                  nameOf(compiled.precision), &limbs, &structure));
+      builder, abi::CreateWeightFileDirect(builder, abi::kWeightFormatVersion, &blank,
+                                           compiled.signature, model.getSymName().str().c_str(),
+                                           &arrays, nameOf(compiled.precision), &limbs, &structure,
+                                           binning ? binning.getText().c_str() : nullptr));
 
   flatbuffers::DetachedBuffer file = builder.Release();
   abi::Checksum *checksum = abi::GetMutableWeightFile(file.data())->mutable_checksum();

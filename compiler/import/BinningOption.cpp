@@ -29,8 +29,7 @@ std::optional<io::Binning> binningOf(snn::ModelOp model) {
   const snn::BinningAttr stated = model.getBinningAttr();
   if (!stated)
     return std::nullopt;
-  return io::Binning{stated.getStepNanoseconds(), stated.getSteps(), stated.getWidth(),
-                     stated.getHeight(), stated.getClip()};
+  return io::Binning::parse(stated.getText());
 }
 
 void applyBinning(snn::ModelOp model, const ModelSource &source) {
@@ -40,9 +39,10 @@ void applyBinning(snn::ModelOp model, const ModelSource &source) {
   if (!binning)
     return;
   const io::Binner fitted(*binning, inputOf(model), source.path);
-  model.setBinningAttr(snn::BinningAttr::get(model.getContext(), binning->stepNanoseconds,
-                                             binning->steps, binning->width, binning->height,
-                                             binning->clip));
+  model.setBinningAttr(snn::BinningAttr::get(
+      model.getContext(), binning->stepNanoseconds, binning->steps, binning->width, binning->height,
+      binning->clip, binning->valueOf("origin"), binning->valueOf("unit"),
+      binning->valueOf("polarity")));
 }
 
 } // namespace snncc

@@ -211,6 +211,11 @@ const char *snncc_model_isa(const snncc_model *model) {
   return model ? model->shared->isa() : nullptr;
 }
 
+const snncc_binning *snncc_model_binning(const snncc_model *model) {
+  SNNCC_FORWARD(snncc_model_binning, model);
+  return model ? model->shared->binning() : nullptr;
+}
+
 const char *snncc_model_fallback_reason(const snncc_model *model) {
   SNNCC_FORWARD(snncc_model_fallback_reason, model);
   if (!model)
@@ -266,6 +271,18 @@ snncc_status snncc_session_restart_readout(snncc_session *session) {
   return guarded(__func__, [&] { required(session).restartReadout(); });
 }
 
+snncc_status snncc_session_restart_neurons(snncc_session *session, size_t sample) {
+  SNNCC_FORWARD(snncc_session_restart_neurons, session, sample);
+  return guarded(__func__,
+                 [&] { required(session).restartNeurons(sample, /*restartsReadout=*/false); });
+}
+
+snncc_status snncc_session_restart_sample(snncc_session *session, size_t sample) {
+  SNNCC_FORWARD(snncc_session_restart_sample, session, sample);
+  return guarded(__func__,
+                 [&] { required(session).restartNeurons(sample, /*restartsReadout=*/true); });
+}
+
 uint64_t snncc_session_steps(const snncc_session *session, size_t sample) {
   SNNCC_FORWARD(snncc_session_steps, session, sample);
   return session ? session->steps(sample) : 0;
@@ -305,6 +322,11 @@ snncc_status snncc_session_advance_to(snncc_session *session, uint64_t steps) {
   return guarded(__func__, [&] { required(session).advanceTo(steps); });
 }
 
+snncc_status snncc_session_check_events(const snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_check_events, session);
+  return guarded(__func__, [&] { required(session).checkEvents(); });
+}
+
 uint64_t snncc_session_pending_events(const snncc_session *session) {
   SNNCC_FORWARD(snncc_session_pending_events, session);
   return session ? session->pendingEvents() : 0;
@@ -313,6 +335,11 @@ uint64_t snncc_session_pending_events(const snncc_session *session) {
 uint64_t snncc_session_late_events(const snncc_session *session) {
   SNNCC_FORWARD(snncc_session_late_events, session);
   return session ? session->lateEvents() : 0;
+}
+
+uint64_t snncc_session_clipped_events(const snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_clipped_events, session);
+  return session ? session->clippedEvents() : 0;
 }
 
 size_t snncc_session_state_size(const snncc_session *session) {

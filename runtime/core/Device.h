@@ -64,7 +64,8 @@ public:
   /// Puts the summaries of the first `samples` samples as they were before their first step.
   virtual void restartSummaries(size_t samples) = 0;
 
-  /// Of a sample that has taken a step, as gatherState gives them.
+  /// As gatherState gives them. On a CPU, the first sample is at rest before it takes a step.
+  /// Any other must have taken one.
   virtual void readState(size_t sample, std::span<float> values) = 0;
 
   /// Afterwards the sample counts as having taken a step. So must all before it.

@@ -3,6 +3,7 @@
 #include "runtime/io/FromApi.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace snncc::core {
@@ -15,20 +16,36 @@ constexpr size_t kRasterBytes = 32 << 10;
 
 EventRaster::EventRaster(const Program &program, const io::Binning &binning)
     : bins(binning, io::toPort(*program.description().input), program.name()),
-      step(binning.stepNanoseconds),
+      times(bins, program.name()),
       holdsFloats(program.description().input->kind == SNNCC_KIND_REAL),
       channels(program.description().input->elements), rowBytes(program.inputStepBytes()),
       capacity(std::max<size_t>(kRasterBytes / rowBytes, 1)), rows((capacity + 1) * rowBytes) {}
 
 void EventRaster::add(const io::Event &event) {
   const size_t channel = bins.channelOf(event);
-  if (const float count = countOf(channel); count < static_cast<float>(bins.clip()))
+  const float count = countOf(channel);
+  if (bins.isSigned())
+    setCount(channel, event.p > 0 ? count + 1 : count - 1);
+  else if (count < static_cast<float>(bins.clip()))
     setCount(channel, count + 1);
+  else
+    ++clipped;
   ++pending;
-  hasTakenEvents = true;
+}
+
+/// They are clipped once they are complete, so that the events' order does not matter.
+void EventRaster::clipSignedCounts() {
+  const auto clip = static_cast<float>(bins.clip());
+  for (size_t channel = 0; channel < channels; ++channel)
+    if (const float count = countOf(channel); std::abs(count) > clip) {
+      clipped += static_cast<uint64_t>(std::abs(count) - clip);
+      setCount(channel, std::copysign(clip, count));
+    }
 }
 
 void EventRaster::endSteps(uint64_t steps) {
+  if (bins.isSigned() && pending > static_cast<uint64_t>(bins.clip()))
+    clipSignedCounts();
   ended += std::min<uint64_t>(steps, capacity - ended);
   pending = 0;
 }
@@ -41,24 +58,29 @@ void EventRaster::dropEndedSteps() {
 
 void EventRaster::reset() {
   std::memset(row(0), 0, (ended + 1) * rowBytes);
-  ended = pending = late = 0;
-  hasTakenEvents = false;
+  ended = pending = late = clipped = 0;
+  times.reset();
 }
 
 SavedEvents EventRaster::save() const {
-  SavedEvents saved{hasTakenEvents ? step : 0, late, pending, {}};
+  if (times.history().events == 0)
+    return {};
+  SavedEvents saved{binning().stepNanoseconds, late, pending, {}, times.history()};
   for (size_t channel = 0; pending && channel < channels; ++channel)
     saved.input.push_back(countOf(channel));
   return saved;
 }
 
-void EventRaster::restore(const SavedEvents &saved) {
+void EventRaster::restore(const SavedEvents &saved, int64_t stepInProgress) {
   reset();
   for (size_t channel = 0; channel < saved.input.size(); ++channel)
     setCount(channel, saved.input[channel]);
   pending = saved.pending;
   late = saved.late;
-  hasTakenEvents = saved.stepNanoseconds != 0;
+  if (saved.history)
+    times.restore(*saved.history);
+  else if (saved.stepNanoseconds)
+    times.restoreAt(stepInProgress);
 }
 
 float EventRaster::countOf(size_t channel) const {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "runtime/core/EventClock.h"
 #include "runtime/core/SavedState.h"
-#include "runtime/io/Binner.h"
 
 namespace snncc::core {
 
@@ -11,13 +11,16 @@ class EventRaster {
 public:
   /// Throws io::Error if the binning does not fit the model.
   EventRaster(const Program &program, const io::Binning &binning);
+  /// Its clock refers to its binner.
+  EventRaster(const EventRaster &) = delete;
 
-  const io::Binner &binner() const { return bins; }
-  int64_t stepNanoseconds() const { return step; }
+  const io::Binning &binning() const { return bins.binning(); }
+  EventClock &clock() { return times; }
+  const EventClock &clock() const { return times; }
 
   /// Counts an admitted event in the step in progress.
   void add(const io::Event &event);
-  void countLateEvent() { ++late, hasTakenEvents = true; }
+  void countLateEvent() { ++late; }
 
   /// Ends up to `steps` steps, as far as there is room.
   void endSteps(uint64_t steps);
@@ -30,19 +33,21 @@ public:
 
   uint64_t pendingEvents() const { return pending; }
   uint64_t lateEvents() const { return late; }
+  uint64_t clippedEvents() const { return clipped; }
 
   void reset();
   /// These two need that no step has ended.
   SavedEvents save() const;
-  void restore(const SavedEvents &saved);
+  void restore(const SavedEvents &saved, int64_t stepInProgress);
 
 private:
   uint8_t *row(size_t index) { return rows.data() + index * rowBytes; }
+  void clipSignedCounts();
   float countOf(size_t channel) const;
   void setCount(size_t channel, float count);
 
   io::Binner bins;
-  int64_t step;
+  EventClock times;
   bool holdsFloats;
   size_t channels;
   size_t rowBytes;
@@ -52,7 +57,7 @@ private:
   size_t ended = 0;
   uint64_t pending = 0;
   uint64_t late = 0;
-  bool hasTakenEvents = false;
+  uint64_t clipped = 0;
 };
 
 } // namespace snncc::core

@@ -4,6 +4,7 @@
 #include "runtime/cpu/CpuDevice.h"
 #include "runtime/cpu/Host.h"
 #include "runtime/cuda/CudaDevice.h"
+#include "runtime/io/FromApi.h"
 
 namespace snncc::core {
 
@@ -13,6 +14,8 @@ Model::Model(const Program &program, const snncc_model_options &options)
   const DeviceRequest request(program, options);
   const Weights weights = loadWeights(program, options);
   path = weights.path;
+  if (weights.binning)
+    ownBinning = io::toApi(*weights.binning);
   if (options.counts_synapses)
     for (size_t index = 0; index < program.description().connection_count; ++index)
       counted.push_back(std::make_shared<Synapses>(program, index, weights));
@@ -25,6 +28,12 @@ Model Model::onCpu() const {
   Model copy = *this;
   copy.chosenDevice = cpuDevice;
   return copy;
+}
+
+std::vector<float> Model::stateAtRest() const {
+  std::vector<float> values(code.description().state_count);
+  cpuDevice->makeExecutor({})->readState(0, values);
+  return values;
 }
 
 void Model::chooseGpu(const DeviceRequest &request, const Weights &weights) {

@@ -22,6 +22,12 @@ public:
   const char *isa() const { return code.description().isas[cpuVariant]; }
   const std::string &weightsPath() const { return path; }
 
+  /// That of the weights, or else that of the program. Null if neither has one.
+  const snncc_binning *binning() const { return ownBinning ? &*ownBinning : nullptr; }
+
+  /// The values of a sample before its first step.
+  std::vector<float> stateAtRest() const;
+
   /// Null unless they were counted.
   const Synapses *synapses(size_t connection) const {
     return connection < counted.size() ? counted[connection].get() : nullptr;
@@ -36,6 +42,7 @@ private:
   const Program &code;
   size_t cpuVariant;
   std::string path;
+  std::optional<snncc_binning> ownBinning;
   std::vector<std::shared_ptr<const Synapses>> counted;
   /// Always there: a GPU is tested against it, and it takes over from one that fails.
   std::shared_ptr<const Device> cpuDevice;

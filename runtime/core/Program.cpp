@@ -2,7 +2,7 @@
 
 #include "runtime/abi/WeightFormat.h"
 #include "runtime/cuda/Gpu.h"
-#include "runtime/io/Array.h"
+#include "runtime/io/FromApi.h"
 
 #include <algorithm>
 #include <cstring>
@@ -46,9 +46,8 @@ Program::Program(const abi::Program &generated)
   listGpus();
   listProbes();
   listConnections();
-  if (const abi::Binning *stated = descriptor().binning())
-    binning = {sizeof(snncc_binning), stated->step_nanoseconds(), stated->steps(),
-               stated->width(),       stated->height(),           stated->clip()};
+  if (const flatbuffers::String *stated = descriptor().binning())
+    binning = io::toApi(io::Binning::parse(stated->string_view()));
   described = {.size = sizeof(snncc_description),
                .model_name = descriptor().model_name()->c_str(),
                .compiler_version = descriptor().compiler_version()->c_str(),

@@ -3,6 +3,7 @@
 //     a Header
 //     for each sample: uint64 steps, uint64 steps of the readout, f64 summary[], f32 values[]
 //     if events are pending: f32 input[]
+//     optionally, if events have been taken: an EventHistory, which is 13 int64
 //     the CRC-32 of all that
 //
 // Every later release must read this format. One that needs more raises the version.
@@ -41,6 +42,8 @@ struct Header {
 };
 static_assert(sizeof(Header) == 64 && std::endian::native == std::endian::little);
 
+static_assert(sizeof(EventHistory) == 13 * sizeof(int64_t));
+
 using Checksum = uint32_t;
 
 Checksum checksumOf(std::span<const uint8_t> bytes) {
@@ -77,6 +80,12 @@ Error damaged(const Program &program, std::string_view detail) {
                  "use another copy of it, or start afresh");
 }
 
+bool hasHistory(const Program &program, const Header &header) {
+  return header.stepNanoseconds &&
+         header.bytes > SavedState::encodedSize(program, header.samples, header.pendingEvents,
+                                                /*hasHistory=*/false);
+}
+
 Header checkedHeader(const Program &program, std::span<const uint8_t> bytes) {
   if (!std::ranges::equal(bytes.first(std::min(bytes.size(), kMagic.size())),
                           std::span(kMagic).first(std::min(bytes.size(), kMagic.size()))))
@@ -106,17 +115,18 @@ Header checkedHeader(const Program &program, std::span<const uint8_t> bytes) {
   if (header.version == 0 || header.reduction > static_cast<uint64_t>(abi::Reduction::Last) ||
       header.stepNanoseconds < 0 || (header.pendingEvents && !header.stepNanoseconds) ||
       header.samples > bytes.size() ||
-      SavedState::encodedSize(program, header.samples, header.pendingEvents) != bytes.size())
+      SavedState::encodedSize(program, header.samples, header.pendingEvents,
+                              hasHistory(program, header)) != bytes.size())
     throw damaged(program, "its header contradicts itself");
   return header;
 }
 
-void checkCounts(const Program &program, std::span<const float> values, float largest,
+void checkCounts(const Program &program, std::span<const float> values, float least, float largest,
                  std::string_view what) {
   for (const float value : values)
-    if (value < 0 || value > largest || value != std::floor(value))
-      throw damaged(program,
-                    concat(what, " holds ", value, ", not a whole number from 0 to ", largest));
+    if (value < least || value > largest || value != std::floor(value))
+      throw damaged(program, concat(what, " holds ", value, ", not a whole number from ", least,
+                                    " to ", largest));
 }
 
 SavedSample readSample(const Program &program, Reader &reader) {
@@ -129,8 +139,20 @@ SavedSample readSample(const Program &program, Reader &reader) {
     if (part->largest())
       checkCounts(program,
                   std::span(sample.values).subspan(part->first(), part->rows() * part->elements()),
-                  static_cast<float>(part->largest()), part->description()->string_view());
+                  0, static_cast<float>(part->largest()), part->description()->string_view());
   return sample;
+}
+
+EventHistory readHistory(const Program &program, Reader &reader) {
+  const auto history = reader.get<EventHistory>();
+  const auto isCount = [](int64_t count) { return static_cast<uint64_t>(count) <= kMostSteps; };
+  if (history.events == 0 || history.clock.wraps < 0 || history.clock.wraps > INT32_MAX / 2 ||
+      history.clock.lastLeap < -1 || history.clock.lastLeap > 1 ||
+      !std::ranges::all_of(
+          std::array{history.events, history.lastStep, history.stepBeforeLast, history.lateInARow},
+          isCount))
+    throw damaged(program, "its clock is impossible");
+  return history;
 }
 
 } // namespace
@@ -138,28 +160,34 @@ SavedSample readSample(const Program &program, Reader &reader) {
 SavedState SavedState::decode(const Program &program, std::span<const uint8_t> bytes) {
   const Header header = checkedHeader(program, bytes);
   SavedState state{.reduction = static_cast<abi::Reduction>(header.reduction),
-                   .events = {header.stepNanoseconds, header.lateEvents, header.pendingEvents, {}}};
+                   .events = {.stepNanoseconds = header.stepNanoseconds,
+                              .late = header.lateEvents,
+                              .pending = header.pendingEvents}};
   Reader reader{bytes.data() + sizeof(Header)};
   while (state.samples.size() < header.samples)
     state.samples.push_back(readSample(program, reader));
   if (header.pendingEvents) {
     const snncc_port &input = *program.description().input;
     state.events.input = reader.getAll<float>(input.elements);
-    checkCounts(program, state.events.input,
-                input.kind == SNNCC_KIND_SPIKES   ? 1
-                : input.kind == SNNCC_KIND_COUNTS ? UINT8_MAX
-                                                  : 0x1p24F,
+    const float largest = input.kind == SNNCC_KIND_SPIKES   ? 1
+                          : input.kind == SNNCC_KIND_COUNTS ? UINT8_MAX
+                                                            : 0x1p24F;
+    checkCounts(program, state.events.input, input.kind == SNNCC_KIND_REAL ? -largest : 0, largest,
                 "the step in progress");
   }
+  if (hasHistory(program, header))
+    state.events.history = readHistory(program, reader);
   return state;
 }
 
-size_t SavedState::encodedSize(const Program &program, size_t samples, bool hasPendingEvents) {
+size_t SavedState::encodedSize(const Program &program, size_t samples, bool hasPendingEvents,
+                               bool hasHistory) {
   const snncc_description &description = program.description();
   const size_t sampleBytes = 2 * sizeof(uint64_t) + description.output->elements * sizeof(double) +
                              description.state_count * sizeof(float);
   return sizeof(Header) + samples * sampleBytes +
-         (hasPendingEvents ? description.input->elements * sizeof(float) : 0) + sizeof(Checksum);
+         (hasPendingEvents ? description.input->elements * sizeof(float) : 0) +
+         (hasHistory ? sizeof(EventHistory) : 0) + sizeof(Checksum);
 }
 
 void SavedState::encode(const Program &program, std::span<uint8_t> bytes) const {
@@ -180,6 +208,8 @@ void SavedState::encode(const Program &program, std::span<uint8_t> bytes) const 
     writer.putAll<float>(sample.values);
   }
   writer.putAll<float>(events.input);
+  if (events.history)
+    writer.put(*events.history);
   writer.put(checksumOf(bytes));
 }
 

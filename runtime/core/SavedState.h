@@ -1,6 +1,7 @@
 // A session's state apart from any device, and the bytes in which it is saved.
 #pragma once
 
+#include "runtime/core/EventClock.h"
 #include "runtime/core/Program.h"
 
 namespace snncc::core {
@@ -20,13 +21,15 @@ struct SavedEvents {
   uint64_t pending = 0;
   /// The input of the step in progress. Empty if no event is pending.
   std::vector<float> input;
+  std::optional<EventHistory> history;
 };
 
 struct SavedState {
   /// Throws unless the bytes are whole, this program's, and hold only values that it can reach.
   static SavedState decode(const Program &program, std::span<const uint8_t> bytes);
 
-  static size_t encodedSize(const Program &program, size_t samples, bool hasPendingEvents);
+  static size_t encodedSize(const Program &program, size_t samples, bool hasPendingEvents,
+                            bool hasHistory);
 
   /// `bytes` has the encoded size.
   void encode(const Program &program, std::span<uint8_t> bytes) const;

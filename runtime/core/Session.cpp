@@ -43,7 +43,7 @@ std::string locateNonSpike(const Work &work, size_t sample, size_t channels, uin
 } // namespace
 
 Session::Session(std::shared_ptr<const Model> model, const snncc_session_options &options)
-    : model(std::move(model)) {
+    : model(std::move(model)), sharesInput(options.shares_input != 0) {
   if (options.readout > SNNCC_READOUT_LAST)
     throw misuse(concat("unknown readout ", options.readout));
   readout = static_cast<snncc_readout>(options.readout);
@@ -81,7 +81,7 @@ void Session::read(size_t samples, float *readouts) {
   checkUsable(samples);
   if (samples > startedSamples)
     throw misuse(concat("sample ", startedSamples, " has taken no step, so it has no readout"));
-  for (size_t sample = 0; sample < samples; ++sample)
+  for (size_t sample = 0; sample < samples && !sharesInput; ++sample)
     if (clocks[sample].readoutSteps == 0)
       throw misuse(concat("sample ", sample, " has taken no step since its readout's restart"));
   const StandardFloatMode floatMode;
@@ -126,7 +126,7 @@ void Session::checkUsable(size_t samples) const {
 }
 
 Work Session::plan(const snncc_window &window) const {
-  const Work work{
+  Work work{
       .samples = window.samples,
       .steps = window.steps,
       .resumedSamples = startedSamples,
@@ -139,6 +139,10 @@ Work Session::plan(const snncc_window &window) const {
       .probes = withDefaults<uint8_t>({reinterpret_cast<uint8_t *>(window.probes),
                                        window.probe_sample_stride, window.probe_step_stride},
                                       window.steps, program().probeStepBytes())};
+  if (sharesInput && work.samples != clocks.size())
+    throw misuse("the session's samples share their input, so a window must be for all of them");
+  if (sharesInput)
+    work.input.sampleStride = 0;
   if (!work.input.data)
     throw misuse("the window has no input");
   if (work.probes.data && !program().hasProbes())

@@ -15,11 +15,13 @@ public:
   void advance(const snncc_window &window);
   void read(size_t samples, float *readouts);
   void restartReadout();
+  void restartNeurons(size_t sample, bool restartsReadout);
   void reset();
 
   /// `taken` is right even if it throws.
   void pushEvents(std::span<const snncc_event> events, uint64_t stepLimit, size_t &taken);
   void advanceTo(uint64_t steps);
+  void checkEvents() const;
 
   size_t stateSize() const;
   /// Returns the size.
@@ -33,6 +35,7 @@ public:
   }
   uint64_t pendingEvents() const { return raster ? raster->pendingEvents() : 0; }
   uint64_t lateEvents() const { return raster ? raster->lateEvents() : 0; }
+  uint64_t clippedEvents() const { return raster ? raster->clippedEvents() : 0; }
   size_t threads() const { return executor->threads(); }
   const snncc_fault *fault() const { return lastFault ? &*lastFault : nullptr; }
 
@@ -61,11 +64,17 @@ private:
   std::shared_ptr<const Model> model;
   snncc_readout readout;
   abi::Reduction reduction;
+  bool sharesInput;
   std::unique_ptr<Executor> executor;
   /// For each sample.
   std::vector<Clock> clocks;
   /// Only with a binning.
   std::optional<EventRaster> raster;
+  /// Whether the caller may be counting steps by another binning than the weights were made for.
+  bool isBinningInDoubt = false;
+  /// These are kept from one restart to the next, which then allocates nothing.
+  std::optional<std::vector<float>> atRest;
+  std::vector<double> keptSummary;
   /// Windows begin at sample zero, so the samples that have taken a step are the first ones.
   size_t startedSamples = 0;
   std::optional<snncc_fault> lastFault;

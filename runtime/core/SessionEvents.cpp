@@ -4,23 +4,48 @@
 #include "runtime/io/Text.h"
 
 #include <algorithm>
+#include <array>
 
 namespace snncc::core {
 
+namespace {
+
+bool isValid(const snncc_binning &binning) {
+  const std::initializer_list<int64_t> counts{binning.steps, binning.width, binning.height,
+                                              binning.clip};
+  constexpr std::array<int64_t, 5> kUnits{0, 1, 1'000, 1'000'000, 1'000'000'000};
+  return binning.step_nanoseconds >= 0 && binning.step_nanoseconds <= io::Binning::kLongestStep &&
+         std::min(counts) >= 0 && std::max(counts) <= io::Binning::kLargestCount &&
+         (binning.width || !binning.height) && binning.origin <= SNNCC_ORIGIN_FIRST &&
+         (binning.origin == SNNCC_ORIGIN_FIXED || binning.origin_microseconds == 0) &&
+         binning.origin_microseconds >= -io::Binning::kFarthestOrigin &&
+         binning.origin_microseconds <= io::Binning::kFarthestOrigin &&
+         std::ranges::count(kUnits, binning.unit_nanoseconds) > 0 &&
+         binning.polarity <= SNNCC_POLARITY_SIGNED;
+}
+
+void blameInput(auto check) {
+  try {
+    check();
+  } catch (const io::Error &error) {
+    throw Error(SNNCC_ERROR_INPUT, error);
+  }
+}
+
+} // namespace
+
 void Session::setUpBinning(const snncc_binning *given) {
-  const snncc_binning *stated = program().description().binning;
+  const snncc_binning *stated = model->binning();
   if (!stated && !given)
     return;
+  if (given && !isValid(*given))
+    throw misuse("the binning has a number that is out of range, only a height, or microseconds "
+                 "for an origin that is not fixed");
   io::Binning binning = stated ? io::toBinning(*stated) : io::Binning();
-  if (given) {
-    const std::initializer_list<int64_t> counts{given->steps, given->width, given->height,
-                                                given->clip};
-    if (given->step_nanoseconds < 0 || given->step_nanoseconds > io::Binning::kLongestStep ||
-        std::min(counts) < 0 || std::max(counts) > io::Binning::kLargestCount ||
-        (given->height && !given->width))
-      throw misuse("the binning has a number that is negative or too large, or only a height");
+  const snncc_binning *described = program().description().binning;
+  isBinningInDoubt = !given && described && io::toBinning(*described) != binning;
+  if (given)
     binning = binning.overriddenBy(io::toBinning(*given));
-  }
   try {
     raster.emplace(program(), binning);
   } catch (const io::Error &error) {
@@ -30,31 +55,47 @@ void Session::setUpBinning(const snncc_binning *given) {
 
 void Session::pushEvents(std::span<const snncc_event> events, uint64_t stepLimit, size_t &taken) {
   checkTakesEvents();
+  EventClock &clock = raster->clock();
   for (; taken < events.size(); ++taken) {
     const auto [t, x, y, p] = events[taken];
     const io::Event event{t, x, y, p};
-    if (!raster->binner().admits(event)) {
+    const auto now = static_cast<int64_t>(stepInProgress());
+    EventClock::Arrival arrival;
+    try {
+      arrival = clock.judge(event, now, raster->lateEvents());
+    } catch (const io::Error &error) {
       runEndedSteps();
-      throw Error(SNNCC_ERROR_INPUT, program().name(),
-                  io::concat("event ", taken, ": ", raster->binner().explainRefusal(event)));
+      throw Error(SNNCC_ERROR_INPUT, error.file(),
+                  events.size() > 1 ? io::concat("event ", taken, ": ", error.cause())
+                                    : io::toText(error.cause()),
+                  error.note());
     }
-    const uint64_t step = raster->binner().stepOf(t);
-    if (step < stepInProgress()) {
+    if (arrival.step < now) {
       raster->countLateEvent();
-      continue;
+    } else {
+      const auto step = static_cast<uint64_t>(arrival.step);
+      if (step >= stepLimit) {
+        endStepsBefore(stepLimit);
+        break;
+      }
+      endStepsBefore(step);
+      raster->add(event);
     }
-    endStepsBefore(std::min(step, stepLimit));
-    if (step >= stepLimit)
-      break;
-    raster->add(event);
+    clock.take(arrival);
   }
   runEndedSteps();
 }
 
 void Session::advanceTo(uint64_t steps) {
   checkTakesEvents();
+  blameInput([&] { raster->clock().checkSilenceUntil(steps, stepInProgress()); });
   endStepsBefore(steps);
   runEndedSteps();
+}
+
+void Session::checkEvents() const {
+  if (raster)
+    blameInput([&] { raster->clock().checkEnd(); });
 }
 
 void Session::checkTakesEvents() const {
@@ -62,6 +103,11 @@ void Session::checkTakesEvents() const {
   if (!raster)
     throw Error(SNNCC_ERROR_ARGUMENT, program().name(), "the session has no binning for events",
                 "compile the model with --binning, or give one in the session's options");
+  if (isBinningInDoubt)
+    throw Error(SNNCC_ERROR_ARGUMENT, model->weightsPath(),
+                io::concat("the weights were made for the binning ", raster->binning().text(),
+                           ", which is not the one that the library describes"),
+                "give the session's options the binning of snncc_model_binning");
 }
 
 void Session::endStepsBefore(uint64_t step) {
@@ -75,7 +121,9 @@ void Session::endStepsBefore(uint64_t step) {
 void Session::runEndedSteps() {
   if (raster->endedSteps() == 0)
     return;
-  run(plan({.samples = 1, .steps = raster->endedSteps(), .input = raster->input()}));
+  run(plan({.samples = sharesInput ? clocks.size() : 1,
+            .steps = raster->endedSteps(),
+            .input = raster->input()}));
   raster->dropEndedSteps();
 }
 

@@ -1,4 +1,4 @@
-// The part of a session that saves, restores and nudges it.
+// The part of a session that saves, restores, restarts and nudges its state.
 #include "runtime/core/FloatMode.h"
 #include "runtime/core/Session.h"
 #include "runtime/core/Voltages.h"
@@ -25,17 +25,18 @@ std::string describeStep(int64_t nanoseconds) {
 } // namespace
 
 size_t Session::stateSize() const {
-  return SavedState::encodedSize(program(), clocks.size(), raster.has_value());
+  return SavedState::encodedSize(program(), clocks.size(), raster.has_value(), raster.has_value());
 }
 
 size_t Session::save(std::span<uint8_t> room) {
   checkUsable(0);
-  const size_t size = SavedState::encodedSize(program(), startedSamples, pendingEvents() > 0);
+  SavedState saved{.reduction = reduction, .events = raster ? raster->save() : SavedEvents()};
+  const size_t size = SavedState::encodedSize(program(), startedSamples, pendingEvents() > 0,
+                                              saved.events.history.has_value());
   if (room.size() < size)
     throw misuse(concat("the state takes ", size, " bytes, but there is room for ", room.size()));
 
   const StandardFloatMode floatMode;
-  SavedState saved{.reduction = reduction, .events = raster ? raster->save() : SavedEvents()};
   for (size_t sample = 0; sample < startedSamples; ++sample) {
     SavedSample &own =
         saved.samples.emplace_back(clocks[sample].steps, clocks[sample].readoutSteps);
@@ -62,7 +63,27 @@ void Session::restore(std::span<const uint8_t> bytes) {
     clocks[startedSamples++] = {own.steps, own.readoutSteps};
   }
   if (raster)
-    raster->restore(saved.events);
+    raster->restore(saved.events, static_cast<int64_t>(clocks.front().steps));
+  isInterrupted = false;
+}
+
+void Session::restartNeurons(size_t sample, bool restartsReadout) {
+  checkUsable(0);
+  if (sample >= clocks.size())
+    throw misuse(concat("there is no sample ", sample, ", as max_samples is ", clocks.size()));
+  if (sample >= startedSamples)
+    return;
+  if (!atRest)
+    atRest = model->stateAtRest();
+  isInterrupted = true;
+  const double *sums = executor->summary(sample);
+  keptSummary.assign(sums, sums + program().outputElements());
+  if (restartsReadout) {
+    std::ranges::fill(keptSummary, initialSummary(reduction));
+    clocks[sample].readoutSteps = 0;
+  }
+  const StandardFloatMode floatMode;
+  executor->writeState(sample, *atRest, keptSummary);
   isInterrupted = false;
 }
 
@@ -93,16 +114,24 @@ void Session::checkFits(const SavedState &saved) const {
   if (saved.samples.size() > clocks.size())
     throw refusal(
         concat("has ", saved.samples.size(), " samples, but the session holds ", clocks.size()),
-        "restore it into a session with a larger max_samples");
+        "restore it into a session with a larger max_samples, or give stream the same --hop");
+  if (sharesInput && !saved.samples.empty() && saved.samples.size() < clocks.size())
+    throw refusal(concat("has ", io::counted(std::ssize(saved.samples), "sample"), ", but ",
+                         clocks.size(), " share the session's input"),
+                  "restore it into a session with that max_samples, or give stream the same --hop");
   if (saved.reduction != reduction &&
       std::ranges::any_of(saved.samples, &SavedSample::readoutSteps))
     throw refusal(concat("is part way through the readout ", nameOf(saved.reduction), ", not ",
                          nameOf(reduction)),
                   "resume with the readout that it was saved with");
   const int64_t step = saved.events.stepNanoseconds;
-  if (raster ? step && step != raster->stepNanoseconds() : saved.events.pending > 0)
+  if (raster ? step && step != raster->binning().stepNanoseconds : saved.events.pending > 0)
     throw refusal(concat("has binned events with ", describeStep(step), ", but the session has ",
-                         raster ? describeStep(raster->stepNanoseconds()) : "no binning"),
+                         raster ? describeStep(raster->binning().stepNanoseconds) : "no binning"),
+                  "resume with the binning that it was saved with");
+  if (raster && saved.events.history &&
+      saved.events.history->tickNanoseconds != raster->clock().history().tickNanoseconds)
+    throw refusal("has binned events whose times had another unit",
                   "resume with the binning that it was saved with");
 }
 

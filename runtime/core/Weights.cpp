@@ -6,10 +6,12 @@
 #include "runtime/core/OwnPath.h"
 #include "runtime/io/Text.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cmath>
+#include <cstring>
 
 namespace snncc::core {
 namespace {
@@ -117,12 +119,71 @@ Weights readWeights(const std::string &path, const abi::Descriptor &descriptor) 
   return verifyWeights(path, std::move(file), descriptor);
 }
 
+std::optional<io::Binning> findBinning(const std::string &path, const abi::WeightFile &file,
+                                       const abi::Descriptor &descriptor) {
+  std::optional<io::Binning> compiled;
+  if (descriptor.binning())
+    compiled = io::Binning::parse(descriptor.binning()->string_view());
+  if (!file.binning())
+    return compiled;
+  // These keys describe the sensor that the program is deployed with, and not the training.
+  const io::Binning sensor =
+      compiled ? io::Binning{.origin = compiled->origin, .unit = compiled->unit} : io::Binning();
+  try {
+    return sensor.overriddenBy(io::Binning::parse(file.binning()->string_view(), path));
+  } catch (const io::Error &error) {
+    throw refusal(path, concat("the weights' binning cannot be read: ", error.cause()),
+                  "compile the program again with the snncc that wrote the file");
+  }
+}
+
+bool isNewer(const std::string &path, const std::string &other) {
+  struct stat first{};
+  struct stat second{};
+  return ::stat(path.c_str(), &first) == 0 && ::stat(other.c_str(), &second) == 0 &&
+         S_ISREG(first.st_mode) &&
+         std::pair(first.st_mtim.tv_sec, first.st_mtim.tv_nsec) >
+             std::pair(second.st_mtim.tv_sec, second.st_mtim.tv_nsec);
+}
+
+bool holdsTheSame(const std::string &path, const Weights &embedded,
+                  const abi::Descriptor &descriptor) {
+  try {
+    const Weights beside = readWeights(path, descriptor);
+    for (size_t index = 0; index < beside.arrays.size(); ++index)
+      if (std::memcmp(beside.arrays[index], embedded.arrays[index],
+                      bytesOf(*descriptor.arrays()->Get(index))) != 0)
+        return false;
+    return beside.binning == embedded.binning;
+  } catch (const Error &) {
+    return false;
+  }
+}
+
+/// Whoever copies new weights next to a program expects it to run them.
+void refuseNewerBeside(const Weights &embedded, const abi::Descriptor &descriptor) {
+  std::string program;
+  try {
+    program = ownPath();
+  } catch (const Error &) {
+    return; // A program that lies in no folder has nothing beside it.
+  }
+  const std::string beside = program + abi::kWeightFileSuffix;
+  if (isNewer(beside, program) && !holdsTheSame(beside, embedded, descriptor))
+    throw refusal(beside,
+                  "this is newer than the program, but the program has other weights embedded",
+                  "name the file with --weights to run it, or remove it to run the embedded ones");
+}
+
 Weights findWeights(const Program &program, const char *path) {
   if (path)
     return readWeights(path, program.descriptor());
-  if (!program.embeddedWeights().empty())
-    return verifyWeights("(embedded)", {program.embeddedWeights(), nullptr}, program.descriptor());
-  return readWeights(ownPath() + abi::kWeightFileSuffix, program.descriptor());
+  if (program.embeddedWeights().empty())
+    return readWeights(ownPath() + abi::kWeightFileSuffix, program.descriptor());
+  Weights embedded =
+      verifyWeights("(embedded)", {program.embeddedWeights(), nullptr}, program.descriptor());
+  refuseNewerBeside(embedded, program.descriptor());
+  return embedded;
 }
 
 void amplify(Weights &weights, const abi::Descriptor &descriptor, double gain) {
@@ -155,7 +216,11 @@ Weights verifyWeights(const std::string &path, io::Bytes file, const abi::Descri
   const abi::WeightFile &parsed = parse(path, file.span);
   checkVersionAndChecksum(path, file.span, parsed);
   checkSignature(path, parsed, descriptor);
-  return {std::move(file), findArrays(path, parsed, descriptor), path, {}};
+  return {std::move(file),
+          findArrays(path, parsed, descriptor),
+          path,
+          {},
+          findBinning(path, parsed, descriptor)};
 }
 
 } // namespace snncc::core

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/Program.h"
+#include "runtime/io/Binning.h"
 #include "runtime/io/MappedFile.h"
 
 #include <vector>
@@ -16,6 +17,8 @@ struct Weights {
   std::string path;
   /// The arrays that a synaptic gain has changed, which lie outside the file.
   std::vector<std::shared_ptr<const std::vector<float>>> amplified;
+  /// The one to run them with: their own, or if they state none, the program's.
+  std::optional<io::Binning> binning;
 };
 
 /// Those that the options name, or the embedded ones, or NAME.snnw beside the executable or the

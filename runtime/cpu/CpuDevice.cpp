@@ -46,7 +46,10 @@ public:
         summaries(options.samples, device.program.outputElements() * sizeof(double)),
         scratch(options.threads, device.variant.scratch_bytes()),
         stagedInput(options.threads, blockSteps * inputBytes),
-        stagedOutput(options.threads, blockSteps * recordedBytes), pool(options.threads) {}
+        stagedOutput(options.threads, blockSteps * recordedBytes), pool(options.threads) {
+    const core::StandardFloatMode floatMode;
+    resetSample(0);
+  }
 
   std::optional<core::Fault> advance(const core::Work &work) override {
     std::optional<core::Fault> lowest;

@@ -80,7 +80,7 @@ public:
 
   void writeState(size_t sample, std::span<const float> values,
                   std::span<const double> summary) override {
-    startedSamples = sample + 1;
+    startedSamples = std::max(startedSamples, sample + 1);
     hasFreshSummaries = false;
     summaries.upload(summary.data(), summaryBytes, sample * summaryBytes);
     if (values.empty())

@@ -107,6 +107,16 @@ typedef struct snncc_gpu_code {
   uint32_t cubin_cuda_version;
 } snncc_gpu_code;
 
+typedef enum snncc_origin {
+  SNNCC_ORIGIN_FIXED = 1, /* The binning's `origin_microseconds`. */
+  SNNCC_ORIGIN_FIRST = 2  /* The time of the first event since the reset. */
+} snncc_origin;
+
+typedef enum snncc_polarity {
+  SNNCC_POLARITY_MERGE = 1, /* Every event adds 1. */
+  SNNCC_POLARITY_SIGNED = 2 /* An event adds 1 if its `p` is above zero, and otherwise -1. */
+} snncc_polarity;
+
 /* How a sensor's events become steps: the keys of snncc's --binning. Zero leaves a key out. */
 typedef struct snncc_binning {
   size_t size;
@@ -118,6 +128,13 @@ typedef struct snncc_binning {
   int64_t height;
   /* The most events that a channel counts in a step. Default: as many as the input holds. */
   int64_t clip;
+  /* An snncc_origin: the time at which the first step begins. Default: zero. */
+  size_t origin;
+  int64_t origin_microseconds;
+  /* The unit of an event's time: 1, 1000, 1000000 or 1000000000. Default: a microsecond. */
+  int64_t unit_nanoseconds;
+  /* An snncc_polarity, for an input of one plane. A real input needs it once both have come. */
+  size_t polarity;
 } snncc_binning;
 
 static inline void snncc_binning_initialize(snncc_binning *out_binning) {
@@ -174,7 +191,7 @@ typedef struct snncc_description {
   size_t gpu_count;
   const char *const *gpus;
   const snncc_gpu_code *const *gpu_code;
-  /* NULL if the model states none. */
+  /* NULL if the model states none. Weights may bring another: see snncc_model_binning. */
   const snncc_binning *binning;
   /* Whether the weights are inside the program or library. */
   int embeds_weights;
@@ -244,6 +261,11 @@ SNNCC_API void snncc_model_release(snncc_model *model);
 SNNCC_API const char *snncc_model_weights_path(const snncc_model *model);
 SNNCC_API const char *snncc_model_device(const snncc_model *model);
 SNNCC_API const char *snncc_model_isa(const snncc_model *model);
+
+/* The binning that the weights were made for, or if they state none, the description's. NULL if
+ * there is neither. It lasts until the release. Where it is not the description's, a session takes
+ * events only if its options have a binning, such as this one. */
+SNNCC_API const snncc_binning *snncc_model_binning(const snncc_model *model);
 
 /* Why "auto" passed over the first GPU, in the form of snncc_last_error. NULL if it did not, or if
  * no driver is installed. */
@@ -338,6 +360,10 @@ typedef struct snncc_session_options {
   size_t readout;
   /* For events. Each key that it gives takes the place of the model's. */
   const snncc_binning *binning;
+  /* Whether all `max_samples` samples take the first one's input, from windows and from events.
+   * Restarted at different steps, they are overlapping samples of one stream. Reading them is no
+   * error where one has just restarted, but that one's readout means nothing. */
+  size_t shares_input;
 } snncc_session_options;
 
 static inline void snncc_session_options_initialize(snncc_session_options *out_options) {
@@ -399,6 +425,11 @@ SNNCC_API snncc_status snncc_session_read(snncc_session *session, size_t samples
 /* Begins every sample's readout anew, and leaves the neurons as they are. Allocates nothing. */
 SNNCC_API snncc_status snncc_session_restart_readout(snncc_session *session);
 
+/* Puts one sample's neurons at rest, as between two samples of a stream. Its count of steps, its
+ * readout, the events' clock and pending events go on. The second also begins its readout anew. */
+SNNCC_API snncc_status snncc_session_restart_neurons(snncc_session *session, size_t sample);
+SNNCC_API snncc_status snncc_session_restart_sample(snncc_session *session, size_t sample);
+
 /* The steps that a sample has taken since the reset, and those of them that its readout covers.
  * Zero for a sample that the session does not have. */
 SNNCC_API uint64_t snncc_session_steps(const snncc_session *session, size_t sample);
@@ -422,10 +453,13 @@ SNNCC_API const snncc_fault *snncc_session_fault(const snncc_session *session);
 
 /* Events feed a session's first sample, through its binning. The step that the sample takes next is
  * in progress: its events are pending until a later event, or snncc_session_advance_to, ends it.
- * While any are pending, the session takes no window. These functions allocate as a window does. */
+ * While any are pending, the session takes no window. These functions allocate as a window does.
+ *
+ * The neurons run on past the binning's `steps`. To play samples one after another, call
+ * snncc_session_restart_sample between them. */
 
 typedef struct snncc_event {
-  /* Microseconds since the reset. */
+  /* In the binning's unit. A 32-bit clock of microseconds may wrap. */
   int64_t t;
   int64_t x;
   int64_t y;
@@ -439,26 +473,39 @@ typedef struct snncc_event {
  * steps: the place to read a window's readout. `out_taken`, unless it is NULL, receives the number
  * of events before that one, or `count`.
  *
- * An event of a step that has been run is late: it is dropped, and counted. One that lies off the
- * sensor or before time zero gives SNNCC_ERROR_INPUT; those before it have then been taken, and the
- * session stays usable. */
+ * An event of a step that has been run is late: it is dropped, and counted. These give
+ * SNNCC_ERROR_INPUT instead; the events before have then been taken, and the session stays usable:
+ *
+ * - An event off the sensor or before the origin, or of a second polarity that needs `polarity`.
+ * - A late event, once over 100 and over 1% are late, or where it shows that the clock has
+ *   restarted or that the last time was wild.
+ * - An event after a silence of over 10^8 steps, unless about that much time has really passed.
+ * - Unless the binning gives both the origin and the unit, one which shows that the first `steps`
+ *   steps are empty, or have 100 events or more and all in their first hundredth. */
 SNNCC_API snncc_status snncc_session_push_events(snncc_session *session, const snncc_event *events,
                                                  size_t count, uint64_t step_limit,
                                                  size_t *out_taken);
 
 /* Runs the step in progress, then silent ones, until the first sample has taken `steps` steps since
- * the reset. Does nothing if it has. */
+ * the reset. Does nothing if it has. It refuses a silence as snncc_session_push_events does. */
 SNNCC_API snncc_status snncc_session_advance_to(snncc_session *session, uint64_t steps);
 
-/* The events of the step in progress, and the late ones since the reset. */
+/* Call this when the events have ended. It gives SNNCC_ERROR_INPUT for a wrong unit or a restarted
+ * clock that only a further event would have shown. It changes nothing. */
+SNNCC_API snncc_status snncc_session_check_events(const snncc_session *session);
+
+/* The events of the step in progress; the late ones since the reset; and those that the binning's
+ * clip has cut since the reset or the restore. */
 SNNCC_API uint64_t snncc_session_pending_events(const snncc_session *session);
 SNNCC_API uint64_t snncc_session_late_events(const snncc_session *session);
+SNNCC_API uint64_t snncc_session_clipped_events(const snncc_session *session);
 
 /* Saved state ================================================================================== */
 
 /* A saved state holds all that a session has taken in since its reset: its samples' neurons, delay
- * lines, steps and readouts, and pending events. Any build of a model with the same signature
- * restores it, on any device and in any later release, and goes on with the same bits. */
+ * lines, steps and readouts, the events' clock, and pending events. Any build of a model with the
+ * same signature restores it, on any device and in any later release, and goes on with the same
+ * bits. */
 
 /* Enough bytes for any state of this session. */
 SNNCC_API size_t snncc_session_state_size(const snncc_session *session);
@@ -468,8 +515,8 @@ SNNCC_API snncc_status snncc_session_save(snncc_session *session, void *out_stat
                                           size_t *out_size);
 
 /* Replaces the session's state, and clears a fault. The session must have room for the samples that
- * had taken a step, the same step of binning, and, if a readout was under way, that readout; the
- * sum and the mean count as one. If the device fails, the session must be reset. */
+ * had taken a step, the same step and unit of binning, and, if a readout was under way, that
+ * readout; the sum and the mean count as one. If the device fails, the session must be reset. */
 SNNCC_API snncc_status snncc_session_restore(snncc_session *session, const void *state,
                                              size_t size);
 

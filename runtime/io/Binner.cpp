@@ -13,7 +13,8 @@ int64_t largestCountOf(ValueKind kind) {
 } // namespace
 
 Binner::Binner(const Binning &binning, const Port &port, std::string_view source)
-    : step(binning.stepNanoseconds),
+    : keys(binning), step(binning.stepNanoseconds),
+      tickNanoseconds(static_cast<int64_t>(tickOf(binning.timeUnit()))),
       largestCount(binning.clip ? binning.clip : largestCountOf(port.kind)) {
   if (binning.stepNanoseconds <= 0)
     throw Error(source, "the binning has no step",
@@ -35,6 +36,25 @@ Binner::Binner(const Binning &binning, const Port &port, std::string_view source
                        " does not fit the model's input of shape ", shape),
                 "channels=N feeds [x] or [p, x]; channels=WxH feeds [y, x] or [p, y, x], or a flat "
                 "input of W*H or 2*W*H values");
+  isRealPlane = port.kind == ValueKind::Real && planes == 1;
+  checkPolarityKey(source);
+}
+
+void Binner::checkPolarityKey(std::string_view source) const {
+  if (keys.polarity && planes > 1)
+    throw Error(source,
+                concat("polarity=", keys.valueOf("polarity"),
+                       " is for an input of one plane, but the model's has one for each polarity"),
+                "leave out the key polarity");
+  if (isSigned() && !isRealPlane)
+    throw Error(source, "polarity=signed gives negative values, so it needs a real input",
+                concat("use polarity=merge, or ", adviseOnBadValue(ValueKind::Counts, -1)));
+}
+
+std::optional<int64_t> Binner::fixedOrigin() const {
+  const TimeOrigin origin = keys.origin.value_or(TimeOrigin());
+  return origin.isFirstEvent ? std::nullopt
+                             : std::optional(origin.microseconds * (1000 / tickNanoseconds));
 }
 
 bool Binner::fitAxes(const Binning &binning, Shape shape) {
@@ -60,8 +80,6 @@ bool Binner::fitAxes(const Binning &binning, Shape shape) {
 }
 
 std::string Binner::explainRefusal(const Event &event) const {
-  if (event.t < 0)
-    return concat("t is ", event.t, ", but times count from 0");
   if (!columns.holds(event.x))
     return concat("x is ", event.x, ", but the binning's channels allow 0 to ",
                   columns.sensor.get() - 1);

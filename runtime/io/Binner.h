@@ -1,15 +1,15 @@
 // Finds the step and the channel of an event.
 #pragma once
 
-#include "runtime/io/Binning.h"
 #include "runtime/io/Port.h"
+#include "runtime/io/Ticks.h"
 
 #include <algorithm>
 
 namespace snncc::io {
 
 struct Event {
-  /// In microseconds.
+  /// In ticks, as the sensor's clock gave it.
   int64_t t = 0;
   int64_t x = 0;
   int64_t y = 0;
@@ -42,24 +42,31 @@ public:
   /// Throws, and names `source`, if the binning has no step or does not fit the port.
   Binner(const Binning &binning, const Port &port, std::string_view source = "--binning");
 
-  /// For a time that is not negative. A step beyond the range of the type is its largest value.
-  int64_t stepOf(int64_t microseconds) const {
+  const Binning &binning() const { return keys; }
+  bool countsMicroseconds() const { return tickNanoseconds > 1; }
+
+  /// In ticks. Nothing if the first event is the origin.
+  std::optional<int64_t> fixedOrigin() const;
+
+  /// For ticks since the origin, which are not negative. A step beyond the range of the type is its
+  /// largest value.
+  int64_t stepOf(int64_t ticks) const {
     constexpr int64_t kLatest = INT64_MAX / 1000;
-    if (microseconds <= kLatest)
-      return step.divide(microseconds * 1000);
-    const int64_t whole = step.divide(microseconds);
-    return whole < kLatest ? whole * 1000 + step.divide(microseconds % step.get() * 1000)
-                           : INT64_MAX;
+    if (ticks <= kLatest || !countsMicroseconds())
+      return step.divide(ticks * tickNanoseconds);
+    const int64_t whole = step.divide(ticks);
+    return whole < kLatest ? whole * 1000 + step.divide(ticks % step.get() * 1000) : INT64_MAX;
   }
 
-  /// Whether the event lies on the sensor, at a time that is not negative.
+  /// Whether the event lies on the sensor.
   bool admits(const Event &event) const {
-    return event.t >= 0 && columns.holds(event.x) && rows.holds(event.y) &&
-           planeOf(event.p) < planes;
+    return columns.holds(event.x) && rows.holds(event.y) && planeOf(event.p) < planes;
   }
 
-  /// The cause for an error about an event that is not admitted.
+  /// The cause and the note of an error about an event that is not admitted.
   std::string explainRefusal(const Event &event) const;
+  static constexpr std::string_view kCheckChannels =
+      "check the events, and that --binning gives the sensor's channels";
 
   /// For an admitted event, its position in the flat input of one step.
   [[gnu::always_inline]] int64_t channelOf(const Event &event) const {
@@ -69,8 +76,11 @@ public:
            columns.scale(event.x);
   }
 
-  /// The largest count of a channel in a step.
+  /// The largest count of a channel in a step. Signed counts go as far below zero.
   int64_t clip() const { return largestCount; }
+  bool isSigned() const { return keys.polarity == Polarity::Signed; }
+  /// If so, the events must all have one polarity: a real input might want them merged or signed.
+  bool lacksPolarityKey() const { return isRealPlane && !keys.polarity; }
 
   /// Whether the channel depends on `y`, and on `p`.
   bool hasRows() const { return rows.sensor.get() > 1; }
@@ -93,9 +103,13 @@ private:
   int64_t planeOf(int64_t p) const { return planes == 1 || p == -1 ? 0 : p < 0 ? planes : p; }
 
   bool fitAxes(const Binning &binning, Shape shape);
+  void checkPolarityKey(std::string_view source) const;
 
+  Binning keys;
   Divisor step;
+  int64_t tickNanoseconds;
   int64_t largestCount;
+  bool isRealPlane = false;
   int64_t planes = 1;
   Axis rows;
   Axis columns;

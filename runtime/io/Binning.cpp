@@ -5,12 +5,61 @@
 #include "runtime/io/Text.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 namespace snncc::io {
 namespace {
 
 constexpr int kNanosecondDigits = 9;
+
+struct Key {
+  std::string_view name;
+  std::string_view takes;
+};
+
+constexpr std::array<Key, 7> kKeys{{
+    {"step", "seconds, from 1e-9 to 1e6"},
+    {"steps", "a whole number from 1 to 2147483647"},
+    {"channels", "a whole number from 1 to 2147483647, or two as WIDTHxHEIGHT"},
+    {"clip", "a whole number from 1 to 2147483647"},
+    {"origin", "zero, first, or a time in whole microseconds"},
+    {"unit", "s, ms, us or ns"},
+    {"polarity", "merge or signed"},
+}};
+
+template <typename T> using Word = std::pair<std::string_view, T>;
+
+constexpr std::array<Word<TimeUnit>, 4> kUnits{{{"s", TimeUnit::Second},
+                                                {"ms", TimeUnit::Millisecond},
+                                                {"us", TimeUnit::Microsecond},
+                                                {"ns", TimeUnit::Nanosecond}}};
+constexpr std::array<Word<Polarity>, 2> kPolarities{
+    {{"merge", Polarity::Merge}, {"signed", Polarity::Signed}}};
+
+template <typename T, size_t N>
+std::optional<T> meaningOf(const std::array<Word<T>, N> &words, std::string_view word) {
+  const auto found = std::ranges::find(words, word, &Word<T>::first);
+  return found == words.end() ? std::nullopt : std::optional(found->second);
+}
+
+template <typename T, size_t N>
+std::string wordFor(const std::array<Word<T>, N> &words, std::optional<T> meaning) {
+  return meaning ? toText(std::ranges::find(words, *meaning, &Word<T>::second)->first) : "";
+}
+
+std::optional<TimeOrigin> parseOrigin(std::string_view text) {
+  if (text == "first")
+    return TimeOrigin{.isFirstEvent = true};
+  const std::optional<int64_t> time = text == "zero" ? 0 : parseWhole(text);
+  if (!time || *time > Binning::kFarthestOrigin || *time < -Binning::kFarthestOrigin)
+    return std::nullopt;
+  return TimeOrigin{.microseconds = *time};
+}
+
+std::string originText(const TimeOrigin &origin) {
+  return origin.isFirstEvent ? "first" : origin.microseconds ? toText(origin.microseconds) : "zero";
+}
 
 /// Zero unless the text is a count that a binning can hold.
 int64_t parseCount(std::string_view text) {
@@ -29,19 +78,18 @@ Binning parseValue(std::string_view key, std::string_view value) {
     return {.steps = parseCount(value)};
   if (key == "clip")
     return {.clip = parseCount(value)};
+  if (key == "origin")
+    return {.origin = parseOrigin(value)};
+  if (key == "unit")
+    return {.unit = meaningOf(kUnits, value)};
+  if (key == "polarity")
+    return {.polarity = meaningOf(kPolarities, value)};
   const size_t cross = value.find_first_of("xX");
   if (cross == std::string_view::npos)
     return {.width = parseCount(value)};
   const Binning sensor{.width = parseCount(value.substr(0, cross)),
                        .height = parseCount(value.substr(cross + 1))};
   return sensor.width && sensor.height ? sensor : Binning();
-}
-
-std::string describeValuesOf(std::string_view key) {
-  if (key == "step")
-    return "seconds, from 1e-9 to 1e6";
-  return concat("a whole number from 1 to ", Binning::kLargestCount,
-                key == "channels" ? ", or two as WIDTHxHEIGHT" : "");
 }
 
 std::string secondsText(int64_t nanoseconds) {
@@ -68,15 +116,16 @@ Binning Binning::parse(std::string_view text, std::string_view source) {
                   concat("as in ", kExample));
     const std::string_view key = trim(item.substr(0, equals));
     const std::string_view value = trim(item.substr(equals + 1));
-    if (key != "step" && key != "steps" && key != "channels" && key != "clip")
+    const auto known = std::ranges::find(kKeys, key, &Key::name);
+    if (known == kKeys.end())
       throw Error(source, concat("unknown key ", quote(key)),
-                  "the keys are step, steps, channels and clip");
+                  "the keys are step, steps, channels, clip, origin, unit and polarity");
     if (std::ranges::count(seen, key) > 0)
       throw Error(source, concat(key, " is given twice"));
     seen.push_back(key);
     const Binning one = parseValue(key, value);
     if (one == Binning())
-      throw Error(source, concat(key, " takes ", describeValuesOf(key), ", not ", quote(value)),
+      throw Error(source, concat(key, " takes ", known->takes, ", not ", quote(value)),
                   concat("as in ", kExample));
     binning = binning.overriddenBy(one);
   }
@@ -85,15 +134,25 @@ Binning Binning::parse(std::string_view text, std::string_view source) {
 
 std::string Binning::text() const {
   std::string items;
-  if (stepNanoseconds)
-    items += concat(",step=", secondsText(stepNanoseconds));
-  if (steps)
-    items += concat(",steps=", steps);
-  if (width)
-    items += concat(",channels=", width, height ? concat("x", height) : "");
-  if (clip)
-    items += concat(",clip=", clip);
-  return items.erase(0, 1);
+  for (const Key &key : kKeys)
+    if (const std::string value = valueOf(key.name); !value.empty())
+      items += concat(items.empty() ? "" : ",", key.name, "=", value);
+  return items;
+}
+
+std::string Binning::valueOf(std::string_view key) const {
+  const auto countText = [](int64_t count) { return count ? toText(count) : ""; };
+  if (key == "step")
+    return stepNanoseconds ? secondsText(stepNanoseconds) : "";
+  if (key == "channels")
+    return height ? concat(width, "x", height) : countText(width);
+  if (key == "origin")
+    return origin ? originText(*origin) : "";
+  if (key == "unit")
+    return wordFor(kUnits, unit);
+  if (key == "polarity")
+    return wordFor(kPolarities, polarity);
+  return countText(key == "steps" ? steps : clip);
 }
 
 Binning Binning::overriddenBy(const Binning &other) const {
@@ -101,7 +160,10 @@ Binning Binning::overriddenBy(const Binning &other) const {
           .steps = other.steps ? other.steps : steps,
           .width = other.width ? other.width : width,
           .height = other.width ? other.height : height,
-          .clip = other.clip ? other.clip : clip};
+          .clip = other.clip ? other.clip : clip,
+          .origin = other.origin ? other.origin : origin,
+          .unit = other.unit ? other.unit : unit,
+          .polarity = other.polarity ? other.polarity : polarity};
 }
 
 } // namespace snncc::io

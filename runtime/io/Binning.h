@@ -2,16 +2,37 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace snncc::io {
 
-/// The keys of `--binning`. Zero stands for a key that is left out.
+/// Each is the number of nanoseconds that it lasts.
+enum class TimeUnit : int64_t {
+  Nanosecond = 1,
+  Microsecond = 1'000,
+  Millisecond = 1'000'000,
+  Second = 1'000'000'000,
+};
+
+/// The time at which a sample's first step begins.
+struct TimeOrigin {
+  bool isFirstEvent = false;
+  int64_t microseconds = 0;
+
+  bool operator==(const TimeOrigin &) const = default;
+};
+
+/// How an input of one plane takes events of two polarities.
+enum class Polarity { Merge, Signed };
+
+/// The keys of `--binning`. Zero, or nothing, stands for a key that is left out.
 struct Binning {
   /// These keep the products of the binning's formula within 64 bits.
   static constexpr int64_t kLongestStep = 1'000'000'000'000'000;
   static constexpr int64_t kLargestCount = INT32_MAX;
+  static constexpr int64_t kFarthestOrigin = INT64_MAX / 1000;
 
   static constexpr std::string_view kExample = "step=0.001,steps=300,channels=34x34,clip=1";
 
@@ -20,9 +41,15 @@ struct Binning {
 
   /// What `parse` reads back.
   std::string text() const;
+  /// What that text has for one key, which is empty if the key is left out.
+  std::string valueOf(std::string_view key) const;
 
   /// With each key that `other` gives in place of this one's.
   Binning overriddenBy(const Binning &other) const;
+
+  TimeUnit timeUnit() const { return unit.value_or(TimeUnit::Microsecond); }
+  /// If so, the user has vouched for the times, and unlikely ones are taken as they are.
+  bool statesTimes() const { return origin && unit; }
 
   bool operator==(const Binning &) const = default;
 
@@ -35,6 +62,12 @@ struct Binning {
   int64_t height = 0;
   /// Default: the largest count that the model's input holds.
   int64_t clip = 0;
+  /// Default: zero.
+  std::optional<TimeOrigin> origin;
+  /// Default: microseconds.
+  std::optional<TimeUnit> unit;
+  /// Default: merged, but a real input then takes only one polarity.
+  std::optional<Polarity> polarity;
 };
 
 } // namespace snncc::io

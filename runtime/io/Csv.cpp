@@ -20,13 +20,9 @@ CsvReader::CsvReader(Lines lines, const Port &port, std::string_view earlierHead
     return;
   noteEmptyRow(head.emptyRow);
   splitCells(*head.firstRow, head.delimiter, cells);
-  if (std::ssize(cells) != channels || !areColumnNumbers(cells))
-    return;
   // So few numbers are an everyday step, unless the next row is written with decimals.
-  if (channels > 2)
-    noteColumnNumbers();
-  else
-    mayHaveReadHeader = kind != ValueKind::Spikes;
+  mayHaveReadHeader = head.header.empty() && kind == ValueKind::Real && channels <= 2 &&
+                      std::ssize(cells) == channels && areColumnNumbers(cells) && cells[0] == "0";
 }
 
 void CsvReader::noteColumnNumbers() {
@@ -73,7 +69,7 @@ bool CsvReader::skipStep() {
   return nextLine().has_value();
 }
 
-std::optional<Event> CsvReader::nextEvent() {
+std::optional<Event> CsvReader::nextEvent(TimeUnit unit) {
   if (!nextRow())
     return std::nullopt;
   if (std::ssize(cells) > head.eventColumns)
@@ -81,24 +77,42 @@ std::optional<Event> CsvReader::nextEvent() {
                             ", but the header names ", head.eventColumns));
   cells.resize(head.eventColumns);
   Event event;
-  for (const auto &[name, member, column] : head.fields->present) {
-    const std::string_view cell = cells[column];
-    if (mayGroupThousands(cell))
-      throw text.error(concat(name, " is ", quote(cell), ", which may be thousands or decimals"),
-                       concat(kThousands, ", and t as whole microseconds"));
-    const std::optional<int64_t> value = parseInteger(cell);
-    if (!value)
-      throw text.error(concat(name, " is ", cell.empty() ? "missing" : quote(cell),
-                              ", but must be a whole number"),
-                       member == &Event::t ? kTimeUnit : "");
-    event.*member = *value;
-  }
+  for (const auto &[name, member, column] : head.fields->present)
+    event.*member =
+        member == &Event::t ? timeOf(cells[column], unit) : wholeNumberOf(name, cells[column]);
   return event;
+}
+
+int64_t CsvReader::wholeNumberOf(std::string_view name, std::string_view cell) const {
+  const std::string_view advice = name == "t" ? adviseOnBadTime(TimeUnit::Microsecond) : "";
+  if (mayGroupThousands(cell))
+    throw text.error(concat(name, " is ", quote(cell), ", which may be thousands or decimals"),
+                     concat(kThousands, advice.empty() ? "" : ", and ", advice));
+  const std::optional<int64_t> value = parseInteger(cell);
+  if (!value)
+    throw text.error(concat(name, " is ", cell.empty() ? "missing" : quote(cell),
+                            ", but must be a whole number"),
+                     advice);
+  return *value;
+}
+
+int64_t CsvReader::timeOf(std::string_view cell, TimeUnit unit) {
+  if (!takesDecimals(unit))
+    return wholeNumberOf("t", cell);
+  const std::optional<int64_t> ticks = parseScaled(cell, unit == TimeUnit::Second ? 9 : 6);
+  if (!ticks)
+    throw text.error(concat("t is ", cell.empty() ? "missing" : quote(cell), ", but must be ",
+                            describeValidTime(unit)),
+                     adviseOnBadTime(unit));
+  checkDecimalMark(cell);
+  return *ticks;
 }
 
 bool CsvReader::nextStep(uint8_t *out) {
   if (!nextRow())
     return false;
+  if (head.timeColumn && *head.timeColumn < std::ssize(cells))
+    cells.erase(cells.begin() + *head.timeColumn);
   // The row was `""`, a missing value.
   if (cells.empty())
     cells.resize(head.indexColumns + channels);

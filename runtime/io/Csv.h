@@ -6,7 +6,8 @@
 
 namespace snncc::io {
 
-/// A header that names the columns `t` and `x` makes the rows events. Otherwise each is a step.
+/// A header that names the columns `t` and `x` makes the rows events, unless those are a time and
+/// the model's inputs. Otherwise each row is a step.
 /// It never looks at a line beyond the row that it returns, so it suits a pipe.
 class CsvReader {
 public:
@@ -18,13 +19,13 @@ public:
   /// Empty if there is none.
   const std::string &header() const { return head.header; }
   /// Whether the rows mean something else without it.
-  bool needsHeader() const { return head.fields || head.indexColumns > 0; }
+  bool needsHeader() const { return head.fields || head.indexColumns > 0 || head.timeColumn; }
   /// Nothing for steps.
   const std::optional<EventFields> &eventFields() const { return head.fields; }
   /// They grow as rows are read.
   const std::vector<std::string> &notes() const { return head.notes; }
 
-  std::optional<Event> nextEvent();
+  std::optional<Event> nextEvent(TimeUnit unit = TimeUnit::Microsecond);
 
   /// Stores a step as the model takes it. Both are false at the end.
   bool nextStep(uint8_t *out);
@@ -35,6 +36,8 @@ private:
   void noteColumnNumbers();
   std::optional<std::string_view> nextLine();
   bool nextRow();
+  int64_t wholeNumberOf(std::string_view name, std::string_view cell) const;
+  int64_t timeOf(std::string_view cell, TimeUnit unit);
   double valueOf(int64_t channel);
   void checkDecimalMark(std::string_view cell);
 

@@ -108,6 +108,11 @@ std::optional<int64_t> parseInteger(std::string_view cell) {
   return number && number->isExact ? std::optional(number->nearest) : std::nullopt;
 }
 
+std::optional<int64_t> parseScaled(std::string_view cell, int shift) {
+  const std::optional<Decimal> number = parseDecimal(withDecimalPoint(cell), shift);
+  return number ? std::optional(number->nearest) : std::nullopt;
+}
+
 bool mayGroupThousands(std::string_view cell) {
   cell.remove_prefix(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
   if (cell.size() < 5 || cell.size() > 7 || cell.starts_with('0'))
@@ -130,7 +135,7 @@ std::string describeNoNumber(std::string_view cell) {
 }
 
 bool areColumnNumbers(std::span<const std::string_view> cells) {
-  int64_t column = 0;
+  int64_t column = !cells.empty() && cells.front() == "1" ? 1 : 0;
   return std::ranges::all_of(cells, [&](auto cell) { return cell == toText(column++); });
 }
 

@@ -33,6 +33,9 @@ std::optional<double> parseNumber(std::string_view cell);
 /// As `parseNumber`, for a whole number, of which it keeps every digit.
 std::optional<int64_t> parseInteger(std::string_view cell);
 
+/// The nearest whole number to a decimal one times ten to the `shift`.
+std::optional<int64_t> parseScaled(std::string_view cell, int shift);
+
 /// Whether the cell's point or comma may as well set thousands apart, as in "1,250".
 bool mayGroupThousands(std::string_view cell);
 
@@ -42,7 +45,7 @@ bool looksLikeValue(std::string_view cell);
 /// Ends an error about a cell that is not a number: " holds 'x', but must be a number".
 std::string describeNoNumber(std::string_view cell);
 
-/// pandas heads columns that have no names with 0, 1, 2 and so on.
+/// pandas heads columns that have no names with 0, 1, 2 and so on. People count from 1.
 bool areColumnNumbers(std::span<const std::string_view> cells);
 
 /// By how many the numbers, missing ones included, outweigh the other cells that are not empty.

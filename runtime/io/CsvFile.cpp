@@ -9,17 +9,19 @@ struct CsvText {
   std::string path;
   Bytes contents;
   Port port;
+  TimeUnit unit;
+  std::string earlierHeader;
 
-  CsvReader read() const { return {Lines(path, contents), port}; }
+  CsvReader read() const { return {Lines(path, contents), port, earlierHeader}; }
 };
 
 class RowEvents : public EventReader {
 public:
-  explicit RowEvents(CsvReader rows)
-      : EventReader(rows.lines().path(), *rows.eventFields()), rows(std::move(rows)) {}
+  RowEvents(CsvReader rows, TimeUnit unit)
+      : EventReader(rows.lines().path(), *rows.eventFields()), rows(std::move(rows)), unit(unit) {}
 
   std::span<const Event> next() override {
-    event = rows.nextEvent();
+    event = rows.nextEvent(unit);
     return event ? std::span(&*event, 1) : std::span<Event>();
   }
 
@@ -27,6 +29,7 @@ public:
 
 private:
   CsvReader rows;
+  TimeUnit unit;
   std::optional<Event> event;
 };
 
@@ -35,7 +38,7 @@ public:
   explicit CsvEvents(CsvText text) : text(std::move(text)) {}
 
   std::unique_ptr<EventReader> read(int64_t /*sample*/) const override {
-    return std::make_unique<RowEvents>(text.read());
+    return std::make_unique<RowEvents>(text.read(), text.unit);
   }
 
 private:
@@ -83,8 +86,9 @@ private:
 
 } // namespace
 
-StoredInput parseCsv(const std::string &path, const Bytes &contents, const Port &port) {
-  CsvText text{path, contents, port};
+StoredInput parseCsv(const std::string &path, const Bytes &contents, const Port &port,
+                     TimeUnit unit, std::string earlierHeader) {
+  CsvText text{path, contents, port, unit, std::move(earlierHeader)};
   if (text.read().eventFields())
     return {.events = std::make_unique<CsvEvents>(std::move(text))};
   return {.steps = std::make_unique<CsvSteps>(std::move(text))};

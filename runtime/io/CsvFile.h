@@ -5,7 +5,8 @@
 
 namespace snncc::io {
 
-/// The text is parsed as it is read, and never held as numbers.
-StoredInput parseCsv(const std::string &path, const Bytes &contents, const Port &port);
+/// The text is parsed as it is read, and never held as numbers. `earlierHeader` is CsvReader's.
+StoredInput parseCsv(const std::string &path, const Bytes &contents, const Port &port,
+                     TimeUnit unit, std::string earlierHeader = {});
 
 } // namespace snncc::io

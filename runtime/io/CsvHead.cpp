@@ -1,10 +1,10 @@
 #include "runtime/io/CsvHead.h"
 
 #include "runtime/io/CsvCells.h"
+#include "runtime/io/Numbers.h"
 #include "runtime/io/Text.h"
 
 #include <algorithm>
-#include <array>
 
 namespace snncc::io {
 namespace {
@@ -26,17 +26,9 @@ Cells namesOf(std::string_view line, char delimiter) {
   return names;
 }
 
-/// Zero unless the line names t and x.
-char delimiterOfEvents(std::string_view line) {
-  for (const char delimiter : kDelimiters)
-    if (EventFields::areAmong(namesOf(line, delimiter)))
-      return delimiter;
-  return 0;
-}
-
 bool namesIndex(std::string_view name) {
-  return std::ranges::any_of(std::array{"", "index", "step", "t", "time"},
-                             [&](const char *known) { return equalsInAnyCase(name, known); });
+  return name.empty() || equalsInAnyCase(name, "index") || equalsInAnyCase(name, "step") ||
+         EventFields::isTime(name);
 }
 
 /// Whether no title could have these cells. The first may be a date that indexes the row.
@@ -68,6 +60,8 @@ public:
         keep(*line);
       }
     }
+    if (unsureHeader)
+      throw refuseUnsureHeader();
     if (eventHeaders.empty())
       checkIsOnlyHeader();
     else
@@ -76,6 +70,32 @@ public:
   }
 
 private:
+  /// An accelerometer's header names a time and x as well, but its rows are steps. This gives the
+  /// column of its time.
+  std::optional<int64_t> findTimeAmongAxes(std::span<const std::string_view> names) const {
+    const auto time = std::ranges::find_if(names, EventFields::isTime);
+    const int64_t named = std::ssize(names) - (!names.empty() && names.front().empty() ? 1 : 0);
+    if (time == names.end() || channels > 3 || named != channels + 1)
+      return std::nullopt;
+    for (int64_t axis = 0; axis < channels; ++axis)
+      if (std::ranges::none_of(names, [&](auto name) {
+            return equalsInAnyCase(name, std::string_view("xyz").substr(axis, 1));
+          }))
+        return std::nullopt;
+    // These are an event's own names, and events can feed such a model.
+    if (equalsInAnyCase(*time, "t") && channels < (kind == ValueKind::Real ? 2 : 3))
+      return std::nullopt;
+    return time - names.begin();
+  }
+
+  /// Zero unless the line names the fields of events.
+  char delimiterOfEvents(std::string_view line) const {
+    for (const char delimiter : kDelimiters)
+      if (const Cells names = namesOf(line, delimiter); EventFields::areAmong(names))
+        return findTimeAmongAxes(names) ? 0 : delimiter;
+    return 0;
+  }
+
   /// True if it is surely the header. A comment or a title may merely speak of t and x.
   bool offerEventHeader(std::string_view line) {
     const Cells names = namesOf(line, delimiterOfEvents(line));
@@ -120,12 +140,19 @@ private:
     Cells cells;
     head.delimiter = guessDelimiter(line);
     splitCells(line, head.delimiter, cells);
-    const bool isRow = (cells.empty() || isPlainlyRow(cells)) && !numbersColumns(line);
+    const bool isRow = (cells.empty() || isPlainlyRow(cells)) &&
+                       (!numberedHeader.empty() || !numbersColumns(line));
     if (!eventHeaders.empty() && startsEvents(line, isRow))
       return true;
     if (!isRow)
       return false;
     head.header = findHeader(cells.size());
+    if (head.header.empty() && numberedHeader.empty() && std::ssize(cells) == channels &&
+        channels >= 3 && areColumnNumbers(cells))
+      return takeNumberedHeader(line);
+    if (unsureHeader &&
+        std::ranges::all_of(cells, [](auto cell) { return parseWhole(cell).has_value(); }))
+      throw refuseUnsureHeader();
     if (head.header.empty()) {
       head.emptyRow.clear();
       if (namesOf(earlierHeader, head.delimiter).size() == cells.size())
@@ -136,6 +163,25 @@ private:
     else
       findIndexColumn(line);
     return true;
+  }
+
+  /// For a first row of 0, 1, 2 or 1, 2, 3 and so on. Few such numbers may as well be a step, but
+  /// no program writes one row of reals without decimals and the next with them.
+  bool takeNumberedHeader(std::string_view line) {
+    constexpr int64_t kFewestSureColumns = 6;
+    if (channels < kFewestSureColumns && kind != ValueKind::Spikes)
+      unsureHeader = {std::string(line), text.position()};
+    if (unsureHeader && kind == ValueKind::Counts)
+      throw refuseUnsureHeader();
+    numberedHeader = line;
+    return false;
+  }
+
+  Error refuseUnsureHeader() const {
+    return errorAt(*unsureHeader,
+                   concat(quote(unsureHeader->text), " may be a header or the first step"),
+                   "if it is a header, remove it or start it with '# '; if it is a step, put a "
+                   "header with names above it");
   }
 
   void keep(std::string_view line) {
@@ -151,16 +197,15 @@ private:
       throw refuseWithoutRows(concat("none of the first ", kMostLines, " rows holds numbers"));
   }
 
-  /// Whether the line is the 0, 1, 2 and so on of pandas, where that can be no step.
+  /// Whether the line is the 0, 1, 2 and so on of pandas, after its index or as a known header.
   bool numbersColumns(std::string_view line) const {
+    if (line == numberedHeader)
+      return true;
     return std::ranges::any_of(kDelimiters, [&](char delimiter) {
       const Cells names = namesOf(line, delimiter);
       const int64_t count = std::ssize(names);
-      if (count > 1 && names.front().empty())
-        return (count == channels || count == channels + 1) &&
-               areColumnNumbers(std::span(names).subspan(1));
-      return count == channels && !admits(kind, static_cast<double>(count - 1)) &&
-             areColumnNumbers(names);
+      return count > 1 && names.front().empty() && (count == channels || count == channels + 1) &&
+             areColumnNumbers(std::span(names).subspan(1));
     });
   }
 
@@ -202,6 +247,11 @@ private:
 
   void findIndexColumn(std::string_view row) {
     const Cells names = namesOf(head.header, head.delimiter);
+    head.timeColumn = findTimeAmongAxes(names);
+    if (head.timeColumn) {
+      head.indexColumns = names.front().empty() ? 1 : 0;
+      return;
+    }
     if (names.empty() || !namesIndex(names.front()))
       return;
     if (std::ssize(names) == channels && std::ranges::count(names, "") == 1 && names[0].empty())
@@ -209,7 +259,10 @@ private:
                               ", but a step of the model has ", channels),
                        "if the first column is a channel, name it in the header");
     if (std::ssize(names) == channels && channels > 1 && !names.front().empty())
-      head.notes.push_back(concat("the column ", quote(names.front()), " is read as channel 0"));
+      throw text.error(concat("the row has the column ", quote(names.front()), " and ",
+                              counted(channels - 1, "value"), ", but a step of the model has ",
+                              channels),
+                       "if that column is a channel, give it another name in the header");
     if (std::ssize(names) != channels + 1)
       return;
     // The comma of "Time, in s" may be that of a sentence.
@@ -275,6 +328,9 @@ private:
   std::vector<Line> above;
   /// Lines that name t and x, of which the first row chooses one.
   std::vector<Line> eventHeaders;
+  /// A first row that only numbers the columns; and the same, if the next row must bear that out.
+  std::string numberedHeader;
+  std::optional<Line> unsureHeader;
 };
 
 } // namespace

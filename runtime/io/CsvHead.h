@@ -19,6 +19,8 @@ struct CsvHead {
   /// The columns of a row of events. Of a step, those ahead of the channels.
   int64_t eventColumns = 0;
   int64_t indexColumns = 0;
+  /// Of a step whose header is a time and x, y, z, in any order.
+  std::optional<int64_t> timeColumn;
 
   /// The last line that was read, if it is a row.
   std::optional<std::string_view> firstRow;

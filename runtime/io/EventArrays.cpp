@@ -18,7 +18,9 @@ constexpr int64_t kMostSamples = int64_t{1} << 27;
 class Column {
 public:
   explicit Column(const Array &plain)
-      : Column(plain, {plain.origin().array, plain.dtype(), 0, plain.isBigEndian()}) {
+      : Column(plain, {.name = plain.origin().array,
+                       .dtype = plain.dtype(),
+                       .bigEndian = plain.isBigEndian()}) {
     if (plain.rank() != 1)
       throw plain.origin().error(concat("expected one axis, but the shape is ", plain.shape()));
   }
@@ -30,22 +32,45 @@ public:
 
   int64_t size() const { return array.shape().front(); }
 
+  /// Its values are then read as ticks.
+  void holdTimesIn(TimeUnit timeUnit) { unit = timeUnit; }
+
   /// Takes up to `kBlock` values.
   void read(int64_t first, std::span<int64_t> out) const {
+    if (unit && takesDecimals(*unit))
+      return readDecimalTimes(first, out);
     if (convertFrom(first, out))
       return;
     int64_t index = first;
     while (index + 1 < first + std::ssize(out) && convertFrom(index, out.first(1)))
       ++index;
-    double value = 0;
-    convert(*field.dtype, element(index).data(), std::span(&value, 1));
-    throw Error(array.origin().file,
-                concat(field.name, "[", index, "] is ", value, ", but must be a whole number",
-                       " that fits int64"),
-                equalsInAnyCase(field.name, "t") ? kTimeUnit : "");
+    throw refuse(index);
   }
 
 private:
+  void readDecimalTimes(int64_t index, std::span<int64_t> out) const {
+    for (int64_t &time : out) {
+      const std::optional<int64_t> ticks = ticksOf(valueAt(index), *field.dtype, *unit);
+      if (!ticks)
+        throw refuse(index);
+      time = *ticks;
+      ++index;
+    }
+  }
+
+  double valueAt(int64_t index) const {
+    double value = 0;
+    convert(*field.dtype, element(index).data(), std::span(&value, 1));
+    return value;
+  }
+
+  Error refuse(int64_t index) const {
+    return {array.origin().file,
+            concat(field.name, "[", index, "] is ", valueAt(index), ", but must be ",
+                   describeValidTime(unit.value_or(TimeUnit::Microsecond))),
+            unit ? adviseOnBadTime(*unit) : ""};
+  }
+
   const uint8_t *address(int64_t index) const {
     return array.data() + index * array.strides().front() + field.offset;
   }
@@ -71,6 +96,7 @@ private:
 
   Array array;
   NpyField field;
+  std::optional<TimeUnit> unit;
 };
 
 /// A column for each field that is present.
@@ -162,6 +188,10 @@ private:
   void checkLabels() const {
     if (storedLabels && storedLabels->size() > kMostSamples)
       throw Error(path, concat("there are more than ", kMostSamples, " labels"));
+    if (storedLabels && !offsets && storedLabels->size() > 1 &&
+        storedLabels->size() != eventCount())
+      throw Error(path, concat("there are ", storedLabels->size(), " labels, but no offsets"),
+                  "add the array offsets: where each sample starts, then the number of events");
     if (storedLabels && storedLabels->size() <= samples())
       storedLabels->data();
   }
@@ -173,19 +203,41 @@ private:
   std::optional<Array> storedLabels;
 };
 
+std::vector<Column> columnsOf(const EventFields &fields, TimeUnit unit, auto columnAt) {
+  std::vector<Column> columns;
+  for (const EventFields::Field &field : fields.present) {
+    columns.push_back(columnAt(field.column));
+    if (field.member == &Event::t)
+      columns.back().holdTimesIn(unit);
+  }
+  return columns;
+}
+
+/// Takes the array that has a name, in any letter case, out of `names`.
+std::optional<Array> takeArray(const Npz &archive, std::vector<std::string> &names,
+                               std::string_view name) {
+  const auto found =
+      std::ranges::find_if(names, [&](const auto &other) { return equalsInAnyCase(other, name); });
+  if (found == names.end())
+    return std::nullopt;
+  Array array = archive.get(*found);
+  names.erase(found);
+  return array;
+}
+
 } // namespace
 
-std::unique_ptr<EventFile> parseEventRecords(const NpyContents &records) {
+std::unique_ptr<EventFile> parseEventRecords(const NpyContents &records, TimeUnit unit) {
   std::vector<std::string_view> names;
   names.reserve(records.fields.size());
   for (const NpyField &field : records.fields)
-    names.push_back(field.name);
+    names.push_back(!EventFields::isKnown(field.name) && EventFields::isKnown(field.title)
+                        ? field.title
+                        : field.name);
   const Origin &origin = records.array.origin();
   EventFields fields(origin, names);
-  std::vector<Column> columns;
-  columns.reserve(fields.present.size());
-  for (const EventFields::Field &field : fields.present)
-    columns.emplace_back(records.array, records.fields[field.column]);
+  std::vector<Column> columns = columnsOf(
+      fields, unit, [&](size_t index) { return Column(records.array, records.fields[index]); });
   return std::make_unique<ColumnFile>(origin.file, std::move(fields), std::move(columns));
 }
 
@@ -194,19 +246,17 @@ bool holdsEvents(const Npz &archive) {
   return EventFields::areAmong(std::vector<std::string_view>(names.begin(), names.end()));
 }
 
-std::unique_ptr<EventFile> parseEventArchive(const std::string &path, const Npz &archive) {
+std::unique_ptr<EventFile> parseEventArchive(const std::string &path, const Npz &archive,
+                                             TimeUnit unit) {
   std::vector<std::string> names = archive.names();
-  std::erase(names, "offsets");
-  std::erase(names, "labels");
+  const std::optional<Array> offsets = takeArray(archive, names, "offsets");
+  std::optional<Array> labels = takeArray(archive, names, "labels");
   EventFields fields(path, std::vector<std::string_view>(names.begin(), names.end()));
-  std::vector<Column> columns;
-  columns.reserve(fields.present.size());
-  for (const EventFields::Field &field : fields.present)
-    columns.emplace_back(archive.get(names[field.column]));
-  return std::make_unique<ColumnFile>(
-      path, std::move(fields), std::move(columns),
-      archive.contains("offsets") ? std::optional(Column(archive.get("offsets"))) : std::nullopt,
-      archive.contains("labels") ? std::optional(archive.get("labels")) : std::nullopt);
+  std::vector<Column> columns =
+      columnsOf(fields, unit, [&](size_t index) { return Column(archive.get(names[index])); });
+  return std::make_unique<ColumnFile>(path, std::move(fields), std::move(columns),
+                                      offsets ? std::optional(Column(*offsets)) : std::nullopt,
+                                      std::move(labels));
 }
 
 } // namespace snncc::io

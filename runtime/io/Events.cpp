@@ -8,30 +8,61 @@
 namespace snncc::io {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, int64_t Event::*>, 4> kMembers{
-    {{"t", &Event::t}, {"x", &Event::x}, {"y", &Event::y}, {"p", &Event::p}}};
+struct Member {
+  int64_t Event::*member;
+  /// Its own name comes first. That one wins if a file has several.
+  std::array<std::string_view, 4> names;
+
+  bool isCalled(std::string_view name) const {
+    return !name.empty() &&
+           std::ranges::any_of(names, [&](auto known) { return equalsInAnyCase(known, name); });
+  }
+};
+
+constexpr Member kTime{&Event::t, {"t", "ts", "time", "timestamp"}};
+constexpr Member kColumn{&Event::x, {"x"}};
+constexpr std::array kMembers{kTime, kColumn, Member{&Event::y, {"y"}},
+                              Member{&Event::p, {"p", "pol", "polarity", "on"}}};
+/// Passing over such a field would pour all samples into one.
+constexpr Member kSample{nullptr, {"sample", "sample_id", "trial", "trial_id"}};
+
+bool has(std::span<const std::string_view> names, const Member &member) {
+  return std::ranges::any_of(names, [&](auto name) { return member.isCalled(name); });
+}
 
 } // namespace
 
+bool EventFields::isKnown(std::string_view name) {
+  return std::ranges::any_of(kMembers, [&](const Member &member) { return member.isCalled(name); });
+}
+
+bool EventFields::isTime(std::string_view name) { return kTime.isCalled(name); }
+
 bool EventFields::areAmong(std::span<const std::string_view> names) {
-  const auto has = [&](std::string_view wanted) {
-    return std::ranges::any_of(names, [&](auto name) { return equalsInAnyCase(name, wanted); });
-  };
-  return has("t") && has("x");
+  return has(names, kTime) && has(names, kColumn);
 }
 
 EventFields::EventFields(const Origin &origin, std::span<const std::string_view> names) {
   constexpr size_t kLongestList = 200;
   for (size_t column = 0; column < names.size(); ++column) {
-    const auto known = std::ranges::find_if(
-        kMembers, [&](const auto &member) { return equalsInAnyCase(member.first, names[column]); });
-    if (known == kMembers.end()) {
-      if (!names[column].empty() && unused.size() < kLongestList)
-        appendItem(unused, quote(names[column]));
-    } else if (std::ranges::count(present, known->first, &Field::name) > 0) {
-      throw origin.error(concat("the events have ", known->first, " twice"));
+    const std::string_view name = names[column];
+    const auto known =
+        std::ranges::find_if(kMembers, [&](const Member &member) { return member.isCalled(name); });
+    if (kSample.isCalled(name))
+      throw origin.error(
+          concat("the field ", quote(name), " is not read, so all would be one sample"),
+          "save a file for each sample, or an event .npz with offsets; or if this "
+          "is one sample, remove the field");
+    if (known == kMembers.end() ||
+        (!equalsInAnyCase(name, known->names[0]) && has(names, {nullptr, {known->names[0]}}))) {
+      if (!name.empty() && unused.size() < kLongestList)
+        appendItem(unused, quote(name));
+    } else if (const auto twin = std::ranges::find(present, known->member, &Field::member);
+               twin != present.end()) {
+      throw origin.error(concat("the events have ", twin->name, " twice: as ",
+                                quote(names[twin->column]), " and as ", quote(name)));
     } else {
-      present.push_back({known->first, known->second, column});
+      present.push_back({known->names[0], known->member, column});
     }
   }
   if (!areAmong(names))
@@ -47,12 +78,15 @@ std::vector<std::string> EventFields::checkAgainst(const Binner &binner,
   };
   if (binner.hasRows() && lacks("y"))
     throw Error(path, "the events have no y, but the model takes images");
-  std::vector<std::string> notes;
-  if (binner.hasPolarities() && lacks("p"))
-    notes.emplace_back("the events have no p, so all go to polarity 0");
-  if (!unused.empty())
-    notes.push_back(concat("only t, x, y and p are read, and not ", unused));
-  return notes;
+  if ((binner.hasPolarities() || binner.isSigned()) && lacks("p"))
+    throw Error(path,
+                concat("the events have no polarity, but ",
+                       binner.isSigned() ? "the binning has polarity=signed"
+                                         : "the model's input has a plane for each"),
+                "give them a field p, pol, polarity or on");
+  if (unused.empty())
+    return {};
+  return {concat("only t, x, y and p are read, and not ", unused)};
 }
 
 Binner binnerFor(const std::string &path, const Port &port, const std::optional<Binning> &binning) {
@@ -63,38 +97,12 @@ Binner binnerFor(const std::string &path, const Port &port, const std::optional<
   return {*binning, port};
 }
 
-Error refuseEvent(const std::string &path, std::string_view position, const Event &event,
-                  const Binner &binner) {
-  return {path, concat(position, ": ", binner.explainRefusal(event)),
-          event.t < 0 ? "shift the times so that the sample starts at 0"
-                      : "check the events, and that --binning gives the sensor's channels"};
-}
-
 Error EventReader::refuse(int64_t sample, std::span<const Event> events, const Event &event,
                           const Binner &binner) const {
-  return refuseEvent(path, concat("sample ", sample, ", ", positionOf(&event - events.data())),
-                     event, binner);
-}
-
-OrderedEvents::OrderedEvents(const EventFile &file, int64_t sample, const Binner &binner) {
-  bool isOrdered = true;
-  int64_t latest = 0;
-  forEachEvent(*file.read(sample), sample, binner, [&](const Event &event) {
-    isOrdered &= event.t >= latest || binner.stepOf(event.t) == binner.stepOf(latest);
-    latest = event.t;
-  });
-  reader = file.read(sample);
-  if (isOrdered)
-    return;
-  forEachEvent(*reader, sample, binner, [&](const Event &event) { sorted.push_back(event); });
-  std::ranges::sort(sorted, {}, &Event::t);
-  pending = sorted;
-}
-
-const Event *OrderedEvents::peek() {
-  if (pending.empty())
-    pending = reader->next();
-  return pending.empty() ? nullptr : pending.data();
+  return {path,
+          concat("sample ", sample, ", ", positionOf(&event - events.data()), ": ",
+                 binner.explainRefusal(event)),
+          Binner::kCheckChannels};
 }
 
 } // namespace snncc::io

@@ -8,8 +8,6 @@
 
 namespace snncc::io {
 
-inline constexpr std::string_view kTimeUnit = "give times in whole microseconds";
-
 /// Which of a file's columns, fields or arrays are which member of an event.
 struct EventFields {
   struct Field {
@@ -19,14 +17,17 @@ struct EventFields {
     size_t column;
   };
 
-  /// Whether `t` and `x` are. Names match in any letter case.
+  /// Names match in any letter case, and `t` and `p` have several.
+  static bool isKnown(std::string_view name);
+  static bool isTime(std::string_view name);
+  /// Whether `t` and `x` are.
   static bool areAmong(std::span<const std::string_view> names);
 
   /// Throws if `t` or `x` is missing, or a member is named twice.
   EventFields(const Origin &origin, std::span<const std::string_view> names);
 
-  /// Throws if the binner needs a field that is missing. Gives notes about those that it can do
-  /// without, and about those that it has no use for.
+  /// Throws if the binner needs a field that is missing. Gives a note about those that it has no
+  /// use for.
   std::vector<std::string> checkAgainst(const Binner &binner, const std::string &path) const;
 
   std::vector<Field> present;
@@ -57,6 +58,14 @@ public:
   const EventFields fields;
 };
 
+/// The files of a folder's samples.
+struct FolderListing {
+  /// Within the folder, in the order of the samples.
+  std::vector<std::string> files;
+  /// Two files whose order by name is not that by number, unless the user has chosen one.
+  std::optional<std::pair<std::string, std::string>> inDoubt;
+};
+
 class EventFile {
 public:
   virtual ~EventFile() = default;
@@ -66,40 +75,10 @@ public:
   virtual std::unique_ptr<EventReader> read(int64_t sample) const = 0;
   virtual std::optional<Array> labels() const { return std::nullopt; }
   virtual std::vector<std::string> notes() const { return {}; }
+  virtual std::optional<FolderListing> listing() const { return std::nullopt; }
 };
 
 /// The binner for the events of `path`. Throws if there is no binning, or it does not fit.
 Binner binnerFor(const std::string &path, const Port &port, const std::optional<Binning> &binning);
-
-/// The error for an event that the binner does not admit.
-Error refuseEvent(const std::string &path, std::string_view position, const Event &event,
-                  const Binner &binner);
-
-/// Calls `visit` for each event that is left, and throws at one that the binner does not admit.
-void forEachEvent(EventReader &reader, int64_t sample, const Binner &binner, auto visit) {
-  for (std::span<const Event> events = reader.next(); !events.empty(); events = reader.next())
-    for (const Event &event : events) {
-      if (!binner.admits(event))
-        throw reader.refuse(sample, events, event, binner);
-      visit(event);
-    }
-}
-
-/// The events of one sample, step by step. Only a sample that is stored out of order is held in
-/// memory.
-class OrderedEvents {
-public:
-  /// Checks every event, as `forEachEvent`.
-  OrderedEvents(const EventFile &file, int64_t sample, const Binner &binner);
-
-  /// The earliest that is left, or null.
-  const Event *peek();
-  void pop() { pending = pending.subspan(1); }
-
-private:
-  std::unique_ptr<EventReader> reader;
-  std::vector<Event> sorted;
-  std::span<const Event> pending;
-};
 
 } // namespace snncc::io

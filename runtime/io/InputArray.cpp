@@ -7,8 +7,7 @@
 namespace snncc::io {
 namespace {
 
-std::string describeShape(const Port &port, Layout layout) {
-  std::string axes = layout == Layout::BatchFirst ? "batch, time" : "time, batch";
+std::string describeShape(const Port &port, std::string axes) {
   for (const int64_t size : port.shape)
     appendItem(axes, toText(size));
   return concat("[", axes, "]");
@@ -16,7 +15,7 @@ std::string describeShape(const Port &port, Layout layout) {
 
 std::string_view adviseOnShape(const Shape &shape, const Port &port) {
   if (shape == port.shape)
-    return "this looks like a single step; give it a time axis";
+    return "this looks like a single step; give it a time axis, or --repeat it";
   const auto found = std::ranges::search(shape, port.shape);
   if (!found.empty() && found.end() != shape.end())
     return "the channels must be the last axes; move them there with numpy.moveaxis";
@@ -35,12 +34,63 @@ void checkInputShape(const Origin &origin, const Shape &shape, const Port &port,
           shape.begin() + stepAxisOf(shape, port), shape.begin() + leadingAxes,
           [](int64_t extent) { return extent != 1; }) ||
       !std::ranges::equal(std::span(shape).subspan(leadingAxes), port.shape))
-    throw origin.error(concat("the input has shape ", shape, ", but the model takes ",
-                              describeShape(port, layout)),
-                       adviseOnShape(shape, port));
+    throw origin.error(
+        concat("the input has shape ", shape, ", but the model takes ",
+               describeShape(port, layout == Layout::BatchFirst ? "batch, time" : "time, batch")),
+        adviseOnShape(shape, port));
+}
+
+Sequences fitStillsToPort(Array array, const Port &port, const InputFormat &format) {
+  format.checkUnpacked(array.origin().file, "to be repeated");
+  const Shape &shape = array.shape();
+  const int64_t leadingAxes = array.rank() - std::ssize(port.shape);
+  const int64_t batchAxes = std::min<int64_t>(leadingAxes, 1);
+  if (leadingAxes < 0 || !std::ranges::equal(std::span(shape).subspan(leadingAxes), port.shape) ||
+      elementCount(std::span(shape).subspan(batchAxes)) != elementCount(port.shape))
+    throw array.origin().error(concat("the input has shape ", shape, ", but with --repeat the ",
+                                      "model takes ", describeShape(port, "batch")),
+                               "if it has a time axis, leave out --repeat");
+  if (array.size() == 0)
+    throw array.origin().error(concat("the input has no samples: its shape is ", shape));
+  const int64_t stepRank = array.rank() - batchAxes;
+  return Sequences::ofSingleSteps(std::move(array), stepRank);
+}
+
+bool areAllBits(std::span<const uint8_t> values) {
+  uint8_t seen = 0;
+  for (const uint8_t value : values)
+    seen |= value;
+  return seen <= 1;
+}
+
+int64_t bytesForPacked(int64_t steps) { return (steps + 7) / 8; }
+
+/// Throws where the shape fits the model, but was more likely meant in another way.
+void checkAxesAreLikely(const Sequences &stored, bool hasBatchAxis, int64_t binnedSteps) {
+  constexpr int64_t kMostSingleSteps = 8;
+  const Array &array = stored.array();
+  if (stored.steps() == binnedSteps)
+    return;
+  const std::string reading =
+      concat("the shape ", array.shape(), " is read as ", counted(stored.samples(), "sample"),
+             " of ", counted(stored.steps(), "step"));
+  constexpr std::string_view kGiveLayout =
+      "give --layout tbf if time comes first, as in snnTorch and Norse, or else --layout btf";
+  if (array.dtype() == DType::UInt8 && stored.steps() == bytesForPacked(binnedSteps) &&
+      !areAllBits(std::span(array.data(), array.size())))
+    throw array.origin().error(
+        concat(reading, ", but its bytes may hold the binning's ", binnedSteps, " steps as bits"),
+        "for the result of numpy.packbits, give --packed time; for counts, give --layout btf");
+  if (hasBatchAxis && stored.samples() == binnedSteps)
+    throw array.origin().error(concat(reading, ", but the binning has ", binnedSteps, " steps"),
+                               kGiveLayout);
+  if (stored.samples() > kMostSingleSteps && stored.steps() == 1)
+    throw array.origin().error(concat(reading, ", but may be one sample"), kGiveLayout);
 }
 
 Sequences fitToPort(Array array, const Port &port, const InputFormat &format) {
+  if (format.repeat)
+    return fitStillsToPort(std::move(array), port, format);
   checkInputShape(array.origin(), array.shape(), port, format.layout);
   if (format.packedTime && array.dtype() != DType::UInt8)
     throw array.origin().error(
@@ -53,14 +103,14 @@ Sequences fitToPort(Array array, const Port &port, const InputFormat &format) {
     throw sequences.array().origin().error(concat("the input has no ",
                                                   sequences.samples() == 0 ? "samples" : "steps",
                                                   ": its shape is ", sequences.array().shape()));
+  if (!format.isLayoutGiven && !format.packedTime)
+    checkAxesAreLikely(sequences, sequences.array().rank() == stepRank + 2, format.binnedSteps());
   return sequences;
 }
 
-bool areAllBits(std::span<const uint8_t> values) {
-  uint8_t seen = 0;
-  for (const uint8_t value : values)
-    seen |= value;
-  return seen <= 1;
+/// numpy.packbits pads the last byte, and only the binning tells by how much.
+int64_t unpackedLength(int64_t bytes, int64_t binnedSteps) {
+  return bytes == bytesForPacked(binnedSteps) ? binnedSteps : 8 * bytes;
 }
 
 Error badValue(const Array &array, ValueKind kind, std::string_view position, double value) {
@@ -75,7 +125,8 @@ Error badValue(const Array &array, ValueKind kind, std::string_view position, do
 
 InputArray::InputArray(Array array, const Port &port, const InputFormat &format)
     : stored(fitToPort(std::move(array), port, format)), kind(port.kind),
-      packedTime(format.packedTime) {}
+      packedTime(format.packedTime),
+      length(packedTime ? unpackedLength(stored.steps(), format.binnedSteps()) : stored.steps()) {}
 
 InputWindow InputArray::read(Range sampleRange, Range stepRange) {
   const auto holdsBits = [&](const InputWindow &window) {

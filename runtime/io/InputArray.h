@@ -9,11 +9,11 @@ namespace snncc::io {
 class InputArray : public StepSource {
 public:
   /// Throws unless the shape fits the port and has a sample and a step. An array without a batch
-  /// axis is one sample.
+  /// axis is one sample. One that is to be repeated has no time axis, and gives one step.
   InputArray(Array array, const Port &port, const InputFormat &format);
 
   int64_t samples() const override { return stored.samples(); }
-  int64_t steps() const override { return stored.steps() * (packedTime ? 8 : 1); }
+  int64_t steps() const override { return length; }
   int64_t channels() const { return stored.channels(); }
   InputWindow read(Range sampleRange, Range stepRange) override;
 
@@ -26,6 +26,7 @@ private:
   Sequences stored;
   ValueKind kind;
   bool packedTime;
+  int64_t length;
   std::vector<uint8_t> packedBuffer;
   std::vector<uint8_t> byteBuffer;
   std::vector<float> realBuffer;

@@ -18,9 +18,9 @@ InputFile::InputFile(const std::string &path, StoredInput stored, const Port &po
                      const InputFormat &format)
     : path(path), width(elementCount(port.shape)),
       storedLabels(stored.events ? stored.events->labels() : std::nullopt),
-      source(stored.events
-                 ? std::make_unique<Rasters>(path, std::move(stored.events), port, format.binning)
-                 : std::move(stored.steps)),
+      folder(stored.events ? stored.events->listing() : std::nullopt),
+      source(stored.events ? std::make_unique<Rasters>(path, std::move(stored.events), port, format)
+                           : std::move(stored.steps)),
       selected(format.selectSamples(path, source->samples())) {}
 
 std::vector<std::string> InputFile::notes() const {

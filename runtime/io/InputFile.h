@@ -1,6 +1,7 @@
 // Reads a file as the input of a model. Emitted programs and the reference interpreter share it.
 #pragma once
 
+#include "runtime/io/Events.h"
 #include "runtime/io/InputFormat.h"
 #include "runtime/io/StepSource.h"
 
@@ -37,6 +38,9 @@ public:
   /// Of all the file's samples, if it has any. Their shape and values are unchecked.
   const std::optional<Array> &labels() const { return storedLabels; }
 
+  /// Of all the samples, if they are the files of a folder.
+  const std::optional<FolderListing> &listing() const { return folder; }
+
   /// What the user should know, a line each, such as how many events were cut off. Ask after the
   /// last `read`.
   std::vector<std::string> notes() const;
@@ -45,6 +49,7 @@ private:
   std::string path;
   int64_t width;
   std::optional<Array> storedLabels;
+  std::optional<FolderListing> folder;
   std::unique_ptr<StepSource> source;
   Range selected;
 };

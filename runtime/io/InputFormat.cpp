@@ -17,6 +17,11 @@ std::optional<SampleRange> SampleRange::parse(std::string_view text) {
   return range.first >= 0 && range.end > range.first ? std::optional(range) : std::nullopt;
 }
 
+std::optional<int64_t> InputFormat::parseRepeat(std::string_view text) {
+  const int64_t steps = parseWhole(text).value_or(0);
+  return steps > 0 && steps <= Binning::kLargestCount ? std::optional(steps) : std::nullopt;
+}
+
 Range InputFormat::selectSamples(const std::string &path, int64_t total) const {
   const auto [first, end] = samples.value_or(SampleRange());
   if (first >= total)
@@ -29,6 +34,12 @@ void InputFormat::checkUnpacked(const std::string &path, std::string_view conten
   if (packedTime)
     throw Error(path, concat("packed input must be an array of uint8, but this is ", contents),
                 "leave out --packed");
+}
+
+void InputFormat::checkFitsEvents(const std::string &path) const {
+  checkUnpacked(path, "events");
+  if (repeat)
+    throw Error(path, "only steps can be repeated, but this is events", "leave out --repeat");
 }
 
 } // namespace snncc::io

@@ -17,8 +17,9 @@ constexpr std::array<std::string_view, 4> kFields{"x", "y", "p", "t"};
 
 class NmnistReader : public EventReader {
 public:
-  NmnistReader(const std::string &file, Bytes contents)
-      : EventReader(file, {file, kFields}), contents(std::move(contents)) {}
+  NmnistReader(const std::string &file, Bytes contents, int64_t ticksInMicrosecond)
+      : EventReader(file, {file, kFields}), contents(std::move(contents)),
+        ticksInMicrosecond(ticksInMicrosecond) {}
 
   std::span<const Event> next() override {
     returned += count;
@@ -27,7 +28,8 @@ public:
       if (bytes[1] == kWrapRow)
         wrapped += kWrapMicroseconds;
       else
-        events[count++] = {.t = wrapped + ((bytes[2] & 0x7f) << 16 | bytes[3] << 8 | bytes[4]),
+        events[count++] = {.t = (wrapped + ((bytes[2] & 0x7f) << 16 | bytes[3] << 8 | bytes[4])) *
+                                ticksInMicrosecond,
                            .x = bytes[0],
                            .y = bytes[1],
                            .p = bytes[2] >> 7};
@@ -39,6 +41,7 @@ public:
 
 private:
   Bytes contents;
+  int64_t ticksInMicrosecond;
   size_t offset = 0;
   int64_t wrapped = 0;
   /// By all calls before the last, and by the last.
@@ -49,27 +52,29 @@ private:
 
 class NmnistFile : public EventFile {
 public:
-  NmnistFile(std::string path, Bytes contents)
-      : path(std::move(path)), contents(std::move(contents)) {}
+  NmnistFile(std::string path, Bytes contents, TimeUnit tick)
+      : path(std::move(path)), contents(std::move(contents)), tick(tick) {}
 
   std::unique_ptr<EventReader> read(int64_t /*sample*/) const override {
-    return std::make_unique<NmnistReader>(path, contents);
+    return std::make_unique<NmnistReader>(path, contents, 1000 / static_cast<int64_t>(tick));
   }
 
 private:
   std::string path;
   Bytes contents;
+  TimeUnit tick;
 };
 
 } // namespace
 
-std::unique_ptr<EventFile> parseNmnist(const std::string &path, const Bytes &contents) {
+std::unique_ptr<EventFile> parseNmnist(const std::string &path, const Bytes &contents,
+                                       TimeUnit unit) {
   if (contents.span.size() % kEventBytes != 0)
     throw Error(path,
                 concat("an N-MNIST event has ", kEventBytes, " bytes, but the file has ",
                        contents.span.size(), ", so it is cut short or in another format"),
                 "copy the file again");
-  return std::make_unique<NmnistFile>(path, contents);
+  return std::make_unique<NmnistFile>(path, contents, tickOf(unit));
 }
 
 } // namespace snncc::io

@@ -6,6 +6,8 @@
 namespace snncc::io {
 
 /// An event is five bytes: x, y, a bit of polarity and 23 big-endian bits of microseconds.
-std::unique_ptr<EventFile> parseNmnist(const std::string &path, const Bytes &contents);
+/// Its times are microseconds, whatever the binning's unit. That only says which ticks to give.
+std::unique_ptr<EventFile> parseNmnist(const std::string &path, const Bytes &contents,
+                                       TimeUnit unit);
 
 } // namespace snncc::io

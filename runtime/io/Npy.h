@@ -18,6 +18,8 @@ struct NpyField {
   /// In bytes, from the start of a record.
   int64_t offset = 0;
   bool bigEndian = false;
+  /// A second name, or empty.
+  std::string title;
 };
 
 /// An array of numbers has no fields. With fields, the array is [records][bytes of a record].

@@ -131,22 +131,22 @@ private:
       throw unreadable(descr);
   }
 
-  /// A field with a title has the pair of both.
-  std::string_view parseFieldName() {
+  /// Gives the title, which most fields lack, and the name.
+  std::pair<std::string_view, std::string_view> parseFieldName() {
     if (!accept("("))
-      return parseString();
-    parseString();
+      return {"", parseString()};
+    const std::string_view title = parseString();
     expect(",");
     const std::string_view name = parseString();
     expect(")");
-    return name;
+    return {title, name};
   }
 
   /// Such as ('t', '<i8') or ('size', '<u2', (3,)). Padding is a field without a name.
   void parseField(NpyHeader &header) {
     constexpr int64_t kLargestField = 1 << 24;
     expect("(");
-    const std::string_view name = parseFieldName();
+    const auto [title, name] = parseFieldName();
     expect(",");
     if (accept("["))
       throw origin.error("records within records cannot be read",
@@ -167,7 +167,7 @@ private:
     const std::optional<DType> dtype = dtypeOf(code);
     header.fields.push_back({std::string(name),
                              dtype && sizeOf(*dtype) == size ? dtype : std::nullopt,
-                             header.recordSize, descr.starts_with('>')});
+                             header.recordSize, descr.starts_with('>'), std::string(title)});
     header.recordSize += size;
   }
 

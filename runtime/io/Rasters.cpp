@@ -1,9 +1,11 @@
 #include "runtime/io/Rasters.h"
 
+#include "runtime/io/SampleLength.h"
 #include "runtime/io/Text.h"
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace snncc::io {
 namespace {
@@ -22,28 +24,27 @@ template <typename T> bool addEvents(T *raster, std::span<const int64_t> cells, 
   return clips;
 }
 
-} // namespace
-
-Rasters::Rasters(const std::string &path, std::unique_ptr<EventFile> events, const Port &port,
-                 const std::optional<Binning> &binning)
-    : file(std::move(events)), binner(binnerFor(path, port, binning)), kind(port.kind),
-      channels(elementCount(port.shape)), isClipGiven(binning->clip != 0),
-      length(binning->steps ? binning->steps : stepsOfLongestSample(path)) {
-  for (std::string &note : file->notes())
-    remarks.insert(std::move(note));
+/// Signed counts are clipped once they are complete, so that the events' order does not matter.
+bool clipSigned(std::span<float> counts, float clip) {
+  bool clips = false;
+  for (float &count : counts) {
+    clips |= std::abs(count) > clip;
+    count = std::clamp(count, -clip, clip);
+  }
+  return clips;
 }
 
-int64_t Rasters::stepsOfLongestSample(const std::string &path) const {
-  int64_t latest = 0;
-  for (int64_t sample = 0; sample < file->samples(); ++sample)
-    forEachEvent(*file->read(sample), sample, binner,
-                 [&](const Event &event) { latest = std::max(latest, event.t); });
-  if (binner.stepOf(latest) >= Binning::kLargestCount)
-    throw Error(path,
-                concat("an event at t = ", latest, " makes a sample longer than ",
-                       Binning::kLargestCount, " steps"),
-                "count microseconds from the start of each sample, or give --binning steps=N");
-  return binner.stepOf(latest) + 1;
+} // namespace
+
+Rasters::Rasters(std::string source, std::unique_ptr<EventFile> events, const Port &port,
+                 const InputFormat &format)
+    : path(std::move(source)), file(std::move(events)),
+      binner(binnerFor(path, port, format.binning)), kind(port.kind),
+      channels(elementCount(port.shape)),
+      length(findSampleLength(path, *file, binner,
+                              format.selectSamples(path, file->samples()).first)) {
+  for (std::string &note : file->notes())
+    remarks.insert(std::move(note));
 }
 
 InputWindow Rasters::read(Range sampleRange, Range stepRange) {
@@ -66,66 +67,95 @@ InputWindow Rasters::bin(Range sampleRange, Range stepRange, std::vector<T> &out
     // Clearing brings it into the cache, just ahead of the events.
     T *raster = &out[sample * sampleSize];
     std::fill_n(raster, sampleSize, T{});
-    if (stepRange.count == length)
-      binWholeSample(sampleRange.first + sample, raster);
-    else
-      binSteps(sampleRange.first + sample, stepRange, raster);
+    if (stepRange.count < length || !binAsStored(sampleRange.first + sample, raster))
+      binInOrder(sampleRange.first + sample, stepRange, raster);
   }
+  polarities.check(path, binner);
   return {reinterpret_cast<const uint8_t *>(out.data()), sampleSize * int64_t{sizeof(T)}};
 }
 
-/// The usual case takes one pass, in which the order of the events does not matter.
-template <typename T> void Rasters::binWholeSample(int64_t sample, T *raster) {
+/// The usual case takes one pass, in which the order of the events does not matter. Gives false,
+/// and leaves the raster empty, where the times are not simply ticks from zero.
+template <typename T> bool Rasters::binAsStored(int64_t sample, T *raster) {
+  if (binner.fixedOrigin() != 0 || binner.isSigned())
+    return false;
   const std::unique_ptr<EventReader> reader = file->read(sample);
   noteFields(*reader);
-  int64_t cutOff = 0;
+  int64_t total = 0;
+  int64_t kept = 0;
+  bool clips = false;
   // Counting an event as soon as its cell is known would make each wait for the one before.
   std::array<int64_t, EventReader::kMostAtATime> room;
   for (std::span<const Event> events; !(events = reader->next()).empty();) {
-    const std::span<const int64_t> cells = findCells(*reader, sample, events, room.data());
-    cutOff += std::ssize(events) - std::ssize(cells);
-    wasClipped |= addEvents<T>(raster, cells, binner.clip());
+    const int64_t *end = findCells(*reader, sample, events, room.data());
+    if (!end) {
+      std::fill_n(raster, length * channels, T{});
+      return false;
+    }
+    total += std::ssize(events);
+    kept += end - room.data();
+    clips |= addEvents<T>(raster, {room.cbegin(), end}, binner.clip());
+    if (binner.lacksPolarityKey())
+      for (const Event &event : events)
+        polarities.add(event);
   }
-  noteSample(sample, cutOff);
+  wasClipped |= clips;
+  finishSample(sample, total, total - kept);
+  return true;
 }
 
-/// Where the events lie in a whole sample's raster, but for those that are past its end.
-std::span<const int64_t> Rasters::findCells(const EventReader &reader, int64_t sample,
-                                            std::span<const Event> events, int64_t *room) const {
+/// Stores where the events lie in a whole sample's raster, but for those that are past its end, and
+/// gives the end of that list. Gives null at a time that is negative, or may be about to wrap.
+int64_t *Rasters::findCells(const EventReader &reader, int64_t sample,
+                            std::span<const Event> events, int64_t *room) const {
   // Copies stay in registers, whereas any store might change a member.
   const Binner local = binner;
   const int64_t steps = length;
   const int64_t width = channels;
-  int64_t *next = room;
+  const uint64_t latest = local.countsMicroseconds() ? INT32_MAX : INT64_MAX;
   for (const Event &event : events) {
+    if (static_cast<uint64_t>(event.t) > latest)
+      return nullptr;
     if (!local.admits(event))
       throw reader.refuse(sample, events, event, binner);
     if (const int64_t step = local.stepOf(event.t); step < steps)
-      *next++ = step * width + local.channelOf(event);
+      *room++ = step * width + local.channelOf(event);
   }
-  return {room, next};
+  return room;
 }
 
-template <typename T> void Rasters::binSteps(int64_t sample, Range stepRange, T *raster) {
+template <typename T> void Rasters::binInOrder(int64_t sample, Range stepRange, T *raster) {
   if (!cursors.contains(sample)) {
     noteFields(*file->read(sample));
     cursors.emplace(sample, Cursor{OrderedEvents(*file, sample, binner)});
   }
   auto &[events, nextStep] = cursors.at(sample);
+  events.times().check();
   const bool isLast = stepRange.end() == length;
   int64_t cutOff = 0;
-  for (const Event *event = events.peek(); event; events.pop(), event = events.peek()) {
-    const int64_t row = binner.stepOf(event->t) - stepRange.first;
+  for (; const TimedEvent *next = events.peek(); events.pop()) {
+    const int64_t row = binner.stepOf(next->ticks) - stepRange.first;
     if (row >= stepRange.count && !isLast)
       break;
-    if (row >= stepRange.count)
-      ++cutOff;
-    else if (row >= 0)
-      wasClipped |= addEvent<T>(raster[row * channels + binner.channelOf(*event)], binner.clip());
+    polarities.add(next->event);
+    cutOff += row >= stepRange.count ? 1 : 0;
+    if (row < 0 || row >= stepRange.count)
+      continue;
+    T &count = raster[row * channels + binner.channelOf(next->event)];
+    if (binner.isSigned())
+      count += next->event.p > 0 ? 1 : -1;
+    else
+      wasClipped |= addEvent<T>(count, binner.clip());
   }
+  if constexpr (std::is_same_v<T, float>)
+    if (binner.isSigned())
+      wasClipped |= clipSigned(std::span(raster, stepRange.count * channels),
+                               static_cast<float>(binner.clip()));
   nextStep = stepRange.end();
-  if (isLast)
-    noteSample(sample, cutOff);
+  if (isLast) {
+    finishSample(sample, events.times().events, cutOff);
+    cursors.erase(sample);
+  }
 }
 
 void Rasters::noteFields(const EventReader &reader) {
@@ -135,7 +165,17 @@ void Rasters::noteFields(const EventReader &reader) {
       remarks.insert(std::move(note));
 }
 
-void Rasters::noteSample(int64_t sample, int64_t cutOff) {
+void Rasters::finishSample(int64_t sample, int64_t events, int64_t cutOff) {
+  if (const int64_t kept = events - cutOff;
+      kept * 100 < events && !binner.binning().statesTimes()) {
+    const SampleTimes times(*file, sample, binner);
+    throw Error(file->read(sample)->path,
+                concat("sample ", sample, " keeps ", kept, " of its ", counted(events, "event"),
+                       ": their times run from ", describeTime(binner, times.earliest), " to ",
+                       describeTime(binner, times.latest), ", but the binning has ",
+                       counted(length, "step"), " of ", binner.binning().valueOf("step"), " s"),
+                adviseOnTimes(binner));
+  }
   if (sample < firstUncounted)
     return;
   firstUncounted = sample + 1;
@@ -149,10 +189,8 @@ std::vector<std::string> Rasters::notes() const {
     all.push_back(concat("cut off ", counted(eventsCutOff, "event"), " of ",
                          counted(samplesCutShort, "sample"), ", past the binning's ",
                          counted(length, "step")));
-  if (wasClipped && !isClipGiven)
-    all.push_back(concat("counts were clipped to ", binner.clip(),
-                         ", the most that the model's input holds; if that is meant, add clip=",
-                         binner.clip(), " to the binning"));
+  if (wasClipped && !binner.binning().clip)
+    all.push_back(describeClipping(binner));
   return all;
 }
 

@@ -1,8 +1,10 @@
 // Bins a file of events into steps, a window at a time.
 #pragma once
 
-#include "runtime/io/Events.h"
+#include "runtime/io/InputFormat.h"
+#include "runtime/io/OrderedEvents.h"
 #include "runtime/io/StepSource.h"
+#include "runtime/io/UnlikelyEvents.h"
 
 #include <map>
 #include <set>
@@ -12,8 +14,8 @@ namespace snncc::io {
 class Rasters : public StepSource {
 public:
   /// Throws unless there is a binning, and it fits the port.
-  Rasters(const std::string &path, std::unique_ptr<EventFile> events, const Port &port,
-          const std::optional<Binning> &binning);
+  Rasters(std::string path, std::unique_ptr<EventFile> events, const Port &port,
+          const InputFormat &format);
 
   int64_t samples() const override { return file->samples(); }
   int64_t steps() const override { return length; }
@@ -21,32 +23,32 @@ public:
   std::vector<std::string> notes() const override;
 
 private:
-  /// Of a sample whose steps are read in several windows.
+  /// How far a sample's events have been binned in the order of their times.
   struct Cursor {
     OrderedEvents events;
     int64_t nextStep = 0;
   };
 
-  int64_t stepsOfLongestSample(const std::string &path) const;
-  template <typename T> void binWholeSample(int64_t sample, T *raster);
-  std::span<const int64_t> findCells(const EventReader &reader, int64_t sample,
-                                     std::span<const Event> events, int64_t *room) const;
-  template <typename T> void binSteps(int64_t sample, Range stepRange, T *raster);
   template <typename T> InputWindow bin(Range sampleRange, Range stepRange, std::vector<T> &out);
+  template <typename T> bool binAsStored(int64_t sample, T *raster);
+  int64_t *findCells(const EventReader &reader, int64_t sample, std::span<const Event> events,
+                     int64_t *room) const;
+  template <typename T> void binInOrder(int64_t sample, Range stepRange, T *raster);
   void noteFields(const EventReader &reader);
-  void noteSample(int64_t sample, int64_t cutOff);
+  void finishSample(int64_t sample, int64_t events, int64_t cutOff);
 
+  std::string path;
   std::unique_ptr<EventFile> file;
   Binner binner;
   ValueKind kind;
   int64_t channels;
-  bool isClipGiven;
   int64_t length;
 
   std::map<int64_t, Cursor> cursors;
   std::vector<uint8_t> byteBuffer;
   std::vector<float> realBuffer;
 
+  SeenPolarities polarities;
   std::set<std::string> remarks;
   /// Samples before this one are in the counts, and do not count again when they are read again.
   int64_t firstUncounted = 0;

@@ -6,6 +6,7 @@
 #include "runtime/io/EventFolder.h"
 #include "runtime/io/NamedInputs.h"
 #include "runtime/io/Nmnist.h"
+#include "runtime/io/Repeated.h"
 #include "runtime/io/Text.h"
 #include "runtime/io/Utf16.h"
 
@@ -36,14 +37,14 @@ void refuseNearMisses(const std::string &path, std::string_view text) {
 
 StoredInput fromNpy(NpyContents npy, const Port &port, const InputFormat &format) {
   if (!npy.fields.empty())
-    return {.events = parseEventRecords(npy)};
+    return {.events = parseEventRecords(npy, format.timeUnit())};
   return {.steps = std::make_unique<InputArray>(std::move(npy.array), port, format)};
 }
 
 StoredInput fromNpz(const std::string &path, const Npz &archive, const Port &port,
                     const InputFormat &format) {
   if (holdsEvents(archive))
-    return {.events = parseEventArchive(path, archive)};
+    return {.events = parseEventArchive(path, archive, format.timeUnit())};
   return fromNpy(archive.onlyContents(), port, format);
 }
 
@@ -52,9 +53,9 @@ StoredInput parseByFormat(const std::string &path, const Bytes &contents, const 
   const std::string_view text = contents.text();
   refuseNearMisses(path, text);
   if (isCsv(path, text))
-    return parseCsv(path, contents, port);
+    return parseCsv(path, contents, port, format.timeUnit());
   if (hasExtension(path, ".bin") && !text.starts_with(kNpyMagic) && !isArchive(text))
-    return {.events = parseNmnist(path, contents)};
+    return {.events = parseNmnist(path, contents, format.timeUnit())};
   if (!port.parts.empty())
     return {.steps = std::make_unique<NamedInputs>(parseArrays(path, contents, port, "input"), port,
                                                    format)};
@@ -80,8 +81,12 @@ bool isCsv(std::string_view path, std::string_view head) {
 StoredInput parseInput(const std::string &path, const Bytes &contents, const Port &port,
                        const InputFormat &format) {
   StoredInput input = parseByFormat(path, contents, port, format);
-  if (input.events || isCsv(path, contents.text()))
-    format.checkUnpacked(path, input.events ? "events" : "CSV");
+  if (input.events)
+    format.checkFitsEvents(path);
+  else if (isCsv(path, contents.text()))
+    format.checkUnpacked(path, "CSV");
+  if (input.steps && format.repeat)
+    input.steps = std::make_unique<Repeated>(std::move(input.steps), port, *format.repeat);
   return input;
 }
 
@@ -93,9 +98,13 @@ StoredInput openInputFile(const std::string &path, const Port &port, const Input
   return parseInput(path, isSilent ? Bytes() : mapFile(path), port, format);
 }
 
-StoredInput openInput(const std::string &path, const Port &port, const InputFormat &format) {
+bool isFolder(const std::string &path) {
   struct stat status{};
-  if (::stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode))
+  return ::stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+StoredInput openInput(const std::string &path, const Port &port, const InputFormat &format) {
+  if (isFolder(path))
     return {.events = openEventFolder(path, port, format)};
   return openInputFile(path, port, format);
 }

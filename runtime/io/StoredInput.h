@@ -19,6 +19,8 @@ StoredInput parseInput(const std::string &path, const Bytes &contents, const Por
 
 StoredInput openInputFile(const std::string &path, const Port &port, const InputFormat &format);
 
+bool isFolder(const std::string &path);
+
 /// Takes a folder too.
 StoredInput openInput(const std::string &path, const Port &port, const InputFormat &format);
 

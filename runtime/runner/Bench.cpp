@@ -126,6 +126,7 @@ ExitCode bench(const Options &given) {
   if (options.stream)
     options.device = given.device.value_or("cpu");
   Model model(options);
+  options = model.complete(options);
   io::InputFile input =
       options.input
           ? io::InputFile(*options.input, inputPort(), options.format)

@@ -22,6 +22,8 @@ struct Command {
   size_t mostOperands;
   std::string_view summary;
   ExitCode (*execute)(const Options &);
+  /// Those of the options that all commands take which make no difference to this one.
+  std::string_view ignores = {};
 };
 
 constexpr std::array<Command, 6> kCommands{{
@@ -29,9 +31,11 @@ constexpr std::array<Command, 6> kCommands{{
     {"compare", "INPUT EXPECTED", 2, 2, "Check the output, a readout or probed layers", compare},
     {"bench", "[INPUT]", 0, 1, "Time the model, by default on random spikes", bench},
     {"stream", "[INPUT]", 0, 1, "Take steps or events as they arrive, and print each window",
-     stream},
-    {"info", "", 0, 0, "Describe the model and the code that this program holds", info},
-    {"doctor", "", 0, 0, "Show the driver and the devices, and test the model on each", doctor},
+     stream, "--json --batch --chunk"},
+    {"info", "", 0, 0, "Describe the model and the code that this program holds", info,
+     "--threads --batch --chunk --readout --layout --packed --repeat --order --samples"},
+    {"doctor", "", 0, 0, "Show the driver and the devices, and test the model on each", doctor,
+     "--threads --batch --chunk --readout --layout --packed --repeat --order --samples --binning"},
 }};
 
 /// The options of a group that names commands are for those commands alone.
@@ -60,7 +64,7 @@ public:
     try {
       app.parse(argc, argv);
     } catch (const CLI::CallForHelp &) {
-      printText(app.help());
+      printText(help());
       return ExitCode::Done;
     } catch (const CLI::CallForVersion &version) {
       print(version.what(), "\n");
@@ -73,8 +77,7 @@ public:
     const Command &command = findCommand();
     checkOptionsApply(command);
     takeOperands(command);
-    if (const std::optional<io::Binning> stored = storedBinning())
-      options.format.binning = stored->overriddenBy(options.format.binning.value_or(io::Binning()));
+    options.format.isLayoutGiven = app.count("--layout") > 0;
     return command.execute(options);
   }
 
@@ -87,7 +90,31 @@ private:
       line.resize(kSummaryColumn, ' ');
       text += concat("\n", line, command.summary);
     }
-    return text;
+    return concat(text, "\n\n'", programName(), " COMMAND --help' lists one command's options.");
+  }
+
+  /// For the command that has been named, or else for all.
+  std::string help() {
+    const std::vector<std::string> &words = app.get_option("operands")->results();
+    const auto *command =
+        std::ranges::find(kCommands, words.empty() ? "" : words.front(), &Command::name);
+    if (command == kCommands.end())
+      return app.help();
+    app.description(concat(command->summary, "."));
+    app.usage(concat("Usage: ", programName(), " ", command->name,
+                     command->operands.empty() ? "" : " ", command->operands, " [OPTIONS]"));
+    app.footer("");
+    for (CLI::Option *option : app.get_options()) {
+      const bool isListed = !option->get_group().empty() && takes(*command, *option) &&
+                            command->ignores.find(option->get_name()) == std::string_view::npos;
+      option->group(isListed ? "Options" : "");
+    }
+    return app.help();
+  }
+
+  static bool takes(const Command &command, const CLI::Option &option) {
+    return !option.get_group().starts_with(groupOf("")) ||
+           option.get_group().find(command.name) != std::string::npos;
   }
 
   struct Value {
@@ -116,7 +143,7 @@ private:
     add("--isa", {"NAME", "a name"}, options.isa, parseName,
         "Force one of the CPU variants that info lists");
     add("--threads", kCount, options.threads, parseCount,
-        "Default: the cores that the process may use");
+        "Default: the cores that the process may use, but one for a stream");
     add("--batch", kCount, options.batch, parseCount, "Samples at a time; changes no result");
     add("--chunk", kCount, options.chunk, parseCount, "Steps at a time; changes no result");
     add("--readout", {"steps|sum|mean|max|last"}, options.readout,
@@ -131,10 +158,16 @@ private:
         "Batch or time first, in every file. Default: btf");
     add("--packed", {"time"}, options.format.packedTime, oneOf<bool>({{"time", true}}),
         "The input is numpy.packbits along time");
+    add("--repeat", {"T", "a whole number from 1 to 2147483647"}, options.format.repeat,
+        &io::InputFormat::parseRepeat, "The input has no time axis: show each sample for T steps");
+    add("--order", {"name|number"}, options.format.order,
+        oneOf<io::FileOrder>({{"name", io::FileOrder::Name}, {"number", io::FileOrder::Number}}),
+        "Take a folder's files by name, the default, or by the numbers in their names");
     add("--samples", {"A:B", "A:B, whole numbers of which B is the larger"}, options.format.samples,
         &io::SampleRange::parse, "Take the input's samples from A up to, but without, B");
     add("--binning", {"KEY=VALUE,..."}, options.format.binning, parseBinning,
-        "How events become steps: step, steps, channels and clip. Default: as info shows");
+        "How events become steps: step, steps, channels, clip, origin, unit and polarity. "
+        "Default: as info shows");
   }
 
   void addCommandOptions() {
@@ -164,9 +197,16 @@ private:
     add("--window", kCount, options.window, parseCount,
         "Print a line every N steps. Default: the binning's steps")
         ->group(groupOf("stream"));
+    add("--hop", kCount, options.hop, parseCount,
+        "Start a sample every N steps, so that they overlap, and print a line as each ends")
+        ->group(groupOf("stream"));
+    app.add_flag("--continuous", options.continuous,
+                 "Let the neurons run on. Default: they start afresh after the binning's steps")
+        ->group(groupOf("stream"));
     add("--load-state", kFile, options.loadState, parseName, "Resume from a saved state")
         ->group(groupOf("stream"));
-    add("--save-state", kFile, options.saveState, parseName, "Save the state at the end")
+    add("--save-state", kFile, options.saveState, parseName,
+        "Save the state at the end, or at an error")
         ->group(groupOf("stream"));
   }
 
@@ -184,8 +224,7 @@ private:
 
   void checkOptionsApply(const Command &command) const {
     for (const CLI::Option *option : app.get_options())
-      if (option->count() > 0 && option->get_group().starts_with(groupOf("")) &&
-          option->get_group().find(command.name) == std::string::npos)
+      if (option->count() > 0 && !takes(command, *option))
         throw usageError(concat(option->get_name(), " is not an option of ", command.name));
   }
 

@@ -13,7 +13,27 @@ namespace {
 
 using io::concat;
 
-std::vector<int64_t> selectLabels(const io::Array &array, const io::InputFile &input) {
+std::string_view adviseOnLabels(int64_t labels, const io::InputFile &input,
+                                const io::InputFormat &format) {
+  const int64_t storedSteps = format.packedTime ? (input.steps() + 7) / 8 : input.steps();
+  return labels == storedSteps && !format.isLayoutGiven
+             ? "there is a label for each step: if time comes first in the input, give --layout "
+               "tbf; if it has no time axis, give --repeat"
+             : "give one class number for each sample";
+}
+
+void checkOrderIsClear(const io::InputFile &input, const Options &options) {
+  if (!input.listing() || !input.listing()->inDoubt)
+    return;
+  const auto &[byName, byNumber] = *input.listing()->inDoubt;
+  throw io::Error(*options.input,
+                  concat("the labels may follow either of two orders: ", io::quote(byName),
+                         " comes before ", io::quote(byNumber), " by name, but after it by number"),
+                  "give --order number, or --order name for the order of Python's sorted");
+}
+
+std::vector<int64_t> selectLabels(const io::Array &array, const io::InputFile &input,
+                                  const io::InputFormat &format) {
   const auto longAxes = std::ranges::count_if(array.shape(), [](int64_t size) { return size > 1; });
   const std::optional<int64_t> first = findSelection(input, array.size());
   if (!first || longAxes > 1)
@@ -23,7 +43,7 @@ std::vector<int64_t> selectLabels(const io::Array &array, const io::InputFile &i
                                       input.samples() < input.totalSamples()
                                           ? concat(", of which --samples takes ", input.samples())
                                           : ""),
-                               "give one class number for each sample");
+                               adviseOnLabels(array.size(), input, format));
   const std::vector<double> values = array.toDoubles();
   const auto lastClass = static_cast<double>(outputElements() - 1);
   std::vector<int64_t> labels;
@@ -73,13 +93,15 @@ std::vector<int64_t> readLabels(const io::InputFile &input, const Options &optio
                            hasSeveralOutputs() ? "several outputs" : "one output value",
                            ", so it has no classes to score"),
                     "leave out --labels");
-  if (options.labels)
-    return selectLabels(io::readArray(*options.labels), input);
+  if (options.labels) {
+    checkOrderIsClear(input, options);
+    return selectLabels(io::readArray(*options.labels), input, options.format);
+  }
   if (!input.labels() || !hasClasses())
     return {};
   // Labels that nobody asked for must not keep a model of other classes from running.
   try {
-    return selectLabels(*input.labels(), input);
+    return selectLabels(*input.labels(), input, options.format);
   } catch (const io::Error &error) {
     printNote(concat("the labels in ", error.file(), " are not scored: ", error.cause()));
     return {};

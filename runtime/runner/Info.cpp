@@ -44,13 +44,21 @@ Json toJson(const io::Port &port) {
 Json toJson(const io::Binning &binning) {
   constexpr double kNanoseconds = 1e9;
   const auto given = [](int64_t value) { return value > 0 ? Json(value) : Json(); };
+  const auto word = [&](std::string_view key) {
+    const std::string value = binning.valueOf(key);
+    return value.empty() ? Json() : Json(value);
+  };
+  const bool isNumber = binning.origin && binning.origin->microseconds != 0;
   const double step = static_cast<double>(binning.stepNanoseconds) / kNanoseconds;
   return Json::object(
       {{"step", step > 0 ? Json(step) : Json()},
        {"steps", given(binning.steps)},
        {"channels", binning.height > 0 ? Json(io::concat(binning.width, "x", binning.height))
                                        : given(binning.width)},
-       {"clip", given(binning.clip)}});
+       {"clip", given(binning.clip)},
+       {"origin", isNumber ? Json(binning.origin->microseconds) : word("origin")},
+       {"unit", word("unit")},
+       {"polarity", word("polarity")}});
 }
 
 std::string describe(std::span<const io::Port> ports) {
@@ -98,19 +106,25 @@ std::string describeGpuCode(const snncc_description &model) {
   return lines.empty() ? "none" : lines;
 }
 
+std::optional<io::Binning> compiledBinning(const Options &options) {
+  const std::optional<io::Binning> stored = storedBinning();
+  return stored ? stored->overriddenBy(options.format.binning.value_or(io::Binning()))
+                : options.format.binning;
+}
+
 } // namespace
 
 ExitCode info(const Options &options) {
   // The description needs no weights, but what the user names must not go unchecked.
-  if (options.weights || options.device || options.isa)
-    const Model loaded(options);
+  const std::optional<io::Binning> binning = options.weights || options.device || options.isa
+                                                 ? Model(options).complete(options).format.binning
+                                                 : compiledBinning(options);
 
   const snncc_description &model = description();
   const std::vector isas(model.isas, model.isas + model.isa_count);
   const std::vector gpus(model.gpus, model.gpus + model.gpu_count);
   std::array<char, 17> signature{};
   std::snprintf(signature.data(), signature.size(), "%016" PRIx64, model.signature);
-  const std::optional<io::Binning> &binning = options.format.binning;
   std::vector<io::Port> probes;
   for (Layer &layer : probedLayers())
     probes.push_back(std::move(layer.port));

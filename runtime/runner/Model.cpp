@@ -1,5 +1,6 @@
 #include "runtime/runner/Model.h"
 
+#include "runtime/io/FromApi.h"
 #include "runtime/runner/Console.h"
 
 namespace snncc::runner {
@@ -37,6 +38,19 @@ Model::Model(const Options &options, double gain)
   handle.reset(model);
   if (const char *reason = snncc_model_fallback_reason(model))
     noteFallback(reason);
+}
+
+Options Model::complete(Options options) const {
+  const snncc_binning *stated = snncc_model_binning(get());
+  if (!stated)
+    return options;
+  const io::Binning given = options.format.binning.value_or(io::Binning());
+  options.format.binning = io::toBinning(*stated).overriddenBy(given);
+  if (options.format.binning != storedBinning().value_or(io::Binning()).overriddenBy(given))
+    printNote(io::concat(snncc_model_weights_path(get()),
+                         ": using the binning that these weights were made for, ",
+                         io::toBinning(*stated).text()));
+  return options;
 }
 
 void Model::moveToCpu(const ApiError &reason) {

@@ -21,6 +21,9 @@ public:
   const char *device() const { return snncc_model_device(get()); }
   bool isOnGpu() const { return std::string_view(device()) != "cpu"; }
 
+  /// The options, with the binning of the model's weights where they give none of their own.
+  Options complete(Options options) const;
+
   /// Calls `work`. If a GPU that the user did not name fails in it, moves to the CPU and calls it
   /// again.
   auto withFallback(auto work) {

@@ -36,13 +36,16 @@ struct Options {
   std::optional<int64_t> batch;
   std::optional<int64_t> chunk;
   std::optional<int64_t> window;
+  std::optional<int64_t> hop;
   std::optional<Readout> readout;
   std::optional<double> rtol;
   std::optional<double> atol;
+  /// Its binning is only what the user gave, until Model::complete has added the model's.
   io::InputFormat format;
   bool json = false;
   bool stats = false;
   bool allowTies = false;
+  bool continuous = false;
   /// Whether `bench` times single steps.
   bool stream = false;
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -46,6 +47,14 @@ void Pipes::open(const std::string &path) {
   if (!file)
     throw errno == ENOENT ? io::Error(path, "no such file") : failure(path, "read");
   name = path;
+}
+
+std::optional<std::string> Pipes::regularFile() const {
+  const std::string path = file ? name : "/dev/stdin";
+  struct stat status{};
+  const bool isWhole = ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+                       status.st_size > 0 && (file || ::lseek(STDIN_FILENO, 0, SEEK_CUR) == 0);
+  return isWhole ? std::optional(path) : std::nullopt;
 }
 
 size_t Pipes::read(std::span<char> out) {

@@ -3,6 +3,7 @@
 
 #include "runtime/io/FileDescriptor.h"
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ public:
   /// Makes a file the input, in place of standard input.
   void open(const std::string &path);
   const std::string &inputName() const { return name; }
+  /// A path to the input, if that is a regular file of which nothing has been read.
+  std::optional<std::string> regularFile() const;
 
   /// Waits for input, and gives how many bytes it stored, which is zero at the end. After a signal
   /// it still gives what had arrived, and then throws `Stop`.

@@ -47,8 +47,9 @@ struct Answers {
   std::vector<float> values;
 };
 
-void report(const Options &options, const Model &model, const Answers &answers,
-            const std::vector<int64_t> &labels, const Instruments &instruments) {
+void report(const Options &options, const Model &model, const io::InputFile &input,
+            const Answers &answers, const std::vector<int64_t> &labels,
+            const Instruments &instruments) {
   const auto &[classes, values] = answers;
   int64_t correct = 0;
   for (size_t sample = 0; sample < labels.size(); ++sample)
@@ -63,6 +64,10 @@ void report(const Options &options, const Model &model, const Answers &answers,
                                       {"undecided", hasClasses() ? Json(undecided) : Json()}};
     if (!values.empty())
       members.emplace_back("readouts", values);
+    if (input.listing()) {
+      const auto first = input.listing()->files.begin() + input.firstSample();
+      members.emplace_back("files", std::vector(first, first + input.samples()));
+    }
     if (!labels.empty())
       members.insert(members.end(), {{"correct", correct}, {"accuracy", accuracy}});
     instruments.addStatistics(members);
@@ -80,9 +85,10 @@ void report(const Options &options, const Model &model, const Answers &answers,
 
 } // namespace
 
-ExitCode run(const Options &options) {
-  checkThereIsAResult(options);
-  Model model(options);
+ExitCode run(const Options &given) {
+  checkThereIsAResult(given);
+  Model model(given);
+  const Options options = model.complete(given);
   io::InputFile input(*options.input, inputPort(), options.format);
   const std::vector<int64_t> labels = readLabels(input, options);
   checkWrittenPaths(options, model);
@@ -118,7 +124,7 @@ ExitCode run(const Options &options) {
   printNotes(input);
 
   // Printing can fail too, and an older output must then stay.
-  report(options, model, answers, labels, instruments);
+  report(options, model, input, answers, labels, instruments);
   instruments.commitWith(writer ? &writer->finish() : nullptr);
   return ExitCode::Done;
 }

@@ -1,14 +1,17 @@
 // `stream`: takes steps or events as they arrive, and prints a line for each window of steps.
 #include "runtime/io/Csv.h"
-#include "runtime/io/StoredInput.h"
+#include "runtime/io/CsvFile.h"
+#include "runtime/io/OrderedEvents.h"
 #include "runtime/io/StreamState.h"
+#include "runtime/io/UnlikelyEvents.h"
 #include "runtime/runner/Commands.h"
 #include "runtime/runner/Console.h"
 #include "runtime/runner/Evaluate.h"
 #include "runtime/runner/Files.h"
-#include "runtime/runner/Windows.h"
+#include "runtime/runner/Journal.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace snncc::runner {
 namespace {
@@ -38,59 +41,80 @@ class Stream {
 public:
   Stream(const Model &model, const Options &options, Pipes &pipes)
       : options(options), port(inputPort()), pipes(pipes), windows(model, options, pipes) {
-    if (!options.loadState)
-      return;
-    io::StreamState state =
-        io::StreamState::parse(*options.loadState, io::mapFile(*options.loadState));
-    windows.restore(*options.loadState, state.session);
-    csvHeader = std::move(state.csvHeader);
+    if (options.loadState) {
+      io::StreamState state =
+          io::StreamState::parse(*options.loadState, io::mapFile(*options.loadState));
+      windows.restore(*options.loadState, state.session);
+      csvHeader = std::move(state.csvHeader);
+    }
+    lateBefore = windows.lateEvents();
+    if (options.saveState)
+      journal.emplace(windows);
   }
 
   void readInput() {
     const bool isFile = options.input && options.input != "-";
     ignoreStop([&] {
       if (isFile && !isReadByLine(*options.input))
-        return readStored(*options.input);
+        return readStored(*options.input, io::openInput(*options.input, port, options.format));
       if (isFile)
         pipes.open(*options.input);
       readRows();
     });
-    if (lateEvents > 0)
-      printNote(concat("dropped ", io::counted(lateEvents, "late event"), " in all"));
+    if (const uint64_t late = windows.lateEvents() - lateBefore; late > 0)
+      printNote(
+          concat("dropped ", io::counted(static_cast<int64_t>(late), "late event"), " in all"));
   }
 
   void finishWindow() {
-    const bool isOfEvents = binner || windows.hasPendingEvents();
-    ignoreStop([&] { isOfEvents ? windows.finishWithSilence() : windows.finishShort(); });
+    if (!binner && !windows.hasPendingEvents())
+      return ignoreStop([&] { windows.finishSteps(); });
+    blameInput([] { return "at the end"; }, [&] { ignoreStop([&] { windows.finishEvents(); }); });
+    noteClipping();
   }
 
   io::StreamState state() { return {windows.save(), csvHeader}; }
 
+  /// These two need --save-state.
+  bool hasTakenRows() const { return journal->hasRows(); }
+  void rewindToLastGoodRow() { journal->rewind(); }
+
 private:
   void readRows() {
-    io::CsvReader rows({pipes.inputName(), [&](std::span<char> out) { return receive(out); }}, port,
+    source = pipes.inputName();
+    const std::optional<std::string> regularFile = pipes.regularFile();
+    io::CsvReader rows({source, [&](std::span<char> out) { return receive(out); }}, port,
                        csvHeader);
-    const std::string &path = pipes.inputName();
-    options.format.checkUnpacked(path, "CSV");
-    options.format.selectSamples(path, 1);
-    noteEach(path, rows.notes());
+    options.format.checkUnpacked(source, "CSV");
+    options.format.selectSamples(source, 1);
     if (rows.needsHeader())
       csvHeader = rows.header();
-    if (rows.eventFields()) {
-      startEvents(path, *rows.eventFields());
-      while (const std::optional<io::Event> event = rows.nextEvent())
-        pushEvent(*event, path, [&] { return rows.lines().position(); });
-      return;
-    }
+    if (!rows.eventFields())
+      return readStepRows(rows);
+    options.format.checkFitsEvents(source);
+    // All the events of a regular file are there to be sorted.
+    if (regularFile)
+      return readStored(source, io::parseCsv(source, io::mapFile(*regularFile), port,
+                                             options.format.timeUnit(), csvHeader));
+    startEvents(*rows.eventFields());
+    while (const std::optional<io::Event> event = rows.nextEvent(options.format.timeUnit()))
+      pushEvent(*event, [&] { return rows.lines().position(); });
+  }
+
+  void readStepRows(io::CsvReader &rows) {
     std::vector<uint8_t> step(port.stepBytes());
     bool hasSteps = false;
-    for (size_t noted = rows.notes().size(); rows.nextStep(step.data()); hasSteps = true) {
-      noteEach(path, std::span(rows.notes()).subspan(noted));
+    for (size_t noted = 0; rows.nextStep(step.data()); hasSteps = true) {
+      noteEach(std::span(rows.notes()).subspan(noted));
       noted = rows.notes().size();
-      pushSteps(step.data(), 1, path);
+      for (int64_t shown = 0; shown < options.format.repeat.value_or(1); ++shown) {
+        if (shown % kPiece == kPiece - 1)
+          pipes.heedSignals();
+        pushSteps(step.data(), 1);
+      }
     }
     if (!hasSteps && !rows.header().empty())
-      printNote(concat(path, ": no row holds numbers"));
+      printNote(concat(source, ": no row holds numbers"));
   }
 
   size_t receive(std::span<char> out) {
@@ -98,84 +122,132 @@ private:
       return pipes.read(out);
     } catch (const Stop &) {
       if (pipes.isWithinLine())
-        printNote(concat(pipes.inputName(), ": stopped within a line, which is left out"));
+        printNote(concat(source, ": stopped within a line, which is left out"));
       throw;
     }
   }
 
-  void readStored(const std::string &path) {
-    const io::StoredInput stored = io::openInput(path, port, options.format);
+  void readStored(std::string path, const io::StoredInput &stored) {
+    source = std::move(path);
     const io::Range samples = options.format.selectSamples(
-        path, stored.events ? stored.events->samples() : stored.steps->samples());
+        source, stored.events ? stored.events->samples() : stored.steps->samples());
     if (samples.count != 1)
-      throw io::Error(path, concat("stream takes one sample, but the input has ", samples.count),
+      throw io::Error(source, concat("stream takes one sample, but the input has ", samples.count),
                       "choose one, as with --samples 0:1");
+    // A bad value costs all the steps that are read with it.
     if (stored.steps)
-      return forEachRange(stored.steps->steps(), kPiece, [&](io::Range steps) {
-        pipes.heedSignals();
-        pushSteps(stored.steps->read(samples, steps).data, steps.count, path);
+      return forEachRange(stored.steps->steps(), journal ? 1 : kPiece, [&](io::Range steps) {
+        if (steps.first % kPiece == 0)
+          pipes.heedSignals();
+        pushSteps(stored.steps->read(samples, steps).data, steps.count);
       });
 
-    noteEach(path, stored.events->notes());
-    startEvents(path, stored.events->read(samples.first)->fields);
-    io::OrderedEvents events(*stored.events, samples.first, *binner);
-    for (int64_t count = 0; const io::Event *event = events.peek(); events.pop()) {
+    noteEach(stored.events->notes());
+    startEvents(stored.events->read(samples.first)->fields);
+    // Only the session knows where the steps lie on a clock that has run in earlier runs.
+    constexpr io::Binning kByTimeAlone{.stepNanoseconds = 1, .origin = io::TimeOrigin{true}};
+    io::OrderedEvents events(*stored.events, samples.first,
+                             options.loadState
+                                 ? io::Binner(binner->binning().overriddenBy(kByTimeAlone), port)
+                                 : *binner);
+    for (int64_t count = 0; const io::TimedEvent *next = events.peek(); events.pop()) {
       if (count++ % kPiece == 0)
         pipes.heedSignals();
-      pushEvent(*event, path, [&] { return concat("sample ", samples.first); });
+      pushEvent(next->event, [&] { return concat("sample ", samples.first); });
     }
   }
 
-  void pushSteps(const uint8_t *input, int64_t count, const std::string &path) {
+  void pushSteps(const uint8_t *input, int64_t count) {
     if (windows.hasPendingEvents())
-      throw io::Error(path, "the input is steps, but the saved state ends among events",
+      throw io::Error(source, "the input is steps, but the saved state ends among events",
                       "resume with events, or leave out --load-state");
     windows.pushSteps(input, count);
+    if (journal)
+      journal->record([this, count, copy = std::vector(input, input + count * port.stepBytes())] {
+        windows.pushSteps(copy.data(), count);
+      });
   }
 
-  void startEvents(const std::string &path, const io::EventFields &fields) {
-    binner = io::binnerFor(path, port, options.format.binning);
-    noteEach(path, fields.checkAgainst(*binner, path));
+  void startEvents(const io::EventFields &fields) {
+    binner = io::binnerFor(source, port, options.format.binning);
+    noteEach(fields.checkAgainst(*binner, source));
   }
 
-  void pushEvent(const io::Event &event, const std::string &path, auto position) {
-    // No run would get to a time that counts from 1970.
-    constexpr int64_t kLongestSilenceInDays = 30;
-    constexpr int64_t kMicrosecondsInADay = 86'400'000'000;
-
-    if (!binner->admits(event))
-      throw io::refuseEvent(path, position(), event, *binner);
-    const int64_t lead = binner->stepOf(event.t) - windows.steps();
-    if (lead > binner->stepOf(kLongestSilenceInDays * kMicrosecondsInADay))
-      throw io::Error(path,
-                      concat(position(), ": t is ", event.t, ", which follows a silence of over ",
-                             kLongestSilenceInDays, " days"),
-                      "count microseconds from the start of the stream");
-    if (lead >= 0)
-      return windows.pushEvent(event);
-    if (++lateEvents < nextLateNote)
+  void pushEvent(const io::Event &event, auto position) {
+    blameInput(position, [&] { windows.pushEvent(event); });
+    if (journal)
+      journal->record([this, event] { windows.pushEvent(event); });
+    noteClipping();
+    if (windows.lateEvents() - lateBefore < nextLateNote)
       return;
+    printNote(concat(source, ": ", position(), ": dropped a late event (", nextLateNote,
+                     " so far): t is ", io::describeTime(*binner, event.t),
+                     ", but its step has been run; send events in the order of their times"));
     nextLateNote *= 10;
-    printNote(concat(path, ": ", position(), ": dropped a late event (", lateEvents,
-                     " so far): t is ", event.t, ", but step ", binner->stepOf(event.t),
-                     " has been run; send events in the order of their times"));
   }
 
-  static void noteEach(const std::string &path, std::span<const std::string> notes) {
+  /// The library names the model in its errors, but it is the input that is at fault.
+  void blameInput(auto position, auto work) const {
+    try {
+      work();
+    } catch (const ApiError &error) {
+      if (error.status != SNNCC_ERROR_INPUT)
+        throw;
+      const Diagnosis diagnosis(error.what());
+      throw io::Error(source, concat(position(), ": ", diagnosis.cause), diagnosis.cure);
+    }
+  }
+
+  void noteClipping() {
+    if (binner && !binner->binning().clip && windows.hasClipped() &&
+        !std::exchange(hasNotedClipping, true))
+      printNote(concat(source, ": ", io::describeClipping(*binner)));
+  }
+
+  void noteEach(std::span<const std::string> notes) const {
     for (const std::string &note : notes)
-      printNote(concat(path, ": ", note));
+      printNote(concat(source, ": ", note));
   }
 
   const Options &options;
   io::Port port;
   Pipes &pipes;
   Windows windows;
+  std::optional<Journal> journal;
+  /// The input's name.
+  std::string source;
   std::string csvHeader;
   /// Once the input has turned out to be events.
   std::optional<io::Binner> binner;
-  int64_t lateEvents = 0;
-  int64_t nextLateNote = 1;
+  /// In the runs before this one.
+  uint64_t lateBefore = 0;
+  uint64_t nextLateNote = 1;
+  bool hasNotedClipping = false;
 };
+
+/// After an error too, the state is saved as of the last good row.
+void readAndSave(Stream &stream, const Options &options, io::OutputFile &file) {
+  const auto save = [&] {
+    stream.state().writeTo(file);
+    file.commit();
+  };
+  try {
+    stream.readInput();
+  } catch (const std::exception &) {
+    // An input that is missing or no input at all must not cost the state of an earlier run.
+    if (stream.hasTakenRows() || options.loadState ||
+        ::access(options.saveState->c_str(), F_OK) != 0) {
+      try {
+        stream.rewindToLastGoodRow();
+        save();
+      } catch (const std::exception &failure) {
+        printNote(concat("the state was not saved: ", failure.what()));
+      }
+    }
+    throw;
+  }
+  save();
+}
 
 } // namespace
 
@@ -189,17 +261,17 @@ ExitCode stream(const Options &given) {
 
   Pipes pipes;
   const Model model(options);
+  options = model.complete(options);
   std::optional<io::OutputFile> stateFile;
   checkWrittenPaths(options, model);
   if (options.saveState)
     stateFile.emplace(*options.saveState);
 
   Stream stream(model, options, pipes);
-  stream.readInput();
   if (stateFile) {
-    stream.state().writeTo(*stateFile);
-    stateFile->commit();
+    readAndSave(stream, options, *stateFile);
   } else {
+    stream.readInput();
     stream.finishWindow();
   }
   return ExitCode::Done;

@@ -1,6 +1,7 @@
 #include "runtime/runner/Windows.h"
 
 #include "runtime/io/Classes.h"
+#include "runtime/io/FromApi.h"
 #include "runtime/runner/Json.h"
 
 namespace snncc::runner {
@@ -9,51 +10,72 @@ namespace {
 /// A long silence is run in pieces, between which a signal can end it.
 constexpr int64_t kStepsBetweenSignals = 1 << 16;
 
-int64_t windowSizeOf(const Options &options) {
-  const int64_t binned = options.format.binning ? options.format.binning->steps : 0;
-  return options.window.value_or(std::max<int64_t>(binned, 1));
-}
+int64_t stepsToMultiple(int64_t step, int64_t period) { return period - step % period; }
 
 } // namespace
 
 Windows::Windows(const Model &model, const Options &options, Pipes &pipes)
-    : session(nullptr, snncc_session_release), pipes(pipes), size(windowSizeOf(options)),
-      stepBytes(inputStepBytes()), readout(outputElements()) {
-  const io::Binning keys = options.format.binning.value_or(io::Binning());
-  const snncc_binning binning{sizeof(binning), keys.stepNanoseconds, keys.steps,
-                              keys.width,      keys.height,          keys.clip};
+    : rhythm(options), session(nullptr, snncc_session_release), pipes(pipes),
+      stepBytes(inputStepBytes()), readouts(rhythm.lanes() * outputElements()) {
+  io::Binning keys = options.format.binning.value_or(io::Binning());
+  // The readers of files have turned times with decimals into ticks.
+  if (keys.unit)
+    keys.unit = io::tickOf(*keys.unit);
+  const snncc_binning binning = io::toApi(keys);
   snncc_session_options request;
   snncc_session_options_initialize(&request);
+  request.max_samples = rhythm.lanes();
+  request.shares_input = 1;
+  // Waking threads for each step costs more than most models' steps do.
+  request.threads = options.threads.value_or(1);
   request.readout = static_cast<size_t>(options.summary());
-  request.binning = options.format.binning ? &binning : nullptr;
+  request.binning = keys.stepNanoseconds ? &binning : nullptr;
   snncc_session *created = nullptr;
   check(snncc_session_create(model.get(), &request, &created));
   session.reset(created);
 }
 
-int64_t Windows::stepsInWindow() const {
-  return static_cast<int64_t>(snncc_session_readout_steps(session.get(), 0));
+int64_t Windows::readoutSteps(int64_t lane) const {
+  return static_cast<int64_t>(snncc_session_readout_steps(session.get(), lane));
+}
+
+int64_t Windows::stepsToNextLine() const {
+  if (rhythm.hop)
+    return rhythm.endOf(rhythm.samplesEndedBy(steps())) - steps();
+  return std::max<int64_t>(rhythm.window - readoutSteps(0), 0);
+}
+
+/// A stop is a step at which a line is due or a sample starts.
+int64_t Windows::stepsToNextStop() const {
+  const int64_t period = rhythm.hop ? rhythm.hop : rhythm.sampleSteps;
+  return std::min(stepsToNextLine(), period ? stepsToMultiple(steps(), period) : INT64_MAX);
 }
 
 void Windows::pushSteps(const uint8_t *input, int64_t count) {
   // A state may come from a run with longer windows.
-  printIfComplete();
+  if (stepsToNextStop() == 0)
+    handleStop();
   snncc_window window;
   snncc_window_initialize(&window);
-  window.samples = 1;
+  window.samples = rhythm.lanes();
   for (int64_t done = 0; done < count; done += static_cast<int64_t>(window.steps)) {
+    const int64_t stop = stepsToNextStop();
     window.input = input + done * stepBytes;
-    window.steps = std::min(count - done, stepsLeft());
+    window.steps = std::min(count - done, stop);
     check(snncc_session_advance(session.get(), &window));
-    printIfComplete();
+    if (count - done >= stop)
+      handleStop();
   }
 }
 
 /// Calls `runUntil(step)`, which must not run beyond that step, until it returns true.
 void Windows::runSilence(auto runUntil) {
   for (int64_t heeded = steps();;) {
-    const bool isDone = runUntil(steps() + std::min(stepsLeft(), kStepsBetweenSignals));
-    printIfComplete();
+    const int64_t start = steps();
+    const int64_t stop = stepsToNextStop();
+    const bool isDone = runUntil(start + std::min(stop, kStepsBetweenSignals));
+    if (steps() - start == stop)
+      handleStop();
     if (isDone)
       return;
     if (steps() - heeded >= kStepsBetweenSignals) {
@@ -72,32 +94,72 @@ void Windows::pushEvent(const io::Event &event) {
   });
 }
 
-void Windows::finishShort() {
-  if (stepsInWindow() > 0)
-    printLine();
+bool Windows::hasUnprintedInput() const {
+  if (!rhythm.hop)
+    return hasPendingEvents() || readoutSteps(0) > 0;
+  const int64_t ended = rhythm.samplesEndedBy(steps());
+  const int64_t printed = ended > 0 ? rhythm.endOf(ended - 1) : 0;
+  return steps() + (hasPendingEvents() ? 1 : 0) > std::max(printed, ended * rhythm.hop);
 }
 
-void Windows::finishWithSilence() {
-  if (steps() > 0 && stepsInWindow() == 0 && !hasPendingEvents())
+void Windows::finishSteps() {
+  if (hasUnprintedInput())
+    print(readLine(rhythm.hop ? rhythm.samplesEndedBy(steps()) % rhythm.lanes() : 0));
+}
+
+void Windows::finishEvents() {
+  check(snncc_session_check_events(session.get()));
+  if (stepsToNextStop() == 0)
+    handleStop();
+  if (steps() > 0 && !hasUnprintedInput())
     return;
   runSilence([&](int64_t limit) {
+    const bool endsLine = limit - steps() == stepsToNextLine();
     check(snncc_session_advance_to(session.get(), limit));
-    return stepsLeft() == 0 && !hasPendingEvents();
+    return endsLine;
   });
 }
 
-void Windows::printIfComplete() {
-  if (stepsLeft() == 0)
-    printLine();
+/// The line is printed last, so that the state is sound if nobody reads it any more.
+void Windows::handleStop() {
+  std::string line;
+  if (!rhythm.hop) {
+    if (stepsToNextLine() == 0) {
+      line = readLine(0);
+      check(snncc_session_restart_readout(session.get()));
+    }
+    restartIfBetweenSamples();
+    return print(line);
+  }
+  if (const int64_t last = rhythm.samplesEndedBy(steps()) - 1;
+      last >= 0 && rhythm.endOf(last) == steps()) {
+    line = readLine(last % rhythm.lanes());
+    // The lane idles until its next sample, and must not overflow on what is no sample's input.
+    check(snncc_session_restart_neurons(session.get(), last % rhythm.lanes()));
+  }
+  if (steps() % rhythm.hop == 0)
+    check(snncc_session_restart_sample(session.get(), steps() / rhythm.hop % rhythm.lanes()));
+  print(line);
 }
 
-void Windows::printLine() {
-  check(snncc_session_read(session.get(), 1, readout.data()));
-  check(snncc_session_restart_readout(session.get()));
+void Windows::restartIfBetweenSamples() {
+  if (rhythm.sampleSteps && steps() % rhythm.sampleSteps == 0)
+    check(snncc_session_restart_neurons(session.get(), 0));
+}
+
+std::string Windows::readLine(int64_t lane) {
+  check(snncc_session_read(session.get(), rhythm.lanes(), readouts.data()));
+  const auto first = readouts.begin() + lane * outputElements();
+  const std::vector<float> readout(first, first + outputElements());
   const Json line = Json::object({{"step", steps()},
                                   {"class", hasClasses() ? Json(io::classOf(readout)) : Json()},
                                   {"readout", readout}});
-  pipes.write(line.text() + "\n");
+  return line.text() + "\n";
+}
+
+void Windows::print(const std::string &line) {
+  if (!isMuted)
+    pipes.write(line);
 }
 
 std::vector<uint8_t> Windows::save() {
@@ -115,6 +177,12 @@ void Windows::restore(const std::string &path, std::span<const uint8_t> state) {
     throw io::Error(path, diagnosis.cause, diagnosis.cure);
   }
   check(status);
+  if (!rhythm.hop)
+    return restartIfBetweenSamples();
+  for (int64_t sample = rhythm.samplesEndedBy(steps()); sample * rhythm.hop <= steps(); ++sample)
+    if (readoutSteps(sample % rhythm.lanes()) != steps() - sample * rhythm.hop)
+      throw io::Error(path, "the saved state's samples started at other steps than this --hop's",
+                      "resume with the --hop and the binning that it was saved with");
 }
 
 } // namespace snncc::runner

@@ -5,13 +5,15 @@ import hashlib
 import os
 from pathlib import Path
 
+import ear
 import pytest
 import two_layers
 from cases import SHD_MODEL
 from devices import Net
+from events import save_archive
 from handwritten import compile_beside
 from importing import Workbench
-from programs import snncc
+from programs import infer, snncc
 
 # Hides real GPUs, so that `--device auto` is the CPU on every machine. The simulator ignores it.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
@@ -46,6 +48,22 @@ def compiled(tmp_path_factory):
 def shd(compiled):
     """The program of models/shd.mlir, with the PTX of every default GPU."""
     return compiled(SHD_MODEL, default_gpus=True)
+
+
+@pytest.fixture(scope="session")
+def listener(tmp_path_factory):
+    """The program of ear.py, with its binning and with code for a simulated GPU."""
+    model = ear.write(tmp_path_factory.mktemp("ear"))
+    return compile_beside(model, "--binning", ear.BINNING, gpus="sm_86")
+
+
+@pytest.fixture(scope="session")
+def heard(listener):
+    """The readouts that `run` gives for its samples."""
+    save_archive(listener.with_name("samples.npz"), ear.SAMPLES, "tx")
+    readouts = infer(listener, listener.with_name("samples.npz"), "--readout", "sum")
+    assert readouts.argmax(axis=1).tolist() == ear.LABELS
+    return readouts
 
 
 @pytest.fixture

@@ -119,3 +119,18 @@ def test_info(shd):
     text = run(shd, "info").stdout
     for isa in report["isas"]:
         assert isa in text
+
+
+def test_each_command_lists_its_own_options(shd):
+    def listed(*words):
+        return set(re.findall(r"^ +(?:-\w, +)?(--[a-z-]+)", run(shd, *words).stdout, re.M))
+
+    assert {"--output", "--labels", "--repeat"} <= listed("run", "--help")
+    assert not {"--hop", "--rtol", "--stream"} & listed("run", "--help")
+    assert {"--hop", "--continuous", "--binning"} <= listed("--help", "stream")
+    assert not {"--output", "--batch"} & listed("stream", "--help")
+    assert "--rtol" in listed("compare", "x.npy", "-h")
+    assert listed("doctor", "--help") == {
+        *["--help", "--version", "--json"],
+        *["--weights", "--device", "--isa"],
+    }

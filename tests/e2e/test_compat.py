@@ -62,7 +62,8 @@ def test_retrained_weights_and_their_saved_state(case, compiled):
     assert not np.array_equal(infer(program, FROZEN / case["input"]), expected)
 
     resumed = [f"{stem}_rest.csv", "--load-state", f"{stem}.state", "--readout", case["readout"]]
-    printed = run(program, "stream", *resumed, *weights, "--window", 4).stdout
+    # That release never started afresh.
+    printed = run(program, "stream", *resumed, *weights, "--window", 4, "--continuous").stdout
     assert printed == Path(f"{stem}_lines.txt").read_text()
 
 

@@ -48,6 +48,11 @@ def save_signed(path, events):
     np.save(path, records)
 
 
+def save_renamed(names):
+    dtype = [(name, TONIC[index]) for index, name in enumerate(names)]
+    return lambda path, events: np.save(path, events.view(dtype))
+
+
 FORMATS = {
     "tonic.npy": np.save,
     "signed_polarity.npy": save_signed,
@@ -56,6 +61,9 @@ FORMATS = {
     "big_endian.npy": save_records([("t", ">i8"), ("x", ">u2"), ("y", ">f2"), ("p", ">i4")]),
     "floats.npy": save_records([("t", "f8"), ("x", "f4"), ("y", "f4"), ("p", "f4")]),
     "more_fields.npy": save_records([("id", "U3"), ("v", "f4", (2,)), *TONIC.descr]),
+    "long_names.npy": save_renamed(["x", "y", "Timestamp", "polarity"]),
+    "short_names.npy": save_renamed(["X", "Y", "ts", "pol"]),
+    "titles.npy": save_renamed(["x", "y", ("t", "clock"), ("p", "on")]),
     "records.npz": np.savez_compressed,
     "stored.npz": lambda path, events: save_archive(path, [events]),
     "deflated.npz": lambda path, events: save_archive(path, [events], save=np.savez_compressed),
@@ -198,6 +206,10 @@ def test_event_off_the_sensor(camera, event, cause, tmp_path):
         ({"t": np.array([0, 1, 2**63], np.uint64)}, "t[2]"),
         ({"p": [0, 1, 2]}, "p is 2"),
         ({"y": None}, "no y"),
+        ({"p": None}, "no polarity"),
+        ({"t": None, "ts": [0, 1, 2], "time": [0, 1, 2]}, "t twice"),
+        ({"sample": [0, 0, 1]}, "one sample"),
+        ({"labels": [0, 1]}, "no offsets"),
     ],
 )
 def test_bad_archive(camera, changes, cause, tmp_path):
@@ -207,8 +219,8 @@ def test_bad_archive(camera, changes, cause, tmp_path):
 
 
 def test_bad_files(camera, tmp_path):
-    np.save(tmp_path / "x.npy", np.zeros(3, [("time", int), ("x", int)]))
-    refusal(camera, "run", tmp_path / "x.npy", naming=["x.npy", "'time'", "t and x"])
+    np.save(tmp_path / "x.npy", np.zeros(3, [("when", int), ("x", int)]))
+    refusal(camera, "run", tmp_path / "x.npy", naming=["x.npy", "'when'", "t and x"])
     np.save(tmp_path / "x.npy", EVENTS)
     refusal(camera, "run", tmp_path / "x.npy", "--packed", "time", naming=["x.npy", "--packed"])
     (tmp_path / "x.bin").write_bytes(bytes(12))
@@ -223,10 +235,55 @@ def test_binning_that_does_not_fit_the_model(binning, cause, tmp_path):
     refusal(SNNCC, SHD_MODEL, "-o", tmp_path / "shd", "--binning", binning, naming=[cause])
 
 
-def test_option_overrides_key_by_key_and_keeps_the_weights(compiled, shd, tmp_path):
-    snncc(SHD_MODEL, "--binning", "steps=9,step=1e-9", "--emit", "mlir", "-o", tmp_path / "x.mlir")
-    stated = "binning<step = 0.000000001, steps = 9, channels = 700, clip = 1>"
+def test_option_overrides_key_by_key(compiled, tmp_path):
+    binning = "steps=9,step=1e-9,origin=-2,unit=ns"
+    snncc(SHD_MODEL, "--binning", binning, "--emit", "mlir", "-o", tmp_path / "x.mlir")
+    stated = "<step = 0.000000001, steps = 9, channels = 700, clip = 1, origin = -2, unit = ns>"
     assert stated in (tmp_path / "x.mlir").read_text()
     np.save(tmp_path / "x.npy", at((699, 0, 0, 0)))
-    output = infer(compiled(tmp_path / "x.mlir"), tmp_path / "x.npy", "--weights", f"{shd}.snnw")
-    assert output.shape == (1, 9, 20)
+    program = compiled(tmp_path / "x.mlir")
+    assert infer(program, tmp_path / "x.npy").shape == (1, 9, 20)
+    described = run_json(program, "info")["binning"]
+    assert (described["origin"], described["unit"], described["polarity"]) == (-2, "ns", None)
+
+
+@pytest.fixture(scope="module")
+def reals(compiled, tmp_path_factory):
+    model = write_echo(tmp_path_factory.mktemp("reals"), "3 x f32")
+    return compiled(model, "--binning", "step=0.002,steps=2")
+
+
+@pytest.mark.parametrize(
+    ("keys", "sums"),
+    [
+        ("polarity=merge", [1, 4, 0]),
+        ("polarity=signed", [1, -2, 0]),
+        ("polarity=signed,clip=1", [1, -1, 0]),
+    ],
+)
+def test_both_polarities_for_one_real_plane(reals, keys, sums, tmp_path):
+    path, text = tmp_path / "x.csv", "t,x,p\n5,0,1\n6,1,0\n7,1,-1\n8,1,0\n9,1,1\n"
+    path.write_text(text)
+    refusal(reals, "run", path, naming=["polarity=merge", "polarity=signed"])
+    refusal(reals, "stream", input=text, naming=["line 3", "polarity=merge", "polarity=signed"])
+    for chunk in (1, 2):
+        assert infer(reals, path, "--binning", keys, "--chunk", chunk).sum(axis=1).tolist() == [
+            sums
+        ]
+    assert run_json(reals, "stream", "--binning", keys, input=text)["readout"] == sums
+    state, (head, *rest) = tmp_path / "state", text.rpartition("9,1,1")
+    run(reals, "stream", "--binning", keys, "--save-state", state, input=head)
+    resumed = run_json(
+        reals, "stream", "--binning", keys, "--load-state", state, input="".join(rest)
+    )
+    assert resumed["readout"] == sums
+
+
+def test_the_key_polarity_must_fit(reals, camera, tmp_path):
+    path = tmp_path / "x.csv"
+    path.write_text("t,x,on\n5,0,0\n6,1,0\n")
+    assert infer(reals, path).sum() == 2
+    refusal(camera, "run", path, "--binning", "polarity=merge", naming=["one plane"])
+    path.write_text("t,x\n5,0\n")
+    refusal(reals, "run", path, "--binning", "polarity=signed", naming=["no polarity"])
+    refusal(SNNCC, SHD_MODEL, "--explain", "--binning", "polarity=signed", naming=["real input"])

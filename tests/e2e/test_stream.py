@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from cases import SPYX_SHD
 from events import csv_rows, random_events, raster, save_csv
-from handwritten import MODELS
+from handwritten import MODELS, compile_beside, write_model
 from programs import assert_same_bytes, infer, refusal, run, run_json
 
 STEPS = np.load(SPYX_SHD / "input.npy")[0].astype(np.uint8)
@@ -76,7 +76,8 @@ def test_events_run_on_through_silence(shd):
     events = np.concatenate([EVENTS, EVENTS[:50]])
     events["t"][-50:] += 3_000_000
     outputs = infer(shd, raster(events, 3906250, 1024, (128,), (700, 1), 1))[0]
-    check_lines(stream(shd, [HEADER, *csv_rows(events, "xt")]), outputs, [256, 512, 768, 1024])
+    rows = [HEADER, *csv_rows(events, "xt")]
+    check_lines(stream(shd, rows, "--continuous"), outputs, [256, 512, 768, 1024])
     check_lines(stream(shd, [HEADER]), infer(shd, np.zeros((256, 128)))[0], [256])
 
 
@@ -152,7 +153,7 @@ def test_nohup_is_heeded(shd, start):
 
 def test_a_signal_ends_a_long_silence_that_nobody_reads(shd, start):
     process = start(shd, "stream", "--window", 1)
-    send(process, [HEADER, f"1,{10**12}\n"])
+    send(process, [HEADER, "1,0\n", f"1,{10**11}\n"])
     next_line(process)
     process.send_signal(signal.SIGTERM)
     assert process.wait(60) == 0
@@ -188,14 +189,35 @@ def test_late_events_are_counted(shd):
 
 @pytest.mark.parametrize(
     ("row", "cause"),
-    [("700,5", "x is 700"), ("1,0.5", "microseconds"), (f"1,{17 * 10**14}", "30 days")],
+    [("700,5", "x is 700"), ("1,0.5", "microseconds"), (f"1,{17 * 10**14}", "origin")],
 )
-def test_a_bad_row_leaves_an_older_state(shd, row, cause, tmp_path):
+def test_a_bad_row_saves_the_state_of_the_row_before(shd, row, cause, tmp_path):
+    state, good, text = tmp_path / "state", tmp_path / "good", f"{HEADER}1,1\n2,9000\n"
+    stream(shd, [text], "--save-state", good)
+    refusal(shd, "stream", "--save-state", state, input=f"{text}{row}\n", naming=["line 4", cause])
+    assert state.read_bytes() == good.read_bytes()
+    state.unlink()
+    (tmp_path / "x.csv").write_text(f"{text}{row}\n")
+    refusal(shd, "stream", tmp_path / "x.csv", "--save-state", state, naming=[cause])
+    assert state.read_bytes() == good.read_bytes()
+
+
+def test_an_error_before_any_row_leaves_an_older_state(shd, tmp_path):
     state = tmp_path / "state"
     state.write_text("older")
-    text = f"{HEADER}1,1\n{row}\n"
-    refusal(shd, "stream", "--save-state", state, input=text, naming=["line 3", cause])
+    refusal(shd, "stream", tmp_path / "missing.csv", "--save-state", state, naming=["missing.csv"])
     assert state.read_text() == "older"
+
+
+def test_an_overflow_saves_the_state_of_the_row_before(tmp_path):
+    body = """%y = snn.lif "n" %x decay(1.0) threshold(1.0) fire(multi) reset(subtract, immediate)
+        : <1 x f32> -> <1 x counts>"""
+    program = compile_beside(write_model(tmp_path, "1 x f32", "1 x counts", body))
+    state, good, rows = tmp_path / "state", tmp_path / "good", "0.7\n" * 300
+    stream(program, [rows], "--window", 999, "--save-state", good)
+    saving = ["--window", 999, "--save-state", state]
+    refusal(program, "stream", *saving, input=f"{rows}1000\n", naming=["255 spikes"])
+    assert state.read_bytes() == good.read_bytes()
 
 
 def test_bad_states(shd, compiled, tmp_path):

@@ -75,6 +75,7 @@ void readAsSteps(const std::string &path, std::span<const uint8_t> file) {
   readAsInput(path, file, {ValueKind::Real, {3}}, {.layout = io::Layout::TimeFirst});
   readAsInput(path, file, {ValueKind::Counts, {1, 3}}, {.packedTime = true});
   readAsInput(path, file, {ValueKind::Real, {4}, "", parts}, {});
+  readAsInput(path, file, {ValueKind::Counts, {3}}, {.repeat = 9});
 }
 
 void readAsEvents(const std::string &path, std::span<const uint8_t> file) {
@@ -82,6 +83,10 @@ void readAsEvents(const std::string &path, std::span<const uint8_t> file) {
               {.binning = io::Binning{.stepNanoseconds = 1'000'000, .steps = 20, .width = 700}});
   readAsInput(path, file, {ValueKind::Real, {2, 2, 3}},
               {.binning = io::Binning{.stepNanoseconds = 700, .width = 34, .height = 34}});
+  readAsInput(
+      path, file, {ValueKind::Real, {3}},
+      {.binning = io::Binning::parse(
+           "step=0.001,steps=20,channels=700,clip=2,origin=first,unit=ms,polarity=signed")});
 }
 
 } // namespace snncc::fuzz

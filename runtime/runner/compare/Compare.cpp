@@ -23,8 +23,9 @@ Observer observerFor(Comparison &comparison, const Expected &expected, const Opt
 
 } // namespace
 
-ExitCode compare(const Options &options) {
-  Model model(options);
+ExitCode compare(const Options &given) {
+  Model model(given);
+  const Options options = model.complete(given);
   io::InputFile input(*options.input, inputPort(), options.format);
   Expected expected = readExpected(input, options);
   std::vector<int64_t> labels = readLabels(input, options);

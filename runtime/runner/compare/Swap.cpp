@@ -25,6 +25,7 @@ std::optional<io::InputFile> reopenFlipped(const Options &options) {
     return std::nullopt;
   io::InputFormat format = options.format;
   format.layout = opposite(format.layout);
+  format.isLayoutGiven = true;
   return io::InputFile(*options.input, inputPort(), format);
 }
 

@@ -1,6 +1,6 @@
 // RUN: snncc-opt %s --split-input-file --verify-diagnostics
 
-// expected-error @below {{expected one of: step, steps, channels, clip}}
+// expected-error @below {{expected one of: step, steps, channels, clip, origin, unit, polarity}}
 snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<dt = 0.1> {
   snn.return %in : <2 x spikes>
 }
@@ -51,5 +51,26 @@ snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0
 
 // expected-error @below {{clips its events at 2, but its input holds 0 to 1}}
 snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0.1, clip = 2> {
+  snn.return %in : <2 x spikes>
+}
+
+// -----
+
+// expected-error @below {{origin takes zero, first, or whole microseconds}}
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0.1, origin = last> {
+  snn.return %in : <2 x spikes>
+}
+
+// -----
+
+// expected-error @below {{expected one of: s, ms, us, ns}}
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0.1, unit = min> {
+  snn.return %in : <2 x spikes>
+}
+
+// -----
+
+// expected-error @below {{expected one of: merge, signed}}
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0.1, polarity = on> {
   snn.return %in : <2 x spikes>
 }

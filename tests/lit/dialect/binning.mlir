@@ -20,3 +20,13 @@ snn.model @whole(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step
 snn.model @longest(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 999999.999999999> {
   snn.return %in : <2 x spikes>
 }
+
+// CHECK: binning<step = 1.0, origin = first, unit = ms, polarity = signed>
+snn.model @worded(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> binning<polarity = signed, unit = ms, origin = first, step = 1> {
+  snn.return %in : <2 x f32>
+}
+
+// CHECK: binning<step = 1.0, origin = -500>
+snn.model @early(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> binning<step = 1, origin = -500> {
+  snn.return %in : <2 x f32>
+}

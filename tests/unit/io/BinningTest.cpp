@@ -1,6 +1,8 @@
 #include "runtime/io/Binner.h"
 #include "tests/unit/Files.h"
 
+#include <cmath>
+
 namespace snncc::test {
 namespace {
 
@@ -24,8 +26,9 @@ TEST_CASE("binning: a step is read to the nanosecond") {
 }
 
 TEST_CASE("binning: its text reads back") {
-  const std::string text = GENERATE("step=0.00390625,steps=256,channels=700,clip=1",
-                                    "step=20,channels=34x30", "step=0.000000001", "clip=7");
+  const std::string text = GENERATE(
+      "step=0.00390625,steps=256,channels=700,clip=1", "step=20,channels=34x30", "step=0.000000001",
+      "clip=7", "origin=first,unit=ms,polarity=signed", "origin=-5,unit=s", "origin=zero");
   CHECK(Binning::parse(text).text() == text);
 }
 
@@ -38,7 +41,8 @@ TEST_CASE("binning: bad text is refused") {
   const std::string text =
       GENERATE("", "step", "step=", "step=0", "step=-1", "step=1e-10", "step=1e7", "step=1ms",
                "step=nan", "step=1e9999", "steps=0", "steps=1.5", "steps=2147483648", "clip=-1",
-               "channels=3x", "channels=3x4x2", "step=1,step=1", "step=1,", "rate=1");
+               "channels=3x", "channels=3x4x2", "step=1,step=1", "step=1,", "rate=1", "origin=last",
+               "origin=0.5", "unit=min", "polarity=on");
   CHECK_THROWS_WITH(Binning::parse(text), StartsWith("--binning: error: "));
 }
 
@@ -48,6 +52,39 @@ TEST_CASE("binning: no time overflows") {
   const io::Binner fitted({.stepNanoseconds = step}, {io::ValueKind::Spikes, {1}});
   const auto exact = std::min<__int128>(__int128{t} * 1000 / step, INT64_MAX);
   CHECK(fitted.stepOf(t) == static_cast<int64_t>(exact));
+}
+
+TEST_CASE("binning: a time is the decimal that it prints as") {
+  using io::DType, io::TimeUnit;
+  for (int64_t milliseconds = 0; milliseconds < 100'000; milliseconds += 7) {
+    const double seconds = static_cast<double>(milliseconds) / 1000;
+    const int64_t ticks = milliseconds * 1'000'000;
+    REQUIRE(io::ticksOf(static_cast<float>(seconds), DType::Float32, TimeUnit::Second) == ticks);
+    REQUIRE(io::ticksOf(-seconds, DType::Float64, TimeUnit::Second) == -ticks);
+    REQUIRE(io::ticksOf(1.7e9 + seconds, DType::Float64, TimeUnit::Second) ==
+            1'700'000'000'000'000'000 + ticks);
+  }
+  CHECK(io::ticksOf(0.0000015, DType::Float64, TimeUnit::Millisecond) == 2);
+  CHECK_FALSE(io::ticksOf(1e10, DType::Float64, TimeUnit::Second));
+  CHECK_FALSE(io::ticksOf(std::nan(""), DType::Float64, TimeUnit::Second));
+}
+
+TEST_CASE("binning: a 32-bit clock is unwrapped, and one wild time moves no other") {
+  using Times = std::vector<int64_t>;
+  constexpr int64_t kWrap = int64_t{1} << 32;
+  auto [times, unwrapped] = GENERATE_COPY(table<Times, Times>({
+      {{kWrap - 5, 3, kWrap - 2, 9}, {kWrap - 5, kWrap + 3, kWrap - 2, kWrap + 9}},
+      {{kWrap - 5, 3, 4, kWrap - 2, 9}, {kWrap - 5, kWrap + 3, kWrap + 4, kWrap - 2, kWrap + 9}},
+      {{INT32_MAX, INT32_MIN, -1, 0}, {INT32_MAX, kWrap / 2, kWrap - 1, kWrap}},
+      {{5, kWrap - 1, 6}, {5, kWrap - 1, 6}},
+      {{3'000'000'000, 0, 3'000'000'001}, {3'000'000'000, kWrap, 3'000'000'001}},
+      {{kWrap + 5, 0, kWrap + 6}, {kWrap + 5, 0, kWrap + 6}},
+      {{5, 3'000'000'000, 3'000'000'001, 7}, {5, 3'000'000'000, 3'000'000'001, kWrap + 7}},
+  }));
+  io::ClockWraps clock;
+  for (int64_t &time : times)
+    time = clock.unwrap(time);
+  CHECK(times == unwrapped);
 }
 
 TEST_CASE("binning: dividing by multiplying is exact on both sides of each multiple") {

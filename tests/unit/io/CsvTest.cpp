@@ -42,7 +42,10 @@ TEST_CASE("csv: steps as people save them") {
                "\"0,5\",1,-2\n0,\"1,25\",3\n", " 0.5  1 -2\n0 1.25 3\n", "0.5, 1, -2\n0, 1.25, 3\n",
                "\n,,\n0.5,1,-2,\n\n,,\n0,1.25,3,\n \n", "Trial,2024\n\nA,B,C\n0.5,1,-2\n0,1.25,3\n",
                "sep=;\n0.5;1;-2\n0;1.25;3\n", "# 1 2 3\n5.0e-01,1e0,-2.0\n# pause\nFALSE,+1.25,3\n",
-               ",0,1,2\n0,0.5,1,-2\n1,0,1.25,3\n", "Step,a,b,c\n0,0.5,1,-2\n1,0,1.25,3\n");
+               ",0,1,2\n0,0.5,1,-2\n1,0,1.25,3\n", "Step,a,b,c\n0,0.5,1,-2\n1,0,1.25,3\n",
+               "0,1,2\n0.5,1,-2\n0,1.25,3\n", "Trial\n1;2;3\n\n0,5;1;-2\n0;1,25;3\n",
+               "t,x,y,z\n0,0.5,1,-2\n1,0,1.25,3\n", "X,Y,Z,Timestamp\n0.5,1,-2,7\n0,1.25,3,8\n",
+               ",ts,x,y,z\n0,.1,0.5,1,-2\n1,.2,0,1.25,3\n", "# t x y z\n0 0.5 1 -2\n1 0 1.25 3\n");
   CAPTURE(text);
   const std::vector<float> clean{0.5, 1, -2, 0, 1.25, 3};
   CHECK(stepsOf({"x.csv", toBytes(text)}) == clean);
@@ -52,11 +55,11 @@ TEST_CASE("csv: steps as people save them") {
 TEST_CASE("csv: steps that are damaged or ambiguous are refused by their cause") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {"1,2\n", "line 1: the row has 2 values, but a step of the model has 3"},
-      {"1,2,3\r\n\r\n1,2\r\n", "line 3: the row has 2 values"},
+      {"1,2,4\r\n\r\n1,2\r\n", "line 3: the row has 2 values"},
       {"0,5,1,5,2\n", "semicolons"},
       {"x,2,3\n1,2,3\n", "line 1: sample 0, step 0, channel 0 holds 'x'"},
-      {"1,2,3\n1,,3\n", "step 1, channel 1 holds nothing"},
-      {"1,2,3\n#N/A,2,3\n", "holds '#N/A'"},
+      {"1,2,4\n1,,3\n", "step 1, channel 1 holds nothing"},
+      {"1,2,4\n#N/A,2,3\n", "holds '#N/A'"},
       {"1,2,1e39\n", "float32"},
       {"1,250\t2\t3\n", "thousands or decimals"},
       {"1.5;2;3\n1,250;2;3\n", "decimal mark"},
@@ -79,6 +82,8 @@ TEST_CASE("csv: titles are told from rows by what follows them") {
       {"0_left,1_right\nV,V\n.5,1.25\n", 2},
       {"time,a,b\n# calibrated\n2024-05-01 12:00,.5,1.25\n", 2},
       {"0.500;1.250\n", 2},
+      {"t,x,y\n0,.5,1.25\n", 2},
+      {"time,x\n0,.5\n1,1.25\n", 1},
       {"3 sensors\n.5\n1.25\n", 1},
       {",0\n0,0.5\n1,1.25\n", 1},
       {"Time, a\n0, 0.5\n1, 1.25\n", 1},
@@ -101,6 +106,9 @@ TEST_CASE("csv: a doubtful start is neither dropped nor misread") {
       {"1\n\"\"\n1\n", 1, "step 1, channel 0 holds nothing"},
       {"Time, in s\n0,5\n1,25\n", 1, "decimal comma"},
       {",a,b\n0,.5,1.25\n", 3, "unnamed index"},
+      {"index,a\n0,2\n", 2, "the column 'index' and 1 value"},
+      {"0,1,2\n1,2,4\n", 3, "line 1: '0,1,2' may be a header or the first step"},
+      {"1,2,3\n", 3, "may be a header"},
       {",0,1\n0,.5,1.25\n", 3, "unnamed index"},
       {"1.250;2.000;3\n", 3, "thousands or decimals"},
       {"# columns: t x\n0,1\n", 2, "line 1: this names t and x"},
@@ -130,7 +138,6 @@ TEST_CASE("csv: what may have been misread gets a note") {
       {"0,1\n0.5,1.25\n", 2, "if it is a header"},
       {"0\n0.5\n", 1, "if it is a header"},
       {"0,1\n1,1\n", 2, ""},
-      {"index,a\n0,2\n", 2, "'index' is read as channel 0"},
   }));
   CAPTURE(text);
   io::CsvReader rows(trickle(text), {ValueKind::Real, {channels}});
@@ -141,13 +148,22 @@ TEST_CASE("csv: what may have been misread gets a note") {
     CHECK_THAT(rows.notes().front(), ContainsSubstring(note));
 }
 
-TEST_CASE("csv: the numbers that pandas heads columns with are no step of spikes") {
-  const std::string text = "0,1,2\n1,0,1\n";
-  io::CsvReader spikes({"x.csv", toBytes(text)}, {ValueKind::Spikes, {3}});
-  std::array<uint8_t, 3> step{};
-  REQUIRE(spikes.nextStep(step.data()));
-  CHECK(step == std::array<uint8_t, 3>{1, 0, 1});
-  CHECK(io::CsvReader({"x.csv", toBytes(text)}, {ValueKind::Counts, {3}}).notes().size() == 1);
+TEST_CASE("csv: a first row that numbers the columns is a header, or in doubt") {
+  const auto firstStep = [](const std::string &text, ValueKind kind, int64_t channels) {
+    std::vector<uint8_t> step(channels);
+    io::CsvReader({"x.csv", toBytes(text)}, {kind, {channels}}).nextStep(step.data());
+    return step;
+  };
+  using Step = std::vector<uint8_t>;
+  CHECK(firstStep("0,1,2\n1,0,1\n", ValueKind::Spikes, 3) == Step{1, 0, 1});
+  CHECK(firstStep("1,2,3\n1,0,1\n", ValueKind::Spikes, 3) == Step{1, 0, 1});
+  CHECK(firstStep("0,1\n1,0\n", ValueKind::Spikes, 2) == Step{0, 1});
+  CHECK(firstStep("1,2,3,4,5,6\n0,1,2,3,4,5\n", ValueKind::Counts, 6) == Step{0, 1, 2, 3, 4, 5});
+  CHECK(firstStep("a,b,c\n0,1,2\n", ValueKind::Counts, 3) == Step{0, 1, 2});
+  CHECK(firstStep("# 0,1,2\n0,1,2\n", ValueKind::Counts, 3) == Step{0, 1, 2});
+  CHECK(firstStep("2,3,4\n", ValueKind::Counts, 3) == Step{2, 3, 4});
+  CHECK_THROWS_WITH(firstStep("0,1,2,3,4\n1,1,1,1,1\n", ValueKind::Counts, 5),
+                    ContainsSubstring("may be a header"));
 }
 
 TEST_CASE("csv: events as people save them") {
@@ -159,6 +175,8 @@ TEST_CASE("csv: events as people save them") {
                "# columns: t x y p\nt,x,y,p\n9007199254740993,2,3,1\n",
                "Events with t and x\nt, x, y, p, note\n9007199254740993, 2, 3, 1\n",
                "# t x y p\n# t and x are whole\n9007199254740993 2 3 1\n",
+               "timestamp,x,y,polarity\n9007199254740993,2,3,1\n",
+               "time,t,x,y,on\n12:00,9007199254740993,2,3,1\n",
                ",t,x,y,p,note\n0,9007199254740993,2,3,1,\"a, b\"\n");
   CAPTURE(text);
   CHECK(eventsOf(text) == std::vector<int64_t>{9007199254740993, 2, 3, 1});
@@ -201,7 +219,7 @@ TEST_CASE("csv: UTF-16 comes out as UTF-8, in either byte order") {
 }
 
 TEST_CASE("csv: UTF-16 that is cut within a character gives no number") {
-  const std::string text = utf16(u"\uFEFF1,2,3\n1,2,34", /*isBigEndian=*/false);
+  const std::string text = utf16(u"\uFEFF1,2,4\n1,2,34", /*isBigEndian=*/false);
   CHECK(stepsOf(trickle(text)).back() == 34);
   CHECK_THROWS_WITH(stepsOf(trickle(text.substr(0, text.size() - 1))),
                     ContainsSubstring("'3\uFFFD'"));

@@ -90,6 +90,69 @@ TEST_CASE("events: they need a binning that fits") {
   CHECK(Session({.binning = &binning}).created == SNNCC_ERROR_ARGUMENT);
 }
 
+snncc_status offer(const Session &session, Event event) {
+  return snncc_session_push_events(session.handle, &event, 1, SNNCC_NO_STEP_LIMIT, nullptr);
+}
+
+TEST_CASE("events: their times have the binning's origin and unit") {
+  snncc_binning binning = kToyBinning;
+  binning.unit_nanoseconds = 1'000'000;
+  binning.origin = GENERATE(SNNCC_ORIGIN_FIRST, SNNCC_ORIGIN_FIXED);
+  binning.origin_microseconds = binning.origin == SNNCC_ORIGIN_FIXED ? 7'000'000 : 0;
+  const Session session({.binning = &binning});
+  session.push({{7000, 0}, {7003, 0}});
+  CHECK(session.steps() == 3);
+}
+
+TEST_CASE("events: a clock that wraps goes on") {
+  snncc_binning binning = kToyBinning;
+  binning.origin = SNNCC_ORIGIN_FIRST;
+  const Session session({.binning = &binning});
+  session.push({{(int64_t{1} << 32) - 2000, 0}, {3000, 0}});
+  CHECK(session.steps() == 5);
+  CHECK(snncc_session_late_events(session.handle) == 0);
+}
+
+TEST_CASE("events: no time makes a call hang") {
+  const Session session({.binning = &kToyBinning});
+  session.push({{0, 0}});
+  const auto namesKeys = ContainsSubstring("origin") && ContainsSubstring("unit");
+  CHECK(offer(session, {GENERATE(int64_t{100'000'001'000}, INT64_MAX), 0}) == SNNCC_ERROR_INPUT);
+  CHECK_THAT(snncc_last_error(), namesKeys);
+  CHECK(snncc_session_advance_to(session.handle, UINT64_MAX) == SNNCC_ERROR_INPUT);
+  CHECK_THAT(snncc_last_error(), namesKeys);
+  session.push({{1000, 0}});
+  CHECK(session.steps() == 1);
+}
+
+TEST_CASE("events: many late ones are an error") {
+  const Session session({.binning = &kToyBinning});
+  session.push({{5000, 0}});
+  session.push(std::vector(100, Event(4000, 0)));
+  CHECK(offer(session, {4000, 0}) == SNNCC_ERROR_INPUT);
+  CHECK_THAT(snncc_last_error(), ContainsSubstring("101 late events"));
+}
+
+TEST_CASE("events: a session starts afresh only when it is asked to") {
+  snncc_binning binning = kToyBinning;
+  binning.steps = 2;
+  const std::vector<Event> events{{0, 0}, {2000, 0}, {4000, 0}};
+  const Session once({.binning = &binning});
+  once.push(events, 2);
+  const Session unasked({.binning = &binning});
+  unasked.push(events, 4);
+  const Session session({.binning = &binning});
+  session.push(events, 2);
+  const bool keepsReadout = GENERATE(false, true);
+  REQUIRE((keepsReadout ? snncc_session_restart_neurons
+                        : snncc_session_restart_sample)(session.handle, 0) == SNNCC_OK);
+  session.push({events[1], events[2]}, 4);
+  CHECK(session.steps() == 4);
+  CHECK(session.read(1)[0] == (keepsReadout ? 2 : 1) * once.read(1)[0]);
+  CHECK(unasked.read(1)[0] > 2 * once.read(1)[0]);
+  CHECK(snncc_session_restart_sample(session.handle, 1) == SNNCC_ERROR_ARGUMENT);
+}
+
 TEST_CASE("events: streaming allocates nothing") {
   const Session session({.binning = &kToyBinning});
   const std::array<snncc_event, 2> events{Event(0, 0), Event(50'000'000, 3)};

@@ -1,0 +1,69 @@
+// Finds the step of each event as it arrives, and refuses times that would make a stream go wrong.
+#pragma once
+
+#include "runtime/io/UnlikelyEvents.h"
+
+namespace snncc::core {
+
+/// What the events since a session's reset have shown. Saved states hold these fields as they are.
+struct EventHistory {
+  int64_t tickNanoseconds = 0;
+  /// The late ones included.
+  int64_t events = 0;
+  /// In ticks, if the first event is the origin.
+  int64_t origin = 0;
+  io::ClockWraps clock;
+  /// Of the last two events that were in time.
+  int64_t lastStep = 0;
+  int64_t stepBeforeLast = 0;
+  /// The late events since the last that was in time, and the step of the first of them.
+  int64_t lateInARow = 0;
+  int64_t firstLateStep = 0;
+  /// Whether any event lay beyond the first hundredth of the first sample.
+  int64_t hasSpread = 0;
+  io::SeenPolarities polarities;
+};
+
+/// All its errors are io::Errors that name `source`. Steps count from the session's reset, and
+/// `now` is the step in progress.
+class EventClock {
+public:
+  EventClock(const io::Binner &binner, const char *source);
+
+  /// An event's step, and the history once it has been taken.
+  struct Arrival {
+    int64_t step;
+    EventHistory history;
+  };
+
+  /// Changes nothing, because an event may be refused or be offered again.
+  Arrival judge(io::Event event, int64_t now, uint64_t lateEvents) const;
+  void take(const Arrival &arrival);
+
+  /// For silent steps that the caller asks for.
+  void checkSilenceUntil(uint64_t step, int64_t now) const;
+  /// For when no more events will come.
+  void checkEnd() const;
+
+  const EventHistory &history() const { return past; }
+  void reset();
+  void restore(const EventHistory &history);
+  /// For a state that has taken events, but was saved without their history.
+  void restoreAt(int64_t now);
+
+private:
+  void judgeInTime(Arrival &arrival, int64_t time, int64_t now) const;
+  void judgeLate(Arrival &arrival, int64_t time, uint64_t lateEvents) const;
+  void checkFirstSampleHasSpread() const;
+  bool hasWaitedFor(uint64_t steps) const;
+  int64_t startOf(int64_t step) const;
+  io::Error refusal(int64_t time, std::string_view cause, std::string_view note) const;
+
+  const io::Binner &binner;
+  const char *source;
+  EventHistory past;
+  /// When the last step got its first event, in seconds since the machine started.
+  double waitingSince = 0;
+};
+
+} // namespace snncc::core
