@@ -94,7 +94,8 @@ def conventions(network: Network) -> list[str]:
     """The options under which snncc reads the file that `write` makes as the same network."""
     if any(isinstance(layer, CountingIf) for layer in network.layers):
         return ["--from", "sinabs", "--set", "v_min=-1", "--input", "counts"]
-    return ["--from", "spyx-1", "--input", "spikes"]
+    # Its `r` is not the one that Spyx writes, so the step must be stated.
+    return ["--from", "spyx-1", "--set", "dt=1", "--input", "spikes"]
 
 
 def node_of(layer: Layer, frame: Shape) -> Node:
