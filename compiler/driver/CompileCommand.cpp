@@ -90,6 +90,8 @@ LogicalResult runCompile(const CompileOptions &options) {
 
   if (deployed && failed(deployed->verifyStructure(snn::modelIn(*source))))
     return failure();
+  if (deployed && !options.model.binning)
+    deployed->checkBinning(snn::modelIn(*source));
   // Only now, so that a model's text cannot hold the attributes and types of the back ends.
   DialectRegistry registry;
   registerDialects(registry);

@@ -3,6 +3,7 @@
 #include "compiler/emit/Signature.h"
 #include "compiler/emit/WeightFile.h"
 #include "runtime/abi/WeightFormat.h"
+#include "runtime/io/Binning.h"
 #include "runtime/io/Error.h"
 #include "runtime/io/MappedFile.h"
 
@@ -69,7 +70,8 @@ Deployed Deployed::read(const std::string &path) {
   if (!precision || !file.limbs() || !file.structure())
     throw io::Error(path, "the weight file does not state its program's number formats",
                     "leave out --like, and give the --precision that the program's `info` shows");
-  Deployed deployed{path, *precision, file.signature(), {}, {}};
+  Deployed deployed{path, *precision, file.signature(),
+                    {},   {},         flatbuffers::GetString(file.binning())};
   for (const flatbuffers::String *line : *file.structure())
     deployed.structure.push_back(line->str());
   for (const uint8_t count : *file.limbs())
@@ -93,6 +95,17 @@ LogicalResult Deployed::verifyStructure(snn::ModelOp source) const {
   error.attachNote() << "this model has:  " << excerpt(*now, position);
   error.attachNote() << kRecompile;
   return error;
+}
+
+void Deployed::checkBinning(snn::ModelOp source) const {
+  const snn::BinningAttr stated = source.getBinningAttr();
+  if (!stated || binning.empty())
+    return;
+  const io::Binning theirs = io::Binning::parse(binning, path);
+  const io::Binning ours = io::Binning::parse(stated.getText());
+  if (ours.withClockOf(theirs) != theirs)
+    throw io::Error(path, "its program has the binning " + theirs.text() + ", not " + ours.text(),
+                    "give the one that the new weights are for with --binning");
 }
 
 LogicalResult Deployed::verifyFormats(const CompiledModel &compiled) const {

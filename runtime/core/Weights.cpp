@@ -126,11 +126,9 @@ std::optional<io::Binning> findBinning(const std::string &path, const abi::Weigh
     compiled = io::Binning::parse(descriptor.binning()->string_view());
   if (!file.binning())
     return compiled;
-  // These keys describe the sensor that the program is deployed with, and not the training.
-  const io::Binning sensor =
-      compiled ? io::Binning{.origin = compiled->origin, .unit = compiled->unit} : io::Binning();
   try {
-    return sensor.overriddenBy(io::Binning::parse(file.binning()->string_view(), path));
+    return io::Binning::parse(file.binning()->string_view(), path)
+        .withClockOf(compiled.value_or(io::Binning()));
   } catch (const io::Error &error) {
     throw refusal(path, concat("the weights' binning cannot be read: ", error.cause()),
                   "compile the program again with the snncc that wrote the file");

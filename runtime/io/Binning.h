@@ -47,6 +47,12 @@ struct Binning {
   /// With each key that `other` gives in place of this one's.
   Binning overriddenBy(const Binning &other) const;
 
+  /// With the origin and the unit of `other` where this has none. Those describe the sensor that a
+  /// program is deployed with, so new weights need not repeat them.
+  Binning withClockOf(const Binning &other) const {
+    return Binning{.origin = other.origin, .unit = other.unit}.overriddenBy(*this);
+  }
+
   TimeUnit timeUnit() const { return unit.value_or(TimeUnit::Microsecond); }
   /// If so, the user has vouched for the times, and unlikely ones are taken as they are.
   bool statesTimes() const { return origin && unit; }

@@ -7,7 +7,8 @@
 namespace snncc::io {
 namespace {
 
-bool isCrowdedAtItsStart(EventReader &reader, const Binner &binner) {
+/// Nothing unless all the events lie in the first hundredth of the sample.
+std::optional<int64_t> countIfCrowded(EventReader &reader, const Binner &binner) {
   int64_t count = 0;
   int64_t earliest = INT64_MAX;
   int64_t latest = INT64_MIN;
@@ -16,21 +17,27 @@ bool isCrowdedAtItsStart(EventReader &reader, const Binner &binner) {
       earliest = std::min(earliest, event.t);
       latest = std::max(latest, event.t);
       if (!isInFirstHundredth(binner, ticksSince(binner.fixedOrigin().value_or(earliest), latest)))
-        return false;
+        return std::nullopt;
       ++count;
     }
-  return count >= kTellingEvents;
+  return count;
 }
 
 void refuseCrowdedSamples(const std::string &path, const EventFile &file, const Binner &binner,
                           int64_t firstSample) {
-  for (int64_t index = 0; index < file.samples(); ++index)
-    if (!isCrowdedAtItsStart(*file.read((firstSample + index) % file.samples()), binner))
+  int64_t most = 0;
+  for (int64_t index = 0; index < file.samples(); ++index) {
+    const std::optional<int64_t> count =
+        countIfCrowded(*file.read((firstSample + index) % file.samples()), binner);
+    if (!count)
       return;
-  throw Error(path,
-              concat(file.samples() > 1 ? "each" : "the", " sample has ", kTellingEvents,
-                     " events or more, ", describeCrowding(binner)),
-              adviseOnTimes(binner));
+    most = std::max(most, *count);
+  }
+  if (most >= kTellingEvents)
+    throw Error(path,
+                concat(file.samples() > 1 ? "each sample has up to " : "the sample has ", most,
+                       " events, ", describeCrowding(binner)),
+                adviseOnTimes(binner));
 }
 
 void refuseLongSilence(const std::string &path, const EventFile &file, int64_t sample,

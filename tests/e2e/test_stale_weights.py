@@ -6,8 +6,9 @@ import shutil
 import ear
 import numpy as np
 import pytest
+from events import write_echo
 from handwritten import compile_beside
-from programs import assert_same_bytes, infer, refusal, run, run_json, snncc
+from programs import SNNCC, assert_same_bytes, infer, refusal, run, run_json, snncc
 
 
 def emit(folder, *options, gain=1.0):
@@ -42,6 +43,17 @@ def test_the_sensors_clock_outlasts_new_weights(events, tmp_path):
     weights = emit(tmp_path, "--binning", ear.BINNING)
     assert run_json(program, "info", *weights)["binning"]["origin"] == "first"
     assert not run(program, "run", events, *weights).stderr
+
+
+def test_like_asks_which_binning_is_meant(tmp_path):
+    model, old = write_echo(tmp_path, "3 x counts", "binning<step = 0.1>"), tmp_path / "old.snnw"
+    emitting = [model, "--emit", "weights", "-o"]
+    like = [*emitting, tmp_path / "new.snnw", "--like", old]
+    snncc(*emitting, old, "--binning", "origin=first")
+    snncc(*like)
+    snncc(*emitting, old, "--binning", "clip=1")
+    refusal(SNNCC, *like, naming=["step=0.1,clip=1", "--binning"])
+    snncc(*like, "--binning", "clip=2")
 
 
 def test_a_newer_file_beside_embedded_weights(events, tmp_path):

@@ -116,11 +116,10 @@ TEST_CASE("events: a clock that wraps goes on") {
 TEST_CASE("events: no time makes a call hang") {
   const Session session({.binning = &kToyBinning});
   session.push({{0, 0}});
-  const auto namesKeys = ContainsSubstring("origin") && ContainsSubstring("unit");
   CHECK(offer(session, {GENERATE(int64_t{100'000'001'000}, INT64_MAX), 0}) == SNNCC_ERROR_INPUT);
-  CHECK_THAT(snncc_last_error(), namesKeys);
+  CHECK_THAT(snncc_last_error(), ContainsSubstring("origin") && ContainsSubstring("unit"));
   CHECK(snncc_session_advance_to(session.handle, UINT64_MAX) == SNNCC_ERROR_INPUT);
-  CHECK_THAT(snncc_last_error(), namesKeys);
+  CHECK_THAT(snncc_last_error(), ContainsSubstring("origin") && ContainsSubstring("unit"));
   session.push({{1000, 0}});
   CHECK(session.steps() == 1);
 }
