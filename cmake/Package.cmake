@@ -9,7 +9,7 @@ install(TARGETS snncc DESTINATION bin)
 install(DIRECTORY ${SNNCC_KITS} DESTINATION lib)
 install(DIRECTORY models examples DESTINATION share/snncc PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/snncc)
-install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/snncc)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/snncc)
 install(FILES LICENSE DESTINATION share/doc/snncc RENAME copyright)
 install(CODE "execute_process(
   COMMAND \"${CMAKE_PREFIX_PATH}/bin/python\" \"${PROJECT_SOURCE_DIR}/tools/bundle.py\"

@@ -14,7 +14,8 @@ def test_odd_sizes(tmp_path):
 
 def test_copies_are_few_and_packed(net):
     def traced(samples, steps, *options):
-        return trace_on_gpu(net.program, random_spikes((samples, steps, 21)), *options)[1]
+        inputs = random_spikes((samples, steps, 21))
+        return trace_on_gpu(net.program, inputs, "--layout", "btf", *options)[1]
 
     short, long = traced(300, 1), traced(300, 21)
     assert long.launches == short.launches == traced(1, 1).launches

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from cases import CASES, PAPER_CASES, SHD_MODEL, Case
+from handwritten import write_linear
 from importing import NIR, conv, counts, edges, eighths, lif, linear, port, series, shuffled
 from nir_files import graph, node
 from programs import SNNCC, assert_same_bytes, infer, reference, refusal, run
@@ -113,11 +114,14 @@ def test_no_source_is_replaced(tmp_path, output):
 
 @pytest.mark.parametrize(("blocked", "other"), [("mlir", "safetensors"), ("safetensors", "mlir")])
 def test_neither_file_appears_without_the_other(tmp_path, blocked, other):
-    (tmp_path / f"net.{blocked}").mkdir()
-    (tmp_path / f"net.{other}").write_text("older")
+    run(SNNCC, write_linear(tmp_path, "spikes", [[1]]), "--emit", "mlir", "-o", tmp_path / "x.mlir")
+    older = (tmp_path / f"x.{other}").read_bytes()
+    tmp_path /= "out"
+    (tmp_path / f"net.{blocked}").mkdir(parents=True)
+    (tmp_path / f"net.{other}").write_bytes(older)
     command = [SNNCC, SHD_MODEL, "--emit", "mlir", "-o", tmp_path / "net.mlir"]
     refusal(*command, naming=[f"net.{blocked}"])
-    assert (tmp_path / f"net.{other}").read_text() == "older"
+    assert (tmp_path / f"net.{other}").read_bytes() == older
     assert len(list(tmp_path.iterdir())) == 2
 
 

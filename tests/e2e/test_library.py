@@ -61,14 +61,15 @@ def test_the_c_example(target, shd, tmp_path):
     options = [f"-I{tmp_path}", f"-L{tmp_path}", "-lshd", "-Wl,-rpath,$ORIGIN", "-o", example]
     run(compiler, EXAMPLES / "library_events.c", *options)
 
-    # Three windows of a second, of which the second is silent.
+    # Three samples of a second, of which the second is silent.
     rng = np.random.default_rng(0)
     t = np.sort(rng.integers(0, 1_000_000, 12_000) + rng.choice([0, 2_000_000], 12_000))
     x = rng.integers(0, 350, 12_000) + 350 * (t > 1_000_000)
     raster = np.zeros((1, 768, 128), np.uint8)
     raster[0, t * 1000 // 3_906_250, x * 128 // 700] = 1
-    classes = infer(shd, raster).astype(np.float64).reshape(3, 256, 20).sum(axis=1).argmax(axis=1)
-    assert len(set(classes)) > 1
+    np.save(tmp_path / "x.npy", raster.reshape(3, 256, 128))
+    classes = run(shd, "run", tmp_path / "x.npy").stdout.split()
+    assert len(set(classes)) == 3
 
     events = "".join(f"{time} {channel}\n" for time, channel in zip(t, x, strict=True))
     printed = run(*([example] if target == "host" else emulated(example)), input=events).stdout
@@ -113,9 +114,9 @@ def test_embedded_weights_yield_only_to_the_option(tmp_path):
     embedded = infer(program, SPIKES)
 
     np.savez(tmp_path / "net.npz", **{k: -v for k, v in np.load(tmp_path / "net.npz").items()})
-    snncc(model, "--emit", "weights", "-o", program.with_suffix(".snnw"))
+    snncc(model, "--emit", "weights", "-o", tmp_path / "new.snnw")
     assert_same_bytes(infer(program, SPIKES), embedded)
-    assert (infer(program, SPIKES, "--weights", program.with_suffix(".snnw")) != embedded).any()
+    assert (infer(program, SPIKES, "--weights", tmp_path / "new.snnw") != embedded).any()
 
 
 def test_two_sessions_on_two_threads_are_clean_under_thread_sanitizer(tmp_path):

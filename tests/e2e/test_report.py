@@ -116,7 +116,7 @@ def test_report_is_bounded(report, shape, tmp_path):
     program = compile_beside(write_model(tmp_path, kind[1:-1], kind[1:-1], body))
     labels = saved(tmp_path / "labels", np.arange(shape[0]) % 3000)
     ours, theirs = (random_spikes(shape, 0.02, seed) for seed in (1, 2))
-    page = report(program, ours, theirs, "--labels", labels)
+    page = report(program, ours, theirs, "--labels", labels, "--layout", "btf")
     assert len(page.source) < 1_200_000
     assert page.confusion_matrix().shape == (40, 40)
 

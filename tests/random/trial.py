@@ -78,7 +78,7 @@ class Trial:
 
     def output(self, name, *command):
         """What the command writes, or None if a neuron overflows."""
-        if self.run(*command, "-o", name, refusing=OVERFLOW) is not None:
+        if self.run(*command, "--layout", "btf", "-o", name, refusing=OVERFLOW) is not None:
             return np.load(self.folder / name)
 
     def input_files(self, steps=None):

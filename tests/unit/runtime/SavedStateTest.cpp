@@ -31,21 +31,28 @@ struct Fields {
   uint64_t samples = 1;
   uint64_t readoutSteps = 2;
   float pendingSpike = 1;
+  /// The one part that is optional.
+  std::string history;
 
   std::string bytes() const {
     return sealed("SNNS" + raw(std::vector{version}) +
-                  raw<uint64_t>({120, signature, samples, 0, 1'000'000, 1, 1, 2, readoutSteps}) +
-                  raw<double>({1.5, -1.5}) + raw<float>({0.5, -0.5, 0, pendingSpike, 0}));
+                  raw<uint64_t>({120 + history.size(), signature, samples, 0, 1'000'000, 1, 1, 2,
+                                 readoutSteps}) +
+                  raw<double>({1.5, -1.5}) + raw<float>({0.5, -0.5, 0, pendingSpike, 0}) + history);
   }
 };
 
 TEST_CASE("saved state: version 1 is written and read byte for byte") {
   const Session session({.binning = &kToyBinning});
   session.push({{0, 0}, {2000, 2}, {1999, 2}});
-  CHECK(save(session) == Fields().bytes());
+  // The tick, the events and the origin; the wraps, last time, last leap and that there is a time;
+  // the last two steps in time; the late events in a row and their first step; spread and polarity.
+  const std::string history = raw<int64_t>({1000, 3, 0, 0, 1999, 0, 1, 2, 0, 1, 1, 1, 1});
+  CHECK(save(session) == Fields{.history = history}.bytes());
 
   const Session resumed({.readout = SNNCC_READOUT_MEAN, .binning = &kToyBinning});
-  REQUIRE(restore(resumed, Fields().bytes()) == SNNCC_OK);
+  REQUIRE(restore(resumed, Fields{.history = GENERATE_COPY(std::string(), history)}.bytes()) ==
+          SNNCC_OK);
   CHECK(snncc_session_late_events(resumed.handle) == 1);
   REQUIRE(snncc_session_advance_to(resumed.handle, 3) == SNNCC_OK);
   CHECK(resumed.read(1).front() == (1 + 0.5 + 2.25) / 3);
