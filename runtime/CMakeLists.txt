@@ -17,7 +17,7 @@ add_library(snncc-abi INTERFACE)
 add_dependencies(snncc-abi snncc-schemas)
 target_link_libraries(snncc-abi INTERFACE ${ZLIB_ARCHIVE})
 
-sources_in(io_sources io)
+sources_in(io_sources io io/rounding)
 add_library(snncc-io STATIC ${io_sources})
 target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE} pthread)
 

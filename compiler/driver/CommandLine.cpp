@@ -134,7 +134,7 @@ CLI::App &addIdentifyCommand(CLI::App &app, IdentifyOptions &options) {
   addBinningOption(command, options.binning);
   const CLI::Validator isTolerance = CLI::Range(0.0, 1e30).description("");
   command.add_option("--rtol", files.rtol, "As for compare. Default: 1e-4")->check(isTolerance);
-  command.add_option("--atol", files.atol, "As for compare. Default: --rtol")->check(isTolerance);
+  command.add_option("--atol", files.atol, "As for compare. Default: 0")->check(isTolerance);
   command.add_option("--threads", options.threads, "Default: the cores that the process may use")
       ->check(CLI::Range(1, 4096).description(""));
   command.add_flag("--json", options.json, "Print one JSON object");

@@ -10,6 +10,7 @@
 #include "compiler/emit/EditableModel.h"
 #include "dialect/Module.h"
 #include "runtime/io/Error.h"
+#include "runtime/io/Text.h"
 
 using namespace mlir;
 
@@ -101,6 +102,7 @@ LogicalResult runCompile(const CompileOptions &options) {
   FailureOr<CompiledModel> compiled = compile(*source, code, decisions);
   if (failed(compiled) || (deployed && failed(deployed->verifyFormats(*compiled))))
     return failure();
+  compiled->isFromNir = io::hasExtension(options.model.path, ".nir");
   if (code.precision != Precision::Exact)
     llvm::for_each(decisions.formats, printNote);
   if (options.explain)

@@ -22,10 +22,6 @@ int searchAndReport(const IdentifyOptions &options) {
                        std::min(options.threads.value_or(cores), cores));
 
   llvm::for_each(findings.notes, printNote);
-  if (findings.isSilent)
-    llvm::errs() << options.files.expectedPath
-                 << ": warning: the expected output is silent, so a match says little\n"
-                 << "  note: record it for an input that makes the network respond\n";
   printResult(options.json ? identify::toJson(findings) : identify::describe(findings));
   return findings.matches.empty() ? kExitNoMatch : 0;
 }

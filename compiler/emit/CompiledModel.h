@@ -53,6 +53,7 @@ struct CompiledModel {
   /// Of the source too: its layers in their order, and the values in its parameters.
   std::vector<mlir::StringAttr> layerNames;
   int64_t parameterCount = 0;
+  bool isFromNir = false;
   std::vector<CpuVariant> cpuVariants;
   std::vector<GpuProgram> gpuPrograms;
 

@@ -150,7 +150,7 @@ flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
       builder, model.getSymName().str().c_str(), SNNCC_VERSION, nameOf(compiled.precision),
       compiled.signature, input, output, &arrays, &layers, &cpuVariants, &stateParts, &gpuPrograms,
       binning ? binning.getText().c_str() : nullptr, &probes, &connections, compiled.parameterCount,
-      countSpikingNeurons(model)));
+      countSpikingNeurons(model), compiled.isFromNir));
   return builder.Release();
 }
 

@@ -70,7 +70,8 @@ void Circuit::addParts(const nir::Graph &graph, snn::ScanOp scan) {
 
 Part Circuit::partFor(Operation *op) const {
   Part part{.kind = Part::Kind::Fixed,
-            .size = static_cast<size_t>(snn::frameTypeOf(op->getResult(0)).getSize())};
+            .size = static_cast<size_t>(snn::frameTypeOf(op->getResult(0)).getSize()),
+            .isProduct = isa<snn::LinearOp, snn::ConvOp>(op)};
   if (auto state = dyn_cast<snn::StateOp>(op))
     part.shown = state.getVariable();
   if (isa<snn::NeuronOpInterface, snn::StateOp>(op))

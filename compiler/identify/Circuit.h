@@ -22,6 +22,7 @@ struct Part {
   NodeMaker make;        // For a fixed part.
   nir::NodeId node = 0;  // For a neuron and the delays.
   llvm::StringRef shown; // The state variable that a neuron gives, if not its output.
+  bool isProduct = false;
 
   bool isTunable() const { return kind != Kind::Input && kind != Kind::Fixed; }
 };

@@ -5,7 +5,6 @@
 #include "runtime/io/Classes.h"
 #include "runtime/io/ResultFile.h"
 #include "runtime/io/Text.h"
-#include "runtime/io/Tolerance.h"
 
 #include <cmath>
 
@@ -21,13 +20,6 @@ io::ValueKind kindInFiles(snn::ValueKind kind) {
   return kind == snn::ValueKind::Counts ? io::ValueKind::Counts : io::ValueKind::Real;
 }
 
-bool areClose(llvm::ArrayRef<double> actual, llvm::ArrayRef<double> expected) {
-  const auto classOf = [](llvm::ArrayRef<double> sums) {
-    return io::classOf(std::vector<float>(sums.begin(), sums.end()));
-  };
-  return classOf(actual) == classOf(expected) && io::areSumsClose(actual, expected);
-}
-
 /// Whether the array has the shape, or has it but for a batch axis of one.
 bool fits(const io::Array &array, io::Shape shape, size_t batchAxis) {
   if (array.shape() == shape)
@@ -41,12 +33,12 @@ bool fits(const io::Array &array, io::Shape shape, size_t batchAxis) {
 } // namespace
 
 Outcome Sample::judge(std::span<const float> output) const {
-  const size_t channels = allowedErrors.size();
-  std::vector<float> summary;
+  const int64_t channels = outputs.back().values.end();
+  std::vector<float> reduced;
   if (readout != Readout::Steps) {
-    summary =
+    reduced =
         reference::readOut(std::vector<double>(output.begin(), output.end()), channels, readout);
-    output = summary;
+    output = reduced;
   }
 
   Outcome outcome;
@@ -55,19 +47,40 @@ Outcome Sample::judge(std::span<const float> output) const {
   double errors = 0;
   double magnitudes = 0;
   for (int64_t step = 0, at = 0; at < std::ssize(expected); ++step)
-    for (int64_t index = 0; index < std::ssize(allowedErrors); ++index, ++at) {
-      const double error = errorBetween(output[at], expected[at]);
-      if (!outcome.first && error > allowedErrors[index])
-        outcome.first = {step, index, output[at], expected[at]};
-      errors += error;
-      magnitudes += std::abs(output[at]) + std::abs(expected[at]);
-      ours[index] += output[at];
-      theirs[index] += expected[at];
-    }
-  outcome.agrees = !outcome.first;
-  outcome.isClose = outcome.agrees || areClose(ours, theirs);
+    for (const io::rounding::Output &array : outputs)
+      for (int64_t index = array.values.first; index < array.values.end(); ++index, ++at) {
+        const double error = errorBetween(output[at], expected[at]);
+        if (!outcome.first && error > 0 && error > array.bound.at(expected[at]))
+          outcome.first = {step, index, output[at], expected[at]};
+        errors += error;
+        magnitudes += std::abs(output[at]) + std::abs(expected[at]);
+        ours[index] += output[at];
+        theirs[index] += expected[at];
+      }
+  const bool keepsClass =
+      !classTolerance ||
+      classTolerance->allowsClass(io::classOf(std::vector<float>(ours.begin(), ours.end())), theirs,
+                                  outputs.front().bound);
+  outcome.agrees = keepsClass && !outcome.first;
+  outcome.isClose = outcome.agrees || (keepsClass && io::areSumsClose(ours, theirs));
   outcome.distance = errors == 0 ? 0 : std::isfinite(magnitudes) ? errors / magnitudes : 1;
   return outcome;
+}
+
+std::optional<snncc_readout> Sample::summary() const {
+  switch (readout) {
+  case Readout::Steps:
+    return std::nullopt;
+  case Readout::Sum:
+    return SNNCC_READOUT_SUM;
+  case Readout::Mean:
+    return SNNCC_READOUT_MEAN;
+  case Readout::Max:
+    return SNNCC_READOUT_MAX;
+  case Readout::Last:
+    return SNNCC_READOUT_LAST;
+  }
+  llvm_unreachable("unknown readout");
 }
 
 Evidence::Evidence(const EvidenceFiles &files, snn::ModelOp model)
@@ -76,7 +89,11 @@ Evidence::Evidence(const EvidenceFiles &files, snn::ModelOp model)
   openInput(files, reference::inputPortOf(model));
   openExpected(files);
   for (int64_t sample = 0; sample < samples(); ++sample)
-    surveys.push_back(survey(sample, files));
+    surveys.push_back(survey(sample));
+  if (llvm::none_of(surveys, [](const Survey &one) { return one.onset.has_value(); }))
+    throw io::provesNothing(files.expectedPath, files.atol || files.rtol
+                                                    ? "zero within the tolerance, or not finite"
+                                                    : "zero, or not finite");
 }
 
 /// Reads all of it, so that no bad value turns up in the midst of the search.
@@ -123,26 +140,29 @@ void Evidence::openExpected(const EvidenceFiles &files) {
           fitsSteps || fitsReadout
               ? "--readout, or another array, asks for the other of the two"
               : "it must belong to this input, and have batch and time in the input's order");
+    tolerances.push_back(
+        io::Tolerance::of(port.kind, files.rtol, files.atol,
+                          readout == Readout::Mean ? std::optional(steps()) : std::nullopt));
     const int64_t stepRank = std::ssize(port.shape);
     expected.push_back(hasSteps() ? io::Sequences(array, stepRank, files.format.layout)
                                   : io::Sequences::ofSingleSteps(array, stepRank));
   }
 }
 
-Evidence::Survey Evidence::survey(int64_t sample, const EvidenceFiles &files) {
-  const std::optional<int64_t> meanSteps =
-      readout == Readout::Mean ? std::optional(steps()) : std::nullopt;
+Evidence::Survey Evidence::survey(int64_t sample) {
   Survey found;
-  for (const auto [array, port] : llvm::enumerate(output.arrays())) {
+  for (const auto [array, tolerance] : llvm::enumerate(tolerances)) {
     const std::vector<double> values = readExpected(array, sample, expected[array].steps());
-    const double allowed = io::Tolerance::of(port.kind, files.rtol, files.atol, meanSteps)
-                               .allowedError(io::largestMagnitude(values));
-    found.allowedErrors.push_back(allowed);
+    const int64_t width = expected[array].channels();
+    io::Magnitudes magnitudes;
+    for (size_t first = 0; first < values.size(); first += width)
+      magnitudes.add(std::span(values).subspan(first, width));
+    const io::Bound bound = found.bounds.emplace_back(tolerance.boundFor(magnitudes));
 
-    const auto loud = llvm::find_if(values, [&](double x) { return errorBetween(0, x) > allowed; });
+    const auto loud = llvm::find_if(
+        values, [&](double x) { return std::isfinite(x) && std::abs(x) > bound.at(x); });
     if (loud != values.end())
-      found.onset = std::min(found.onset.value_or(INT64_MAX),
-                             (loud - values.begin()) / expected[array].channels());
+      found.onset = std::min(found.onset.value_or(INT64_MAX), (loud - values.begin()) / width);
   }
   return found;
 }
@@ -166,13 +186,16 @@ Sample Evidence::load(int64_t sample, int64_t stepCount) {
                 .readout = readout,
                 .input = reference::readSample(*input, kindInFiles(kind), sample, stepCount),
                 .expected = std::vector<double>(rows * channels)};
-  for (const auto [array, allowed] : llvm::enumerate(surveys[sample].allowedErrors)) {
+  if (stepCount == steps() && expected.size() == 1 && channels > 1)
+    loaded.classTolerance = tolerances.front();
+  for (const auto [array, port] : llvm::enumerate(output.arrays())) {
     const std::vector<double> values = readExpected(array, sample, rows);
     const int64_t width = expected[array].channels();
-    const int64_t offset = std::ssize(loaded.allowedErrors);
+    const int64_t offset = array == 0 ? 0 : loaded.outputs.back().values.end();
     for (int64_t row = 0; row < rows; ++row)
       std::copy_n(&values[row * width], width, &loaded.expected[row * channels + offset]);
-    loaded.allowedErrors.resize(offset + width, allowed);
+    loaded.outputs.push_back(
+        {{offset, width}, port.kind == io::ValueKind::Real, surveys[sample].bounds[array]});
   }
   return loaded;
 }

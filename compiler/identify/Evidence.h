@@ -4,6 +4,7 @@
 #include "compiler/reference/Readout.h"
 #include "dialect/Ops.h"
 #include "runtime/io/InputFile.h"
+#include "runtime/io/rounding/Specimen.h"
 
 #include <mutex>
 
@@ -29,7 +30,7 @@ struct Difference {
 /// How an output compares with the expected one. The default is for a model that fails.
 struct Outcome {
   bool agrees = false;
-  /// It has the same class, and `io::areSumsClose`.
+  /// It keeps its class, and `io::areSumsClose`. Whether rounding is the reason is left to show.
   bool isClose = false;
   /// From 0 if they are equal to 1 if they share nothing, as when one is silent.
   double distance = 1;
@@ -40,17 +41,22 @@ struct Outcome {
 struct Sample {
   /// `output` is [steps][channels].
   Outcome judge(std::span<const float> output) const;
+  /// Nothing if every step is expected.
+  std::optional<snncc_readout> summary() const;
 
   int64_t steps;
   reference::Readout readout;
-  std::vector<float> input;          // [steps][channels]
-  std::vector<double> expected;      // The same, or a readout.
-  std::vector<double> allowedErrors; // For each channel.
+  std::vector<float> input;     // [steps][channels]
+  std::vector<double> expected; // The same, or a readout.
+  std::vector<io::rounding::Output> outputs;
+  /// It is set if the sample is whole, and the model has classes.
+  std::optional<io::Tolerance> classTolerance;
 };
 
 class Evidence {
 public:
-  /// Throws an io::Error unless the files fit the model's ports and each other.
+  /// Throws an io::Error unless the files fit the model's ports and each other, and the expected
+  /// output shows something.
   Evidence(const EvidenceFiles &files, snn::ModelOp model);
 
   int64_t samples() const { return input->samples(); }
@@ -73,20 +79,21 @@ public:
 
 private:
   struct Survey {
-    std::vector<double> allowedErrors; // For each array.
+    std::vector<io::Bound> bounds; // For each array.
     std::optional<int64_t> onset;
   };
 
   void openInput(const EvidenceFiles &files, io::Port port);
   void openExpected(const EvidenceFiles &files);
-  Survey survey(int64_t sample, const EvidenceFiles &files);
+  Survey survey(int64_t sample);
   std::vector<double> readExpected(size_t array, int64_t sample, int64_t rows);
 
   snn::ValueKind kind;
   io::Port output;
   reference::Readout readout = reference::Readout::Steps;
   std::optional<io::InputFile> input;
-  std::vector<io::Sequences> expected; // One for each of the output's arrays.
+  std::vector<io::Sequences> expected;   // One for each of the output's arrays.
+  std::vector<io::Tolerance> tolerances; // The same.
   std::vector<Survey> surveys;
   std::mutex reading;
 };

@@ -32,6 +32,9 @@ public:
   /// Returns false if a neuron fires more often than a count can hold.
   bool step(const float *input, float *output);
 
+  /// All that it keeps from step to step, the voltages first.
+  std::array<nir::Values *, 3> variables() { return {&v, &i, &p}; }
+
 private:
   bool advance(const float *input, float *output);
   bool spike(float *spikes);

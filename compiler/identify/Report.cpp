@@ -140,9 +140,9 @@ std::string describeMatches(const Findings &findings) {
   if (close > 0)
     text += concat("no conventions agree on all, but the rest ",
                    findings.needsFloat64
-                       ? "pass in the float64 of snncc reference, if only by the looser rule of "
+                       ? "differ by rounding: they pass in the float64 of snncc reference, or with "
                          "compare --allow-ties\n"
-                       : "pass the looser rule of compare --allow-ties\n");
+                       : "differ by ties or rounding, and pass with compare --allow-ties\n");
 
   if (findings.matches.size() > 1)
     text += "\nthese match as well\n";

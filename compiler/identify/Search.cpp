@@ -1,6 +1,7 @@
 #include "compiler/identify/Search.h"
 
 #include "compiler/identify/Confirm.h"
+#include "compiler/identify/Experiment.h"
 #include "compiler/identify/Nearest.h"
 #include "compiler/identify/Structure.h"
 #include "dialect/Module.h"
@@ -54,8 +55,6 @@ public:
                       .output = evidence->outputPort(),
                       .samples = {evidence->firstSample(), evidence->samples()},
                       .hasSteps = evidence->hasSteps(),
-                      .isSilent = llvm::none_of(llvm::seq(evidence->samples()),
-                                                [&](int64_t i) { return evidence->onset(i); }),
                       .notes = evidence->notes(),
                       .candidates = candidates.size()};
     if (!space.pairsAllChanges())
@@ -64,7 +63,7 @@ public:
     standings = sieve.sift(candidates, "searching");
     for (const size_t index : shortestMatches()) {
       Result result = resultOf(candidates[index]);
-      if (!isMatch(result.outcomes))
+      if (!isMatch(candidates[index], result.outcomes))
         continue;
       if (findings.matches.empty())
         findings.open = leftOpenBy(candidates[index], /*survives=*/true);
@@ -110,9 +109,17 @@ private:
                                 threads)};
   }
 
-  bool isMatch(ArrayRef<Outcome> outcomes) const {
-    return !outcomes.empty() && llvm::all_of(outcomes, std::mem_fn(&Outcome::isClose)) &&
-           llvm::count_if(outcomes, std::not_fn(&Outcome::agrees)) <= sieve.mostCloseSamples();
+  bool isMatch(const Candidate &candidate, ArrayRef<Outcome> outcomes) const {
+    const int64_t differing = llvm::count_if(outcomes, std::not_fn(&Outcome::agrees));
+    if (outcomes.empty() || !llvm::all_of(outcomes, std::mem_fn(&Outcome::isClose)) ||
+        differing > sieve.mostCloseSamples())
+      return false;
+    if (differing == 0)
+      return true;
+    const Experiment experiment(space, candidate, *evidence, context);
+    return llvm::all_of(llvm::seq(evidence->samples()), [&](int64_t sample) {
+      return outcomes[sample].agrees || experiment.isRounding(sample);
+    });
   }
 
   /// A match that has used up its two changes has neighbours outside the space, so all are run
@@ -137,8 +144,9 @@ private:
     const Standing &own = fared.front();
     std::vector<nir::Setting> open;
     for (const auto [setting, other] : llvm::zip_equal(settings, llvm::drop_begin(fared)))
-      if (other.survives &&
-          (survives ? other.closeSamples <= own.closeSamples : other.distance <= own.distance))
+      // Only the match's own differences have been shown to be rounding.
+      if (other.survives && (survives && own.closeSamples == 0 ? other.closeSamples == 0
+                                                               : other.distance == own.distance))
         open.push_back(setting);
     return open;
   }
@@ -155,11 +163,11 @@ private:
       wide.agrees |= exact.agrees;
       wide.isClose |= exact.isClose;
     }
-    if (!isMatch(better)) {
+    if (!isMatch(nearest, better)) {
       findings.nearest = std::move(result);
       return;
     }
-    findings.needsFloat64 = !isMatch(result.outcomes);
+    findings.needsFloat64 = !isMatch(nearest, result.outcomes);
     findings.matches.push_back(std::move(result));
     findings.open = leftOpenBy(nearest, /*survives=*/false);
   }

@@ -20,12 +20,11 @@ struct Findings {
   io::Port output;
   io::Range samples; // As the files count them.
   bool hasSteps;
-  bool isSilent; // The expected output shows nothing.
   std::vector<std::string> notes;
   size_t candidates;
 
   /// Best first. None has a setting that it can do without, and no two say the same. Only if none
-  /// agrees on all samples are there those that are merely close on a minority.
+  /// agrees on all samples are there those that differ by rounding on a minority.
   std::vector<Result> matches;
   /// The one match departs on more than a minority, but not when it is computed in float64.
   bool needsFloat64 = false;

@@ -29,7 +29,7 @@ public:
                                 const std::string &label);
 
   /// The most samples on which a match may be merely close: fewer than half of those that are not
-  /// silent. With more, an output that is shuffled in time would pass.
+  /// silent. Only those that are left are worth an experiment.
   int64_t mostCloseSamples() const { return std::max<int64_t>(loudSamples - 1, 0) / 2; }
 
 private:

@@ -375,3 +375,13 @@ snncc_status snncc_session_nudge(snncc_session *session, size_t layer, double sh
   SNNCC_FORWARD(snncc_session_nudge, session, layer, share);
   return guarded(__func__, [&] { required(session).nudge(layer, share); });
 }
+
+snncc_status snncc_session_get_state(snncc_session *session, float *out_values) {
+  SNNCC_FORWARD(snncc_session_get_state, session, out_values);
+  return guarded(__func__, [&] { required(session).getState(out_values); });
+}
+
+snncc_status snncc_session_set_state(snncc_session *session, const float *values) {
+  SNNCC_FORWARD(snncc_session_set_state, session, values);
+  return guarded(__func__, [&] { required(session).setState(values); });
+}

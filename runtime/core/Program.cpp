@@ -46,6 +46,7 @@ Program::Program(const abi::Program &generated)
   listGpus();
   listProbes();
   listConnections();
+  listStateParts();
   if (const flatbuffers::String *stated = descriptor().binning())
     binning = io::toApi(io::Binning::parse(stated->string_view()));
   described = {.size = sizeof(snncc_description),
@@ -71,7 +72,10 @@ Program::Program(const abi::Program &generated)
                .connections = connectionList.data(),
                .parameter_count = descriptor().parameter_count(),
                .spiking_neuron_count = descriptor().spiking_neuron_count(),
-               .state_count = countStateValues(descriptor())};
+               .state_count = countStateValues(descriptor()),
+               .state_part_count = statePartList.size(),
+               .state_parts = statePartList.data(),
+               .source_format = descriptor().is_from_nir() ? "nir" : "mlir"};
 }
 
 void Program::deliver(const float *recorded, float *toOutput, float *toProbes) const {
@@ -127,6 +131,19 @@ void Program::listConnections() {
                            .input_probe = probe < 0 ? nullptr : probeList[probe]});
     connectionList.push_back(&connections.back());
   }
+}
+
+void Program::listStateParts() {
+  for (const abi::StatePart *part : *descriptor().state_parts())
+    if (const size_t count = part->rows() * part->elements(); count > 0)
+      stateParts[part->first()] = {.size = sizeof(snncc_state_part),
+                                   .description = part->description()->c_str(),
+                                   .first = part->first(),
+                                   .count = count,
+                                   .is_real = part->largest() == 0,
+                                   .is_voltage = part->is_voltage()};
+  for (const auto &[first, part] : stateParts)
+    statePartList.push_back(&part);
 }
 
 void Program::listGpus() {

@@ -6,6 +6,7 @@
 #include "runtime/include/snncc.h"
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -65,6 +66,7 @@ private:
   void listGpus();
   void listProbes();
   void listConnections();
+  void listStateParts();
 
   abi::Program generated;
   std::vector<const char *> isas;
@@ -79,6 +81,9 @@ private:
   std::vector<const snncc_probe *> probeList;
   std::deque<snncc_connection> connections;
   std::vector<const snncc_connection *> connectionList;
+  /// By their first value, which a probe's copy of a cell shares with the cell.
+  std::map<size_t, snncc_state_part> stateParts;
+  std::vector<const snncc_state_part *> statePartList;
   snncc_description described;
 };
 

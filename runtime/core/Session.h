@@ -28,6 +28,8 @@ public:
   size_t save(std::span<uint8_t> room);
   void restore(std::span<const uint8_t> bytes);
   void nudge(size_t layer, double share);
+  void getState(float *values);
+  void setState(const float *values);
 
   uint64_t steps(size_t sample) const { return sample < clocks.size() ? clocks[sample].steps : 0; }
   uint64_t readoutSteps(size_t sample) const {

@@ -107,6 +107,35 @@ void Session::nudge(size_t layer, double share) {
   isInterrupted = false;
 }
 
+void Session::getState(float *values) {
+  checkUsable(0);
+  const size_t count = program().description().state_count;
+  if (startedSamples == 0 || (count > 0 && !values))
+    throw misuse("getting a state takes room for it, and a sample that has taken a step");
+  const StandardFloatMode floatMode;
+  executor->readState(0, {values, count});
+}
+
+void Session::setState(const float *values) {
+  const size_t count = program().description().state_count;
+  if (count > 0 && !values)
+    throw misuse("the state is NULL");
+  const std::span state(values, count);
+  for (const abi::StatePart *part : *program().descriptor().state_parts())
+    if (const auto largest = static_cast<float>(part->largest()); largest > 0)
+      for (const float value : state.subspan(part->first(), part->rows() * part->elements()))
+        if (value < 0 || value > largest || value != std::floor(value))
+          throw misuse(concat(part->description()->string_view(), " cannot hold ", value));
+
+  const StandardFloatMode floatMode;
+  reset();
+  isInterrupted = true;
+  executor->writeState(0, state,
+                       std::vector<double>(program().outputElements(), initialSummary(reduction)));
+  clocks[startedSamples++] = {.steps = 1};
+  isInterrupted = false;
+}
+
 void Session::checkFits(const SavedState &saved) const {
   const auto refusal = [&](std::string_view cause, std::string_view note) {
     return Error(SNNCC_ERROR_STATE, program().name(), concat("the saved state ", cause), note);

@@ -173,6 +173,20 @@ typedef struct snncc_connection {
   const snncc_probe *input_probe;
 } snncc_connection;
 
+/* Some of the values that a sample keeps from step to step: a variable of a layer's neurons, a
+ * carried frame or a delay line. */
+typedef struct snncc_state_part {
+  size_t size;
+  /* For people, as "state 'v' of layer 'hidden'". */
+  const char *description;
+  /* Where its values lie among the description's `state_count`. */
+  size_t first;
+  size_t count;
+  /* If they are not real, they are spikes or counts. A voltage is a variable named `v`. */
+  int is_real;
+  int is_voltage;
+} snncc_state_part;
+
 typedef struct snncc_description {
   size_t size;
   const char *model_name;
@@ -207,6 +221,11 @@ typedef struct snncc_description {
   uint64_t parameter_count;
   uint64_t spiking_neuron_count;
   uint64_t state_count;
+  /* In the order of their values. */
+  size_t state_part_count;
+  const snncc_state_part *const *state_parts;
+  /* The kind of file that was compiled: "nir" or "mlir". */
+  const char *source_format;
 } snncc_description;
 
 /* Needs no weights. The description is the library's, and lasts as long. Thread-safe. */
@@ -529,6 +548,14 @@ SNNCC_API size_t snncc_model_voltage_layers(const snncc_model *model);
  * layer's largest up to 1. A spike that a tiny share flips is a tie at the threshold. Samples that
  * have taken no step stay as they are. */
 SNNCC_API snncc_status snncc_session_nudge(snncc_session *session, size_t layer, double share);
+
+/* Writes the first sample's state, which has the description's `state_count` values. The sample
+ * must have taken a step. */
+SNNCC_API snncc_status snncc_session_get_state(snncc_session *session, float *out_values);
+
+/* Resets the session, and puts its first sample into such a state, as if it had taken one step and
+ * its readout had then been restarted. Spikes and counts must be whole numbers in their range. */
+SNNCC_API snncc_status snncc_session_set_state(snncc_session *session, const float *values);
 
 /* NOLINTEND(readability-identifier-naming) */
 

@@ -1,8 +1,10 @@
 #include "runtime/io/Tolerance.h"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
+#include "runtime/io/Classes.h"
+#include "runtime/io/Text.h"
+
+#include <bit>
+#include <numeric>
 
 namespace snncc::io {
 
@@ -13,21 +15,32 @@ double errorBetween(double actual, double expected) {
   return std::isnan(error) ? std::numeric_limits<double>::infinity() : error;
 }
 
-double largestMagnitude(std::span<const double> values) {
-  double largest = 0;
-  for (const double value : values)
-    if (std::isfinite(value))
-      largest = std::max(largest, std::abs(value));
-  return largest;
+void Magnitudes::add(std::span<const double> frame) {
+  constexpr int kMantissaBits = 23;
+  previous.resize(frame.size());
+  for (size_t index = 0; index < frame.size(); ++index) {
+    const double size = std::isfinite(frame[index]) ? std::abs(frame[index]) : 0;
+    peak = std::max(peak, size);
+    if (size > previous[index])
+      ++counts[std::bit_cast<uint32_t>(static_cast<float>(size)) >> kMantissaBits];
+    previous[index] = size;
+  }
+}
+
+double Magnitudes::typical() const {
+  constexpr int kExponentBias = 127;
+  int64_t left = (std::accumulate(counts.begin(), counts.end(), int64_t{0}) + 1) / 2;
+  int exponent = 0;
+  while (left > 0)
+    left -= counts[exponent++];
+  return std::ldexp(1.0, exponent - kExponentBias);
 }
 
 Tolerance Tolerance::of(ValueKind kind, std::optional<double> rtol, std::optional<double> atol,
                         std::optional<int64_t> meanSteps) {
   constexpr double kDefault = 1e-4;
-  if (kind == ValueKind::Real) {
-    const double share = rtol.value_or(kDefault);
-    return {.absolute = atol.value_or(share), .relative = share};
-  }
+  if (kind == ValueKind::Real)
+    return {.absolute = atol.value_or(0), .relative = rtol.value_or(kDefault), .isDefault = !rtol};
   // Spikes must be equal. Their mean may be rounded another way, but not be off by a spike.
   if (meanSteps)
     return {.absolute = 0.5 / static_cast<double>(*meanSteps),
@@ -35,16 +48,46 @@ Tolerance Tolerance::of(ValueKind kind, std::optional<double> rtol, std::optiona
   return {};
 }
 
-double Tolerance::allowedError(double largestExpected) const {
-  return std::min(std::max(absolute, relative * largestExpected),
-                  std::numeric_limits<double>::max());
+Bound Tolerance::boundFor(const Magnitudes &expected) const {
+  constexpr double kHuge = 1000;
+  const double widest = std::min(std::max(absolute, relative * expected.largest()),
+                                 std::numeric_limits<double>::max());
+  Bound bound{.narrowest = std::min(absolute, widest), .widest = widest};
+  if (isDefault && expected.largest() > kHuge * expected.typical())
+    bound.typical = expected.typical();
+  return bound;
+}
+
+bool Tolerance::allowsClass(std::optional<int64_t> actual, std::span<const double> readout,
+                            const Bound &bound) const {
+  if (actual == classOf(std::vector<float>(readout.begin(), readout.end())))
+    return true;
+  if (std::ranges::any_of(readout, [](double value) { return std::isnan(value); }))
+    return false;
+  std::array<double, 2> best{};
+  std::ranges::partial_sort_copy(readout, best, std::ranges::greater());
+  Magnitudes magnitudes;
+  magnitudes.add(readout);
+  return errorBetween(actual ? readout[*actual] : best[1], best[0]) <=
+         std::max(bound.at(best[0]), boundFor(magnitudes).at(best[0]));
+}
+
+double closeness(std::span<const double> expectedSums) {
+  constexpr double kShareOfLargest = 0.02;
+  Magnitudes magnitudes;
+  magnitudes.add(expectedSums);
+  return kShareOfLargest * magnitudes.largest();
 }
 
 bool areSumsClose(std::span<const double> actual, std::span<const double> expected) {
-  constexpr double kShareOfLargest = 0.02;
-  const double allowed = kShareOfLargest * largestMagnitude(expected);
+  const double allowed = closeness(expected);
   return std::ranges::equal(actual, expected,
                             [&](double a, double b) { return errorBetween(a, b) <= allowed; });
+}
+
+Error provesNothing(const std::string &path, std::string_view values) {
+  return {path, concat("the expected values are all ", values, ", so a match would prove nothing"),
+          "record them for an input that makes the network respond, or take more --samples"};
 }
 
 } // namespace snncc::io

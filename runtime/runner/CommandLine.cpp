@@ -183,14 +183,15 @@ private:
     add("--report", kFile, options.report, parseName, "Draw the comparison as one HTML file")
         ->group(groupOf("compare"));
     app.add_flag("--allow-ties", options.allowTies,
-                 "Also pass a sample of the same class whose sums over time are within 2%")
+                 "Also pass a sample that keeps its class, and is shown to differ by ties or "
+                 "rounding alone")
         ->group(groupOf("compare"));
     add("--rtol", kTolerance, options.rtol, parseTolerance,
         "Reals may be off by this share of their sample's largest expected magnitude. "
         "Default: 1e-4")
         ->group(groupOf("compare"));
     add("--atol", kTolerance, options.atol, parseTolerance,
-        "Or by this much, if that is more. Default: as --rtol")
+        "Or by this much, if that is more. Default: 0")
         ->group(groupOf("compare"));
     app.add_flag("--stream", options.stream, "Time single steps of one sample")
         ->group(groupOf("bench"));

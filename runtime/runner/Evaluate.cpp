@@ -62,9 +62,8 @@ WindowSize windowForGpu(const Work &work, const Options &options) {
 class Evaluation {
 public:
   Evaluation(io::InputFile &input, io::Range samples, int64_t steps, const Options &options,
-             const Observer &observer, const Nudge &nudge = {})
-      : input(input), options(options), observer(observer), nudge(nudge),
-        outputWidth(outputElements()),
+             const Observer &observer)
+      : input(input), options(options), observer(observer), outputWidth(outputElements()),
         probeWidth(observer.wantsProbes ? description().probe_elements : 0),
         work{samples, steps,
              inputStepBytes() + (outputWidth + probeWidth) * int64_t{sizeof(float)}},
@@ -89,7 +88,7 @@ private:
       const io::Range samples{nextSample, std::min(size.samples, work.samples.end() - nextSample)};
       session.start({input.firstSample() + samples.first, samples.count});
       for (io::Range steps; steps.end() < work.steps;) {
-        steps = beginWindow(session, steps.end());
+        steps = {steps.end(), std::min(size.steps, work.steps - steps.end())};
         advance(session, samples, steps);
         progress.update((samples.first - work.samples.first) * work.steps +
                         samples.count * steps.end());
@@ -99,17 +98,6 @@ private:
       nextSample = samples.end();
       seenSteps = 0;
     }
-  }
-
-  /// A nudged step is a window of its own.
-  io::Range beginWindow(Session &session, int64_t step) const {
-    if (step >= nudge.steps.first && step < nudge.steps.end()) {
-      session.nudge(nudge);
-      return {step, 1};
-    }
-    const int64_t end =
-        step < nudge.steps.first ? std::min(nudge.steps.first, work.steps) : work.steps;
-    return {step, std::min(size.steps, end - step)};
   }
 
   void advance(Session &session, io::Range samples, io::Range steps) {
@@ -139,7 +127,6 @@ private:
   io::InputFile &input;
   const Options &options;
   const Observer &observer;
-  Nudge nudge;
   int64_t outputWidth;
   int64_t probeWidth;
   Work work;
@@ -160,8 +147,8 @@ void evaluate(Model &model, io::InputFile &input, const Options &options,
 }
 
 void evaluateSample(Model &model, io::InputFile &input, int64_t sample, int64_t steps,
-                    const Options &options, const Observer &observer, const Nudge &nudge) {
-  Evaluation(input, {sample, 1}, steps, options, observer, nudge).finishOn(model);
+                    const Options &options, const Observer &observer) {
+  Evaluation(input, {sample, 1}, steps, options, observer).finishOn(model);
 }
 
 io::Shape batchAndTime(const io::InputFile &input, io::Layout layout) {

@@ -23,7 +23,7 @@ void evaluate(Model &model, io::InputFile &input, const Options &options, const 
 
 /// The same for just the first steps of one sample.
 void evaluateSample(Model &model, io::InputFile &input, int64_t sample, int64_t steps,
-                    const Options &options, const Observer &observer, const Nudge &nudge);
+                    const Options &options, const Observer &observer);
 
 /// Cuts 0 to `total` into ranges of `size`, of which the last may be shorter.
 void forEachRange(int64_t total, int64_t size, auto visit) {

@@ -56,10 +56,6 @@ void Session::advance(const io::InputWindow &input, int64_t steps, const StepOut
   check(status);
 }
 
-void Session::nudge(const Nudge &nudge) {
-  check(snncc_session_nudge(handle.get(), nudge.layer, nudge.share));
-}
-
 std::span<const float> Session::read() {
   check(snncc_session_read(handle.get(), samples.count, readouts.data()));
   return std::span(readouts).first(samples.count * width);

@@ -15,13 +15,6 @@ struct StepOutput {
   int64_t stepStride = 0;
 };
 
-/// A call of snncc_session_nudge ahead of each of some steps.
-struct Nudge {
-  size_t layer = 0;
-  double share = 0;
-  io::Range steps;
-};
-
 /// Runs a data set's samples a batch at a time.
 class Session {
 public:
@@ -36,7 +29,6 @@ public:
   void start(io::Range range);
   void advance(const io::InputWindow &input, int64_t steps, const StepOutput &output = {},
                const StepOutput &probes = {});
-  void nudge(const Nudge &nudge);
   /// Gives [samples][output elements], valid until the next call.
   std::span<const float> read();
 

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-import two_layers
-from handwritten import compile_beside
 from programs import refusal, run, run_json
 from two_layers import INPUT, LAYERS, OUTPUT, SPIKES, changed, saved, simulate, swapped
 
@@ -90,41 +88,10 @@ def test_layers_need_probes(plain, files):
     refusal(plain, "compare", *files({"first": SPIKES["first"]}), naming=["--probe all", "[4]"])
 
 
-# The looser rule
-
-
-def test_allow_ties_takes_sums_within_two_percent_of_the_same_class(plain, files):
-    sums = OUTPUT[2].sum(axis=0)
-
-    def verdict(index, extra, status):
-        theirs = OUTPUT.copy()
-        theirs[2, 10, index] += extra
-        run(plain, "compare", *files(theirs), status=1)
-        return run_json(plain, "compare", *files(theirs), "--allow-ties", status=status)
-
-    unit = np.abs(sums).max() / 100
-    passed = verdict(sums.argmax(), 1.5 * unit, status=0)
-    assert (passed["samples_matching"], passed["samples_excused"]) == (12, 1)
-    assert (passed["first_difference"], passed["cause"]) == (None, None)
-    assert verdict(sums.argmax(), 2.5 * unit, status=1)["samples_matching"] == 11
-
-
-def test_allow_ties_bounds_hidden_layers_too(probed, files):
-    hidden = SPIKES["first"].copy()
-    hidden[0, 5, :2] = 1 - hidden[0, 5, :2]
-    hidden[1] = 1 - hidden[1]
-    operands = files({"first": hidden, "readout": OUTPUT})
-    verdict = run_json(probed, "compare", *operands, "--allow-ties", status=1)
-    assert (verdict["samples_matching"], verdict["samples_excused"]) == (11, 1)
-
-
-def test_allow_ties_refuses_another_class(files, tmp_path):
-    twins = np.repeat(np.abs(two_layers.WEIGHTS["w3"][:, :1]), 4, axis=1)
-    program = compile_beside(two_layers.write(tmp_path, w3=twins))
-    theirs = simulate(w3=twins)["readout"]
-    theirs[2, 10, 3] += 0.01
-    verdict = run_json(program, "compare", *files(theirs), "--allow-ties", status=1)
-    assert verdict["samples_matching"] == verdict["classes_matching"] == 11
+def test_layers_without_the_output_say_nothing_of_it(probed, files):
+    assert run(probed, "compare", *files(SPIKES)).stdout.startswith("the layers agree; ")
+    assert not run_json(probed, "compare", *files(SPIKES))["output_checked"]
+    assert run_json(probed, "compare", *files(LAYERS))["output_checked"]
 
 
 # A range of samples

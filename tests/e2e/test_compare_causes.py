@@ -102,17 +102,36 @@ def test_no_cause_is_named_for_other_differences(plain, files):
     others = [
         *(simulate(**changed(w, 2, 3, by))["readout"] for w in ("w1", "w2") for by in (0.5, -1)),
         *(simulate(**changed("w3", 2, 3, by))["readout"] for by in (0.1, 1)),
-        *(OUTPUT + 0.5, OUTPUT[::-1], OUTPUT + spike, spike, OUTPUT * 0, OUTPUT * np.nan),
+        *(OUTPUT + 0.5, OUTPUT[::-1], OUTPUT + spike, spike, OUTPUT * np.nan),
     ]
     for theirs in others:
         assert cause_of(plain, *files(theirs)) is None
         assert cause_of(plain, *files(theirs.sum(axis=1))) is None
 
 
+def test_the_advice_fits_the_kind_of_model(plain, compiled, files):
+    def advice(program, *operands):
+        return run(program, "compare", *operands, status=1).stdout.split("what to do")[1]
+
+    written = advice(plain, *files(OUTPUT + 0.5))
+    assert "--explain" in written
+    assert "identify" not in written
+    assert "output(previous)" in advice(plain, *files(delayed(OUTPUT)))
+
+    case = Case("spyx1_recurrent")
+    inputs, expected = np.load(case.input), np.load(case.expected)
+    program = compiled(case.model, *case.options())
+    assert "snncc identify" in advice(program, *files(expected[::-1], inputs))
+    assert "output_delay=1" in advice(program, *files(delayed(expected), inputs))
+    coarse = compiled(case.model, *case.options(), "--precision", "int8")
+    assert "--precision exact" in advice(coarse, *files(expected[::-1], inputs))
+
+
 def test_the_one_sample_that_spyx_rounds_otherwise_is_a_tie(shd):
     operands = [SPYX_SHD / "full_packed.npy", SPYX_SHD / "full_sums.npy", "--packed", "time"]
     verdict = run_json(shd, "compare", *operands, status=1)
     assert (verdict["samples_matching"], verdict["cause"]["kind"]) == (639, "tie")
+    assert run_json(shd, "compare", *operands, "--allow-ties")["samples_excused"] == 1
 
 
 @pytest.mark.parametrize("convention", ["reset=subtract", "v_min=0"])

@@ -246,12 +246,51 @@ def with_a_spike_moved(output, samples):
     return moved
 
 
-def test_a_minority_of_samples_may_be_merely_close(zero_reset):
+def test_a_spike_that_is_moved_without_a_tie_has_no_match(zero_reset):
     expected = with_a_spike_moved(zero_reset.output, [3])
-    found = zero_reset.identify(expected)
-    assert found["options"][0] == ZERO_RESET
-    assert found["close_samples"] == [3]
-    assert "--allow-ties" in run(*zero_reset.command(expected)).stdout
+    assert zero_reset.identify(expected, status=1)["nearest"]["samples_matching"] == 4
+
+
+@pytest.mark.parametrize("how", ["shifted", "reversed"])
+def test_a_sample_that_is_moved_in_time_has_no_match(zero_reset, how):
+    expected = zero_reset.output.copy()
+    expected[3] = np.roll(expected[3], 1, axis=0) if how == "shifted" else expected[3, ::-1]
+    assert zero_reset.identify(expected, status=1)["matches"] == []
+
+
+@pytest.mark.parametrize("readout", ["steps", "sum"])
+def test_a_minority_of_samples_may_differ_by_a_tie(readout, tmp_path):
+    """In one sample, three weights add up to just over the threshold here, and to it there."""
+
+    def network_with(third):
+        first = weights(6, 7, seed=8)
+        first[:, :3] = 0
+        first[0] = [0.5, 0.25, third, 0, 0, 0, 0]
+        layers = {"fc1": linear(first), "a": node("IF", r=1.0, v_threshold=1.0)}
+        layers |= {"late": node("Delay", delay=np.arange(6) * 1e-3)}
+        last = node("LI", tau=4e-3, r=1.0, v_leak=0.0)
+        return chain(7, 4, **layers, fc2=linear(weights(4, 6, seed=9) + 0.5), b=last)
+
+    inputs = np.random.default_rng(0).poisson(0.8, (5, 200, 7))
+    inputs[..., :3] = 0
+    inputs[3, 50, :3] = 1
+    theirs = Planted(tmp_path, network_with(0.25), ["--from", "norse"], inputs).output
+    theirs = theirs if readout == "steps" else theirs.sum(axis=1)
+    ours = Planted(tmp_path, network_with(0.25 + 2e-7), ["--from", "norse"], inputs)
+    assert ours.identify(theirs)["close_samples"] == [3]
+    assert "--allow-ties" in run(*ours.command(theirs)).stdout
+    # A weight that is off by more than rounding gives the same output, but is no match.
+    wrong = Planted(tmp_path, network_with(0.251), ["--from", "norse"], inputs)
+    assert (wrong.output == ours.output).all()
+    assert wrong.identify(theirs, status=1)["nearest"]["samples_matching"] == 4
+
+
+def test_tiny_outputs_are_judged_as_strictly_as_any(tmp_path):
+    root = chain(3, 3, only=node("LI", tau=3.0, r=1.0, v_leak=0.0))
+    inputs = np.random.default_rng(0).random((2, 20, 3), np.float32) * 1e-6
+    planted = Planted(tmp_path, root, ["--from", "sinabs", "--input", "real"], inputs)
+    assert planted.identify(planted.output)["matches"]
+    assert planted.identify(-planted.output, status=1)["matches"] == []
 
 
 def test_a_spike_that_only_the_exact_arithmetic_misses(tmp_path):
@@ -281,9 +320,13 @@ def test_the_nearest_is_named_with_where_it_departs(zero_reset):
     assert f"sample {sample}, step {step}, index {index}: got 1, expected 0" in text
 
 
-def test_a_silent_output_draws_a_warning(tmp_path):
-    planted = Planted(tmp_path, chain(3, 3, only=lif()), SINABS)
-    assert "silent" in run(*planted.command(0 * planted.output)).stderr
+def test_a_silent_output_is_refused(zero_reset):
+    for nothing in (0, np.nan):
+        refusal(*zero_reset.command(nothing * zero_reset.output), naming=["y.npy", "prove nothing"])
+    inputs, expected = np.load(zero_reset.input), zero_reset.output.copy()
+    inputs[1] = expected[1] = 0
+    save(zero_reset.input, inputs)
+    assert zero_reset.identify(expected)["matches"]
 
 
 def test_refusals(zero_reset, tmp_path):

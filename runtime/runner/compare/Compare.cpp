@@ -34,15 +34,20 @@ ExitCode compare(const Options &given) {
   if (options.report)
     report.emplace(*options.report);
 
-  Comparison comparison(expected, options.allowTies);
+  Comparison comparison(expected);
   Observer observer = observerFor(comparison, expected, options);
   Instruments instruments(model, input, options);
   instruments.attachTo(observer);
   evaluate(model, input, options, observer);
   printNotes(input);
 
+  Experiments experiments(input, expected, options);
+  if (options.allowTies)
+    comparison.allowTies(experiments);
   const Replay replay{.model = model, .input = input, .options = options};
-  const Findings findings(replay, expected, comparison.verdict(), std::move(labels));
+  const Findings findings({replay, expected, comparison.verdict(), experiments}, std::move(labels));
+  if (findings.passed() && !expected.hasNumbers)
+    throw io::provesNothing(*options.expected, "zero, infinite or NaN");
   if (report)
     report->write(drawReport(findings, instruments.activity()));
   if (options.json) {

@@ -1,6 +1,7 @@
 #include "runtime/runner/compare/Comparison.h"
 
 #include "runtime/io/Classes.h"
+#include "runtime/io/Progress.h"
 #include "runtime/runner/Api.h"
 
 #include <algorithm>
@@ -14,6 +15,11 @@ namespace {
 void keepEarlier(std::optional<Difference> &kept, const std::optional<Difference> &other) {
   if (other && (!kept || other->precedes(*kept)))
     kept = other;
+}
+
+void keepEarliest(std::vector<Difference> &kept, const Difference &other) {
+  kept.insert(std::ranges::upper_bound(kept, other, &Difference::precedes), other);
+  kept.resize(std::min(kept.size(), Verdict::kMostDifferences));
 }
 
 } // namespace
@@ -37,8 +43,7 @@ double Verdict::maxAbsError() const {
   return std::ranges::max(layers, {}, &Agreement::maxAbsError).maxAbsError;
 }
 
-Comparison::Comparison(Expected &expected, bool allowsTies)
-    : layers(expected.layers), allowsTies(allowsTies) {
+Comparison::Comparison(Expected &expected) : layers(expected.layers) {
   result.layers.resize(layers.size());
   for (size_t layer = 0; layer < layers.size(); ++layer)
     if (hasClasses() && layers[layer].layer.isOutput())
@@ -71,7 +76,7 @@ void Comparison::judge(Track &track, size_t layer, int64_t sample, const Window 
         continue;
       const double error = io::errorBetween(actual[index], frame[index]);
       agreement.maxAbsError = std::max(agreement.maxAbsError, error);
-      if (error <= track.expected.allowedError)
+      if (error <= track.expected.bound.at(frame[index]))
         continue;
       ++agreement.valuesDiffering;
       if (!track.first)
@@ -102,50 +107,56 @@ void Comparison::finishSample(std::span<const Track> tracks, std::span<const flo
   }
 
   Outcome outcome{Outcome::Match::Agrees, io::classOf(readout), std::nullopt};
+  bool keepsClass = true;
   if (result.classLayer) {
-    const std::vector<double> &sums = tracks[*result.classLayer].expected.sums;
+    const auto &[bound, sums] = tracks[*result.classLayer].expected;
     outcome.expectedClass = io::classOf(std::vector<float>(sums.begin(), sums.end()));
+    keepsClass = layers[*result.classLayer].tolerance.allowsClass(outcome.actualClass, sums, bound);
   }
-  if (first)
-    outcome.match = isExcused(tracks, outcome) ? Outcome::Match::Excused : Outcome::Match::Differs;
+  if (first || !keepsClass)
+    outcome.match = Outcome::Match::Differs;
   result.samples.push_back(outcome);
 
-  if (outcome.match == Outcome::Match::Differs) {
-    std::vector<Difference> &kept = result.differences;
-    kept.insert(std::ranges::upper_bound(kept, *first, &Difference::precedes), *first);
-    kept.resize(std::min(kept.size(), Verdict::kMostDifferences));
+  if (!first)
+    return;
+  keepEarliest(result.differences, *first);
+  if (keepsClass)
+    suspects.push_back({*first, areSumsClose(tracks)});
+  else
+    keepEarliest(ofOtherClasses, *first);
+}
+
+void Comparison::allowTies(Experiments &experiments) {
+  // By then the model is plainly wrong, and more experiments would only take time.
+  constexpr int64_t kMostFailures = 64;
+  int64_t failures = 0;
+  int64_t done = 0;
+  io::Progress progress("testing for ties", std::ssize(suspects));
+  result.differences = ofOtherClasses;
+  for (const auto &[first, isClose] : suspects) {
+    progress.update(done++);
+    const auto explanation =
+        isClose || failures < kMostFailures ? experiments.explain(first.sample) : std::nullopt;
+    if (explanation && (isClose || explanation->isConclusive)) {
+      result.samples[first.sample].match = Outcome::Match::Excused;
+    } else {
+      ++failures;
+      keepEarliest(result.differences, first);
+    }
   }
 }
 
 /// Where no output is expected, the layer that is nearest to them is judged as one.
-bool Comparison::isExcused(std::span<const Track> tracks, const Outcome &outcome) const {
-  if (!allowsTies || (result.classLayer && outcome.actualClass != outcome.expectedClass))
-    return false;
+bool Comparison::areSumsClose(std::span<const Track> tracks) const {
   const auto isOutput = [](const Expectation &expected) { return expected.layer.isOutput(); };
   const bool hasOutput = std::ranges::any_of(layers, isOutput);
   for (size_t layer = 0; layer < tracks.size(); ++layer) {
+    const Track &track = tracks[layer];
     const bool decides = hasOutput ? isOutput(layers[layer]) : layer + 1 == tracks.size();
-    if (!(decides ? tracks[layer].hasCloseSums() : tracks[layer].hasLikeSums()))
+    if (decides && track.first && !io::areSumsClose(track.actualSums, track.expected.sums))
       return false;
   }
   return true;
-}
-
-/// A flipped spike changes a hidden neuron's count by far more than 2%, but not its layer's.
-bool Comparison::Track::hasLikeSums() const {
-  constexpr double kShareOfTotal = 0.1;
-  double total = 0;
-  double error = 0;
-  for (size_t index = 0; index < actualSums.size(); ++index) {
-    if (std::isfinite(expected.sums[index]))
-      total += std::abs(expected.sums[index]);
-    error += io::errorBetween(actualSums[index], expected.sums[index]);
-  }
-  return !first || error <= std::max(kShareOfTotal * total, 1.0);
-}
-
-bool Comparison::Track::hasCloseSums() const {
-  return !first || io::areSumsClose(actualSums, expected.sums);
 }
 
 } // namespace snncc::runner

@@ -1,7 +1,7 @@
 // Judges the model's layers against expected ones, as they arrive.
 #pragma once
 
-#include "runtime/runner/compare/Expected.h"
+#include "runtime/runner/compare/Experiments.h"
 
 namespace snncc::runner {
 
@@ -32,7 +32,8 @@ struct Agreement {
 
 struct Outcome {
   using Class = std::optional<int64_t>;
-  /// `Excused` differs, but passes under --allow-ties.
+  /// `Excused` differs, but passes under --allow-ties. A sample `Differs` by a value, or by its
+  /// class alone.
   enum class Match : uint8_t { Agrees, Excused, Differs };
 
   Match match;
@@ -48,7 +49,8 @@ struct Verdict {
   std::vector<Outcome> samples;
   /// The expected layer that gives the classes, if any does.
   std::optional<size_t> classLayer;
-  /// The first difference of each sample that fails, in order; only the earliest are kept.
+  /// The first difference of each sample that fails by a value, in order; only the earliest are
+  /// kept.
   std::vector<Difference> differences;
 
   int64_t count(Outcome::Match match) const;
@@ -59,13 +61,16 @@ struct Verdict {
 
 class Comparison {
 public:
-  Comparison(Expected &expected, bool allowsTies);
+  explicit Comparison(Expected &expected);
 
   /// A batch's windows come in the order of their steps. A readout is a window of one step.
   void addWindow(const Window &window);
 
   /// Ends a batch, given the readouts that its classes come from.
   void finishBatch(std::span<const float> readouts);
+
+  /// Excuses each sample that the experiments show to differ by rounding alone.
+  void allowTies(Experiments &experiments);
 
   const Verdict &verdict() const { return result; }
 
@@ -75,21 +80,25 @@ private:
     Totals expected;
     std::vector<double> actualSums;
     std::optional<Difference> first;
+  };
 
-    /// The rules of --allow-ties, for an output and for a hidden layer.
-    bool hasCloseSums() const;
-    bool hasLikeSums() const;
+  /// A sample that differs but keeps its class, so that --allow-ties may excuse it.
+  struct Suspect {
+    Difference first;
+    bool hasCloseSums;
   };
 
   void judge(Track &track, size_t layer, int64_t sample, const Window &window);
   void finishSample(std::span<const Track> tracks, std::span<const float> readout);
-  bool isExcused(std::span<const Track> tracks, const Outcome &outcome) const;
+  bool areSumsClose(std::span<const Track> tracks) const;
 
   std::vector<Expectation> &layers;
-  bool allowsTies;
   std::vector<double> frame;
   /// [sample][layer] of the batch.
   std::vector<Track> batch;
+  std::vector<Suspect> suspects;
+  /// The earliest differences of the other samples that differ.
+  std::vector<Difference> ofOtherClasses;
   Verdict result;
 };
 

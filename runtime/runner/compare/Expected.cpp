@@ -156,6 +156,18 @@ Reading chooseReading(const LayerArray &given, const io::InputFile &input, const
   throw wrongShape(given, input, options);
 }
 
+bool anyValue(Expected &expected, int64_t samples, bool (*holds)(double)) {
+  std::vector<double> frame;
+  for (int64_t sample = 0; sample < samples; ++sample)
+    for (Expectation &layer : expected.layers)
+      for (int64_t step = 0; step < layer.values.steps(); ++step) {
+        layer.read(sample, {step, 1}, frame);
+        if (std::ranges::any_of(frame, holds))
+          return true;
+      }
+  return false;
+}
+
 } // namespace
 
 void Expectation::read(int64_t sample, io::Range steps, std::vector<double> &out) {
@@ -164,16 +176,26 @@ void Expectation::read(int64_t sample, io::Range steps, std::vector<double> &out
 }
 
 Totals Expectation::survey(int64_t sample) {
-  double largest = 0;
+  io::Magnitudes magnitudes;
   std::vector<double> sums(layer.channels);
   std::vector<double> frame;
   for (int64_t step = 0; step < values.steps(); ++step) {
     read(sample, {step, 1}, frame);
     for (size_t index = 0; index < frame.size(); ++index)
       sums[index] += frame[index];
-    largest = std::max(largest, io::largestMagnitude(frame));
+    magnitudes.add(frame);
   }
-  return {tolerance.allowedError(largest), std::move(sums)};
+  return {tolerance.boundFor(magnitudes), std::move(sums)};
+}
+
+bool Expected::holdsOutput() const {
+  size_t outputs = 0;
+  for (const Expectation &expected : layers) {
+    if (expected.layer.probe && expected.layer.isOutput())
+      return true;
+    outputs += expected.layer.isOutput();
+  }
+  return outputs == outputLayers().size();
 }
 
 io::Layout opposite(io::Layout layout) {
@@ -203,6 +225,10 @@ Expected readExpected(const io::InputFile &input, const Options &options) {
         {given.layer, std::move(*values), first,
          io::Tolerance::of(given.layer.port.kind, options.rtol, options.atol, meanSteps)});
   }
+  if (!anyValue(expected, input.samples(), [](double value) { return value != 0; }))
+    throw io::provesNothing(*options.expected, "zero");
+  expected.hasNumbers = anyValue(expected, input.samples(),
+                                 [](double value) { return value != 0 && std::isfinite(value); });
   return expected;
 }
 

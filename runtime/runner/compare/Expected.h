@@ -9,7 +9,7 @@ namespace snncc::runner {
 
 /// What a whole sample expects of a layer.
 struct Totals {
-  double allowedError;
+  io::Bound bound;
   /// Over time.
   std::vector<double> sums;
 };
@@ -35,11 +35,17 @@ struct Expected {
   /// The one in which its shape fits the input, which is the options' unless the user has erred.
   io::Layout layout = io::Layout::BatchFirst;
 
+  /// If not, it holds only zeros, NaNs and infinities, as the output of any broken model might.
+  bool hasNumbers = false;
+
+  /// A file of layers may leave out the output, or some of several.
+  bool holdsOutput() const;
   bool hasProbes() const { return layers.front().layer.probe != nullptr; }
 };
 
 io::Layout opposite(io::Layout layout);
 
+/// Throws if the values of the selected samples are all zero.
 Expected readExpected(const io::InputFile &input, const Options &options);
 
 } // namespace snncc::runner

@@ -89,13 +89,18 @@ Table layersAsTable(const Findings &findings) {
 
 } // namespace
 
-Findings::Findings(const Replay &replay, Expected &expected, const Verdict &verdict,
-                   std::vector<int64_t> labels)
-    : replay(replay), expected(expected), verdict(verdict), labels(std::move(labels)) {
-  if (first() || expected.layout != replay.options.format.layout)
-    cause = findCause({replay, expected, verdict});
+Findings::Findings(const Mismatch &mismatch, std::vector<int64_t> labels)
+    : replay(mismatch.replay), expected(mismatch.expected), verdict(mismatch.verdict),
+      labels(std::move(labels)), cause(findCause(mismatch)) {
   if (first() && expected.hasSteps)
     state = stateAt(*first(), layerOf(*first()), replay);
+}
+
+const char *Findings::headline() const {
+  if (!passed())
+    return "the outputs differ";
+  return expected.holdsOutput() ? "the outputs agree"
+                                : "the layers agree; the file does not hold the output";
 }
 
 const Difference *Findings::first() const {
@@ -138,6 +143,7 @@ std::string Findings::describeState() const {
 std::vector<Json::Member> Findings::json() const {
   std::vector<Json::Member> members{
       {"passed", passed()},
+      {"output_checked", expected.holdsOutput()},
       {"device", replay.model.device()},
       {"samples", verdict.samples.size()},
       {"samples_matching", verdict.samplesMatching()},
@@ -166,7 +172,7 @@ std::string Findings::text() const {
   const bool isShapeSwapped = expected.layout != replay.options.format.layout;
   Table lines{{"  samples matching",
                concat(verdict.samplesMatching(), ofAll,
-                      excused > 0 ? concat(", ", excused, " of them by the looser rule") : "",
+                      excused > 0 ? concat(", ", excused, " of them but for ties or rounding") : "",
                       isShapeSwapped ? ", once the expected axes are exchanged to fit" : "")}};
   if (const std::optional<int64_t> classes = verdict.classesMatching())
     lines.push_back({"  classes matching", concat(*classes, ofAll)});
@@ -184,11 +190,7 @@ std::string Findings::text() const {
     lines.push_back({"  likely cause", cause->message});
     lines.push_back({"  what to do", cause->advice});
   } else if (first()) {
-    lines.push_back(
-        {"  what to do",
-         concat(expected.hasProbes() ? ""
-                                     : "compile with --probe all, and compare a .npz of layers; ",
-                "for a NIR model, try snncc identify")});
+    lines.push_back({"  what to do", adviceWithoutCause(expected)});
   }
   return concat(headline(), "\n", layOut(lines),
                 expected.layers.size() > 1 || expected.hasProbes()

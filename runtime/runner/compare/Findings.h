@@ -15,14 +15,13 @@ struct StateChange {
 
 struct Findings {
   /// Looks into a difference, if there is one. `labels` may be empty.
-  Findings(const Replay &replay, Expected &expected, const Verdict &verdict,
-           std::vector<int64_t> labels);
+  Findings(const Mismatch &mismatch, std::vector<int64_t> labels);
 
-  /// Not if the shapes had time and batch swapped, even though the values then agree.
+  /// Values that agree still fail if a class differs, or the shapes had time and batch swapped.
   bool passed() const { return verdict.differences.empty() && !cause; }
-  const char *headline() const { return passed() ? "the outputs agree" : "the outputs differ"; }
+  const char *headline() const;
 
-  /// Null if no sample fails.
+  /// Null if no sample fails by a value.
   const Difference *first() const;
   const Layer &layerOf(const Difference &difference) const;
   /// As the input file counts.

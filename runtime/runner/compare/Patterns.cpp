@@ -18,11 +18,10 @@ std::vector<Excerpt> gatherEvidence(const Mismatch &mismatch) {
   std::vector<Excerpt> excerpts;
   excerpts.reserve(differences.size() + kOthers);
   for (const Difference &difference : differences)
-    excerpts.push_back(
-        mismatch.examine(mismatch.replay, first.layer, difference.sample, difference.step));
+    excerpts.push_back(mismatch.examine(first.layer, difference.sample, difference.step));
   for (int64_t sample = 0; sample < std::min(kOthers, mismatch.replay.input.samples()); ++sample)
     if (std::ranges::count(differences, sample, &Difference::sample) == 0)
-      excerpts.push_back(mismatch.examine(mismatch.replay, first.layer, sample, first.step));
+      excerpts.push_back(mismatch.examine(first.layer, sample, first.step));
   return excerpts;
 }
 
@@ -41,9 +40,9 @@ bool holds(const std::vector<Excerpt> &excerpts, auto fitTo) {
   for (const Excerpt &excerpt : excerpts) {
     const Fit fit = fitTo(excerpt);
     const double error = excerpt.largestError();
-    if (fit.error > excerpt.allowedError)
+    if (fit.error > excerpt.bound.widest)
       ++unexplained;
-    else if (error > excerpt.allowedError)
+    else if (error > excerpt.bound.widest)
       ++(fit.isTelling && fit.error <= kLargestRemainder * error ? explained : unexplained);
   }
   return isMost(explained, unexplained);
@@ -60,7 +59,7 @@ Fit fitShift(const Excerpt &excerpt, int64_t delay) {
     fit.error = std::max(fit.error, io::errorBetween(actual[position], expected[position]));
     // What does not change in time fits any shift.
     fit.isTelling |= io::errorBetween(actual[position], actual[position % excerpt.channels]) >
-                     excerpt.allowedError;
+                     excerpt.bound.widest;
   }
   return fit;
 }
@@ -81,7 +80,7 @@ Fit fitFactor(const Excerpt &excerpt, double factor) {
   // Under a tiny factor, an absolute tolerance would let anything pass.
   fit.isTelling = nonzero >= kFewestValues && fit.error <= kRounding * largest;
   // Spikes have no tolerance, but their multiples are rounded.
-  if (fit.isTelling && excerpt.allowedError == 0)
+  if (fit.isTelling && excerpt.bound.widest == 0)
     fit.error = 0;
   return fit;
 }
@@ -103,8 +102,8 @@ Cause describeFactor(double factor, const std::string &subject, const Mismatch &
           isReadout && isNear(1 / steps) ? "it is the mean over time; give --readout mean"
           : isReadout && isNear(steps)
               ? "it is the sum over time; give --readout sum"
-              : "check the scale of the input and of this layer, and in a NIR model dt, v_gain "
-                "and i_gain",
+              : concat("check the scale of the input, and this layer's ",
+                       isFromNir() ? "dt, v_gain and i_gain" : "weights and gain"),
           {{"factor", factor}}};
 }
 
@@ -114,18 +113,17 @@ Cause describeShift(int64_t delay, const std::string &subject) {
           concat("a shift in time: the expected ", subject, " is ours, shifted ",
                  steps == 1 ? "one step" : io::counted(steps, "step"),
                  delay > 0 ? " later" : " earlier"),
-          delay > 0 ? "the framework's neurons may give the previous step's spikes: see "
-                      "output_delay=1 for a NIR model, or output(previous)"
-                    : "our neurons may give the previous step's spikes, unlike the framework's: "
-                      "see output_delay=0 for a NIR model, or leave out output(previous)",
+          delay > 0
+              ? concat("the framework's neurons may give the previous step's spikes: see ",
+                       isFromNir() ? "output_delay=1" : "output(previous)")
+              : concat("our neurons may give the previous step's spikes, unlike the framework's: ",
+                       isFromNir() ? "see output_delay=0" : "leave out output(previous)"),
           {{"steps", delay}}};
 }
 
 } // namespace
 
 std::optional<Cause> findFactorOrShift(const Mismatch &mismatch) {
-  // Each layer that delays its output adds a step.
-  constexpr int64_t kLongestShift = 8;
   const std::vector<Excerpt> excerpts = gatherEvidence(mismatch);
   const Layer &layer = mismatch.expected.layers[mismatch.verdict.differences.front().layer].layer;
   const std::string subject = layer.name() == "output" ? "output" : io::quote(layer.name());
@@ -136,7 +134,7 @@ std::optional<Cause> findFactorOrShift(const Mismatch &mismatch) {
         holds(excerpts, [&](const Excerpt &excerpt) { return fitFactor(excerpt, factor); }))
       return describeFactor(factor, subject, mismatch);
 
-  const int64_t longest = std::min(kLongestShift, excerpts.front().steps.count / 3);
+  const int64_t longest = std::min(io::kLongestShift, excerpts.front().steps.count / 3);
   for (int64_t steps = 1; steps <= longest; ++steps)
     for (const int64_t delay : {steps, -steps})
       if (holds(excerpts, [&](const Excerpt &excerpt) { return fitShift(excerpt, delay); }))

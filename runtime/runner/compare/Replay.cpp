@@ -6,9 +6,9 @@
 
 namespace snncc::runner {
 
-double Excerpt::largestError(int64_t endStep) const {
+double Excerpt::largestError() const {
   double largest = 0;
-  for (int64_t position = 0; position < startOf(endStep); ++position)
+  for (int64_t position = 0; position < std::ssize(actual); ++position)
     largest = std::max(largest, errorAt(position));
   return largest;
 }
@@ -35,7 +35,7 @@ Excerpt Replay::take(const Layer &layer, int64_t sample, io::Range steps) const 
       excerpt.actual.insert(excerpt.actual.end(), frame.begin(), frame.end());
     }
   });
-  evaluateSample(model, input, sample, steps.end(), options, observer, nudge);
+  evaluateSample(model, input, sample, steps.end(), options, observer);
   return excerpt;
 }
 
@@ -49,10 +49,10 @@ Excerpt Replay::take(Expectation &expected, bool hasSteps, int64_t sample, io::R
       readout = readout.subspan(layer.offset, layer.channels);
       excerpt.actual.assign(readout.begin(), readout.end());
     };
-    evaluateSample(model, input, sample, input.steps(), options, {.onReadouts = keep}, nudge);
+    evaluateSample(model, input, sample, input.steps(), options, {.onReadouts = keep});
   }
   expected.read(sample, steps, excerpt.expected);
-  excerpt.allowedError = expected.survey(sample).allowedError;
+  excerpt.bound = expected.survey(sample).bound;
   return excerpt;
 }
 

@@ -13,20 +13,20 @@ struct Excerpt {
   std::vector<float> actual;
   /// Empty if nothing is expected of the layer.
   std::vector<double> expected;
-  double allowedError = 0;
+  io::Bound bound;
 
   /// Where a frame's first value is in the two vectors.
   int64_t startOf(int64_t step) const { return (step - steps.first) * channels; }
   double errorAt(int64_t position) const {
     return expected.empty() ? 0 : io::errorBetween(actual[position], expected[position]);
   }
-  bool differsAt(int64_t position) const { return errorAt(position) > allowedError; }
+  bool differsAt(int64_t position) const {
+    return !expected.empty() && errorAt(position) > bound.at(expected[position]);
+  }
 
-  /// Of the steps before `endStep`.
-  double largestError(int64_t endStep) const;
-  double largestError() const { return largestError(steps.end()); }
+  double largestError() const;
   int64_t countDiffering() const;
-  bool agrees() const { return largestError() <= allowedError; }
+  bool agrees() const { return countDiffering() == 0; }
 };
 
 /// At most `most` of `total` steps, with `step` among them and not at their start if it can be.
@@ -36,7 +36,6 @@ struct Replay {
   Model &model;
   io::InputFile &input;
   const Options &options;
-  Nudge nudge;
 
   Excerpt take(const Layer &layer, int64_t sample, io::Range steps) const;
 

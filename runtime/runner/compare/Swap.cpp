@@ -66,7 +66,7 @@ bool agreesWhenFlipped(const Mismatch &mismatch, Flip flip) {
     if (!excerpt.agrees())
       return false;
     isTelling |= std::ranges::any_of(
-        excerpt.expected, [&](double value) { return std::abs(value) > excerpt.allowedError; });
+        excerpt.expected, [&](double value) { return std::abs(value) > excerpt.bound.at(value); });
   }
   return isTelling;
 }

@@ -46,7 +46,7 @@ public:
 private:
   std::string describeClass() const {
     const Outcome &outcome = findings.verdict.samples[sample];
-    return concat(difference ? "differs" : "passes",
+    return concat(outcome.match == Outcome::Match::Differs ? "differs" : "passes",
                   hasClasses() ? concat("; class ", outcome.actualClass.value_or(io::kNoClass))
                                : "",
                   findings.verdict.classLayer

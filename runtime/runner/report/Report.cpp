@@ -34,7 +34,7 @@ Html drawFigures(const Findings &findings) {
   };
   add(concat(verdict.samplesMatching(), ofAll), "samples match");
   if (const int64_t excused = verdict.count(Outcome::Match::Excused); excused > 0)
-    add(concat(excused), "of them by the looser rule");
+    add(concat(excused), "of them but for ties or rounding");
   if (const std::optional<int64_t> classes = verdict.classesMatching())
     add(concat(*classes, ofAll), "classes match");
   add(withDigits(verdict.maxAbsError(), 3), "largest error");
@@ -58,6 +58,8 @@ Html drawVerdict(const Findings &findings) {
   if (findings.cause) {
     add("Likely cause", findings.cause->message);
     add("What to do", findings.cause->advice);
+  } else if (findings.first()) {
+    add("What to do", adviceWithoutCause(findings.expected));
   }
   return Tag("section", findings.passed() ? "verdict good" : "verdict bad")(
       Tag("h1")(findings.headline()),

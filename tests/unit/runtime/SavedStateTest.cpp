@@ -138,5 +138,19 @@ TEST_CASE("saved state: the session must fit it") {
   CHECK(maxima.read(1) == next);
 }
 
+TEST_CASE("saved state: its values go from one session to another") {
+  const Session first;
+  const Session second;
+  Floats values(kToyOutputs);
+  CHECK(snncc_session_get_state(first.handle, values.data()) == SNNCC_ERROR_ARGUMENT);
+  first.run(1, randomSpikes(9));
+  CHECK(snncc_session_get_state(first.handle, nullptr) == SNNCC_ERROR_ARGUMENT);
+  CHECK(snncc_session_set_state(second.handle, nullptr) == SNNCC_ERROR_ARGUMENT);
+  REQUIRE(snncc_session_get_state(first.handle, values.data()) == SNNCC_OK);
+  REQUIRE(values != Floats(kToyOutputs));
+  REQUIRE(snncc_session_set_state(second.handle, values.data()) == SNNCC_OK);
+  CHECK(second.run(1, randomSpikes(5)) == first.run(1, randomSpikes(5)));
+}
+
 } // namespace
 } // namespace snncc::test

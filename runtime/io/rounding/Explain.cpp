@@ -1,0 +1,208 @@
+#include "runtime/io/rounding/Explain.h"
+
+#include "runtime/io/Text.h"
+#include "runtime/io/rounding/Ties.h"
+
+#include <deque>
+
+namespace snncc::io::rounding {
+namespace {
+
+/// The most flips that are tried against one difference.
+constexpr int64_t kMostTrials = 512;
+/// Each adds a flip or two. It bounds the search where ties are too many to untangle.
+constexpr int64_t kMostWalks = 256;
+/// Rounding flips no more in a sample. A wrong firing rule does.
+constexpr size_t kFewFlips = 3;
+
+/// What a run has met up to the first difference that the growth of rounding does not cover.
+struct Walk {
+  Walk(Specimen &specimen, std::span<const Nudge> nudges);
+
+  Departure departure;
+  bool hasGrown = false;
+  Scales scales;
+  Spread spread;
+  /// The latest steps that have a tie, as many as fit in memory.
+  std::deque<TrialStep> ties;
+};
+
+Walk::Walk(Specimen &specimen, std::span<const Nudge> nudges)
+    : departure{specimen.steps}, scales(specimen), spread(specimen) {
+  constexpr int64_t kMostKeptValues = 1 << 24;
+  const int64_t mostTies = std::clamp<int64_t>(
+      kMostKeptValues / (specimen.stateSize() + specimen.frameSize()), 1, kMostTrials);
+  for (Run run(specimen); run.steps < specimen.steps;) {
+    const Run before = run;
+    if (!run.advance(nudges)) {
+      departure = {before.steps, std::numeric_limits<double>::infinity()};
+      return;
+    }
+    scales.include(run);
+    if (TrialStep step(specimen, before, run, nudges, scales, spread); step.hasTie())
+      ties.push_back(std::move(step));
+    if (std::ssize(ties) > mostTies)
+      ties.pop_front();
+    spread.follow(before, run, nudges, scales);
+    if (const std::optional<Departure> found = run.departure(spread.ofOutputs())) {
+      departure = *found;
+      return;
+    }
+    hasGrown |= run.departure().has_value();
+  }
+}
+
+/// Flips one tie after another. It follows the flip with which the run agrees for longest, and goes
+/// back to the next best if that leads nowhere.
+class Search {
+public:
+  explicit Search(Specimen &specimen) : specimen(specimen) {}
+
+  /// `reached` is where the run departed before the last nudges.
+  std::optional<Explanation> extend(const Departure &reached) {
+    // A readout has so few values that enough flips would fit any.
+    if (--walksLeft < 0 || (specimen.readout && nudges.size() > kFewFlips))
+      return std::nullopt;
+    std::vector<Trial> trials;
+    Departure departure{};
+    {
+      // A walk holds many states, so it ends before the next begins.
+      const Walk walk(specimen, nudges);
+      departure = walk.departure;
+      if (isEnd(departure))
+        return conclude(walk);
+      if (departure.isCloserThan(reached))
+        trials = closerTrials(walk);
+    }
+    for (const Trial &trial : trials) {
+      const size_t count = nudges.size();
+      nudges.insert(nudges.end(), trial.nudges.begin(), trial.nudges.end());
+      if (std::optional<Explanation> found = extend(departure))
+        return found;
+      if (count == 0 && trial.departure.step > departure.step && differsInOneValue())
+        return Explanation{.tie = describe(nudges.front())};
+      nudges.resize(count);
+    }
+    return std::nullopt;
+  }
+
+private:
+  struct Trial {
+    std::vector<Nudge> nudges;
+    Departure departure;
+  };
+
+  bool isEnd(const Departure &departure) const { return departure.step == specimen.steps; }
+
+  Trial attempt(Run start, std::vector<Nudge> added, const Walk &walk) const {
+    std::vector<Nudge> all = nudges;
+    all.insert(all.end(), added.begin(), added.end());
+    return {std::move(added), start.finish(all, walk.spread.ofOutputs())};
+  }
+
+  /// The few further nudges that bring the run closest, the best first.
+  std::vector<Trial> closerTrials(const Walk &walk) const {
+    std::vector<Trial> best;
+    const auto keep = [&](Trial trial) {
+      if (!trial.departure.isCloserThan(walk.departure))
+        return;
+      const auto worse = std::ranges::find_if(
+          best, [&](const Trial &other) { return trial.departure.isCloserThan(other.departure); });
+      best.insert(worse, std::move(trial));
+      best.resize(std::min<size_t>(best.size(), specimen.readout ? 1 : 3));
+    };
+    const auto isMended = [&] {
+      return !best.empty() && best[0].departure.step > walk.departure.step;
+    };
+    const auto isDone = [&] { return !best.empty() && isEnd(best[0].departure); };
+
+    // The latest ties are the likeliest.
+    constexpr int64_t kTrialsAfterSuccess = 32;
+    int64_t trialsLeft = kMostTrials;
+    std::vector<std::pair<const Run *, Nudge>> flips;
+    for (auto step = walk.ties.rbegin(); step != walk.ties.rend() && trialsLeft > 0; ++step)
+      step->forEachFlip([&](const Nudge &nudge) {
+        flips.emplace_back(&step->start(), nudge);
+        keep(attempt(step->start(), {nudge}, walk));
+        if (isMended())
+          trialsLeft = isDone() ? 0 : std::min(trialsLeft, kTrialsAfterSuccess);
+        return --trialsLeft > 0;
+      });
+
+    if (nudges.empty() && !flips.empty() && !isDone())
+      for (const Nudge &steady : steadyNudges(specimen, walk.scales))
+        if (Trial trial = attempt(Run(specimen), {steady}, walk); isEnd(trial.departure))
+          return {std::move(trial)};
+
+    // Two flips may show in the same step.
+    constexpr size_t kMostPaired = 16;
+    flips.resize(specimen.readout ? 0 : std::min(flips.size(), kMostPaired));
+    for (size_t early = 1; early < flips.size(); ++early)
+      for (size_t late = 0; late < early && !isMended(); ++late)
+        keep(attempt(*flips[early].first, {flips[early].second, flips[late].second}, walk));
+    return best;
+  }
+
+  /// Then that value is all that a tie must account for.
+  bool differsInOneValue() const {
+    int64_t count = 0;
+    for (Run run(specimen); count <= 1 && run.steps < specimen.steps && run.advance({});)
+      count += run.countDiffering(run.steps - 1);
+    return count == 1;
+  }
+
+  /// Whether the expected values are ours, with `expectedStep` for each of our steps.
+  bool agreesWhenMoved(auto expectedStep) const {
+    for (Run run(specimen); run.steps < specimen.steps;) {
+      const int64_t step = expectedStep(run.steps);
+      if (!run.advance({}) || (step >= 0 && step < specimen.steps && run.countDiffering(step) > 0))
+        return false;
+    }
+    return true;
+  }
+
+  bool isShiftedOrReversed() const {
+    const int64_t longest = std::min(kLongestShift, specimen.steps / 3);
+    for (int64_t shift = -longest; shift <= longest; ++shift)
+      if (shift != 0 && agreesWhenMoved([&](int64_t step) { return step + shift; }))
+        return true;
+    return agreesWhenMoved([&](int64_t step) { return specimen.steps - 1 - step; });
+  }
+
+  std::optional<Explanation> conclude(const Walk &walk) const {
+    // A neuron that meets its threshold exactly, every time, can be delayed by ties alone. Only a
+    // single tie is a simpler account than a shift.
+    const bool isSteady = !nudges.empty() && nudges.front().steps.count > 1;
+    const bool isOneTie = !isSteady && nudges.size() == 1 && walk.ties.size() <= 2;
+    if (!isOneTie && !specimen.readout && isShiftedOrReversed() && !differsInOneValue())
+      return std::nullopt;
+    const bool areCounts =
+        specimen.readout && !std::ranges::all_of(specimen.outputs, &Output::isReal);
+    const auto firstStep = [](const Nudge &nudge) { return nudge.steps.first; };
+    return Explanation{.hasGrown = walk.hasGrown,
+                       .isConclusive = !isSteady && nudges.size() <= kFewFlips && !areCounts,
+                       .tie =
+                           nudges.empty() ? "" : describe(std::ranges::min(nudges, {}, firstStep))};
+  }
+
+  std::string describe(const Nudge &nudge) const {
+    const auto part = std::ranges::find_if(specimen.parts, [&](const StatePart &candidate) {
+      return nudge.values.first < candidate.values.end();
+    });
+    return concat(nudge.values.count > 0 ? part->description : "a neuron's input",
+                  nudge.steps.count == 1 ? concat(" at step ", nudge.steps.first)
+                                         : ", the same way in every step");
+  }
+
+  Specimen &specimen;
+  std::vector<Nudge> nudges;
+  int64_t walksLeft = kMostWalks;
+};
+
+} // namespace
+
+std::optional<Explanation> explain(Specimen &specimen) {
+  return Search(specimen).extend({.step = -1});
+}
+
+} // namespace snncc::io::rounding
