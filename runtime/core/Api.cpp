@@ -322,9 +322,14 @@ snncc_status snncc_session_advance_to(snncc_session *session, uint64_t steps) {
   return guarded(__func__, [&] { required(session).advanceTo(steps); });
 }
 
-snncc_status snncc_session_check_events(const snncc_session *session) {
+snncc_status snncc_session_check_events(snncc_session *session) {
   SNNCC_FORWARD(snncc_session_check_events, session);
   return guarded(__func__, [&] { required(session).checkEvents(); });
+}
+
+uint64_t snncc_session_suspect_events(const snncc_session *session) {
+  SNNCC_FORWARD(snncc_session_suspect_events, session);
+  return session ? session->suspectEvents() : 0;
 }
 
 uint64_t snncc_session_pending_events(const snncc_session *session) {

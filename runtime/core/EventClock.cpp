@@ -2,6 +2,7 @@
 
 #include "runtime/io/Text.h"
 
+#include <cmath>
 #include <ctime>
 
 namespace snncc::core {
@@ -11,6 +12,13 @@ using io::concat;
 
 /// Up to this many late events are always put down to the way from the sensor.
 constexpr int64_t kToleratedLateEvents = 100;
+
+/// Samples of fewer steps are too short to measure a stream by.
+constexpr int64_t kShortestSample = 100;
+
+int64_t longSilence(const io::Binner &binner) {
+  return 2 * std::max(binner.binning().steps, kShortestSample);
+}
 
 constexpr std::string_view kSendInOrder =
     "send events in the order of their times; after a sensor's clock restarts, start afresh, with "
@@ -42,7 +50,9 @@ EventClock::Arrival EventClock::judge(io::Event event, int64_t now, uint64_t lat
   Arrival arrival{.history = past};
   EventHistory &next = arrival.history;
   const int64_t unwrapped = binner.countsMicroseconds() ? next.clock.unwrap(*time) : *time;
-  const std::optional<int64_t> fixedOrigin = binner.fixedOrigin();
+  // A resumed stream keeps its origin, unless it is given another.
+  const std::optional<int64_t> fixedOrigin =
+      binner.binning().origin || past.origin == 0 ? binner.fixedOrigin() : std::nullopt;
   if (fixedOrigin && unwrapped < *fixedOrigin)
     throw io::refuseTimeBeforeOrigin(source, "", binner, *time);
   if (fixedOrigin || past.events == 0)
@@ -70,32 +80,64 @@ void EventClock::take(const Arrival &arrival) {
 }
 
 void EventClock::judgeInTime(Arrival &arrival, int64_t time, int64_t now) const {
-  constexpr int64_t kMonth = int64_t{30} * 86'400 * 1'000'000'000;
-  const io::Binning &binning = binner.binning();
   const int64_t silence = arrival.step - now;
-  if (silence > io::kLongestSilence && !hasWaitedFor(silence))
+  if (silence > io::kLongestSilence && !hasPassed(silence, waitingSince))
     throw refusal(time, concat("which follows a silence of over ", io::kLongestSilence, " steps"),
                   io::kStateTimes);
-  if (past.events == 0 && !binning.statesTimes()) {
-    // Without samples to go by, it takes a time such as one since 1970 to be suspect.
-    const int64_t likely = binning.steps ? binning.steps : kMonth / binning.stepNanoseconds;
-    if (silence >= likely && !hasWaitedFor(silence))
-      throw refusal(time,
-                    concat("so the first event follows ", silence, " silent steps",
-                           binning.steps ? concat(", but a sample has only ", binning.steps) : ""),
-                    io::adviseOnTimes(binner));
-  }
-  if (arrival.step >= binning.steps)
+  if (arrival.history.clock.wraps > past.clock.wraps)
+    checkWrapIsLikely(time, silence);
+  if (past.events <= io::kTellingEvents && !binner.binning().statesTimes())
+    judgeStart(arrival, time, now);
+  if (arrival.step >= binner.binning().steps)
     checkFirstSampleHasSpread();
   arrival.history.stepBeforeLast = past.lastStep;
   arrival.history.lastStep = arrival.step;
   arrival.history.lateInARow = 0;
 }
 
+/// A clock that restarts in the upper half of its range falls as far as one that wraps. But it
+/// falls from well below the top to just above zero, and the silence in between has not passed.
+void EventClock::checkWrapIsLikely(int64_t time, int64_t silence) const {
+  constexpr int64_t kMinute = 60'000'000;
+  const int64_t belowTop = UINT32_MAX - past.clock.lastTime;
+  if (time >= 0 && time < belowTop / 100 && belowTop > kMinute && silence > longSilence(binner) &&
+      !hasPassed(silence, waitingSince))
+    throw refusal(time,
+                  concat("but was ", io::describeTime(binner, past.clock.lastTime),
+                         " just before, so the clock has restarted rather than wrapped"),
+                  kSendInOrder);
+}
+
+/// Looks for a wrong origin in the first event, and for nanoseconds in the first hundred.
+void EventClock::judgeStart(Arrival &arrival, int64_t time, int64_t now) const {
+  constexpr int64_t kMonth = int64_t{30} * 86'400 * 1'000'000'000;
+  const int64_t steps = binner.binning().steps;
+  const int64_t silence = arrival.step - now;
+  // Without samples to go by, it takes a time such as one since 1970 to be suspect.
+  if (past.events == 0 && silence >= (steps ? steps : kMonth / binner.binning().stepNanoseconds) &&
+      !hasPassed(silence, waitingSince))
+    throw refusal(time,
+                  concat("so the first event follows ", silence, " silent steps",
+                         steps ? concat(", but a sample has only ", steps) : ""),
+                  io::adviseOnTimes(binner));
+  if (steps < kShortestSample)
+    return;
+
+  // Nanoseconds that are read as microseconds strew one sample's events over a thousand.
+  const int64_t sample = arrival.step / steps;
+  arrival.history.samplesEntered += sample > past.lastStep / steps ? 1 : 0;
+  if (past.events == io::kTellingEvents && sample > past.events && sample < 2000 &&
+      past.samplesEntered > past.events / 4 && !hasPassed(arrival.step, startedAt))
+    throw Hindsight(refusal(time,
+                            concat("so the first ", past.events, " events are strewn over ", sample,
+                                   " samples of ", steps, " steps"),
+                            io::adviseOnTimes(binner)),
+                    past.events);
+}
+
 void EventClock::judgeLate(Arrival &arrival, int64_t time, uint64_t lateEvents) const {
   constexpr int64_t kJitterSteps = 10;
   constexpr int64_t kFewestInARow = 10;
-  constexpr int64_t kShortestSample = 100;
   EventHistory &next = arrival.history;
   if (next.lateInARow++ == 0)
     next.firstLateStep = arrival.step;
@@ -103,13 +145,14 @@ void EventClock::judgeLate(Arrival &arrival, int64_t time, uint64_t lateEvents) 
   // One event leapt ahead alone, and those after it go on from where the stream had been.
   if (next.lateInARow > 1 && arrival.step >= past.stepBeforeLast &&
       arrival.step + kJitterSteps < past.lastStep)
-    throw refusal(time,
-                  concat("which is late, because one wild timestamp moved the stream from step ",
-                         past.stepBeforeLast, " to step ", past.lastStep),
-                  "mend that event's time, or leave it out");
+    throw Hindsight(
+        refusal(time,
+                concat("which is late, because one wild timestamp moved the stream from step ",
+                       past.stepBeforeLast, " to step ", past.lastStep),
+                "mend that event's time, or leave it out"),
+        past.lateInARow + 1);
   const int64_t deafSteps = io::ticksSince(next.firstLateStep, arrival.step);
-  if (next.lateInARow >= kFewestInARow &&
-      deafSteps > 2 * std::max(binner.binning().steps, kShortestSample))
+  if (next.lateInARow >= kFewestInARow && deafSteps > longSilence(binner))
     throw refusal(time,
                   concat("and every event of the last ", deafSteps,
                          " steps was late, so the clock has gone back"),
@@ -123,7 +166,7 @@ void EventClock::judgeLate(Arrival &arrival, int64_t time, uint64_t lateEvents) 
 
 void EventClock::checkSilenceUntil(uint64_t step, int64_t now) const {
   const uint64_t silence = step - std::min<uint64_t>(step, now);
-  if (silence > io::kLongestSilence && !hasWaitedFor(silence))
+  if (silence > io::kLongestSilence && !hasPassed(silence, waitingSince))
     throw io::Error(
         source, concat("step ", step, " follows a silence of over ", io::kLongestSilence, " steps"),
         io::kStateTimes);
@@ -140,18 +183,19 @@ void EventClock::checkEnd() const {
 
 void EventClock::checkFirstSampleHasSpread() const {
   if (!past.hasSpread && past.events >= io::kTellingEvents && !binner.binning().statesTimes())
-    throw io::Error(
-        source,
-        concat("the first sample has ", past.events, " events, ", io::describeCrowding(binner)),
-        io::adviseOnTimes(binner));
+    throw Hindsight(
+        {source,
+         concat("the first sample has ", past.events, " events, ", io::describeCrowding(binner)),
+         io::adviseOnTimes(binner)},
+        past.events);
 }
 
 /// A sensor that really was silent has kept its reader waiting for about as long.
-bool EventClock::hasWaitedFor(uint64_t steps) const {
+bool EventClock::hasPassed(uint64_t steps, double since) const {
   constexpr double kShortestWait = 0.2;
   const double silence =
       static_cast<double>(steps) * static_cast<double>(binner.binning().stepNanoseconds) * 1e-9;
-  return secondsSinceBoot() - waitingSince >= std::max(silence / 2, kShortestWait);
+  return secondsSinceBoot() - since >= std::max(silence / 2, kShortestWait);
 }
 
 /// The first tick of a step, since the origin.
@@ -162,17 +206,21 @@ int64_t EventClock::startOf(int64_t step) const {
 }
 
 void EventClock::reset() {
-  restore({.tickNanoseconds = static_cast<int64_t>(io::tickOf(binner.binning().timeUnit()))});
+  restore({.tickNanoseconds = static_cast<int64_t>(io::tickOf(binner.binning().timeUnit())),
+           .isSigned = binner.isSigned()});
 }
 
 void EventClock::restore(const EventHistory &history) {
   past = history;
+  // How long the events of an earlier run took to come is not known.
+  startedAt = history.events ? -INFINITY : secondsSinceBoot();
   waitingSince = secondsSinceBoot();
 }
 
 void EventClock::restoreAt(int64_t now) {
   reset();
-  past.events = past.hasSpread = 1;
+  past.events = io::kTellingEvents + 1;
+  past.hasSpread = 1;
   past.lastStep = past.stepBeforeLast = now;
   past.clock.unwrap(startOf(now));
 }

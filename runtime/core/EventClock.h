@@ -10,7 +10,7 @@ struct EventHistory {
   int64_t tickNanoseconds = 0;
   /// The late ones included.
   int64_t events = 0;
-  /// In ticks, if the first event is the origin.
+  /// In ticks.
   int64_t origin = 0;
   io::ClockWraps clock;
   /// Of the last two events that were in time.
@@ -21,7 +21,17 @@ struct EventHistory {
   int64_t firstLateStep = 0;
   /// Whether any event lay beyond the first hundredth of the first sample.
   int64_t hasSpread = 0;
+  /// How often the first events went on to another sample.
+  int64_t samplesEntered = 0;
   io::SeenPolarities polarities;
+  int64_t isSigned = 0;
+};
+
+/// An error which shows that the last `events` that were taken had wrong times.
+struct Hindsight : io::Error {
+  Hindsight(const io::Error &error, int64_t events) : io::Error(error), events(events) {}
+
+  int64_t events;
 };
 
 /// All its errors are io::Errors that name `source`. Steps count from the session's reset, and
@@ -54,15 +64,18 @@ public:
 private:
   void judgeInTime(Arrival &arrival, int64_t time, int64_t now) const;
   void judgeLate(Arrival &arrival, int64_t time, uint64_t lateEvents) const;
+  void judgeStart(Arrival &arrival, int64_t time, int64_t now) const;
+  void checkWrapIsLikely(int64_t time, int64_t silence) const;
   void checkFirstSampleHasSpread() const;
-  bool hasWaitedFor(uint64_t steps) const;
+  bool hasPassed(uint64_t steps, double since) const;
   int64_t startOf(int64_t step) const;
   io::Error refusal(int64_t time, std::string_view cause, std::string_view note) const;
 
   const io::Binner &binner;
   const char *source;
   EventHistory past;
-  /// When the last step got its first event, in seconds since the machine started.
+  /// In seconds since the machine started: the reset, and when the last step got its first event.
+  double startedAt = 0;
   double waitingSince = 0;
 };
 

@@ -3,7 +3,7 @@
 //     a Header
 //     for each sample: uint64 steps, uint64 steps of the readout, f64 summary[], f32 values[]
 //     if events are pending: f32 input[]
-//     optionally, if events have been taken: an EventHistory, which is 13 int64
+//     optionally, if events have been taken: an EventHistory, which is 15 int64
 //     the CRC-32 of all that
 //
 // Every later release must read this format. One that needs more raises the version.
@@ -42,7 +42,7 @@ struct Header {
 };
 static_assert(sizeof(Header) == 64 && std::endian::native == std::endian::little);
 
-static_assert(sizeof(EventHistory) == 13 * sizeof(int64_t));
+static_assert(sizeof(EventHistory) == 15 * sizeof(int64_t));
 
 using Checksum = uint32_t;
 
@@ -148,9 +148,9 @@ EventHistory readHistory(const Program &program, Reader &reader) {
   const auto isCount = [](int64_t count) { return static_cast<uint64_t>(count) <= kMostSteps; };
   if (history.events == 0 || history.clock.wraps < 0 || history.clock.wraps > INT32_MAX / 2 ||
       history.clock.lastLeap < -1 || history.clock.lastLeap > 1 ||
-      !std::ranges::all_of(
-          std::array{history.events, history.lastStep, history.stepBeforeLast, history.lateInARow},
-          isCount))
+      !std::ranges::all_of(std::array{history.events, history.lastStep, history.stepBeforeLast,
+                                      history.lateInARow, history.samplesEntered},
+                           isCount))
     throw damaged(program, "its clock is impossible");
   return history;
 }

@@ -109,6 +109,7 @@ void Session::reset() {
     raster->reset();
   std::fill_n(clocks.begin(), startedSamples, Clock());
   startedSamples = 0;
+  suspects = 0;
   lastFault.reset();
   isInterrupted = false;
 }

@@ -21,7 +21,7 @@ public:
   /// `taken` is right even if it throws.
   void pushEvents(std::span<const snncc_event> events, uint64_t stepLimit, size_t &taken);
   void advanceTo(uint64_t steps);
-  void checkEvents() const;
+  void checkEvents();
 
   size_t stateSize() const;
   /// Returns the size.
@@ -37,6 +37,7 @@ public:
   }
   uint64_t pendingEvents() const { return raster ? raster->pendingEvents() : 0; }
   uint64_t lateEvents() const { return raster ? raster->lateEvents() : 0; }
+  uint64_t suspectEvents() const { return suspects; }
   uint64_t clippedEvents() const { return raster ? raster->clippedEvents() : 0; }
   size_t threads() const { return executor->threads(); }
   const snncc_fault *fault() const { return lastFault ? &*lastFault : nullptr; }
@@ -58,6 +59,7 @@ private:
   void setUpBinning(const snncc_binning *given);
   uint64_t stepInProgress() const { return clocks.front().steps + raster->endedSteps(); }
   void checkTakesEvents() const;
+  Error blameInput(const io::Error &error, std::string_view position = {});
   void endStepsBefore(uint64_t step);
   void runEndedSteps();
 
@@ -74,6 +76,7 @@ private:
   std::optional<EventRaster> raster;
   /// Whether the caller may be counting steps by another binning than the weights were made for.
   bool isBinningInDoubt = false;
+  uint64_t suspects = 0;
   /// These are kept from one restart to the next, which then allocates nothing.
   std::optional<std::vector<float>> atRest;
   std::vector<double> keptSummary;

@@ -24,14 +24,6 @@ bool isValid(const snncc_binning &binning) {
          binning.polarity <= SNNCC_POLARITY_SIGNED;
 }
 
-void blameInput(auto check) {
-  try {
-    check();
-  } catch (const io::Error &error) {
-    throw Error(SNNCC_ERROR_INPUT, error);
-  }
-}
-
 } // namespace
 
 void Session::setUpBinning(const snncc_binning *given) {
@@ -65,10 +57,7 @@ void Session::pushEvents(std::span<const snncc_event> events, uint64_t stepLimit
       arrival = clock.judge(event, now, raster->lateEvents());
     } catch (const io::Error &error) {
       runEndedSteps();
-      throw Error(SNNCC_ERROR_INPUT, error.file(),
-                  events.size() > 1 ? io::concat("event ", taken, ": ", error.cause())
-                                    : io::toText(error.cause()),
-                  error.note());
+      throw blameInput(error, events.size() > 1 ? io::concat("event ", taken, ": ") : "");
     }
     if (arrival.step < now) {
       raster->countLateEvent();
@@ -88,14 +77,28 @@ void Session::pushEvents(std::span<const snncc_event> events, uint64_t stepLimit
 
 void Session::advanceTo(uint64_t steps) {
   checkTakesEvents();
-  blameInput([&] { raster->clock().checkSilenceUntil(steps, stepInProgress()); });
+  try {
+    raster->clock().checkSilenceUntil(steps, static_cast<int64_t>(stepInProgress()));
+  } catch (const io::Error &error) {
+    throw blameInput(error);
+  }
   endStepsBefore(steps);
   runEndedSteps();
 }
 
-void Session::checkEvents() const {
-  if (raster)
-    blameInput([&] { raster->clock().checkEnd(); });
+void Session::checkEvents() {
+  try {
+    if (raster)
+      raster->clock().checkEnd();
+  } catch (const io::Error &error) {
+    throw blameInput(error);
+  }
+}
+
+Error Session::blameInput(const io::Error &error, std::string_view position) {
+  const auto *hindsight = dynamic_cast<const Hindsight *>(&error);
+  suspects = hindsight ? hindsight->events : 0;
+  return {SNNCC_ERROR_INPUT, error.file(), io::concat(position, error.cause()), error.note()};
 }
 
 void Session::checkTakesEvents() const {

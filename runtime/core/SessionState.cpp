@@ -160,7 +160,14 @@ void Session::checkFits(const SavedState &saved) const {
                   "resume with the binning that it was saved with");
   if (raster && saved.events.history &&
       saved.events.history->tickNanoseconds != raster->clock().history().tickNanoseconds)
-    throw refusal("has binned events whose times had another unit",
+    throw refusal(
+        concat("has binned events whose unit was ",
+               raster->binning().timeUnit() == io::TimeUnit::Microsecond ? "not us" : "us"),
+        "resume with the binning that it was saved with");
+  if (raster && saved.events.history &&
+      saved.events.history->isSigned != raster->clock().history().isSigned)
+    throw refusal(concat("has binned events ", saved.events.history->isSigned ? "with" : "without",
+                         " polarity=signed"),
                   "resume with the binning that it was saved with");
 }
 

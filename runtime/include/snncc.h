@@ -496,11 +496,12 @@ typedef struct snncc_event {
  * SNNCC_ERROR_INPUT instead; the events before have then been taken, and the session stays usable:
  *
  * - An event off the sensor or before the origin, or of a second polarity that needs `polarity`.
- * - A late event, once over 100 and over 1% are late, or where it shows that the clock has
- *   restarted or that the last time was wild.
+ * - A late event, once over 100 and over 1% are late.
+ * - An event which shows that the clock has restarted, or that the last time was wild.
  * - An event after a silence of over 10^8 steps, unless about that much time has really passed.
  * - Unless the binning gives both the origin and the unit, one which shows that the first `steps`
- *   steps are empty, or have 100 events or more and all in their first hundredth. */
+ *   steps are empty, or have 100 events or more and all in their first hundredth; or that the
+ *   first 100 events are strewn over hundreds of samples. */
 SNNCC_API snncc_status snncc_session_push_events(snncc_session *session, const snncc_event *events,
                                                  size_t count, uint64_t step_limit,
                                                  size_t *out_taken);
@@ -510,8 +511,12 @@ SNNCC_API snncc_status snncc_session_push_events(snncc_session *session, const s
 SNNCC_API snncc_status snncc_session_advance_to(snncc_session *session, uint64_t steps);
 
 /* Call this when the events have ended. It gives SNNCC_ERROR_INPUT for a wrong unit or a restarted
- * clock that only a further event would have shown. It changes nothing. */
-SNNCC_API snncc_status snncc_session_check_events(const snncc_session *session);
+ * clock that only a further event would have shown. */
+SNNCC_API snncc_status snncc_session_check_events(snncc_session *session);
+
+/* After SNNCC_ERROR_INPUT from one of those three: how many of the last events that were taken it
+ * shows to have had wrong times. The steps that they ran are wrong too. */
+SNNCC_API uint64_t snncc_session_suspect_events(const snncc_session *session);
 
 /* The events of the step in progress; the late ones since the reset; and those that the binning's
  * clip has cut since the reset or the restore. */

@@ -92,7 +92,9 @@ int64_t CsvReader::wholeNumberOf(std::string_view name, std::string_view cell) c
   if (!value)
     throw text.error(concat(name, " is ", cell.empty() ? "missing" : quote(cell),
                             ", but must be a whole number"),
-                     advice);
+                     advice.empty() ? "the header names a time and x, so the rows are events; for "
+                                      "steps, keep only the time and the model's inputs"
+                                    : advice);
   return *value;
 }
 

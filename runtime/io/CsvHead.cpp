@@ -5,6 +5,7 @@
 #include "runtime/io/Text.h"
 
 #include <algorithm>
+#include <array>
 
 namespace snncc::io {
 namespace {
@@ -26,9 +27,24 @@ Cells namesOf(std::string_view line, char delimiter) {
   return names;
 }
 
+/// As in "time_ms" and "Time (s)".
+bool namesTimeWithUnit(std::string_view name) {
+  const size_t end = name.find_first_of("_ ([/");
+  if (end == std::string_view::npos || !EventFields::isTime(name.substr(0, end)))
+    return false;
+  std::string_view unit = name.substr(std::min(name.find_first_not_of("_ ([/", end), name.size()));
+  unit = unit.substr(0, unit.find_first_of(")]"));
+  return std::ranges::any_of(std::array{"s", "sec", "seconds", "ms", "us", "\u00B5s", "ns"},
+                             [&](const char *known) { return equalsInAnyCase(unit, known); });
+}
+
+bool namesTime(std::string_view name) {
+  return EventFields::isTime(name) || namesTimeWithUnit(name);
+}
+
 bool namesIndex(std::string_view name) {
   return name.empty() || equalsInAnyCase(name, "index") || equalsInAnyCase(name, "step") ||
-         EventFields::isTime(name);
+         namesTime(name);
 }
 
 /// Whether no title could have these cells. The first may be a date that indexes the row.
@@ -73,7 +89,7 @@ private:
   /// An accelerometer's header names a time and x as well, but its rows are steps. This gives the
   /// column of its time.
   std::optional<int64_t> findTimeAmongAxes(std::span<const std::string_view> names) const {
-    const auto time = std::ranges::find_if(names, EventFields::isTime);
+    const auto time = std::ranges::find_if(names, namesTime);
     const int64_t named = std::ssize(names) - (!names.empty() && names.front().empty() ? 1 : 0);
     if (time == names.end() || channels > 3 || named != channels + 1)
       return std::nullopt;
@@ -252,6 +268,12 @@ private:
       head.indexColumns = names.front().empty() ? 1 : 0;
       return;
     }
+    if (const auto time = std::ranges::find_if(names, namesTimeWithUnit);
+        time != names.end() &&
+        std::ranges::any_of(names, [](auto name) { return equalsInAnyCase(name, "x"); }))
+      throw text.error(concat("the header has ", quote(*time), " and x, so the rows may be events"),
+                       "for events, call that column t, and give --binning its unit; for steps, "
+                       "give x another name");
     if (names.empty() || !namesIndex(names.front()))
       return;
     if (std::ssize(names) == channels && std::ranges::count(names, "") == 1 && names[0].empty())

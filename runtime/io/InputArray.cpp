@@ -66,26 +66,36 @@ bool areAllBits(std::span<const uint8_t> values) {
 int64_t bytesForPacked(int64_t steps) { return (steps + 7) / 8; }
 
 /// Throws where the shape fits the model, but was more likely meant in another way.
-void checkAxesAreLikely(const Sequences &stored, bool hasBatchAxis, int64_t binnedSteps) {
+void checkAxesAreLikely(const Sequences &stored, bool hasBatchAxis, const InputFormat &format) {
   constexpr int64_t kMostSingleSteps = 8;
-  const Array &array = stored.array();
-  if (stored.steps() == binnedSteps)
-    return;
-  const std::string reading =
-      concat("the shape ", array.shape(), " is read as ", counted(stored.samples(), "sample"),
-             " of ", counted(stored.steps(), "step"));
   constexpr std::string_view kGiveLayout =
       "give --layout tbf if time comes first, as in snnTorch and Norse, or else --layout btf";
-  if (array.dtype() == DType::UInt8 && stored.steps() == bytesForPacked(binnedSteps) &&
+  const Array &array = stored.array();
+  const int64_t steps = format.binnedSteps();
+  const int64_t timeAxis = format.packedTime ? bytesForPacked(steps) : steps;
+  if (stored.steps() == timeAxis)
+    return;
+  const auto refusal = [&](std::string_view doubt, std::string_view note) {
+    return array.origin().error(
+        concat("the shape ", array.shape(), " is read as ", counted(stored.samples(), "sample"),
+               " of ", counted(stored.steps() * (format.packedTime ? 8 : 1), "step"), ", but ",
+               doubt),
+        note);
+  };
+  if (hasBatchAxis && stored.samples() == timeAxis)
+    throw refusal(concat("the binning has ", steps, " steps"), kGiveLayout);
+  if (format.packedTime)
+    return;
+  const bool mayBeBatchFirst = stored.steps() == bytesForPacked(steps);
+  const bool mayBeTimeFirst = stored.samples() > 1 && stored.samples() == bytesForPacked(steps);
+  if (array.dtype() == DType::UInt8 && (mayBeBatchFirst || mayBeTimeFirst) &&
       !areAllBits(std::span(array.data(), array.size())))
-    throw array.origin().error(
-        concat(reading, ", but its bytes may hold the binning's ", binnedSteps, " steps as bits"),
-        "for the result of numpy.packbits, give --packed time; for counts, give --layout btf");
-  if (hasBatchAxis && stored.samples() == binnedSteps)
-    throw array.origin().error(concat(reading, ", but the binning has ", binnedSteps, " steps"),
-                               kGiveLayout);
+    throw refusal(concat("its bytes may hold the binning's ", steps, " steps as bits"),
+                  concat("for the result of numpy.packbits, give --packed time",
+                         mayBeBatchFirst ? "" : " --layout tbf",
+                         "; for counts, give --layout btf"));
   if (stored.samples() > kMostSingleSteps && stored.steps() == 1)
-    throw array.origin().error(concat(reading, ", but may be one sample"), kGiveLayout);
+    throw refusal("may be one sample", kGiveLayout);
 }
 
 Sequences fitToPort(Array array, const Port &port, const InputFormat &format) {
@@ -103,8 +113,8 @@ Sequences fitToPort(Array array, const Port &port, const InputFormat &format) {
     throw sequences.array().origin().error(concat("the input has no ",
                                                   sequences.samples() == 0 ? "samples" : "steps",
                                                   ": its shape is ", sequences.array().shape()));
-  if (!format.isLayoutGiven && !format.packedTime)
-    checkAxesAreLikely(sequences, sequences.array().rank() == stepRank + 2, format.binnedSteps());
+  if (!format.isLayoutGiven)
+    checkAxesAreLikely(sequences, sequences.array().rank() == stepRank + 2, format);
   return sequences;
 }
 

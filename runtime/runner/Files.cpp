@@ -13,13 +13,11 @@ namespace {
 
 using io::concat;
 
-std::string_view adviseOnLabels(int64_t labels, const io::InputFile &input,
-                                const io::InputFormat &format) {
+/// Whether the labels fit the input's second axis and not its first.
+bool suggestTimeFirst(int64_t labels, const io::InputFile &input, const io::InputFormat &format) {
   const int64_t storedSteps = format.packedTime ? (input.steps() + 7) / 8 : input.steps();
-  return labels == storedSteps && !format.isLayoutGiven
-             ? "there is a label for each step: if time comes first in the input, give --layout "
-               "tbf; if it has no time axis, give --repeat"
-             : "give one class number for each sample";
+  return labels == storedSteps && labels != input.totalSamples() && !format.isLayoutGiven &&
+         !format.repeat;
 }
 
 void checkOrderIsClear(const io::InputFile &input, const Options &options) {
@@ -36,14 +34,17 @@ std::vector<int64_t> selectLabels(const io::Array &array, const io::InputFile &i
                                   const io::InputFormat &format) {
   const auto longAxes = std::ranges::count_if(array.shape(), [](int64_t size) { return size > 1; });
   const std::optional<int64_t> first = findSelection(input, array.size());
-  if (!first || longAxes > 1)
-    throw array.origin().error(concat("the labels have shape ", array.shape(),
-                                      ", but the input has ",
-                                      io::counted(input.totalSamples(), "sample"),
-                                      input.samples() < input.totalSamples()
-                                          ? concat(", of which --samples takes ", input.samples())
-                                          : ""),
-                               adviseOnLabels(array.size(), input, format));
+  const bool mayBeTimeFirst = suggestTimeFirst(array.size(), input, format);
+  if (!first || longAxes > 1 || (mayBeTimeFirst && input.steps() != format.binnedSteps()))
+    throw array.origin().error(
+        concat("the labels have shape ", array.shape(), ", but the input has ",
+               io::counted(input.totalSamples(), "sample"),
+               input.samples() < input.totalSamples()
+                   ? concat(", of which --samples takes ", input.samples())
+                   : ""),
+        mayBeTimeFirst ? "there is a label for each step: give --layout tbf if time comes first in "
+                         "the input, or --repeat if it has no time axis, or else --layout btf"
+                       : "give one class number for each sample");
   const std::vector<double> values = array.toDoubles();
   const auto lastClass = static_cast<double>(outputElements() - 1);
   std::vector<int64_t> labels;

@@ -4,45 +4,36 @@
 #include "runtime/runner/Windows.h"
 
 #include <functional>
-#include <utility>
 
 namespace snncc::runner {
 
-/// Saving the state after every row would cost more than the row. So it keeps an earlier state,
+/// Saving the state after every row would cost more than the row. So it keeps a few earlier states,
 /// and the rows since.
 class Journal {
 public:
-  explicit Journal(Windows &windows) : windows(windows), checkpoint(windows.save()) {}
-
-  bool hasRows() const { return hasTakenRows; }
+  explicit Journal(Windows &windows)
+      : windows(windows), start(windows.save()), current{.state = start} {}
 
   /// For a row that has been taken. `pushAgain` owns a copy of it.
-  void record(std::function<void()> pushAgain) {
-    constexpr int64_t kMostSteps = 256;
-    constexpr size_t kMostRows = 1 << 16;
-    rows.push_back(std::move(pushAgain));
-    // A silence is taken only if it has really passed, so one at the start cannot be run again.
-    if (std::exchange(hasTakenRows, true) && rows.size() < kMostRows &&
-        windows.steps() - checkpointSteps < kMostSteps)
-      return;
-    checkpoint = windows.save();
-    checkpointSteps = windows.steps();
-    rows.clear();
-  }
+  void record(std::function<void()> pushAgain);
 
-  void rewind() {
-    windows.mute();
-    windows.restore("the stream", checkpoint);
-    for (const std::function<void()> &pushAgain : rows)
-      pushAgain();
-  }
+  /// To before the last few rows that were taken, or else to the start. Gives how many rows remain.
+  int64_t rewind(int64_t lastRows);
 
 private:
+  struct Stretch {
+    std::vector<uint8_t> state;
+    int64_t steps = 0;
+    int64_t rowsBefore = 0;
+    std::vector<std::function<void()>> rows;
+
+    int64_t rowsAfter() const { return rowsBefore + std::ssize(rows); }
+  };
+
   Windows &windows;
-  std::vector<uint8_t> checkpoint;
-  int64_t checkpointSteps = 0;
-  std::vector<std::function<void()>> rows;
-  bool hasTakenRows = false;
+  std::vector<uint8_t> start;
+  Stretch current;
+  Stretch previous;
 };
 
 } // namespace snncc::runner

@@ -57,6 +57,11 @@ std::optional<std::string> Pipes::regularFile() const {
   return isWhole ? std::optional(path) : std::nullopt;
 }
 
+bool Pipes::isIdle() const {
+  pollfd input{file ? file.get() : STDIN_FILENO, POLLIN, 0};
+  return ::poll(&input, 1, 0) <= 0;
+}
+
 size_t Pipes::read(std::span<char> out) {
   const int input = file ? file.get() : STDIN_FILENO;
   while (!isSignalled && !isOutputLost) {

@@ -24,6 +24,9 @@ public:
   /// A path to the input, if that is a regular file of which nothing has been read.
   std::optional<std::string> regularFile() const;
 
+  /// Whether `read` would wait.
+  bool isIdle() const;
+
   /// Waits for input, and gives how many bytes it stored, which is zero at the end. After a signal
   /// it still gives what had arrived, and then throws `Stop`.
   size_t read(std::span<char> out);

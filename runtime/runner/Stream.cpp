@@ -40,7 +40,8 @@ void ignoreStop(auto work) {
 class Stream {
 public:
   Stream(const Model &model, const Options &options, Pipes &pipes)
-      : options(options), port(inputPort()), pipes(pipes), windows(model, options, pipes) {
+      : options(options), port(inputPort()), pipes(pipes), lines(pipes),
+        windows(model, options, pipes, lines) {
     if (options.loadState) {
       io::StreamState state =
           io::StreamState::parse(*options.loadState, io::mapFile(*options.loadState));
@@ -75,9 +76,19 @@ public:
 
   io::StreamState state() { return {windows.save(), csvHeader}; }
 
-  /// These two need --save-state.
-  bool hasTakenRows() const { return journal->hasRows(); }
-  void rewindToLastGoodRow() { journal->rewind(); }
+  void writeLastLines() {
+    ignoreStop([&] { lines.release(); });
+  }
+
+  /// After an error, these two leave out the rows that it has shown to be wrong. The second needs
+  /// --save-state, and gives whether any row was good.
+  void writeGoodLines() {
+    try {
+      ignoreStop([&] { lines.closeWithout(windows.suspectEvents()); });
+    } catch (const io::Error &) { // NOLINT(bugprone-empty-catch): the first error is reported.
+    }
+  }
+  bool rewindToLastGoodRow() { return journal->rewind(windows.suspectEvents()) > 0; }
 
 private:
   void readRows() {
@@ -118,6 +129,8 @@ private:
   }
 
   size_t receive(std::span<char> out) {
+    if (pipes.isIdle())
+      lines.release();
     try {
       return pipes.read(out);
     } catch (const Stop &) {
@@ -171,12 +184,17 @@ private:
   void startEvents(const io::EventFields &fields) {
     binner = io::binnerFor(source, port, options.format.binning);
     noteEach(fields.checkAgainst(*binner, source));
+    lines.startHolding();
   }
 
   void pushEvent(const io::Event &event, auto position) {
     blameInput(position, [&] { windows.pushEvent(event); });
     if (journal)
       journal->record([this, event] { windows.pushEvent(event); });
+    lines.finishRow();
+    // The start of a stream is judged as a whole, and a wild time by the two events after it.
+    if (lines.rows() > io::kTellingEvents && windows.steps() > binner->binning().steps / 100)
+      lines.releaseAllBut(2);
     noteClipping();
     if (windows.lateEvents() - lateBefore < nextLateNote)
       return;
@@ -212,6 +230,7 @@ private:
   const Options &options;
   io::Port port;
   Pipes &pipes;
+  HeldLines lines;
   Windows windows;
   std::optional<Journal> journal;
   /// The input's name.
@@ -225,28 +244,21 @@ private:
   bool hasNotedClipping = false;
 };
 
-/// After an error too, the state is saved as of the last good row.
-void readAndSave(Stream &stream, const Options &options, io::OutputFile &file) {
-  const auto save = [&] {
-    stream.state().writeTo(file);
-    file.commit();
-  };
+void save(Stream &stream, io::OutputFile &file) {
+  stream.state().writeTo(file);
+  file.commit();
+}
+
+/// A failure here must not hide the error that has led to it.
+void saveLastGoodState(Stream &stream, const Options &options, io::OutputFile &file) {
   try {
-    stream.readInput();
-  } catch (const std::exception &) {
-    // An input that is missing or no input at all must not cost the state of an earlier run.
-    if (stream.hasTakenRows() || options.loadState ||
-        ::access(options.saveState->c_str(), F_OK) != 0) {
-      try {
-        stream.rewindToLastGoodRow();
-        save();
-      } catch (const std::exception &failure) {
-        printNote(concat("the state was not saved: ", failure.what()));
-      }
-    }
-    throw;
+    // An input that is missing, or is none at all, must not cost the state of an earlier run.
+    if (stream.rewindToLastGoodRow() || options.loadState ||
+        ::access(options.saveState->c_str(), F_OK) != 0)
+      save(stream, file);
+  } catch (const std::exception &failure) {
+    printNote(concat("the state was not saved: ", failure.what()));
   }
-  save();
 }
 
 } // namespace
@@ -268,12 +280,19 @@ ExitCode stream(const Options &given) {
     stateFile.emplace(*options.saveState);
 
   Stream stream(model, options, pipes);
-  if (stateFile) {
-    readAndSave(stream, options, *stateFile);
-  } else {
+  try {
     stream.readInput();
-    stream.finishWindow();
+    if (!stateFile)
+      stream.finishWindow();
+    stream.writeLastLines();
+  } catch (const std::exception &) {
+    stream.writeGoodLines();
+    if (stateFile)
+      saveLastGoodState(stream, options, *stateFile);
+    throw;
   }
+  if (stateFile)
+    save(stream, *stateFile);
   return ExitCode::Done;
 }
 

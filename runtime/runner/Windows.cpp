@@ -14,8 +14,8 @@ int64_t stepsToMultiple(int64_t step, int64_t period) { return period - step % p
 
 } // namespace
 
-Windows::Windows(const Model &model, const Options &options, Pipes &pipes)
-    : rhythm(options), session(nullptr, snncc_session_release), pipes(pipes),
+Windows::Windows(const Model &model, const Options &options, Pipes &pipes, HeldLines &lines)
+    : rhythm(options), session(nullptr, snncc_session_release), pipes(pipes), lines(lines),
       stepBytes(inputStepBytes()), readouts(rhythm.lanes() * outputElements()) {
   io::Binning keys = options.format.binning.value_or(io::Binning());
   // The readers of files have turned times with decimals into ticks.
@@ -104,7 +104,7 @@ bool Windows::hasUnprintedInput() const {
 
 void Windows::finishSteps() {
   if (hasUnprintedInput())
-    print(readLine(rhythm.hop ? rhythm.samplesEndedBy(steps()) % rhythm.lanes() : 0));
+    lines.add(readLine(rhythm.hop ? rhythm.samplesEndedBy(steps()) % rhythm.lanes() : 0));
 }
 
 void Windows::finishEvents() {
@@ -120,26 +120,33 @@ void Windows::finishEvents() {
   });
 }
 
-/// The line is printed last, so that the state is sound if nobody reads it any more.
+/// The line is written last, so that the state is sound if nobody reads it any more.
 void Windows::handleStop() {
-  std::string line;
-  if (!rhythm.hop) {
-    if (stepsToNextLine() == 0) {
-      line = readLine(0);
-      check(snncc_session_restart_readout(session.get()));
-    }
+  std::optional<std::string> line = rhythm.hop ? endOverlappingSample() : endWindow();
+  if (!rhythm.hop)
     restartIfBetweenSamples();
-    return print(line);
-  }
-  if (const int64_t last = rhythm.samplesEndedBy(steps()) - 1;
-      last >= 0 && rhythm.endOf(last) == steps()) {
-    line = readLine(last % rhythm.lanes());
-    // The lane idles until its next sample, and must not overflow on what is no sample's input.
-    check(snncc_session_restart_neurons(session.get(), last % rhythm.lanes()));
-  }
-  if (steps() % rhythm.hop == 0)
+  else if (steps() % rhythm.hop == 0)
     check(snncc_session_restart_sample(session.get(), steps() / rhythm.hop % rhythm.lanes()));
-  print(line);
+  if (line)
+    lines.add(std::move(*line));
+}
+
+std::optional<std::string> Windows::endWindow() {
+  if (stepsToNextLine() > 0)
+    return std::nullopt;
+  std::string line = readLine(0);
+  check(snncc_session_restart_readout(session.get()));
+  return line;
+}
+
+std::optional<std::string> Windows::endOverlappingSample() {
+  const int64_t last = rhythm.samplesEndedBy(steps()) - 1;
+  if (last < 0 || rhythm.endOf(last) != steps())
+    return std::nullopt;
+  std::string line = readLine(last % rhythm.lanes());
+  // The lane idles until its next sample, and must not overflow on what is no sample's input.
+  check(snncc_session_restart_neurons(session.get(), last % rhythm.lanes()));
+  return line;
 }
 
 void Windows::restartIfBetweenSamples() {
@@ -155,11 +162,6 @@ std::string Windows::readLine(int64_t lane) {
                                   {"class", hasClasses() ? Json(io::classOf(readout)) : Json()},
                                   {"readout", readout}});
   return line.text() + "\n";
-}
-
-void Windows::print(const std::string &line) {
-  if (!isMuted)
-    pipes.write(line);
 }
 
 std::vector<uint8_t> Windows::save() {

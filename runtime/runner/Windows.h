@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/io/Binner.h"
+#include "runtime/runner/HeldLines.h"
 #include "runtime/runner/Model.h"
-#include "runtime/runner/Pipes.h"
 #include "runtime/runner/Rhythm.h"
 
 namespace snncc::runner {
@@ -11,12 +11,15 @@ namespace snncc::runner {
 /// All that it knows is in its session, so a saved state resumes at any point.
 class Windows {
 public:
-  Windows(const Model &model, const Options &options, Pipes &pipes);
+  Windows(const Model &model, const Options &options, Pipes &pipes, HeldLines &lines);
 
   /// Since the start of the stream, in this run or an earlier one.
   int64_t steps() const { return static_cast<int64_t>(snncc_session_steps(session.get(), 0)); }
   bool hasPendingEvents() const { return snncc_session_pending_events(session.get()) > 0; }
   uint64_t lateEvents() const { return snncc_session_late_events(session.get()); }
+  int64_t suspectEvents() const {
+    return static_cast<int64_t>(snncc_session_suspect_events(session.get()));
+  }
   bool hasClipped() const { return snncc_session_clipped_events(session.get()) > 0; }
 
   /// `input` is [count][channels].
@@ -31,9 +34,6 @@ public:
   /// `path` is where the state came from.
   void restore(const std::string &path, std::span<const uint8_t> state);
 
-  /// For input whose lines have been printed before.
-  void mute() { isMuted = true; }
-
 private:
   int64_t readoutSteps(int64_t lane) const;
   int64_t stepsToNextLine() const;
@@ -41,16 +41,17 @@ private:
   bool hasUnprintedInput() const;
   void runSilence(auto runUntil);
   void handleStop();
+  std::optional<std::string> endWindow();
+  std::optional<std::string> endOverlappingSample();
   void restartIfBetweenSamples();
   std::string readLine(int64_t lane);
-  void print(const std::string &line);
 
   Rhythm rhythm;
   std::unique_ptr<snncc_session, decltype(&snncc_session_release)> session;
   Pipes &pipes;
+  HeldLines &lines;
   int64_t stepBytes;
   std::vector<float> readouts;
-  bool isMuted = false;
 };
 
 } // namespace snncc::runner

@@ -40,7 +40,16 @@ def test_shapes_that_leave_no_doubt(listener, saved, shape):
 def test_labels_that_fit_only_the_second_axis(listener, saved):
     scoring = ["run", saved(X[:, :50].swapaxes(0, 1)), "--labels", saved([0] * 12, "labels.npy")]
     refusal(listener, *scoring, naming=["--layout"])
+    refusal(listener, *scoring, "--samples", ":12", naming=["--layout"])
     assert run_json(listener, *scoring, "--layout", "tbf")["samples"] == 12
+
+
+def test_packed_bytes_with_time_first(listener, saved):
+    path = saved(np.packbits(X, axis=1).swapaxes(0, 1))
+    refusal(listener, "run", path, naming=["--packed time --layout tbf"])
+    refusal(listener, "run", path, "--packed", "time", naming=["--layout"])
+    unpacked = infer(listener, path, "--packed", "time", "--layout", "tbf")
+    assert_same_bytes(unpacked.swapaxes(0, 1), infer(listener, X))
 
 
 @pytest.mark.parametrize("steps", [STEPS, STEPS - 3])

@@ -165,8 +165,9 @@ def test_the_first_event_stays_the_origin_across_runs(listener, heard, tmp_path)
     events, state = retimed(PLAYED, lambda t: t + 10**12), tmp_path / "state"
     first = ["--binning", "origin=first"]
     head = piped(listener, events[:200], *first, "--save-state", state)
-    tail = piped(listener, events[200:], *first, "--load-state", state)
-    assert_same_bytes(np.concatenate([readouts_of(head), readouts_of(tail)]), heard)
+    for options in (first, []):
+        tail = piped(listener, events[200:], *options, "--load-state", state)
+        assert_same_bytes(np.concatenate([readouts_of(head), readouts_of(tail)]), heard)
 
 
 @pytest.mark.parametrize("wild", [4 * 10**6, 4 * 10**9, 2**32 - 1])
@@ -175,6 +176,39 @@ def test_a_wild_timestamp_ahead_is_an_error(listener, wild, place):
     events = PLAYED.copy()
     events["t"][place] = wild
     assert "wild timestamp" in piped(listener, events, status=2).stderr
+
+
+def test_a_wild_timestamp_leaves_no_line_and_no_trace_in_the_state(listener, heard, tmp_path):
+    events, state = PLAYED.copy(), tmp_path / "state"
+    events["t"][400] = 4 * 10**6
+    head = piped(listener, events, "--save-state", state, status=2)
+    tail = piped(listener, events[401:], "--load-state", state)
+    assert head.stdout + tail.stdout == piped(listener, np.delete(PLAYED, 400)).stdout
+
+
+def test_a_wrong_unit_leaves_no_line_and_no_trace_in_the_state(listener, heard, tmp_path):
+    events, state = retimed(PLAYED, lambda t: t // 1000), tmp_path / "state"
+    refusal(listener, "stream", "--window", 1, input=ear.text_of(events), naming=KEYS)
+    piped(listener, np.append(events, at([SAMPLE])), "--save-state", state, status=2)
+    cured = piped(listener, events, "--load-state", state, "--binning", "unit=ms")
+    assert_same_bytes(readouts_of(cured), heard)
+
+
+@pytest.mark.parametrize("origin", ["zero", "first"])
+def test_nanoseconds_from_time_zero(listener, origin):
+    events = retimed(PLAYED, lambda t: t * 1000)
+    options = ["--binning", f"origin={origin}"]
+    refusal(listener, "stream", *options, input=ear.text_of(events), naming=KEYS)
+
+
+@pytest.mark.parametrize("apart", [SAMPLE, 25 * SAMPLE])
+def test_a_sparse_stream_is_taken(listener, apart):
+    assert lines_of(piped(listener, at(np.arange(120) * apart)))
+
+
+def test_a_restart_after_half_the_range_is_no_wrap(listener):
+    events = np.concatenate([retimed(SAMPLES[0], lambda t: t + 3 * 10**9), SAMPLES[1]])
+    assert "restarted" in piped(listener, events, "--binning", "origin=first", status=2).stderr
 
 
 def test_a_wild_timestamp_behind_costs_only_itself(listener):

@@ -277,6 +277,8 @@ def test_both_polarities_for_one_real_plane(reals, keys, sums, tmp_path):
         reals, "stream", "--binning", keys, "--load-state", state, input="".join(rest)
     )
     assert resumed["readout"] == sums
+    if "signed" in keys:
+        refusal(reals, "stream", "--load-state", state, input="", naming=["polarity=signed"])
 
 
 def test_the_key_polarity_must_fit(reals, camera, tmp_path):

@@ -45,9 +45,8 @@ struct Fields {
 TEST_CASE("saved state: version 1 is written and read byte for byte") {
   const Session session({.binning = &kToyBinning});
   session.push({{0, 0}, {2000, 2}, {1999, 2}});
-  // The tick, the events and the origin; the wraps, last time, last leap and that there is a time;
-  // the last two steps in time; the late events in a row and their first step; spread and polarity.
-  const std::string history = raw<int64_t>({1000, 3, 0, 0, 1999, 0, 1, 2, 0, 1, 1, 1, 1});
+  // The fields of EventHistory, in their order.
+  const std::string history = raw<int64_t>({1000, 3, 0, 0, 1999, 0, 1, 2, 0, 1, 1, 1, 0, 1, 0});
   CHECK(save(session) == Fields{.history = history}.bytes());
 
   const Session resumed({.readout = SNNCC_READOUT_MEAN, .binning = &kToyBinning});
