@@ -26,7 +26,7 @@ struct KernelSizes {
   int64_t preparedBytes;
   int64_t stateBytes;
   int64_t scratchBytes; // On a GPU, for each row.
-  int64_t blockSteps;   // Zero on a GPU, whose kernels take any number.
+  int64_t blockSteps;   // Zero in a GPU's general schedule, which has no blocks.
   std::vector<abi::StatePlace> statePlaces;
 
   static KernelSizes of(mlir::ModuleOp module);

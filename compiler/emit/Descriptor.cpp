@@ -83,7 +83,7 @@ Offset<abi::GpuProgram> addGpuProgram(FlatBufferBuilder &builder, const GpuProgr
   return abi::CreateGpuProgramDirect(
       builder, &sms, program.ptx.c_str(), program.ptxSm.number, program.ptxVersion.number, &cubins,
       program.isFused ? "fused" : "general", program.isReproducible, sizes.preparedBytes,
-      sizes.stateBytes, &sizes.statePlaces, sizes.scratchBytes, &stages);
+      sizes.stateBytes, &sizes.statePlaces, sizes.scratchBytes, &stages, sizes.blockSteps);
 }
 
 std::vector<Offset<abi::Probe>> addProbes(FlatBufferBuilder &builder, snn::ScanOp scan) {

@@ -81,6 +81,19 @@ struct ExecutorOptions {
   abi::Reduction reduction = abi::Reduction::Sum;
 };
 
+/// The sizes at which a device's code takes another path, and which a self-test must therefore
+/// pass. A row is one step of one sample.
+struct Tiling {
+  /// The most that a thread, a warp or a fused kernel takes at once.
+  size_t tileSamples = 1;
+  size_t tileRows = 1;
+  /// The most that the first thread block of any launch takes.
+  size_t blockSamples = 1;
+  size_t blockRows = 1;
+  /// The steps that go through one layer before the next layer has its turn, if that is fixed.
+  size_t blockSteps = 0;
+};
+
 /// Immutable. It must outlive its executors.
 class Device {
 public:
@@ -91,6 +104,8 @@ public:
 
   /// Whether it gives the same bits as every other such device.
   virtual bool isReproducible() const = 0;
+
+  virtual Tiling tiling() const = 0;
 
   virtual std::unique_ptr<Executor> makeExecutor(const ExecutorOptions &options) const = 0;
 };

@@ -6,11 +6,12 @@
 
 namespace snncc::core {
 
-/// Runs a short built-in input on both devices, and throws unless their outputs, summaries and
-/// states agree. State is compared so that a wrong product shows even if the output is silent.
+/// Runs built-in trials on both devices, and throws unless their outputs, probes, summaries, states
+/// and overflows agree. State is compared so that a wrong product shows even if the output is
+/// silent or saturated.
 ///
-/// `trusted` takes each sample alone and whole, and `tested` takes them together in two windows. So
-/// it means something to test a device against itself.
+/// `trusted` takes each sample alone, and `tested` takes them together. So it means something to
+/// test a device against itself.
 void selfTest(const Program &program, const Device &tested, const Device &trusted);
 
 } // namespace snncc::core

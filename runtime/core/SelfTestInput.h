@@ -1,21 +1,46 @@
-// The self-test's input, which is the same on every machine.
+// What the self-test does to a sample, which is the same on every machine.
 #pragma once
 
-#include "runtime/include/snncc.h"
+#include "runtime/core/Program.h"
 
-#include <vector>
+#include <optional>
+#include <random>
 
 namespace snncc::core {
 
-/// One more than a tensor core's tile holds.
-inline constexpr size_t kSelfTestSamples = 9;
+/// Samples are gentle, firm and fierce in turn. Fierce ones make even deep layers fire, but can
+/// saturate them, and then only the gentle ones show a fault.
+inline constexpr size_t kStrengths = 3;
 
-/// At this damping, the input is all zeros.
+/// At this damping, the input is all zeros and a jolt does nothing.
 inline constexpr int kSilence = 4;
 
-/// The steps of one sample, as a window takes them. The first sample is sparse and the last is
-/// saturated, so that even deep layers fire. Each degree of damping makes it weaker.
-std::vector<uint8_t> selfTestInput(const snncc_port &port, size_t sample, size_t steps,
-                                   int damping);
+/// No jolt is larger than two to this power.
+inline constexpr int kLargestJolt = 40;
+
+/// Gives one sample's input and jolts, one after another. Each degree of damping makes them weaker.
+class Stimulus {
+public:
+  Stimulus(size_t sample, int damping);
+
+  /// Silence, and jolts of up to two to this power.
+  static Stimulus joltsAlone(int largestJolt);
+
+  /// Appends some steps, as a window takes them.
+  void addInput(const snncc_port &port, size_t steps, std::vector<uint8_t> &input);
+
+  /// Changes about half of the values that readState gave.
+  void jolt(const abi::Descriptor &descriptor, std::span<float> state);
+
+private:
+  float uniform() { return static_cast<float>(random() >> 7) * 0x1p-24F; }
+  size_t below(size_t count) { return (random() >> 7) % count; }
+  void addValue(const snncc_port &port, float peak, std::vector<uint8_t> &input);
+
+  size_t strength;
+  int damping;
+  std::optional<int> largestJolt;
+  std::minstd_rand random;
+};
 
 } // namespace snncc::core

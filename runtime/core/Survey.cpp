@@ -5,7 +5,18 @@
 #include "runtime/cpu/Host.h"
 #include "runtime/cuda/CudaDevice.h"
 
+#include <chrono>
+
 namespace snncc::core {
+namespace {
+
+double timeSelfTest(const Program &program, const Device &tested, const Device &trusted) {
+  const auto start = std::chrono::steady_clock::now();
+  selfTest(program, tested, trusted);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+} // namespace
 
 void Survey::attempt(const char *&problem, auto step) {
   try {
@@ -38,7 +49,9 @@ snncc_device_report &Survey::addReport(std::string device) {
 void Survey::surveyCpu(size_t variant, const Device &cpu, const Weights &weights) {
   snncc_device_report &report = addReport(cpu.name());
   report.code = program.description().isas[variant];
-  attempt(report.problem, [&] { selfTest(program, cpu, *cpu::makeDevice(program, 0, weights)); });
+  attempt(report.problem, [&] {
+    report.self_test_seconds = timeSelfTest(program, cpu, *cpu::makeDevice(program, 0, weights));
+  });
 }
 
 void Survey::surveyGpus(const DeviceRequest &request, const Device &cpu, const Weights &weights) {
@@ -72,7 +85,7 @@ void Survey::surveyGpu(const cuda::Driver &opened, int ordinal, const Device &cp
     const cuda::CudaDevice device(gpu, program, weights);
     report.code = keep(device.kernels.image().describe());
     report.schedule = device.plan().schedule()->c_str();
-    selfTest(program, device, cpu);
+    report.self_test_seconds = timeSelfTest(program, device, cpu);
   });
 }
 

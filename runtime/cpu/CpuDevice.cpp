@@ -22,6 +22,7 @@ public:
 
   const char *name() const override { return "cpu"; }
   bool isReproducible() const override { return true; }
+  core::Tiling tiling() const override { return {.blockSteps = variant.block_steps()}; }
   std::unique_ptr<core::Executor> makeExecutor(const core::ExecutorOptions &options) const override;
 
   const core::Program &program;

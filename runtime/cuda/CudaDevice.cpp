@@ -193,6 +193,19 @@ CudaDevice::CudaDevice(Gpu opened, const core::Program &program, const core::Wei
   prepared.upload(onHost[0], prepared.bytes());
 }
 
+core::Tiling CudaDevice::tiling() const {
+  core::Tiling tiling{.blockSteps = plan().block_steps()};
+  for (const abi::GpuLaunch *launch : launchesOf(plan())) {
+    const bool isRows = launch->extent() == abi::Extent::Rows;
+    size_t &tile = isRows ? tiling.tileRows : tiling.tileSamples;
+    size_t &block = isRows ? tiling.blockRows : tiling.blockSamples;
+    const size_t groups = (launch->threads_per_block() - 1) / launch->threads_per_group() + 1;
+    tile = std::max<size_t>(tile, launch->group());
+    block = std::max(block, groups * launch->group());
+  }
+  return tiling;
+}
+
 std::unique_ptr<core::Executor>
 CudaDevice::makeExecutor(const core::ExecutorOptions &options) const {
   return std::make_unique<CudaExecutor>(*this, options);

@@ -14,6 +14,7 @@ public:
 
   const char *name() const override { return gpu.name.c_str(); }
   bool isReproducible() const override { return plan().reproducible(); }
+  core::Tiling tiling() const override;
   std::unique_ptr<core::Executor> makeExecutor(const core::ExecutorOptions &options) const override;
 
   const abi::GpuProgram &plan() const { return *kernels.image().program; }

@@ -320,6 +320,8 @@ typedef struct snncc_device_report {
   const char *schedule;
   /* In the form of snncc_last_error. NULL if the device passed the self-test. */
   const char *problem;
+  /* How long the self-test took, if it passed. Each load of the model on a GPU takes it again. */
+  double self_test_seconds;
 } snncc_device_report;
 
 typedef enum snncc_driver_state {

@@ -33,15 +33,17 @@ Json orNull(const char *text) { return text ? Json(text) : Json(); }
 
 Json toJson(const snncc_device_report &report) {
   const bool knowsMemory = report.total_bytes > 0;
-  return Json::object({{"device", report.device},
-                       {"product", orNull(report.product)},
-                       {"architecture", orNull(report.architecture)},
-                       {"free_bytes", knowsMemory ? Json(report.free_bytes) : Json()},
-                       {"total_bytes", knowsMemory ? Json(report.total_bytes) : Json()},
-                       {"code", orNull(report.code)},
-                       {"schedule", orNull(report.schedule)},
-                       {"usable", !report.problem},
-                       {"problem", orNull(report.problem)}});
+  return Json::object(
+      {{"device", report.device},
+       {"product", orNull(report.product)},
+       {"architecture", orNull(report.architecture)},
+       {"free_bytes", knowsMemory ? Json(report.free_bytes) : Json()},
+       {"total_bytes", knowsMemory ? Json(report.total_bytes) : Json()},
+       {"code", orNull(report.code)},
+       {"schedule", orNull(report.schedule)},
+       {"self_test_seconds", report.problem ? Json() : Json(report.self_test_seconds)},
+       {"usable", !report.problem},
+       {"problem", orNull(report.problem)}});
 }
 
 void printJson(const snncc_survey &survey, bool isHealthy) {

@@ -45,6 +45,7 @@ class Trace:
     launches: dict  # These three are counts by name.
     opcodes: dict
     calls: dict
+    kernels: dict
     bytes_to_device: int
     bytes_from_device: int
 

@@ -44,6 +44,7 @@ def test_shows_the_driver_and_tests_every_device(program):
     assert cpu["code"] in run_json(program, "info")["isas"]
     assert (gpu["architecture"], gpu["free_bytes"]) == ("sm_75", 1 << 30)
     assert gpu["code"].startswith("PTX")
+    assert gpu["self_test_seconds"] > 0
 
     text = run(program, "doctor", env=env).stdout
     assert text.count("passed") == 3

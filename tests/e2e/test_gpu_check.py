@@ -37,7 +37,7 @@ def check(folder, status, **settings):
     assert not result.stderr
     report = (folder.parent / "gpu-report.txt").read_text()
     assert result.stdout.startswith(report)
-    rows = re.findall(r"^(\S+/\S+) +(ok|FAILED) +(\S+) +(\S+) +(.*)$", report, re.MULTILINE)
+    rows = re.findall(r"^(\S+/\S+) +(ok|FAILED) +(\S+) +(\S+) +(\S+) +(.*)$", report, re.MULTILINE)
     assert [row[0] for row in rows] == ["recurrent/ptx", "recurrent/ptx-general", "shd-f16/ptx"]
     return report, rows
 
@@ -49,8 +49,8 @@ def results(rows):
 def test_a_good_gpu_passes(folder):
     report, rows = check(folder, status=0, sm=86)
     assert results(rows) == ["ok"] * 3
-    assert all(re.fullmatch(r"\d+\.\d", time) for row in rows for time in row[2:4])
-    assert [row[4] for row in rows[:2]] == [
+    assert all(re.fullmatch(r"\d+\.\d", time) for row in rows for time in row[2:5])
+    assert [row[5] for row in rows[:2]] == [
         "PTX 7.0 for sm_80, fused",
         "PTX 7.0 for sm_80, general",
     ]

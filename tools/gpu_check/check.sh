@@ -21,7 +21,7 @@ trap 'exit 2' HUP INT TERM
 
 say() { printf '%s\n' "$*" | tee -a "$report"; }
 
-row() { say "$(printf '%-24s %-7s %9s %9s  %s' "$@")"; }
+row() { say "$(printf '%-24s %-7s %9s %9s %9s  %s' "$@")"; }
 
 # Runs a command of the current program. A kernel that hangs must not end the whole check.
 program() {
@@ -64,14 +64,19 @@ attempt() {
   return 1
 }
 
-microseconds() {
-  seconds=$(field seconds_per_sample "$(program bench "$input" --json --device "$1" 2>/dev/null)") ||
-    { echo - && return; }
+# Prints a key's number of seconds in some JSON, times a power of ten.
+scaled() {
+  seconds=$(field "$1" "$2") || seconds=null
   case $seconds in
-    *e-*) exponent=${seconds#*e-} && shifted=${seconds%e*}e$((6 - ${exponent#0})) ;;
-    *) shifted=${seconds}e6 ;;
+    null) echo - && return ;;
+    *e-*) exponent=${seconds#*e-} && shifted=${seconds%e*}e$(($3 - ${exponent#0})) ;;
+    *) shifted=${seconds}e$3 ;;
   esac
   LC_ALL=C env printf '%.1f' "$shifted"
+}
+
+microseconds() {
+  scaled seconds_per_sample "$(program bench "$input" --json --device "$1" 2>/dev/null)" 6
 }
 
 check() {
@@ -87,10 +92,13 @@ check() {
   # A cubin that the driver refuses gives way to PTX, so the report says what really ran.
   survey=$(program doctor --json --device "$gpu" 2>/dev/null)
   case $survey in
-    *'"device": "cuda'*) code="$(field code "$survey"), $(field schedule "$survey")" ;;
-    *) code=- ;;
+    *'"device": "cuda'*)
+      code="$(field code "$survey"), $(field schedule "$survey")"
+      self_test=$(scaled self_test_seconds "$survey" 3)
+      ;;
+    *) code=- self_test=- ;;
   esac
-  row "$model/$build" "$result" "$(microseconds cpu)" "$(microseconds "$gpu")" "$code"
+  row "$model/$build" "$result" "$(microseconds cpu)" "$(microseconds "$gpu")" "$self_test" "$code"
   tee -a "$report" <"$work/problems"
   [ "$result" = ok ]
 }
@@ -100,7 +108,8 @@ say "snncc GPU check, $(date -u +%Y-%m-%d), $(uname -srm), $(nproc) cores"
 say "$(program doctor --device "$gpu" 2>&1)"
 say
 say "Times are microseconds a sample, with a model's whole input as one batch."
-row program result CPU GPU "GPU code"
+say "The self-test's is in milliseconds."
+row program result CPU GPU self-test "GPU code"
 
 total=0 failed=0
 while read -r model build rule; do

@@ -52,7 +52,8 @@ void lower(snn::ModelOp model) {
     gpu::emitGeneralKernels(code, kernels, scan, storage);
 
   KernelSizes{storage.prepared.bytes(), storage.state.bytes(),
-              scan.getFusion() ? 0 : storage.bytesPerRow(), /*blockSteps=*/0,
+              scan.getFusion() ? 0 : storage.bytesPerRow(),
+              scan.getFusion() ? static_cast<int64_t>(*scan.getBlockSteps()) : 0,
               locateState(model, storage)}
       .attachTo(module);
   model.erase();

@@ -167,6 +167,10 @@ void Context::launch(const Kernel *handle, const Launch &launch) {
   use.threadsPerBlock = volume(launch.blockSize);
   use.sharedBytes = target.staticSharedBytes + launch.dynamicSharedBytes;
   machine.run(target, launch, global, use.effort);
+  use.linesNeverRun.clear();
+  for (const Instruction &instruction : target.code)
+    if (instruction.opcode && !instruction.hasRun)
+      use.linesNeverRun.push_back(instruction.line);
 }
 
 Event &Context::event(const Event *handle) { return *expectHandle(events, handle, "event"); }

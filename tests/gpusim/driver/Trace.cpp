@@ -20,6 +20,13 @@ std::string countsToJson(const Counts &counts) {
   return enclose("{", members, "}");
 }
 
+std::string numbersToJson(const std::vector<int> &numbers) {
+  std::string items;
+  for (const int number : numbers)
+    items += concat(items.empty() ? "" : ", ", number);
+  return concat("[", items, "]");
+}
+
 std::string kernelsToJson(const std::map<std::string, Trace::KernelUse> &kernels) {
   std::vector<std::string> members;
   members.reserve(kernels.size());
@@ -28,7 +35,8 @@ std::string kernelsToJson(const std::map<std::string, Trace::KernelUse> &kernels
                              R"(, "shared_bytes": )", use.sharedBytes, R"(, "instructions": )",
                              use.effort.instructions, R"(, "global_bytes_read": )",
                              use.effort.globalBytesRead, R"(, "global_bytes_written": )",
-                             use.effort.globalBytesWritten, "}"));
+                             use.effort.globalBytesWritten, R"(, "lines_never_run": )",
+                             numbersToJson(use.linesNeverRun), "}"));
   return enclose("{", members, "}");
 }
 

@@ -16,6 +16,7 @@ struct Trace {
   struct KernelUse {
     uint64_t threadsPerBlock = 0, sharedBytes = 0; ///< In its last launch.
     Effort effort;
+    std::vector<int> linesNeverRun;
   };
 
   std::string toJson() const;

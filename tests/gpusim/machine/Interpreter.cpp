@@ -51,6 +51,7 @@ Path runPath(Warp &warp, Path path) {
     if (!lanes)
       continue;
 
+    instruction.hasRun = true;
     if (instruction.action)
       instruction.action(warp, lanes);
     if (instruction.flow == Flow::Branch && lanes == path.lanes) {

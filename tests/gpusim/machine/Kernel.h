@@ -45,6 +45,8 @@ struct Instruction {
   Counts::value_type *opcode = nullptr;
   Action action;
   std::vector<uint32_t> targets;
+  /// Whether any lane has executed it.
+  mutable bool hasRun = false;
 };
 
 /// All that special registers tell a thread.

@@ -2,6 +2,7 @@
 
 #include "runtime/core/Error.h"
 #include "runtime/core/SelfTestInput.h"
+#include "runtime/core/SelfTestPlan.h"
 #include "runtime/cpu/CpuDevice.h"
 #include "tests/unit/Files.h"
 #include "tests/unit/runtime/ToyProgram.h"
@@ -9,13 +10,19 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <set>
 
 namespace snncc::test {
 namespace {
 
+constexpr core::Tiling kTiling{
+    .tileSamples = 8, .tileRows = 32, .blockSamples = 64, .blockRows = 128, .blockSteps = 16};
+
 /// The CPU, but for what it says of its state, and for when it overflows.
 struct Flaws {
   std::function<float(size_t sample, float value)> state = [](size_t, float v) { return v; };
+  /// The state is only flawed after such work.
+  std::function<bool(const core::Work &)> strikes = [](const core::Work &) { return true; };
   size_t stepsBeforeOverflow = SIZE_MAX;
   bool isReproducible = true;
 };
@@ -29,11 +36,13 @@ public:
     steps = work.steps + (work.resumedSamples ? steps : 0);
     if (steps > flaws.stepsBeforeOverflow)
       return core::Fault{0, abi::kFaultFirstLayer};
+    isStruck = flaws.strikes(work);
     return real->advance(work);
   }
   void readState(size_t sample, std::span<float> values) override {
     real->readState(sample, values);
-    values.back() = flaws.state(sample, values.back());
+    if (isStruck)
+      values.back() = flaws.state(sample, values.back());
   }
   void writeState(size_t sample, std::span<const float> values,
                   std::span<const double> summary) override {
@@ -47,6 +56,7 @@ private:
   std::unique_ptr<Executor> real;
   const Flaws &flaws;
   size_t steps = 0;
+  bool isStruck = false;
 };
 
 class FlawedDevice final : public core::Device {
@@ -56,6 +66,7 @@ public:
 
   const char *name() const override { return "cuda:0"; }
   bool isReproducible() const override { return flaws.isReproducible; }
+  core::Tiling tiling() const override { return kTiling; }
   std::unique_ptr<core::Executor>
   makeExecutor(const core::ExecutorOptions &options) const override {
     return std::make_unique<FlawedExecutor>(real->makeExecutor(options), flaws);
@@ -77,15 +88,60 @@ std::string verdict(const Flaws &tested, const Flaws &trusted = {}) {
   }
 }
 
-// The toy overflows on the saturated last sample, which must be checked all the same.
+auto offBy(float error, size_t firstSample = 0) {
+  return [=](size_t sample, float value) {
+    return sample >= firstSample ? value + error * std::max(std::abs(value), 1.0F) : value;
+  };
+}
+
+// The toy overflows on a fierce sample such as the ninth, which must be checked all the same.
 TEST_CASE("self-test: one wrong bit of state fails it") {
   CHECK(verdict({}) == "passed");
-  const auto nudgeLast = [](size_t sample, float value) {
-    return sample + 1 == core::kSelfTestSamples ? std::nextafter(value, 9.0F) : value;
+  const auto nudgeNinth = [](size_t sample, float value) {
+    return sample == 8 ? std::nextafter(value, INFINITY) : value;
   };
-  CHECK_THAT(verdict({.state = nudgeLast}),
-             StartsWith("cuda:0: error: the self-test failed: 1 of 9 samples are wrong; in sample "
-                        "8, element 1 of state 'v' of layer 'hidden' is "));
+  CHECK_THAT(
+      verdict({.state = nudgeNinth}),
+      StartsWith("cuda:0: error: the self-test failed: 1 of 9 samples are wrong after 3 "
+                 "steps at once; in sample 8, element 1 of state 'v' of layer 'hidden' is "));
+}
+
+TEST_CASE("self-test: it goes past each size of the device's tiling, and starts in every way") {
+  using Work = const core::Work &;
+  const auto strikes = GENERATE(
+      as<bool (*)(Work)>(), [](Work work) { return work.samples > kTiling.blockSamples; },
+      [](Work work) { return work.samples * work.steps > kTiling.blockRows && work.steps > 2; },
+      [](Work work) {
+        return work.samples > kTiling.tileSamples && work.steps > 2 * kTiling.blockSteps;
+      },
+      [](Work work) { return work.steps == kTiling.blockSteps; },
+      [](Work work) { return work.steps > kTiling.blockSteps && !work.records(); },
+      [](Work work) { return work.steps == 1; },
+      [](Work work) { return work.resumedSamples > 0 && work.resumedSamples < work.samples; });
+  CHECK_THAT(verdict({.state = offBy(1), .strikes = strikes}), ContainsSubstring("are wrong"));
+}
+
+TEST_CASE("self-test: it tries every reduction") {
+  std::set<abi::Reduction> tried;
+  for (const core::Trial &trial : core::planSelfTest(Toy().program, kTiling))
+    tried.insert(trial.reduction);
+  CHECK(tried == std::set{abi::Reduction::Sum, abi::Reduction::Max, abi::Reduction::Last});
+}
+
+TEST_CASE("self-test: too much work is cut down, but not to a single tile") {
+  const core::Tiling vast{.tileSamples = 8,
+                          .tileRows = 9'000'000,
+                          .blockSamples = 1'000'000'000,
+                          .blockSteps = 1'000'000'000};
+  const std::vector<core::Trial> trials = core::planSelfTest(Toy().program, vast);
+  size_t mostRows = 0;
+  for (const core::Trial &trial : trials) {
+    CHECK(trial.samples > vast.tileSamples);
+    for (const core::Leg &leg : trial.legs)
+      mostRows = std::max(mostRows, trial.samples * leg.steps);
+  }
+  CHECK(mostRows > vast.tileRows);
+  CHECK(mostRows < 2 * vast.tileRows);
 }
 
 TEST_CASE("self-test: any two NaNs in state are equal") {
@@ -94,40 +150,47 @@ TEST_CASE("self-test: any two NaNs in state are equal") {
   CHECK(verdict(nan) != "passed");
 }
 
-TEST_CASE("self-test: a device that is not reproducible must be close on most samples") {
-  const auto offBy = [](float error, size_t samples) {
-    return verdict(
-        {.state = [=](size_t sample, float v) { return sample < samples ? v + error : v; },
-         .isReproducible = false});
+TEST_CASE("self-test: a device that is not reproducible must be close to the CPU") {
+  const auto scaled = [](float factor) {
+    return verdict({.state = [=](size_t, float v) { return v * factor; }, .isReproducible = false});
   };
-  CHECK(offBy(9e-4F, 9) == "passed");
-  CHECK(offBy(0.1F, 2) == "passed");
-  CHECK_THAT(offBy(0.1F, 3), ContainsSubstring("3 of 9 samples"));
-  CHECK(offBy(NAN, 3) != "passed");
+  CHECK(scaled(1.0001F) == "passed");
+  CHECK_THAT(scaled(1.1F), ContainsSubstring("of 9 samples are wrong"));
+  CHECK(scaled(NAN) != "passed");
+}
+
+TEST_CASE("self-test: a device that is not reproducible must round alike in every tile") {
+  CHECK_THAT(verdict({.state = offBy(1e-6F, 8), .isReproducible = false}),
+             ContainsSubstring("1 of 9 samples are wrong"));
+  CHECK_THAT(verdict({.state = offBy(1e-6F),
+                      .strikes = [](const core::Work &work) { return work.steps > 8; },
+                      .isReproducible = false}),
+             ContainsSubstring("9 of 9 samples are wrong"));
 }
 
 TEST_CASE("self-test: a model that overflows on any input is still checked") {
   const Flaws soon{.stepsBeforeOverflow = 3};
   CHECK(verdict(soon, soon) == "passed");
   CHECK_THAT(verdict(soon), ContainsSubstring("a neuron overflowed"));
-  CHECK_THAT(verdict({.state = [](size_t, float v) { return v + 1; }}, soon),
-             ContainsSubstring("9 of 9 samples"));
+  CHECK_THAT(verdict({.state = offBy(1)}, soon), ContainsSubstring("9 of 9 samples"));
 
   const Flaws atOnce{.stepsBeforeOverflow = 0};
   CHECK(verdict(atOnce, atOnce) == "passed");
   CHECK_THAT(verdict({}, atOnce), ContainsSubstring("did not overflow"));
 }
 
-TEST_CASE("self-test: its input goes from sparse to saturated") {
+TEST_CASE("self-test: its input goes from sparse to dense") {
   const auto spikesIn = [](size_t sample, int damping) {
-    const std::vector<uint8_t> input =
-        core::selfTestInput({.kind = SNNCC_KIND_SPIKES, .elements = 100}, sample, 10, damping);
+    std::vector<uint8_t> input;
+    core::Stimulus(sample, damping)
+        .addInput({.kind = SNNCC_KIND_SPIKES, .elements = 100}, 100, input);
+    REQUIRE(input.size() == 10'000);
     return std::accumulate(input.begin(), input.end(), 0);
   };
   CHECK(spikesIn(0, 0) > 0);
-  CHECK(spikesIn(0, 0) < 50);
-  CHECK(spikesIn(core::kSelfTestSamples - 1, 0) == 1000);
-  CHECK(spikesIn(core::kSelfTestSamples - 1, core::kSilence) == 0);
+  CHECK(spikesIn(0, 0) < 2'000);
+  CHECK(spikesIn(core::kStrengths - 1, 0) > 5'000);
+  CHECK(spikesIn(core::kStrengths - 1, core::kSilence) == 0);
 }
 
 } // namespace

@@ -9,7 +9,7 @@ std::string ToyGpuCode::ptxWith(const std::string &kernel) {
     .param .u64 input, .param .u64 output, .param .u64 fault, .param .u32 samples,
     .param .u32 steps, .param .u32 step, .param .u32 resumed, .param .u32 reduction)
 {
-  .reg .pred %test, %writes;
+  .reg .pred %test, %writes, %isSum, %isMax;
   .reg .b32 %thread, %block, %sample, %unit, %left, %row, %spikes, %r;
   .reg .b64 %weights, %state, %summary, %input, %output, %a, %b;
   .reg .f32 %v, %w<3>;
@@ -43,7 +43,10 @@ std::string ToyGpuCode::ptxWith(const std::string &kernel) {
   ld.global.f32 %w1, [%weights+8];
   ld.global.f32 %w2, [%weights+16];
   mov.f32 %v, 0f00000000;
-  mov.f64 %sum, 0d0000000000000000;
+  ld.param.u32 %r, [reduction];
+  setp.eq.u32 %isSum, %r, 0;
+  setp.eq.u32 %isMax, %r, 1;
+  selp.f64 %sum, 0dFFF0000000000000, 0d0000000000000000, %isMax;
   ld.param.u32 %r, [resumed];
   setp.lt.u32 %test, %sample, %r;
   @%test ld.global.f32 %v, [%state];
@@ -73,7 +76,9 @@ OVERFLOW:
 WRITE:
   @%writes st.global.f32 [%output], %v;
   cvt.f64.f32 %wide, %v;
-  add.rn.f64 %sum, %sum, %wide;
+  @%isSum add.rn.f64 %wide, %sum, %wide;
+  @%isMax max.f64 %wide, %sum, %wide;
+  mov.f64 %sum, %wide;
   add.u64 %input, %input, 2;
   add.u64 %output, %output, 8;
   sub.u32 %left, %left, 1;
