@@ -2,9 +2,9 @@
 
 #include "runtime/core/Error.h"
 #include "runtime/core/FloatMode.h"
-#include "runtime/core/SelfTestInput.h"
-#include "runtime/core/SelfTestOutcome.h"
-#include "runtime/core/SelfTestPlan.h"
+#include "runtime/core/SelfTestRunner.h"
+#include "runtime/cpu/ThreadPool.h"
+#include "runtime/io/Cores.h"
 #include "runtime/io/Text.h"
 
 #include <algorithm>
@@ -21,80 +21,6 @@ constexpr double kTolerance = 1e-3;
 constexpr size_t kRoundedSamples = 9;
 constexpr size_t kRoundedSteps = 4;
 
-/// Takes some samples through legs on one device, and shows what came of each.
-class Runner {
-public:
-  /// A call of the executor takes up to `mostSteps` steps.
-  Runner(const Program &program, const Device &device, abi::Reduction reduction, size_t samples,
-         size_t mostSteps = SIZE_MAX)
-      : program(program), mostSteps(mostSteps),
-        executor(device.makeExecutor({.samples = samples, .reduction = reduction})) {}
-
-  std::optional<Fault> run(const Leg &leg, std::span<Stimulus> stimuli, size_t resumedSamples) {
-    std::vector<uint8_t> input;
-    for (size_t sample = 0; sample < stimuli.size(); ++sample) {
-      if (leg.start == Start::Jolted)
-        jolt(sample, stimuli[sample]);
-      stimuli[sample].addInput(*program.description().input, leg.steps, input);
-    }
-    recordedSteps = leg.records ? leg.steps : 0;
-    output.assign(stimuli.size() * recordedSteps * program.outputElements(), 0);
-    probes.assign(stimuli.size() * recordedSteps * program.description().probe_elements, 0);
-
-    for (size_t first = 0, steps = 0; first < leg.steps; first += steps) {
-      steps = std::min(mostSteps, leg.steps - first);
-      const auto rest = [&](auto &values, size_t stepBytes) -> Strided<uint8_t> {
-        if (values.empty())
-          return {};
-        return {reinterpret_cast<uint8_t *>(values.data()) + first * stepBytes,
-                leg.steps * stepBytes, stepBytes};
-      };
-      const auto [data, sampleStride, stepStride] = rest(input, program.inputStepBytes());
-      if (const auto fault =
-              executor->advance({.samples = stimuli.size(),
-                                 .steps = steps,
-                                 .resumedSamples = first > 0 ? stimuli.size() : resumedSamples,
-                                 .input = {data, sampleStride, stepStride},
-                                 .output = rest(output, program.outputStepBytes()),
-                                 .probes = rest(probes, program.probeStepBytes())}))
-        return fault;
-    }
-    return std::nullopt;
-  }
-
-  Outcome outcomeOf(size_t sample) {
-    const auto own = [&](const std::vector<float> &values, size_t width) {
-      const auto part = std::span(values).subspan(sample * recordedSteps * width);
-      return std::vector(part.begin(), part.begin() + recordedSteps * width);
-    };
-    Outcome outcome{.state = std::vector<float>(program.description().state_count),
-                    .probes = own(probes, program.description().probe_elements),
-                    .output = own(output, program.outputElements())};
-    executor->readState(sample, outcome.state);
-    // Only the output's NaNs are promised to have the same bits everywhere.
-    for (float &value : outcome.state)
-      value = withCanonicalNan(value);
-    for (const double value : std::span(executor->summary(sample), program.outputElements()))
-      outcome.summary.push_back(withCanonicalNan(value));
-    return outcome;
-  }
-
-private:
-  void jolt(size_t sample, Stimulus &stimulus) {
-    Outcome last = outcomeOf(sample);
-    stimulus.jolt(program.descriptor(), last.state);
-    executor->writeState(sample, last.state, last.summary);
-  }
-
-  const Program &program;
-  size_t mostSteps;
-  std::unique_ptr<Executor> executor;
-  /// Of the last leg.
-  size_t recordedSteps = 0;
-  std::vector<float> output;
-  std::vector<float> probes;
-};
-
 /// A stimulus under which no neuron overflows, and the right outcome of each leg.
 struct Answer {
   Stimulus stimulus;
@@ -102,7 +28,7 @@ struct Answer {
 };
 
 /// Damps the sample until nothing overflows. Gives nothing if not even silence will do.
-std::optional<Answer> findAnswer(Runner &alone, const Trial &trial, size_t sample) {
+std::optional<Answer> findAnswer(TrialRunner &alone, const Trial &trial, size_t sample) {
   for (int damping = 0; damping <= kSilence; ++damping) {
     Answer answer{.stimulus = {sample, damping}};
     Stimulus stimulus = answer.stimulus;
@@ -117,20 +43,41 @@ std::optional<Answer> findAnswer(Runner &alone, const Trial &trial, size_t sampl
   return std::nullopt;
 }
 
+/// Gives nothing unless every sample has an answer. Each of `runners` gets a thread.
+std::vector<Answer> findAnswers(std::span<TrialRunner> runners, const Trial &trial) {
+  std::vector<std::optional<Answer>> found(trial.samples);
+  std::vector<std::exception_ptr> errors(runners.size());
+  cpu::ThreadPool(runners.size()).run(trial.samples, [&](size_t thread, size_t first, size_t end) {
+    const StandardFloatMode floatMode;
+    try {
+      for (size_t sample = first; sample < end; ++sample)
+        found[sample] = findAnswer(runners[thread], trial, sample);
+    } catch (...) {
+      errors[thread] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr &error : errors)
+    if (error)
+      std::rethrow_exception(error);
+
+  std::vector<Answer> answers;
+  for (std::optional<Answer> &answer : found) {
+    if (!answer)
+      return {};
+    answers.push_back(std::move(*answer));
+  }
+  return answers;
+}
+
 /// Neurons that overflow whatever their input may take some steps to do so, and the trial is cut
 /// short of that. If they do so at once, it is left without legs.
-std::vector<Answer> findAnswers(Runner alone, Trial &trial) {
-  std::vector<Answer> answers;
-  while (answers.size() < trial.samples) {
-    if (std::optional<Answer> answer = findAnswer(alone, trial, answers.size())) {
-      answers.push_back(std::move(*answer));
-      continue;
-    }
-    answers.clear();
+std::vector<Answer> askWithoutOverflow(std::span<TrialRunner> runners, Trial &trial) {
+  while (true) {
+    if (std::vector<Answer> answers = findAnswers(runners, trial); !answers.empty())
+      return answers;
     if (!trial.shorten())
       trial.legs.pop_back();
   }
-  return answers;
 }
 
 class SelfTest {
@@ -139,9 +86,9 @@ public:
       : program(program), tested(tested), trusted(trusted) {}
 
   void run() const {
-    for (const Trial &trial : planSelfTest(program, tested.tiling())) {
+    for (Trial &trial : planSelfTest(program, tested.tiling())) {
       if (tested.isReproducible())
-        examine(trial, trusted, SIZE_MAX, 0);
+        examine(trial, askTrusted(trial));
       else
         examineRounded(trial);
     }
@@ -153,25 +100,37 @@ private:
   /// A flipped spike sends a sample its own way, so the CPU can judge only most samples, and only
   /// for a few steps. But the device rounds alike in every tile. So it must give the very bits that
   /// it gives to each sample alone and a step at a time, which takes only the first tile.
-  void examineRounded(const Trial &trial) const {
+  void examineRounded(Trial &trial) const {
     Trial brief = trial;
     brief.samples = kRoundedSamples;
     while (brief.shorten(kRoundedSteps))
       continue;
-    examine(brief, trusted, SIZE_MAX, kTolerance);
-    examine(trial, tested, 1, 0);
+    examine(brief, askTrusted(brief), kTolerance);
+    examine(trial, askTested(trial));
   }
 
-  /// `judge` takes each sample alone, and up to `judgeSteps` steps at once.
-  void examine(Trial trial, const Device &judge, size_t judgeSteps, double tolerance) const {
-    const std::vector<Answer> answers =
-        findAnswers({program, judge, trial.reduction, 1, judgeSteps}, trial);
+  /// What the trusted device makes of each sample alone.
+  std::vector<Answer> askTrusted(Trial &trial) const {
+    const size_t threads = trial.isHeavy ? std::min(trial.samples, io::availableCores()) : 1;
+    std::vector<TrialRunner> runners;
+    while (runners.size() < threads)
+      runners.emplace_back(program, trusted, trial.reduction, 1);
+    return askWithoutOverflow(runners, trial);
+  }
+
+  /// What the tested device makes of each sample alone, a step at a time.
+  std::vector<Answer> askTested(Trial &trial) const {
+    TrialRunner runner(program, tested, trial.reduction, 1, /*mostSteps=*/1);
+    return askWithoutOverflow({&runner, 1}, trial);
+  }
+
+  void examine(const Trial &trial, const std::vector<Answer> &answers, double tolerance = 0) const {
     std::vector<Stimulus> stimuli;
     stimuli.reserve(answers.size());
     for (const Answer &answer : answers)
       stimuli.push_back(answer.stimulus);
 
-    Runner together(program, tested, trial.reduction, trial.samples);
+    TrialRunner together(program, tested, trial.reduction, trial.samples);
     for (size_t index = 0; index < trial.legs.size(); ++index) {
       const Leg &leg = trial.legs[index];
       if (together.run(leg, stimuli, leg.resumedOf(trial.samples)))
@@ -207,7 +166,7 @@ private:
 
   /// Gives the number of samples if none does.
   size_t firstToOverflow(const Device &device, std::vector<Stimulus> stimuli) const {
-    Runner runner(program, device, abi::Reduction::Sum, stimuli.size());
+    TrialRunner runner(program, device, abi::Reduction::Sum, stimuli.size());
     for (const Leg &leg : {Leg{1, Start::Afresh, false}, Leg{2, Start::Jolted, false}})
       if (const auto fault = runner.run(leg, stimuli, leg.resumedOf(stimuli.size())))
         return fault->sample;

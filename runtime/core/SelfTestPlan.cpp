@@ -87,6 +87,7 @@ std::vector<Trial> planSelfTest(const Program &program, const Tiling &tiling) {
       trial.samples = std::max(trial.samples / 2, few);
     while (workOf(program, trial) > budget && trial.shorten(fewestSteps))
       continue;
+    trial.isHeavy = workOf(program, trial) > kBudget / 8;
   };
   fit(longRun, kBudget / 2, tiling.tileRows / few + 1);
   fit(joltedRun, kBudget / 4, 1);

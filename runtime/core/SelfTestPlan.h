@@ -33,6 +33,8 @@ struct Trial {
   abi::Reduction reduction;
   size_t samples;
   std::vector<Leg> legs;
+  /// Whether the CPU's answers are enough work to be shared among threads.
+  bool isHeavy = false;
 
   /// Halves the legs, but leaves the longest `fewestSteps`. Returns false if it has no more.
   bool shorten(size_t fewestSteps = 1);
