@@ -30,7 +30,8 @@ def write_convolutions(folder):
     %p = snn.sum_pool %x kernel [2, 2] : <2x10x14 x counts> -> <2x5x7 x counts>
     %i = snn.conv %p, %k padding [1, 1] : <2x5x7 x counts>, tensor<19x2x3x3xf32> -> <19x5x7 x f32>
     %s = snn.lif "sheet" %i fire(multi) {NEURONS} : <19x5x7 x f32> -> <19x5x7 x counts>
-    %y = snn.conv %s, %l padding [1, 1] : <19x5x7 x counts>, tensor<2x19x3x3xf32> -> <2x5x7 x f32>"""
+    %y = snn.conv %s, %l padding [1, 1]
+        : <19x5x7 x counts>, tensor<2x19x3x3xf32> -> <2x5x7 x f32>"""
     k, second = normal(19, 2, 3, 3) / 200, normal(2, 19, 3, 3)
     return write_model(folder, "2x10x14 x counts", "2x5x7 x f32", body, k=k, l=second)
 
