@@ -23,13 +23,13 @@ struct Command {
   std::string_view summary;
   ExitCode (*execute)(const Options &);
   /// Those of the options that all commands take which make no difference to this one.
-  std::string_view ignores = {};
+  std::string_view ignores;
 };
 
 constexpr std::array<Command, 6> kCommands{{
-    {"run", "INPUT", 1, 1, "Print each sample's class, or write the output", run},
-    {"compare", "INPUT EXPECTED", 2, 2, "Check the output, a readout or probed layers", compare},
-    {"bench", "[INPUT]", 0, 1, "Time the model, by default on random spikes", bench},
+    {"run", "INPUT", 1, 1, "Print each sample's class, or write the output", run, ""},
+    {"compare", "INPUT EXPECTED", 2, 2, "Check the output, a readout or probed layers", compare, ""},
+    {"bench", "[INPUT]", 0, 1, "Time the model, by default on random spikes", bench, ""},
     {"stream", "[INPUT]", 0, 1, "Take steps or events as they arrive, and print each window",
      stream, "--json --batch --chunk"},
     {"info", "", 0, 0, "Describe the model and the code that this program holds", info,

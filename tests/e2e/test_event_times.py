@@ -1,4 +1,4 @@
-"""Times in any unit and from any clock give the right answer, or an error that says what to give."""
+"""Times in any unit and from any clock give the right answer, or an error that names the cure."""
 
 import subprocess
 import time

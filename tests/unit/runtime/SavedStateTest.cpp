@@ -151,5 +151,15 @@ TEST_CASE("saved state: its values go from one session to another") {
   CHECK(second.run(1, randomSpikes(5)) == first.run(1, randomSpikes(5)));
 }
 
+TEST_CASE("saved state: a nudge raises each voltage by a share of its size") {
+  const Session session;
+  Floats values{4, -2};
+  REQUIRE(snncc_session_set_state(session.handle, values.data()) == SNNCC_OK);
+  REQUIRE(snncc_session_nudge(session.handle, 0, 0.25) == SNNCC_OK);
+  REQUIRE(snncc_session_get_state(session.handle, values.data()) == SNNCC_OK);
+  CHECK(values == Floats{5, -1.5});
+  CHECK(snncc_session_nudge(session.handle, 1, 0.25) == SNNCC_ERROR_ARGUMENT);
+}
+
 } // namespace
 } // namespace snncc::test
