@@ -17,9 +17,12 @@ using llvm::StringRef;
 constexpr std::string_view kApiOpening = "/* The C API of a model that snncc has compiled.";
 constexpr std::string_view kOwnOpening = "/* Written by snncc, which replaces this file.";
 
-/// snncc.h, and the system's headers that it needs, which one of the same name would hide.
-constexpr std::array<StringRef, 6> kTakenNames{"snncc",  "stddef",  "stdint",
-                                               "string", "strings", "features"};
+/// snncc.h, and the system's common headers, which one of the same name would hide.
+constexpr std::array kTakenNames{
+    "snncc",   "assert",   "complex", "ctype",   "errno",   "error",   "fcntl",  "features",
+    "float",   "inttypes", "limits",  "link",    "locale",  "math",    "memory", "poll",
+    "pthread", "sched",    "search",  "signal",  "stdarg",  "stdbool", "stddef", "stdint",
+    "stdio",   "stdlib",   "string",  "strings", "threads", "time",    "unistd"};
 
 bool isOfIdentifier(char character) { return llvm::isAlnum(character) || character == '_'; }
 

@@ -21,7 +21,7 @@ using namespace snn;
 struct Layer {
   /// Null for the model's input and output.
   Operation *op = nullptr;
-  /// Its output is this over the divisor.
+  /// Its output is this over the divisor. Null if that is a step late, and only its state is read.
   Value frame;
   int64_t divisor = 1;
   /// Its neurons are counted under another name.
@@ -33,7 +33,7 @@ struct Layer {
   SmallVector<StringRef> variables() const { return stateNamesOf(op); }
   bool isNeurons() const {
     return isa_and_present<CellOp>(op) && !repeatsAnother &&
-           (!frameTypeOf(frame).isReal() || !variables().empty());
+           (!variables().empty() || !frameTypeOf(frame).isReal());
   }
 };
 
@@ -56,7 +56,7 @@ void addLayersOf(Operation &op, ScanOp scan, Layers &layers) {
               .frame =
                   label && label.getLate() ? carriedFrom(scan, op.getResult(0)) : op.getResult(0),
               .divisor = label ? label.getDivisor() : 1};
-  if (!name || !layer.frame)
+  if (!name || (!layer.frame && layer.variables().empty()))
     return;
   layers.erase(name);
   layers[name] = layer;
@@ -95,10 +95,14 @@ Layer *lookUp(Layers &layers, StringRef name) {
 LogicalResult select(Layers &layers, StringRef name, Location location) {
   if (name == "all") {
     for (Layer &layer : llvm::make_second_range(layers))
-      layer.wantsOutput |= layer.op != nullptr;
+      layer.wantsOutput |= layer.op && layer.frame;
     return success();
   }
   if (Layer *whole = lookUp(layers, name)) {
+    if (!whole->frame)
+      return emitError(location, "--probe names '")
+             << name << "', but the output depends only on its state, such as '" << name << "."
+             << whole->variables().front() << "'";
     whole->wantsOutput = true;
     return success();
   }

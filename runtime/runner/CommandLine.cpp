@@ -28,7 +28,8 @@ struct Command {
 
 constexpr std::array<Command, 6> kCommands{{
     {"run", "INPUT", 1, 1, "Print each sample's class, or write the output", run, ""},
-    {"compare", "INPUT EXPECTED", 2, 2, "Check the output, a readout or probed layers", compare, ""},
+    {"compare", "INPUT EXPECTED", 2, 2, "Check the output, a readout or probed layers", compare,
+     ""},
     {"bench", "[INPUT]", 0, 1, "Time the model, by default on random spikes", bench, ""},
     {"stream", "[INPUT]", 0, 1, "Take steps or events as they arrive, and print each window",
      stream, "--json --batch --chunk"},

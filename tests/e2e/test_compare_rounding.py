@@ -6,7 +6,7 @@ import two_layers
 from cases import Case
 from deep_networks import Smooth, Spiking, faulty
 from handwritten import MODELS, compile_beside, delayed, write_model
-from programs import infer, run_json
+from programs import infer, run, run_json
 from two_layers import INPUT, OUTPUT, simulate
 
 # Each is large or long enough for rounding to show in some of its samples.
@@ -121,6 +121,16 @@ def test_a_reversed_ramp_fails(compiled, files):
     program = compiled(MODELS / "pass_through.mlir")
     verdict = run_json(program, "compare", *files(ramp[:, ::-1], ramp), "--allow-ties", status=1)
     assert (verdict["samples_matching"], verdict["classes_matching"]) == (0, 1)
+
+
+def test_a_shift_fails_even_where_one_tie_would_cause_it(tmp_path, files):
+    body = """%y = snn.if "n" %x threshold(4.0) reset(zero, immediate)
+        : <1 x spikes> -> <1 x spikes>"""
+    program = compile_beside(write_model(tmp_path, "1 x spikes", "1 x spikes", body))
+    for steps, status in [(12, 1), (7, 0)]:
+        inputs = np.ones((1, steps, 1), np.uint8)
+        earlier = np.roll(infer(program, inputs), -1, axis=1)
+        run(program, "compare", *files(earlier, inputs), "--allow-ties", status=status)
 
 
 def test_a_shift_fails_even_where_every_spike_is_a_tie(tmp_path, files):

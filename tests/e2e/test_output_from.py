@@ -110,6 +110,25 @@ def test_probes_change_neither_weights_nor_saved_state(tmp_path):
     assert saved[0] == saved[1]
 
 
+def test_the_state_of_a_layer_whose_spikes_are_late_can_be_probed(tmp_path):
+    body = """%y = snn.lif "n" %x decay(0.5) threshold(1.0) reset(subtract, delayed) output(previous)
+        : <2 x counts> -> <2 x spikes>"""
+    model, inputs = write_model(tmp_path, "2 x counts", "2 x spikes", body), counts(2)
+    options = ["--output-from", "n.v"]
+    output = infer(compile_beside(model, *options, "--probe", "all"), inputs)
+    assert_same_bytes(recorded(model, inputs, "n.v", tmp_path, *options), output)
+    refusal(SNNCC, model, *options, "--probe", "n", "--explain", naming=["only on its state"])
+
+
+@pytest.mark.parametrize("name", MEMBRANES)
+def test_expected_voltages_get_this_option_as_advice(name, compiled):
+    model, *operands = (
+        EXPORTS / name / file for file in ("model.nir", "input.npy", "expected.npy")
+    )
+    program = compiled(model, "--from", "snntorch", "--input", "real")
+    assert "--output-from" in run(program, "compare", *operands, status=1).stdout
+
+
 def test_it_replaces_several_outputs(workbench):
     nodes = {"x": port("Input", 3), "a": lif(), "b": lif(), "y": port("Output", 3)}
     root = graph(nodes | {"z": port("Output", 3)}, edges("x>a>y a>b>z"))

@@ -105,13 +105,13 @@ std::optional<Objection> norseMisstates(const Node &node) {
 
 } // namespace
 
-const Exporter kSnnTorch{"r = tau/dt", snnTorchWrites};
+const Exporter kSnnTorch{"r = tau/dt, and 1 for IF", snnTorchWrites};
 const Exporter kHaikuSpyx{"r = 1 - dt/tau, and 1 for IF", spyxWrites, haikuSpyxMisstates};
 const Exporter kFlaxSpyx{"r = 1 - dt/tau, and 1 for IF", spyxWrites, flaxSpyxMisstates};
 const Exporter kNorse{"r = 1, with time constants from dt to about a second", norseWrites,
                       norseMisstates};
 const Exporter kSinabs{"r = 1, with time constants in steps", sinabsWrites};
-const Exporter kRockpool{"r = tau/dt * exp(-dt/tau)", rockpoolWrites};
+const Exporter kRockpool{"r = tau/dt * exp(-dt/tau), and 1 for IF", rockpoolWrites};
 const Exporter kSpikingJelly{"r = 1/dt for IF, 1 or tau/dt for LIF, and tau_mem/dt for CubaLIF",
                              spikingJellyWrites};
 

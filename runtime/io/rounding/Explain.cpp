@@ -79,7 +79,8 @@ public:
       nudges.insert(nudges.end(), trial.nudges.begin(), trial.nudges.end());
       if (std::optional<Explanation> found = extend(departure))
         return found;
-      if (count == 0 && trial.departure.step > departure.step && differsInOneValue())
+      // A single value that differs is all that a tie must account for.
+      if (count == 0 && trial.departure.step > departure.step && differsInAtMost(1))
         return Explanation{.tie = describe(nudges.front())};
       nudges.resize(count);
     }
@@ -143,12 +144,11 @@ private:
     return best;
   }
 
-  /// Then that value is all that a tie must account for.
-  bool differsInOneValue() const {
+  bool differsInAtMost(int64_t values) const {
     int64_t count = 0;
-    for (Run run(specimen); count <= 1 && run.steps < specimen.steps && run.advance({});)
+    for (Run run(specimen); count <= values && run.steps < specimen.steps && run.advance({});)
       count += run.countDiffering(run.steps - 1);
-    return count == 1;
+    return count <= values;
   }
 
   /// Whether the expected values are ours, with `expectedStep` for each of our steps.
@@ -170,11 +170,11 @@ private:
   }
 
   std::optional<Explanation> conclude(const Walk &walk) const {
-    // A neuron that meets its threshold exactly, every time, can be delayed by ties alone. Only a
-    // single tie is a simpler account than a shift.
+    // A neuron that meets its threshold exactly, every time, can be delayed by ties alone. But one
+    // spike that a tie has moved is no shifted sequence.
     const bool isSteady = !nudges.empty() && nudges.front().steps.count > 1;
-    const bool isOneTie = !isSteady && nudges.size() == 1 && walk.ties.size() <= 2;
-    if (!isOneTie && !specimen.readout && isShiftedOrReversed() && !differsInOneValue())
+    const bool isOneTie = !isSteady && nudges.size() == 1;
+    if (!specimen.readout && isShiftedOrReversed() && !differsInAtMost(isOneTie ? 2 : 1))
       return std::nullopt;
     const bool areCounts =
         specimen.readout && !std::ranges::all_of(specimen.outputs, &Output::isReal);

@@ -4,6 +4,7 @@
 #include "runtime/io/Text.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace snncc::runner {
 namespace {
@@ -53,7 +54,11 @@ std::optional<Cause> findCause(const Mismatch &mismatch) {
   return std::nullopt;
 }
 
-std::string adviceWithoutCause(const Expected &expected) {
+std::string adviceWithoutCause(const Expected &expected, const Difference &first) {
+  if (expected.hasSteps && expected.layers[first.layer].layer.port.kind != io::ValueKind::Real &&
+      first.expected != std::floor(first.expected))
+    return "ours are spikes, but the expected values are not; if they are a voltage, compile with "
+           "--output-from LAYER.v";
   if (const std::string_view precision = description().precision; precision != "exact")
     return concat("--precision ", precision,
                   " changes the weights; compile with --precision exact, "

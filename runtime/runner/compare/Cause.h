@@ -48,6 +48,6 @@ std::optional<Cause> findSwap(const Mismatch &mismatch);
 std::optional<Cause> findRounding(const Mismatch &mismatch);
 
 /// What to try where there is a difference but no cause.
-std::string adviceWithoutCause(const Expected &expected);
+std::string adviceWithoutCause(const Expected &expected, const Difference &first);
 
 } // namespace snncc::runner

@@ -190,7 +190,7 @@ std::string Findings::text() const {
     lines.push_back({"  likely cause", cause->message});
     lines.push_back({"  what to do", cause->advice});
   } else if (first()) {
-    lines.push_back({"  what to do", adviceWithoutCause(expected)});
+    lines.push_back({"  what to do", adviceWithoutCause(expected, *first())});
   }
   return concat(headline(), "\n", layOut(lines),
                 expected.layers.size() > 1 || expected.hasProbes()

@@ -59,7 +59,7 @@ Html drawVerdict(const Findings &findings) {
     add("Likely cause", findings.cause->message);
     add("What to do", findings.cause->advice);
   } else if (findings.first()) {
-    add("What to do", adviceWithoutCause(findings.expected));
+    add("What to do", adviceWithoutCause(findings.expected, *findings.first()));
   }
   return Tag("section", findings.passed() ? "verdict good" : "verdict bad")(
       Tag("h1")(findings.headline()),

@@ -79,8 +79,8 @@ flatbuffers::DetachedBuffer describe(const std::vector<ToyGpuCode> &gpuCode) {
   const std::vector layers{builder.CreateString("first"), builder.CreateString("hidden")};
   const std::vector variants{variant("baseline", abi::CpuFeatures::NONE),
                              variant("avx2", abi::CpuFeatures::Avx2 | abi::CpuFeatures::Fma)};
-  const std::vector variables{
-      abi::CreateStatePartDirect(builder, "state 'v' of layer 'hidden'", kToyOutputs, 1, 0, 0, /*is_voltage=*/true)};
+  const std::vector variables{abi::CreateStatePartDirect(
+      builder, "state 'v' of layer 'hidden'", kToyOutputs, 1, 0, 0, /*is_voltage=*/true)};
   std::vector<flatbuffers::Offset<abi::GpuProgram>> gpuPrograms;
   gpuPrograms.reserve(gpuCode.size());
   for (const ToyGpuCode &code : gpuCode)
