@@ -111,8 +111,8 @@ def test_probes_change_neither_weights_nor_saved_state(tmp_path):
 
 
 def test_the_state_of_a_layer_whose_spikes_are_late_can_be_probed(tmp_path):
-    body = """%y = snn.lif "n" %x decay(0.5) threshold(1.0) reset(subtract, delayed) output(previous)
-        : <2 x counts> -> <2 x spikes>"""
+    body = """%y = snn.lif "n" %x decay(0.5) threshold(1.0) reset(subtract, delayed)
+        output(previous) : <2 x counts> -> <2 x spikes>"""
     model, inputs = write_model(tmp_path, "2 x counts", "2 x spikes", body), counts(2)
     options = ["--output-from", "n.v"]
     output = infer(compile_beside(model, *options, "--probe", "all"), inputs)
