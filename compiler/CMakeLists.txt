@@ -1,3 +1,4 @@
+add_subdirectory(code)
 add_subdirectory(import)
 add_subdirectory(transforms)
 add_subdirectory(target)

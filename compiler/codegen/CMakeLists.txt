@@ -1,4 +1,4 @@
 snncc_tablegen(snncc-codegen-ods Passes.td Passes.h.inc "-gen-pass-decls -name=Codegen")
 
 sources_in(sources . common cpu gpu)
-snncc_library(snncc-codegen ${sources} LINK snncc-dialect snncc-target)
+snncc_library(snncc-codegen ${sources} LINK snncc-code snncc-dialect snncc-target)

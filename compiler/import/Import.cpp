@@ -3,8 +3,8 @@
 #include "compiler/import/BinningOption.h"
 #include "compiler/import/Faults.h"
 #include "compiler/import/Messages.h"
-#include "compiler/import/MlirImport.h"
-#include "compiler/import/NirImport.h"
+#include "compiler/import/nir/NirImport.h"
+#include "compiler/import/text/MlirImport.h"
 #include "dialect/Module.h"
 
 using namespace mlir;

@@ -3,7 +3,7 @@
 // A neuron's value is an i1 for a spike, an i32 for a count, and an f32 for a real.
 #pragma once
 
-#include "compiler/codegen/common/Code.h"
+#include "compiler/code/Code.h"
 #include "dialect/Ops.h"
 #include "runtime/abi/Program.h"
 

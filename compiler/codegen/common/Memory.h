@@ -1,7 +1,7 @@
 // Memory in generated code: typed views of pointers, the layout of buffers, and local variables.
 #pragma once
 
-#include "compiler/codegen/common/Code.h"
+#include "compiler/code/Code.h"
 
 #include "mlir/IR/BuiltinOps.h"
 

@@ -2,7 +2,7 @@
 // docs/arithmetic.md states them, since they are part of what a model computes.
 #pragma once
 
-#include "compiler/codegen/common/Code.h"
+#include "compiler/code/Code.h"
 
 namespace snncc {
 

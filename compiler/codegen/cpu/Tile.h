@@ -1,7 +1,7 @@
 // The units in which the CPU's code takes neurons.
 #pragma once
 
-#include "compiler/codegen/common/Code.h"
+#include "compiler/code/Code.h"
 
 namespace snncc::cpu {
 

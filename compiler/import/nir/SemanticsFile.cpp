@@ -1,9 +1,9 @@
 #include "compiler/import/nir/SemanticsFile.h"
 
-#include "compiler/import/Json.h"
 #include "compiler/import/Limits.h"
 #include "compiler/import/Messages.h"
-#include "compiler/import/TextFile.h"
+#include "compiler/import/text/Json.h"
+#include "compiler/import/text/TextFile.h"
 
 namespace snncc::nir {
 namespace {

@@ -1,4 +1,4 @@
-#include "compiler/import/Safetensors.h"
+#include "compiler/import/parameters/Safetensors.h"
 #include "tests/fuzz/Harness.h"
 
 void snncc::fuzz::parse(std::span<uint8_t> file) {

@@ -1,0 +1,2 @@
+sources_in(sources .)
+snncc_library(snncc-code ${sources})

@@ -1,0 +1,194 @@
+#include "compiler/driver/commands/CommandLine.h"
+
+#include "compiler/driver/commands/CompileCommand.h"
+#include "compiler/driver/commands/ConvertCommand.h"
+#include "compiler/driver/commands/Diagnostics.h"
+#include "compiler/driver/commands/IdentifyCommand.h"
+#include "compiler/driver/commands/Options.h"
+#include "compiler/driver/commands/ReferenceCommand.h"
+#include "compiler/driver/commands/UnknownCommand.h"
+#include "compiler/driver/pipeline/Targets.h"
+#include "compiler/emit/link/Prefix.h"
+
+namespace snncc {
+namespace {
+
+void addCompileOptions(CLI::App &app, CompileOptions &options) {
+  app.add_option("MODEL", options.model.path, "A .mlir or .nir file")->type_name("");
+  app.add_option("-o,--output", options.outputPath)
+      ->description("The executable or library; its weights go to NAME.snnw")
+      ->check(refuseEmpty)
+      ->type_name("NAME");
+  addChoice(app, "--emit", options.artifact,
+            {{"exe", Artifact::Executable},
+             {"shared", Artifact::Shared},
+             {"weights", Artifact::Weights},
+             {"mlir", Artifact::Mlir},
+             {"llvm", Artifact::Llvm},
+             {"ptx", Artifact::Ptx},
+             {"cubin", Artifact::Cubin}},
+            "What to write: a program (the default), a library with its headers, just the "
+            "weights, an editable model, LLVM IR, or the code for one GPU");
+  app.add_flag("--embed-weights", options.embedsWeights,
+               "Put the weights inside the program or library, and write no NAME.snnw");
+  app.add_option("--prefix", options.prefix)
+      ->description(
+          "With --emit shared: names NAME.h and NAME_model_load. Default: shd for libshd.so")
+      ->check(faultOfPrefix)
+      ->type_name("NAME");
+  app.add_option("--like", options.like)
+      ->description("With --emit weights: keeps the number formats of this file's program")
+      ->type_name("OLD.snnw");
+  addPrecisionOption(app, options.precision);
+  app.add_option("--probe", options.probes)
+      ->description("Makes these layers' outputs recordable; LAYER.v names a state variable")
+      ->check(refuseEmpty)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LAYER,...|all");
+  app.add_option("--target", options.target)
+      ->description("The CPU and the GPUs: host (the default), x86_64, aarch64, jetson-nano, "
+                    "jetson-tx2, jetson-xavier, jetson-orin or jetson-thor")
+      ->type_name("NAME");
+  app.add_option("--gpu", options.gpus)
+      ->check(refuseEmpty)
+      ->description("As sm_75,sm_87, or none. Default: the target's; see `snncc targets`")
+      ->type_name("LIST");
+  app.add_option("--ptxas", options.ptxas)
+      ->description("The assembler for cubins. Default: search PATH, then $CUDA_HOME/bin")
+      ->type_name("PATH");
+  addChoice(app, "--schedule", options.schedule,
+            {{"auto", GpuSchedule::Auto},
+             {"general", GpuSchedule::General},
+             {"fused", GpuSchedule::Fused}},
+            "On a GPU, a kernel for each layer or one for all. Default: fused where it fits");
+  app.add_flag("--explain", options.explain,
+               "Print each layer's equations and number format, and each target's code");
+  addModelOptions(app, options.model);
+}
+
+/// The options of compiling are the program's own, so CLI11 cannot tie them to a command.
+void checkCompileOptions(const CLI::App &app) {
+  const bool compiles = app.get_subcommands().empty();
+  if (compiles && app.count("MODEL") == 0)
+    throw CLI::RequiredError("MODEL");
+  if (compiles && app.count("--output") == 0 && app.count("--explain") == 0)
+    throw CLI::RequiredError("-o NAME");
+  if (!compiles && !app.parse_order().empty())
+    throw CLI::ValidationError(app.parse_order().front()->get_name(),
+                               "must follow the command '" +
+                                   app.get_subcommands().front()->get_name() + "'");
+}
+
+CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
+  CLI::App &command = *app.add_subcommand("reference", "Run a model in the naive interpreter");
+  command.add_option("MODEL", options.model.path, "A .mlir or .nir file")
+      ->required()
+      ->type_name("");
+  command.add_option("INPUT", options.inputPath, "Steps or events, as a program takes them")
+      ->required()
+      ->type_name("");
+  command
+      .add_option("-o,--output", options.outputPath,
+                  "Where the output goes, as float32; a .npz file for named outputs")
+      ->required()
+      ->type_name("OUT.npy");
+  command.add_flag("--exact", options.exact,
+                   "Compute the same bytes as compiled code, instead of in float64");
+  addPrecisionOption(command, options.precision);
+  addReadoutOption(command, options.readout,
+                   "Write every step (the default), or one value over time");
+  addFormatOptions(command, options.format);
+  addModelOptions(command, options.model);
+  return command;
+}
+
+CLI::App &addConvertCommand(CLI::App &app, ConvertOptions &options) {
+  CLI::App &command = *app.add_subcommand("convert", "Make an event .npz of SHD's or SSC's HDF5");
+  command.add_option("EVENTS", options.inputPath, "A .h5 file")->required()->type_name("");
+  command
+      .add_option("-o,--output", options.outputPath, "The events and labels, as programs read them")
+      ->required()
+      ->check(refuseEmpty)
+      ->type_name("EVENTS.npz");
+  return command;
+}
+
+CLI::App &addIdentifyCommand(CLI::App &app, IdentifyOptions &options) {
+  identify::EvidenceFiles &files = options.files;
+  CLI::App &command = *app.add_subcommand(
+      "identify", "Find the conventions under which a NIR model gives a framework's output");
+  command.add_option("MODEL", options.modelPath, "A .nir file")->required()->type_name("");
+  command.add_option("INPUT", files.inputPath, "What the framework ran on")
+      ->required()
+      ->type_name("");
+  command.add_option("EXPECTED", files.expectedPath, "Its output, at every step or as a readout")
+      ->required()
+      ->type_name("");
+  addInputOption(command, files.inputKind,
+                 "What the input holds. Default: counts, or real if its values need that");
+  addReadoutOption(command, files.readout,
+                   "What EXPECTED holds. Default: steps or sum, by its shape");
+  addFormatOptions(command, files.format);
+  addOutputFromOption(command, options.outputFrom);
+  addBinningOption(command, options.binning);
+  const CLI::Validator isTolerance = CLI::Range(0.0, 1e30).description("");
+  command.add_option("--rtol", files.rtol, "As for compare. Default: 1e-4")->check(isTolerance);
+  command.add_option("--atol", files.atol, "As for compare. Default: 0")->check(isTolerance);
+  command.add_option("--threads", options.threads, "Default: the cores that the process may use")
+      ->check(CLI::Range(1, 4096).description(""));
+  command.add_flag("--json", options.json, "Print one JSON object");
+  return command;
+}
+
+int exitCodeOf(mlir::LogicalResult result) { return succeeded(result) ? 0 : kExitBadInput; }
+
+} // namespace
+
+int runCommandLine(int argc, char **argv) {
+  CLI::App app("An ahead-of-time compiler for spiking neural networks.", "snncc");
+  app.set_version_flag("--version", "snncc " SNNCC_VERSION);
+  app.require_subcommand(0, 1);
+  app.failure_message([](const CLI::App *, const CLI::Error &error) {
+    llvm::StringRef cause = error.what();
+    cause.consume_front("snncc: ");
+    return ("snncc: error: " + cause + "\n  note: --help lists the commands and options\n").str();
+  });
+
+  CompileOptions compileOptions;
+  addCompileOptions(app, compileOptions);
+  ReferenceOptions referenceOptions;
+  const CLI::App &reference = addReferenceCommand(app, referenceOptions);
+  ConvertOptions convertOptions;
+  const CLI::App &convert = addConvertCommand(app, convertOptions);
+  IdentifyOptions identifyOptions;
+  const CLI::App &identify = addIdentifyCommand(app, identifyOptions);
+  const CLI::App &targets = *app.add_subcommand("targets", "List what each CPU and GPU can do");
+
+  if (argc > 1) {
+    std::vector<std::string> commands;
+    for (const CLI::App *command : app.get_subcommands({}))
+      commands.push_back(command->get_name());
+    refuseUnknownCommand(argv[1], commands);
+  }
+  try {
+    app.parse(argc, argv);
+    checkCompileOptions(app);
+  } catch (const CLI::ParseError &error) { // Also how --help and --version end.
+    return app.exit(error) == 0 ? 0 : kExitBadInput;
+  }
+  if (convert.parsed()) {
+    runConvert(convertOptions);
+    return 0;
+  }
+  if (targets.parsed()) {
+    printResult(describeTargets());
+    return 0;
+  }
+  if (identify.parsed())
+    return runIdentify(identifyOptions);
+  return exitCodeOf(reference.parsed() ? runReference(referenceOptions)
+                                       : runCompile(compileOptions));
+}
+
+} // namespace snncc

@@ -1,0 +1,114 @@
+#include "compiler/driver/commands/CompileCommand.h"
+
+#include "compiler/driver/commands/Artifacts.h"
+#include "compiler/driver/commands/Diagnostics.h"
+#include "compiler/driver/commands/Replacing.h"
+#include "compiler/driver/pipeline/Explain.h"
+#include "compiler/driver/pipeline/Pipeline.h"
+#include "compiler/driver/pipeline/Targets.h"
+#include "compiler/emit/text/EditableModel.h"
+#include "compiler/emit/weights/Deployed.h"
+#include "dialect/Module.h"
+#include "runtime/io/Error.h"
+#include "runtime/io/Text.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+bool isGpuCode(Artifact artifact) {
+  return artifact == Artifact::Ptx || artifact == Artifact::Cubin;
+}
+
+std::optional<Deployed> deployedFor(const CompileOptions &options) {
+  if (!options.like)
+    return std::nullopt;
+  if (options.artifact != Artifact::Weights)
+    throw io::Error("snncc", "--like goes with --emit weights");
+  Deployed deployed = Deployed::read(*options.like);
+  if (options.precision && options.precision != deployed.precision)
+    throw io::Error(deployed.path,
+                    std::string("its program has the precision ") + nameOf(deployed.precision) +
+                        ", not " + nameOf(*options.precision),
+                    "leave out --precision");
+  return deployed;
+}
+
+CodeOptions codeOptionsFor(const CompileOptions &options, const Platform &platform,
+                           const std::optional<Deployed> &deployed) {
+  if (deployed)
+    return {.precision = deployed->precision, .limbs = deployed->limbs};
+  const Precision precision = options.precision.value_or(Precision::Exact);
+  if (options.artifact == Artifact::Weights)
+    return {.precision = precision};
+  CodeOptions code{.precision = precision,
+                   .isas = platform.cpu->isas,
+                   .gpus = options.gpus ? parseGpuList(*options.gpus) : platform.gpus,
+                   .schedule = options.schedule,
+                   .probes = options.probes};
+  if (isGpuCode(options.artifact)) {
+    if (code.gpus.size() != 1)
+      throw io::Error("snncc", "--emit ptx and --emit cubin take one GPU",
+                      "name it, as in --gpu sm_86");
+    code.isas = {};
+  }
+  return code;
+}
+
+void writeAsText(const CompileOptions &options, ModuleOp source) {
+  if (options.explain || options.precision || !options.probes.empty())
+    throw io::Error("snncc", "--emit mlir takes none of --explain, --precision and --probe",
+                    "pass them when you compile the text");
+  writeEditableModel(snn::modelIn(source), options.outputPath);
+}
+
+} // namespace
+
+LogicalResult runCompile(const CompileOptions &options) {
+  if (options.embedsWeights && !isLinked(options.artifact) && options.artifact != Artifact::Llvm)
+    throw io::Error("snncc", "--embed-weights goes with --emit exe, shared or llvm");
+  if (options.prefix && options.artifact != Artifact::Shared)
+    throw io::Error("snncc", "--prefix goes with --emit shared");
+  const Platform &platform = parsePlatform(options.target);
+  const std::optional<Deployed> deployed = deployedFor(options);
+  const CodeOptions code = codeOptionsFor(options, platform, deployed);
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  const DiagnosticPrinter printer(context, options.model.path);
+  const OwningOpRef<ModuleOp> source = importModel(options.model, context);
+  if (!source)
+    return failure();
+
+  checkOutputs(options, *source);
+  if (options.artifact == Artifact::Mlir) {
+    writeAsText(options, *source);
+    return success();
+  }
+  std::optional<io::OutputFile> output;
+  if (!options.outputPath.empty())
+    output.emplace(options.outputPath, isLinked(options.artifact) ? io::OutputFile::Mode::Executable
+                                                                  : io::OutputFile::Mode::Data);
+
+  if (deployed && failed(deployed->verifyStructure(snn::modelIn(*source))))
+    return failure();
+  if (deployed && !options.model.binning)
+    deployed->checkBinning(snn::modelIn(*source));
+  // Only now, so that a model's text cannot hold the attributes and types of the back ends.
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+
+  Decisions decisions;
+  FailureOr<CompiledModel> compiled = compile(*source, code, decisions);
+  if (failed(compiled) || (deployed && failed(deployed->verifyFormats(*compiled))))
+    return failure();
+  compiled->isFromNir = io::hasExtension(options.model.path, ".nir");
+  if (code.precision != Precision::Exact)
+    llvm::for_each(decisions.formats, printNote);
+  if (options.explain)
+    printResult(explain(*source, *compiled, decisions, platform));
+
+  return output ? writeArtifact(*compiled, options, platform, *output) : success();
+}
+
+} // namespace snncc

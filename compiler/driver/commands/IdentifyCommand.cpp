@@ -1,0 +1,41 @@
+#include "compiler/driver/commands/IdentifyCommand.h"
+
+#include "compiler/driver/commands/Diagnostics.h"
+#include "compiler/identify/Report.h"
+#include "compiler/import/Faults.h"
+#include "compiler/import/nir/Read.h"
+#include "runtime/io/Cores.h"
+
+namespace snncc {
+namespace {
+
+int searchAndReport(const IdentifyOptions &options) {
+  if (!io::hasExtension(options.modelPath, ".nir"))
+    throw io::Error(options.modelPath, "identify takes a .nir file",
+                    "a .mlir model states its conventions itself");
+  identify::EvidenceFiles files = options.files;
+  if (options.binning)
+    files.format.binning = io::Binning::parse(*options.binning);
+  const unsigned cores = io::availableCores();
+  const identify::Findings findings =
+      identify::search(nir::readGraph(options.modelPath), options.outputFrom, files,
+                       std::min(options.threads.value_or(cores), cores));
+
+  llvm::for_each(findings.notes, printNote);
+  printResult(options.json ? identify::toJson(findings) : identify::describe(findings));
+  return findings.matches.empty() ? kExitNoMatch : 0;
+}
+
+} // namespace
+
+int runIdentify(const IdentifyOptions &options) {
+  try {
+    return searchAndReport(options);
+  } catch (const ErrorList &errors) {
+    for (const io::Error &error : errors.all())
+      llvm::errs() << error.what() << '\n';
+    return kExitBadInput;
+  }
+}
+
+} // namespace snncc

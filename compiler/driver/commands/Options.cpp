@@ -1,0 +1,86 @@
+#include "compiler/driver/commands/Options.h"
+
+#include "runtime/io/Binning.h"
+#include "runtime/io/Text.h"
+
+namespace snncc {
+
+std::string refuseEmpty(const std::string &value) {
+  return value.empty() ? "the value is empty" : "";
+}
+
+void addInputOption(CLI::App &command, std::optional<snn::ValueKind> &kind, const char *help) {
+  addChoice(command, "--input", kind,
+            {{"spikes", snn::ValueKind::Spikes},
+             {"counts", snn::ValueKind::Counts},
+             {"real", snn::ValueKind::Real}},
+            help);
+}
+
+void addBinningOption(CLI::App &command, std::optional<std::string> &binning) {
+  command.add_option("--binning", binning)
+      ->description(io::concat("How events become steps, as ", io::Binning::kExample))
+      ->check(refuseEmpty)
+      ->type_name("KEY=VALUE,...");
+}
+
+void addOutputFromOption(CLI::App &command, std::optional<std::string> &variable) {
+  command.add_option("--output-from", variable)
+      ->description("Makes a layer's state variable, such as its voltage, the model's output")
+      ->check(refuseEmpty)
+      ->type_name("LAYER.v");
+}
+
+void addModelOptions(CLI::App &command, ModelSource &model) {
+  command.add_option("--weights", model.weightsPath)
+      ->description("A .mlir model's parameters, as .npz or .safetensors")
+      ->type_name("FILE");
+  command.add_option("--ignore-parameters", model.ignoredParameters)
+      ->description("Arrays in that file which the model need not read, as names or globs")
+      ->check(refuseEmpty)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("NAME,...");
+  command.add_option("--from", model.preset)
+      ->description("Who wrote a NIR file: snntorch, spyx-0.1, spyx-1, norse, sinabs, rockpool, "
+                    "spikingjelly, or nir for the standard's own equations")
+      ->type_name("PRESET");
+  command.add_option("--set", model.settings)
+      ->description("Overrides one convention, everywhere or for a node name or type")
+      ->type_name("[NODE:]KEY=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("--semantics", model.semanticsPath)
+      ->description("All of a NIR file's conventions at once")
+      ->type_name("FILE.json");
+  addInputOption(command, model.inputKind,
+                 "What a NIR model's input holds: 0 or 1, 0 to 255 (the default), or any float");
+  addOutputFromOption(command, model.outputFrom);
+  addBinningOption(command, model.binning);
+}
+
+void addFormatOptions(CLI::App &command, io::InputFormat &format) {
+  addChoice(command, "--layout", format.layout,
+            {{"btf", io::Layout::BatchFirst}, {"tbf", io::Layout::TimeFirst}},
+            "Batch first (the default) or time first, for input and output");
+  command.get_option("--layout")->each([&format](const auto &) { format.isLayoutGiven = true; });
+  command.add_option("--repeat", format.repeat)
+      ->description("The input has no time axis: show each sample for T steps")
+      ->check(CLI::Range(int64_t{1}, io::Binning::kLargestCount).description(""))
+      ->type_name("T");
+  addChoice(command, "--order", format.order,
+            {{"name", io::FileOrder::Name}, {"number", io::FileOrder::Number}},
+            "Take a folder's files by name (the default), or by the numbers in their names");
+  addChoice(command, "--packed", format.packedTime, {{"time", true}},
+            "The input is numpy.packbits along time");
+  const auto setSamples = [&format](const std::string &text) {
+    format.samples = io::SampleRange::parse(text);
+    if (!format.samples)
+      throw CLI::ValidationError("--samples",
+                                 "expected A:B with A below B, found " + io::quote(text));
+  };
+  command.add_option_function<std::string>("--samples", setSamples)
+      ->description("Only the samples from A to before B, counted from 0")
+      ->type_name("A:B");
+}
+
+} // namespace snncc

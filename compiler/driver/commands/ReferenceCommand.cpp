@@ -1,0 +1,88 @@
+#include "compiler/driver/commands/ReferenceCommand.h"
+
+#include "compiler/driver/commands/Diagnostics.h"
+#include "compiler/driver/commands/Replacing.h"
+#include "compiler/import/BinningOption.h"
+#include "compiler/reference/Interpreter.h"
+#include "compiler/reference/Ports.h"
+#include "dialect/Module.h"
+#include "runtime/io/ResultFile.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+/// The output file, which takes one sample at a time.
+class Results {
+public:
+  Results(const ReferenceOptions &options, const io::InputFile &input, const io::Port &port)
+      : readout(options.readout), timeFirst(options.format.layout == io::Layout::TimeFirst),
+        samples(input.samples()), frameSize(io::elementCount(port.shape)),
+        file(options.outputPath, port, leadingAxes(input.steps())) {}
+
+  void write(int64_t sample, std::span<const double> sequence) {
+    const std::vector<float> values = reference::readOut(sequence, frameSize, readout);
+    const int64_t steps = std::ssize(values) / frameSize;
+    if (!timeFirst) {
+      file.writeFrames(sample * steps, values);
+      return;
+    }
+    for (int64_t step = 0; step < steps; ++step)
+      file.writeFrames(step * samples + sample,
+                       std::span(values).subspan(step * frameSize, frameSize));
+  }
+
+  void commit() { file.commit(); }
+
+private:
+  io::Shape leadingAxes(int64_t steps) const {
+    io::Shape shape = {samples};
+    if (readout == reference::Readout::Steps)
+      shape.insert(timeFirst ? shape.begin() : shape.end(), steps);
+    return shape;
+  }
+
+  reference::Readout readout;
+  bool timeFirst;
+  int64_t samples;
+  int64_t frameSize;
+  io::ResultFile file;
+};
+
+} // namespace
+
+LogicalResult runReference(const ReferenceOptions &options) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  const DiagnosticPrinter printer(context, options.model.path);
+  OwningOpRef<ModuleOp> module = importModel(options.model, context);
+  if (!module)
+    return failure();
+  refuseToReplace(options.model, *module, options.outputPath);
+  refuseToReplace(options.inputPath, options.outputPath);
+  snn::ModelOp model = snn::modelIn(*module);
+  const auto interpreter = reference::Interpreter::create(
+      model, options.exact ? reference::Arithmetic::Exact : reference::Arithmetic::Float64,
+      options.precision);
+  if (!interpreter)
+    return failure();
+
+  const io::Port port = reference::inputPortOf(model);
+  io::InputFormat format = options.format;
+  format.binning = binningOf(model);
+  io::InputFile input(options.inputPath, port, format);
+  Results results(options, input, reference::outputPortOf(model));
+  for (int64_t sample = 0; sample < input.samples(); ++sample) {
+    const auto output =
+        interpreter->run(reference::readSample(input, port.kind, sample, input.steps()),
+                         input.firstSample() + sample);
+    if (failed(output))
+      return failure();
+    results.write(sample, *output);
+  }
+  llvm::for_each(input.notes(), printNote);
+  results.commit();
+  return success();
+}
+
+} // namespace snncc

@@ -1,0 +1,100 @@
+#include "compiler/driver/commands/Replacing.h"
+
+#include "compiler/driver/commands/Artifacts.h"
+#include "compiler/emit/link/Prefix.h"
+#include "compiler/emit/text/EditableModel.h"
+#include "dialect/Module.h"
+#include "runtime/io/Error.h"
+#include "runtime/io/MappedFile.h"
+#include "runtime/io/Text.h"
+
+#include <filesystem>
+
+namespace snncc {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Companion {
+  std::string path;
+  const char *role;
+  /// Judges an older file by its contents. Null if any may be replaced.
+  bool (*isOurs)(llvm::StringRef contents);
+  const char *cure;
+};
+
+std::vector<Companion> companionsOf(const CompileOptions &options) {
+  std::vector<Companion> companions;
+  if (options.artifact == Artifact::Shared) {
+    companions.push_back({apiHeaderPathFor(options), "the header of the C API", isEmittedHeader,
+                          "give -o another folder"});
+    companions.push_back({ownHeaderPathFor(options), "the library's header", isEmittedHeader,
+                          "choose another name with --prefix"});
+  }
+  if (isLinked(options.artifact) && !options.embedsWeights)
+    companions.push_back({weightPathFor(options), "the weight file", nullptr, nullptr});
+  if (options.artifact == Artifact::Mlir)
+    companions.push_back({parameterPathFor(options.outputPath), "the model's parameters",
+                          isEmittedParameterFile, "give -o another name"});
+  return companions;
+}
+
+bool mayReplace(const Companion &companion) {
+  std::error_code ignored; // Writing the file will meet the same failure, and explain it.
+  const fs::file_status status = fs::status(companion.path, ignored);
+  if (!companion.isOurs || !fs::exists(status))
+    return true;
+  return fs::is_regular_file(status) && !fs::is_empty(companion.path) &&
+         companion.isOurs(io::mapFile(companion.path).text());
+}
+
+} // namespace
+
+void refuseToReplace(const std::string &sourcePath, const std::string &outputPath) {
+  if (io::isSameFile(sourcePath, outputPath))
+    throw io::Error(outputPath, "the output would replace a file that is being read",
+                    "give -o another name");
+}
+
+void refuseToReplace(const ModelSource &source, mlir::ModuleOp module,
+                     const std::string &outputPath) {
+  refuseToReplace(source.path, outputPath);
+  for (const std::optional<std::string> &path : {source.weightsPath, source.semanticsPath})
+    if (path)
+      refuseToReplace(*path, outputPath);
+  if (const auto named = snn::modelIn(module).getWeights())
+    refuseToReplace(fs::path(source.path).replace_filename(named->str()), outputPath);
+}
+
+void checkOutputs(const CompileOptions &options, mlir::ModuleOp source) {
+  const std::string &output = options.outputPath;
+  if (output.empty())
+    return;
+  refuseToReplace(options.model, source, output);
+  if (options.explain && io::isStandardOutput(output))
+    throw io::Error("snncc", "-o and --explain would both write to standard output",
+                    "give -o a file's name");
+  if (io::discardsOutput(output))
+    return;
+
+  for (const Companion &companion : companionsOf(options)) {
+    if (io::isStream(output))
+      throw io::Error("snncc",
+                      io::concat("-o ", output, " is no file, so there is no place for ",
+                                 companion.role, " beside it"),
+                      options.artifact == Artifact::Executable
+                          ? "give -o a file's name, or add --embed-weights"
+                          : "give -o a file's name");
+    if (io::isSameDestination(companion.path, output))
+      throw io::Error(output, io::concat("this is where ", companion.role, " goes"),
+                      "give -o another name");
+    refuseToReplace(options.model, source, companion.path);
+    if (!mayReplace(companion))
+      throw io::Error(
+          companion.path,
+          io::concat(companion.role, " would replace this file, which snncc did not write"),
+          io::concat("move it away, or ", companion.cure));
+  }
+}
+
+} // namespace snncc

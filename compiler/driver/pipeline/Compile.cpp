@@ -1,0 +1,117 @@
+#include "compiler/driver/pipeline/Compile.h"
+
+#include "compiler/driver/pipeline/Pipeline.h"
+#include "compiler/emit/llvm/Ptx.h"
+#include "compiler/emit/weights/Signature.h"
+#include "dialect/Module.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+/// Runs passes on a copy of `module`, and keeps their remarks. Null on failure.
+OwningOpRef<ModuleOp> transformed(ModuleOp module, std::vector<std::string> &remarks,
+                                  function_ref<void(OpPassManager &)> addPasses) {
+  const ScopedDiagnosticHandler handler(module.getContext(), [&](Diagnostic &diagnostic) {
+    if (diagnostic.getSeverity() != DiagnosticSeverity::Remark)
+      return failure();
+    remarks.push_back(diagnostic.str());
+    return success();
+  });
+  OwningOpRef<ModuleOp> copy = module.clone();
+  return succeeded(runPasses(*copy, addPasses)) ? std::move(copy) : nullptr;
+}
+
+LogicalResult addCpuVariant(CompiledModel &compiled, const CpuIsa &isa, Decisions &decisions) {
+  decisions.cpus.push_back({&isa, {}});
+  OwningOpRef<ModuleOp> kernels =
+      transformed(*compiled.prepared, decisions.cpus.back().second, [&](OpPassManager &passes) {
+        addCpuPipeline(passes, isa.name);
+        addLlvmPipeline(passes);
+      });
+  if (!kernels)
+    return failure();
+  compiled.cpuVariants.push_back({&isa, std::move(kernels)});
+  return success();
+}
+
+/// Puts `gpu` into the program that has its plan, or into a new one.
+LogicalResult planForGpu(CompiledModel &compiled, const GpuTarget &gpu, GpuSchedule schedule,
+                         Decisions &decisions) {
+  decisions.gpus.push_back({&gpu, {}});
+  OwningOpRef<ModuleOp> planned =
+      transformed(*compiled.prepared, decisions.gpus.back().second, [&](OpPassManager &passes) {
+        addGpuPlanPipeline(passes, gpu.sm.name(), schedule);
+      });
+  if (!planned)
+    return failure();
+  const auto same = llvm::find_if(compiled.gpuPrograms, [&](const GpuProgram &program) {
+    return OperationEquivalence::isEquivalentTo(*program.module, *planned,
+                                                OperationEquivalence::IgnoreLocations);
+  });
+  if (same != compiled.gpuPrograms.end())
+    same->targets.push_back(&gpu);
+  else
+    compiled.gpuPrograms.push_back({.targets = {&gpu}, .module = std::move(planned)});
+  return success();
+}
+
+LogicalResult lowerToPtx(GpuProgram &program) {
+  describePlan(program);
+  const LogicalResult lowered = runPasses(*program.module, [](OpPassManager &passes) {
+    addGpuPipeline(passes);
+    addLlvmPipeline(passes);
+  });
+  return failed(lowered) ? failure() : generatePtx(program);
+}
+
+void describeSource(snn::ModelOp source, CompiledModel &compiled) {
+  compiled.structure = structureOf(source);
+  source.walk([&](Operation *op) {
+    if (auto param = dyn_cast<snn::ParamOp>(op))
+      compiled.parameterCount += param.getType().getNumElements();
+    else if (const auto name = op->getAttrOfType<StringAttr>("name"))
+      compiled.layerNames.push_back(name);
+  });
+}
+
+} // namespace
+
+FailureOr<CompiledModel> compile(ModuleOp source, const CodeOptions &options,
+                                 Decisions &decisions) {
+  snn::ModelOp model = snn::modelIn(source);
+  CompiledModel compiled{.inputType = model.getInput().getType(),
+                         .outputType = model.getOutputType(),
+                         .precision = options.precision};
+  compiled.prepared = transformed(source, decisions.formats, [&](OpPassManager &passes) {
+    addPreparePipeline(passes, options.precision, options.limbs);
+  });
+  if (!compiled.prepared)
+    return failure();
+  describeSource(model, compiled);
+  compiled.signature = signatureOf(compiled.structure, compiled.model());
+
+  // Probes change how layers form, which must not show in the signature.
+  if (!options.probes.empty()) {
+    std::vector<std::string> repeated;
+    compiled.prepared = transformed(source, repeated, [&](OpPassManager &passes) {
+      addPreparePipeline(passes, options.precision, options.limbs, options.probes);
+    });
+    if (!compiled.prepared)
+      return failure();
+  }
+
+  for (const GpuTarget *gpu : options.gpus)
+    if (failed(planForGpu(compiled, *gpu, options.schedule, decisions)))
+      return failure();
+  for (GpuProgram &program : compiled.gpuPrograms)
+    if (failed(lowerToPtx(program)))
+      return failure();
+  for (const CpuIsa &isa : options.isas)
+    if (failed(addCpuVariant(compiled, isa, decisions)))
+      return failure();
+  return compiled;
+}
+
+} // namespace snncc

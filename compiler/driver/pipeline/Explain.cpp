@@ -1,0 +1,69 @@
+#include "compiler/driver/pipeline/Explain.h"
+
+#include "compiler/driver/pipeline/Pipeline.h"
+#include "compiler/driver/pipeline/Targets.h"
+#include "compiler/emit/text/Equations.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace snncc {
+namespace {
+
+mlir::OwningOpRef<mlir::ModuleOp> normalized(mlir::ModuleOp source) {
+  mlir::OwningOpRef<mlir::ModuleOp> copy = source.clone();
+  [[maybe_unused]] const mlir::LogicalResult result = runPasses(*copy, addNormalizePipeline);
+  assert(succeeded(result) && "the model compiles");
+  return copy;
+}
+
+std::string describeCode(const CompiledModel &compiled, const GpuTarget *target) {
+  const GpuProgram &program = *llvm::find_if(compiled.gpuPrograms, [&](const GpuProgram &other) {
+    return llvm::is_contained(other.targets, target);
+  });
+  const auto names = llvm::map_range(program.kernels, [](const GpuKernel &kernel) {
+    return kernel.name + (kernel.launch.loop ? " (each step)" : "");
+  });
+  return llvm::formatv("PTX {0} for {1}, with the kernel{2} {3}", program.ptxVersion.name(),
+                       program.ptxSm.name(), program.kernels.size() > 1 ? "s" : "",
+                       llvm::join(names, ", "));
+}
+
+std::vector<std::string> describePlatform(const Platform &platform) {
+  std::vector<std::string> lines = {platform.cpu->name.str() + " Linux, with glibc 2.17 or later"};
+  if (platform.oldestJetPack)
+    lines.push_back(describe(*platform.oldestJetPack) + " or later");
+  return lines;
+}
+
+} // namespace
+
+std::string explain(mlir::ModuleOp source, const CompiledModel &compiled,
+                    const Decisions &decisions, const Platform &platform) {
+  const mlir::OwningOpRef<mlir::ModuleOp> module = normalized(source);
+  snn::ModelOp model = snn::modelIn(*module);
+  const ReadableNames readable(model);
+  // A remark about a layer starts with its name.
+  const auto section = [&](const llvm::Twine &title, llvm::ArrayRef<std::string> lines) {
+    std::string text = (title + "\n").str();
+    for (const std::string &line : lines)
+      text += "  " + readable(line) + "\n";
+    return text + "\n";
+  };
+
+  std::string text = section("One time step", describeEquations(model.getOnlyScan()));
+  if (!decisions.formats.empty())
+    text += section("Number formats", decisions.formats);
+  if (!decisions.cpus.empty())
+    text += section("Target " + platform.name, describePlatform(platform));
+  for (const auto &[isa, remarks] : decisions.cpus)
+    text += section("CPU, " + isa->name, remarks);
+  for (auto [target, remarks] : decisions.gpus) {
+    remarks.push_back(describeCode(compiled, target));
+    text += section(target->sm.name() + " (" + target->devices + ")", remarks);
+  }
+  text.pop_back();
+  return text;
+}
+
+} // namespace snncc

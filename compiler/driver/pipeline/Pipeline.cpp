@@ -1,0 +1,126 @@
+#include "compiler/driver/pipeline/Pipeline.h"
+
+#include "compiler/transforms/Passes.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
+  Option<std::string> isa{*this, "isa", llvm::cl::init("baseline")};
+};
+
+struct GpuPipelineOptions : PassPipelineOptions<GpuPipelineOptions> {
+  Option<std::string> gpu{*this, "gpu"};
+  Option<bool> general{*this, "general", llvm::cl::desc("Never fuse")};
+};
+
+} // namespace
+
+void registerDialects(DialectRegistry &registry) {
+  registry.insert<snn::SNNDialect, scf::SCFDialect, vector::VectorDialect>();
+  registerBuiltinDialectTranslation(registry);
+  registerGPUDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+  registerNVVMDialectTranslation(registry);
+}
+
+void registerPassesAndPipelines() {
+  registerSnnPasses();
+  registerCodegenPasses();
+  PassPipelineRegistration<>(
+      "snn-prepare", "Run the passes that know no target",
+      [](OpPassManager &passes) { addPreparePipeline(passes, Precision::Exact); });
+  PassPipelineRegistration<CpuPipelineOptions>(
+      "snn-to-cpu", "Schedule a prepared model for a CPU, and generate its kernels",
+      [](OpPassManager &passes, const CpuPipelineOptions &options) {
+        addCpuPipeline(passes, options.isa);
+      });
+  PassPipelineRegistration<GpuPipelineOptions>(
+      "snn-plan-gpu", "Choose a prepared model's instructions and schedule for a GPU",
+      [](OpPassManager &passes, const GpuPipelineOptions &options) {
+        addGpuPlanPipeline(passes, options.gpu,
+                           options.general ? GpuSchedule::General : GpuSchedule::Auto);
+      });
+  PassPipelineRegistration<>("snn-to-gpu", "Generate a planned model's kernels", addGpuPipeline);
+  PassPipelineRegistration<>("snn-to-llvm", "Lower kernels to the LLVM dialect", addLlvmPipeline);
+}
+
+void addNormalizePipeline(OpPassManager &passes) {
+  passes.addPass(createDropAnnotations());
+  OpPassManager &model = passes.nest<snn::ModelOp>();
+  model.addPass(createCheckSource());
+  model.addPass(createExpandNeurons());
+  model.addPass(createFoldParameters());
+  model.addPass(createFuseScans());
+}
+
+void addPreparePipeline(OpPassManager &passes, Precision precision, ArrayRef<int64_t> limbs,
+                        ArrayRef<std::string> probes) {
+  addNormalizePipeline(passes);
+  OpPassManager &model = passes.nest<snn::ModelOp>();
+  if (!probes.empty())
+    model.addPass(createAddProbes({llvm::to_vector(probes)}));
+  model.addPass(createExposeState());
+  model.addPass(createLowerConnections());
+  if (llvm::is_contained(probes, "all"))
+    model.addPass(createProbeProducts());
+  model.addPass(createPinArithmetic());
+  model.addPass(createInferBounds());
+  model.addPass(createChooseFormats({precision, llvm::to_vector(limbs)}));
+  model.addPass(createFormLayers());
+}
+
+void addCpuPipeline(OpPassManager &passes, StringRef isa) {
+  passes.addNestedPass<snn::ModelOp>(createScheduleCpu({isa.str()}));
+  passes.addPass(createLowerToCpu());
+  passes.addPass(createCSEPass());
+}
+
+void addGpuPlanPipeline(OpPassManager &passes, StringRef gpu, GpuSchedule schedule) {
+  OpPassManager &model = passes.nest<snn::ModelOp>();
+  model.addPass(createIsolateProducts());
+  model.addPass(createSelectMma({gpu.str()}));
+  model.addPass(createVerifyMma({gpu.str()}));
+  model.addPass(createScheduleGpu({gpu.str(), schedule}));
+}
+
+void addGpuPipeline(OpPassManager &passes) {
+  passes.addPass(createLowerToGpu());
+  passes.addPass(createCSEPass());
+}
+
+void addLlvmPipeline(OpPassManager &passes) {
+  passes.addPass(createConvertVectorToLLVMPass());
+  passes.addPass(createSCFToControlFlowPass());
+  passes.addPass(createConvertMathToLLVMPass());
+  passes.addPass(createArithToLLVMConversionPass());
+  passes.addPass(createConvertControlFlowToLLVMPass());
+  passes.addPass(createUBToLLVMConversionPass());
+  passes.addPass(createConvertToNvvm());
+  passes.addPass(createReconcileUnrealizedCastsPass());
+}
+
+LogicalResult runPasses(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) {
+  PassManager passes(module.getContext());
+  addPasses(passes);
+  return passes.run(module);
+}
+
+} // namespace snncc

@@ -1,0 +1,98 @@
+#include "compiler/emit/llvm/ProgramModule.h"
+
+#include "compiler/emit/descriptor/Descriptor.h"
+#include "compiler/emit/llvm/SteerLlvm.h"
+#include "runtime/abi/Program.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/Linker/Linker.h"
+
+namespace snncc {
+namespace {
+
+llvm::GlobalVariable *defineConstant(llvm::Module &module, llvm::StringRef name,
+                                     llvm::Constant *value) {
+  auto *global = new llvm::GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                                          llvm::GlobalValue::PrivateLinkage, value, name);
+  global->setAlignment(llvm::Align(abi::kBufferAlignment));
+  return global;
+}
+
+llvm::Constant *defineBytes(llvm::Module &module, llvm::StringRef name,
+                            std::span<const uint8_t> bytes) {
+  return defineConstant(module, name,
+                        llvm::ConstantDataArray::get(module.getContext(),
+                                                     llvm::ArrayRef(bytes.data(), bytes.size())));
+}
+
+/// Moves a lowered module's functions into `program`. They keep their names until they are claimed.
+bool link(llvm::Module &program, mlir::ModuleOp module, const llvm::TargetMachine &machine) {
+  std::unique_ptr<llvm::Module> translated = translateToLlvm(module, program.getContext(), machine);
+  if (!translated)
+    return false;
+  keepLoopsRolled(*translated->getFunction(kPrepareName));
+  return !llvm::Linker::linkModules(program, std::move(translated));
+}
+
+/// Frees the function's name for the next module.
+llvm::Function *claim(llvm::Module &program, llvm::StringRef name, llvm::StringRef owner) {
+  llvm::Function *function = program.getFunction(name);
+  function->setName(name + "." + owner);
+  function->setLinkage(llvm::GlobalValue::InternalLinkage);
+  return function;
+}
+
+/// An `abi::CpuKernels`.
+llvm::Constant *claimCpuKernels(llvm::Module &program, const CpuIsa &isa) {
+  llvm::SmallVector<llvm::Constant *> entries;
+  for (const llvm::StringRef name : kCpuKernelNames) {
+    llvm::Function *kernel = claim(program, name, isa.name);
+    kernel->addFnAttr("target-features", isa.llvmFeatures);
+    kernel->addFnAttr("tune-cpu", "generic");
+    // Without it, the stack is not aligned for spilled vectors, and half of them span cache lines.
+    kernel->addFnAttr("frame-pointer", "all");
+    entries.push_back(kernel);
+  }
+  return llvm::ConstantStruct::getAnon(entries);
+}
+
+} // namespace
+
+std::unique_ptr<llvm::Module> buildProgramModule(const CompiledModel &compiled,
+                                                 std::span<const uint8_t> weights,
+                                                 llvm::LLVMContext &context,
+                                                 llvm::TargetMachine &machine) {
+  auto program = std::make_unique<llvm::Module>("snncc", context);
+  llvm::SmallVector<llvm::Constant *> cpuKernels;
+  for (const CpuVariant &variant : compiled.cpuVariants) {
+    if (!link(*program, *variant.kernels, machine))
+      return nullptr;
+    cpuKernels.push_back(claimCpuKernels(*program, *variant.isa));
+  }
+  llvm::SmallVector<llvm::Constant *> gpuPrepares;
+  for (const GpuProgram &gpu : compiled.gpuPrograms) {
+    if (!link(*program, *gpu.module, machine))
+      return nullptr;
+    gpuPrepares.push_back(claim(*program, kPrepareName, gpu.targets.front()->sm.name()));
+  }
+
+  const flatbuffers::DetachedBuffer descriptor = buildDescriptor(compiled);
+  llvm::Constant *fields = llvm::ConstantStruct::getAnon(
+      {defineBytes(*program, "descriptor", {descriptor.data(), descriptor.size()}),
+       defineConstant(*program, "cpu_kernels", llvm::ConstantStruct::getAnon(cpuKernels)),
+       defineConstant(*program, "gpu_prepares",
+                      llvm::ConstantStruct::getAnon(context, gpuPrepares)),
+       weights.empty() ? llvm::ConstantPointerNull::get(llvm::PointerType::getUnqual(context))
+                       : defineBytes(*program, "weights", weights),
+       llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), weights.size())});
+  llvm::GlobalVariable *symbol = defineConstant(*program, abi::kProgramSymbol, fields);
+  symbol->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  symbol->setVisibility(llvm::GlobalValue::HiddenVisibility);
+
+  optimize(*program, machine);
+  if (machine.getTargetTriple().isAArch64())
+    llvm::for_each(*program, selectOnBits);
+  return program;
+}
+
+} // namespace snncc

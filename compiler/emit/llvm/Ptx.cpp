@@ -1,0 +1,84 @@
+#include "compiler/emit/llvm/Ptx.h"
+
+#include "compiler/codegen/gpu/Storage.h"
+#include "compiler/codegen/gpu/Target.h"
+#include "compiler/emit/llvm/LlvmModule.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+/// LLVM 21 does not know that all lanes must reach an mma, and could sink one into the branch that
+/// uses its result.
+void markMmasConvergent(llvm::Module &kernels) {
+  for (llvm::Function &function : kernels)
+    if (function.getName().starts_with("llvm.nvvm.mma."))
+      function.setConvergent();
+}
+
+/// Instruction selection would make `min.f32` of `x < 0 ? x : 0`, which is another zero for -0. It
+/// does not look into assembly.
+void pinFloatSelections(llvm::Module &kernels) {
+  for (llvm::Function &function : kernels)
+    for (llvm::Instruction &instruction :
+         llvm::make_early_inc_range(llvm::instructions(function))) {
+      auto *choice = llvm::dyn_cast<llvm::SelectInst>(&instruction);
+      if (!choice || !choice->getType()->isFloatTy() ||
+          !llvm::isa<llvm::FCmpInst>(choice->getCondition()))
+        continue;
+      llvm::IRBuilder<> builder(choice);
+      llvm::Type *real = choice->getType();
+      auto *selp = llvm::InlineAsm::get(
+          llvm::FunctionType::get(real, {builder.getInt1Ty(), real, real}, /*isVarArg=*/false),
+          "selp.f32 $0, $2, $3, $1;", "=f,b,f,f", /*hasSideEffects=*/false);
+      choice->replaceAllUsesWith(builder.CreateCall(
+          selp, {choice->getCondition(), choice->getTrueValue(), choice->getFalseValue()}));
+      choice->eraseFromParent();
+    }
+}
+
+} // namespace
+
+void describePlan(GpuProgram &program) {
+  program.ptxSm = program.targets.front()->llvmSm;
+  for (const GpuTarget *target : program.targets)
+    program.ptxSm = std::min(program.ptxSm, target->llvmSm);
+  const GpuTarget &lowest = *findGpuTarget(program.ptxSm.name());
+  program.ptxVersion = lowest.firstPtx;
+
+  program.module->walk([&](Operation *op) {
+    if (auto scan = dyn_cast<snn::ScanOp>(op))
+      program.isFused = scan.getFusion().has_value();
+    if (auto product = dyn_cast<snn::IntLinearOp>(op); product && product.getMma()) {
+      program.ptxVersion =
+          std::max(program.ptxVersion, gpu::findMma(lowest, product.getMmaAttr())->firstPtx);
+      program.isReproducible &= !gpu::multipliesHalves(product);
+    }
+  });
+}
+
+LogicalResult generatePtx(GpuProgram &program) {
+  Operation *kernelModule = program.module->lookupSymbol(kKernelModuleName);
+  for (Operation &op : kernelModule->getRegion(0).front())
+    if (const std::optional<Launch> launch = Launch::of(&op))
+      program.kernels.push_back({SymbolTable::getSymbolName(&op).str(), *launch});
+
+  const auto machine = createTargetMachine("nvptx64-nvidia-cuda", program.ptxSm.name(),
+                                           "+ptx" + std::to_string(program.ptxVersion.number));
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> kernels = translateToLlvm(kernelModule, context, *machine);
+  if (!kernels)
+    return failure();
+  markMmasConvergent(*kernels);
+  optimize(*kernels, *machine);
+  pinFloatSelections(*kernels);
+  program.ptx = generateCode(*kernels, *machine, llvm::CodeGenFileType::AssemblyFile);
+  return success();
+}
+
+} // namespace snncc

@@ -1,0 +1,66 @@
+#include "compiler/import/text/MlirImport.h"
+
+#include "compiler/import/Limits.h"
+#include "compiler/import/OutputOption.h"
+#include "compiler/import/parameters/Parameters.h"
+#include "compiler/import/text/MlirScreen.h"
+#include "compiler/import/text/TextFile.h"
+#include "runtime/io/Error.h"
+
+#include "mlir/Parser/Parser.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+void refuseNirOptions(const ModelSource &source) {
+  const std::pair<std::string, bool> options[] = {{"--from", source.preset.has_value()},
+                                                  {"--set", !source.settings.empty()},
+                                                  {"--semantics", source.semanticsPath.has_value()},
+                                                  {"--input", source.inputKind.has_value()}};
+  for (const auto &[option, isGiven] : options)
+    if (isGiven)
+      throw io::Error(source.path, option + " applies only to .nir models",
+                      "a .mlir model states its own conventions and input type; edit it instead");
+}
+
+snn::ModelOp findOnlyModel(ModuleOp module, const std::string &path) {
+  snn::ModelOp model;
+  for (Operation &op : *module.getBody()) {
+    if (!isa<snn::ModelOp>(op)) {
+      emitError(op.getLoc()) << "'" << op.getName() << "' cannot stand outside an snn.model";
+      return nullptr;
+    }
+    if (model) {
+      emitError(op.getLoc(), "a file holds one snn.model, but this is a second")
+              .attachNote(model.getLoc())
+          << "this is the first";
+      return nullptr;
+    }
+    model = cast<snn::ModelOp>(op);
+  }
+  if (!model)
+    throw io::Error(path, "the file holds no snn.model");
+  return model;
+}
+
+} // namespace
+
+OwningOpRef<ModuleOp> importMlir(const ModelSource &source, MLIRContext &context) {
+  refuseNirOptions(source);
+  const std::string text = readTextFile(source.path, kLongestText);
+  if (failed(screenMlirText(text, source.path, context)))
+    return nullptr;
+  OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context, source.path);
+  if (!module)
+    return nullptr;
+  const snn::ModelOp model = findOnlyModel(*module, source.path);
+  if (!model || failed(bindParameters(model, source)))
+    return nullptr;
+  if (source.outputFrom)
+    takeOutputFrom(model, *source.outputFrom, source.path);
+  return module;
+}
+
+} // namespace snncc
