@@ -1,5 +1,6 @@
 // The general neuron.
 #include "dialect/Ops.h"
+#include "dialect/Shapes.h"
 #include "dialect/Syntax.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -29,7 +30,7 @@ LogicalResult verifyScalarOp(Operation &op) {
            arith::NegFOp, arith::MinimumFOp, arith::MaximumFOp, arith::CmpFOp, arith::SelectOp,
            arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::UIToFPOp, arith::SIToFPOp,
            arith::FPToSIOp, math::AbsFOp, math::SqrtOp, math::FloorOp, math::CeilOp, math::ExpOp,
-           math::TanhOp>(op))
+           math::TanhOp, math::LogOp, math::SinOp, math::CosOp, math::ErfOp, math::PowFOp>(op))
     return op.emitOpError("cannot stand in a cell");
   const Type type = op.getResult(0).getType();
   if (!type.isF32() && !type.isSignlessInteger(32) && !type.isSignlessInteger(1))
@@ -121,14 +122,14 @@ ParseResult CellOp::parse(OpAsmParser &parser, OperationState &state) {
       return failure();
   }
 
-  SmallVector<UnresolvedOperand> params;
+  SmallVector<NeuronParameter> params;
   const auto parseParam = [&] {
     return failure(parser.parseArgument(arguments.emplace_back()) || parser.parseEqual() ||
-                   parser.parseOperand(params.emplace_back()));
+                   parseNeuronParameter(parser, params.emplace_back()));
   };
   SmallVector<StringRef> names;
   SmallVector<Attribute> literals;
-  SmallVector<UnresolvedOperand> initialParams;
+  SmallVector<NeuronParameter> initialParams;
   const auto parseVariable = [&] {
     return failure(parser.parseKeyword(&names.emplace_back()) || parser.parseColon() ||
                    parser.parseArgument(arguments.emplace_back()) || parser.parseEqual() ||
@@ -138,8 +139,8 @@ ParseResult CellOp::parse(OpAsmParser &parser, OperationState &state) {
   if (parseOptionalList(parser, "params", parseParam) ||
       parseOptionalList(parser, "state", parseVariable) || parser.parseArrow() ||
       parser.parseCustomTypeWithFallback(output) ||
-      parser.resolveOperands(params, output.getParameterType(), state.operands) ||
-      parser.resolveOperands(initialParams, output.getParameterType(), state.operands))
+      resolveNeuronParameters(parser, params, output, state.operands) ||
+      resolveNeuronParameters(parser, initialParams, output, state.operands))
     return failure();
   state.addTypes(output);
   setProperties(state, name, inputs.size(), params.size(), names, literals);
@@ -154,12 +155,13 @@ void CellOp::print(OpAsmPrinter &printer) {
   printer << ' ' << getNameAttr() << ' ';
   printBindings(printer, getInputArguments(), getInputs());
   printOptionalList(printer, "params", getParams().size(), [&](size_t index) {
-    printer << getParamArguments()[index] << " = " << getParams()[index];
+    printer << getParamArguments()[index] << " = ";
+    printLiteralOrOperand(printer, getParams()[index], getType());
   });
   const SmallVector<StateVariable> variables = getStateVariables();
   printOptionalList(printer, "state", variables.size(), [&](size_t index) {
     printer << variables[index].name << ": " << getStateArguments()[index] << " = ";
-    printLiteralOrOperand(printer, variables[index].initial);
+    printLiteralOrOperand(printer, variables[index].initial, getType());
   });
   printer << " -> ";
   getType().print(printer);
@@ -172,11 +174,13 @@ LogicalResult CellOp::verifyRegions() {
   if (getInputs().empty())
     return emitOpError("needs an input");
   for (const Value input : getInputs())
-    if (frameTypeOf(input).getShape() != getType().getShape())
-      return emitOpError("gives ") << getType() << ", so it cannot take " << input.getType();
+    if (failed(verifyBroadcast(*this, "an input", frameTypeOf(input).getShape(),
+                               getType().getShape())))
+      return failure();
   for (const Type param : getParams().getTypes())
-    if (param != getType().getParameterType())
-      return emitOpError("needs parameters of type ") << getType().getParameterType();
+    if (failed(verifyBroadcast(*this, "a parameter", cast<RankedTensorType>(param).getShape(),
+                               getType().getShape())))
+      return failure();
 
   if (getStateNames().size() != getInitialLiterals().size())
     return emitOpError("needs an initial value for each state variable");

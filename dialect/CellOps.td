@@ -6,7 +6,8 @@ def SNN_CellOp : SNN_StepOp<"cell", [Pure, IsolatedFromAbove, SingleBlock, AttrS
   let description = [{
     The body is one step of one neuron. Its arguments, all f32, are the neuron's element of each
     input and of each parameter, then its state. Each state variable has a name, and starts from a
-    literal or a parameter.
+    literal or a parameter. Inputs and parameters broadcast to the result's shape as in NumPy. Such
+    a parameter is written with its type, as `params(%a = %beta : tensor<16x1x1xf32>)`.
 
     ```mlir
     %s = snn.cell "hidden" (%x = %i : <64 x f32>) params(%a = %beta) state(v: %v = 0.0)
@@ -23,12 +24,12 @@ def SNN_CellOp : SNN_StepOp<"cell", [Pure, IsolatedFromAbove, SingleBlock, AttrS
 
     The body computes on f32, i32 and i1 with `arith.constant`, `addf`, `subf`, `mulf`, `divf`,
     `negf`, `minimumf`, `maximumf`, `cmpf`, `select`, `andi`, `ori`, `xori`, `uitofp`, `sitofp` and
-    `fptosi`, and `math.absf`, `sqrt`, `floor`, `ceil`, `exp` and `tanh`. It runs exactly as
-    written. Where processors differ, these rules hold:
+    `fptosi`, and `math.absf`, `sqrt`, `floor`, `ceil`, `exp`, `log`, `powf`, `tanh`, `erf`, `sin`
+    and `cos`. It runs exactly as written. Where processors differ, these rules hold:
 
     - `maximumf(a, b)` is `a > b ? a : b`, and `minimumf(a, b)` is `a < b ? a : b`.
     - `fptosi` saturates, and gives 0 for a NaN.
-    - `exp` and `tanh` are the polynomials of docs/arithmetic.md.
+    - `exp` and the functions after it are computed as docs/arithmetic.md says.
     - New state of a magnitude below 2^-100 is stored as zero.
     - A count outside 0 to 255 ends the run with an error.
   }];

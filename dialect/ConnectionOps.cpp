@@ -1,5 +1,6 @@
 // Windows, delays and changes of shape.
 #include "dialect/Ops.h"
+#include "dialect/Shapes.h"
 #include "dialect/Syntax.h"
 
 using namespace mlir;
@@ -41,7 +42,7 @@ Sliding slidingOf(ConvOp op) {
           op.getDilation()};
 }
 
-Sliding slidingOf(SumPoolOp op) {
+template <typename Pool> Sliding slidingOf(Pool op) {
   return {op.getKernel(), op.getStride().value_or(op.getKernel()), op.getPadding(), std::nullopt};
 }
 
@@ -49,7 +50,9 @@ LogicalResult verifySliding(Operation *op, const Sliding &sliding, FrameType inp
                             FrameType output) {
   const size_t axes = input.getShape().size() - 1;
   if (axes < 1 || axes > 2 || output.getShape().size() != axes + 1)
-    return op->emitOpError("takes and gives frames of channels and one or two more dimensions");
+    return op->emitOpError(
+               "takes and gives frames of channels and one or two more dimensions, not ")
+           << describeShape(input.getShape()) << " and " << describeShape(output.getShape());
   const auto isValid = [&](Numbers numbers, int64_t least, size_t otherSize) {
     return !numbers || ((numbers->size() == axes || numbers->size() == otherSize) &&
                         llvm::all_of(*numbers, [&](int64_t number) {
@@ -62,23 +65,29 @@ LogicalResult verifySliding(Operation *op, const Sliding &sliding, FrameType inp
                            "more, for each of its ")
            << axes << " axes";
 
+  Shape fitting(output.getShape());
   for (size_t index = 0; index < axes; ++index) {
     const WindowAxis axis = sliding.axis(index, input, output);
     const int64_t room = axis.padding + axis.input + sliding.paddingAfter(index) -
                          (axis.kernel - 1) * axis.dilation - 1;
-    const int64_t fitting = room < 0 ? 0 : room / axis.stride + 1;
-    if (axis.output != fitting)
-      return op->emitOpError("gives ")
-             << fitting << " values along dimension " << index + 1 << ", not " << axis.output;
+    fitting[index + 1] = room < 0 ? 0 : room / axis.stride + 1;
   }
+  if (output.getShape() != ArrayRef(fitting))
+    return op->emitOpError("turns ")
+           << describeShape(input.getShape()) << " into " << describeShape(fitting) << ", not "
+           << describeShape(output.getShape());
   return success();
 }
 
-LogicalResult verifyResult(Operation *op, ArrayRef<int64_t> shape, ValueKind kind) {
-  const FrameType expected = FrameType::get(op->getContext(), shape, kind);
-  if (op->getResult(0).getType() != expected)
-    return op->emitOpError("gives ") << expected << ", not " << op->getResult(0).getType();
-  return success();
+template <typename Pool> LogicalResult verifyPool(Pool op, ValueKind kind) {
+  const FrameType input = op.getInput().getType();
+  if (failed(verifySliding(op, slidingOf(op), input, op.getType())))
+    return failure();
+  if (op.getWindow().taps() > kLargestParameter / op.getType().getSize())
+    return op.emitOpError("reads more than ") << kLargestParameter << " values in a step";
+  Shape shape(op.getType().getShape());
+  shape.front() = input.getShape().front();
+  return verifyResult(op, shape, kind);
 }
 
 ValueKind widestKindOf(ValueRange frames) {
@@ -125,7 +134,8 @@ LogicalResult ConvOp::verify() {
   const FrameType input = getInput().getType();
   const RankedTensorType weights = getWeights().getType();
   if (weights.getRank() < 2 || weights.getRank() != std::ssize(input.getShape()) + 1)
-    return emitOpError("needs weights of shape [out, in / groups, kernel...]");
+    return emitOpError("needs weights of shape [out, in / groups, kernel...] for ")
+           << describeShape(input.getShape()) << ", not " << describeShape(weights.getShape());
   if (failed(verifySliding(*this, slidingOf(*this), input, getType())))
     return failure();
   const int64_t channels = input.getShape().front();
@@ -135,19 +145,10 @@ LogicalResult ConvOp::verify() {
     return emitOpError("cannot divide ")
            << channels << " input and " << weights.getDimSize(0)
            << " output channels into groups of " << perGroup << " inputs";
-  if (!getType().isReal() || getType().getShape().front() != weights.getDimSize(0))
-    return emitOpError("gives ") << weights.getDimSize(0) << " channels of f32";
-  if (getBias() && getBias().getType().getShape() != weights.getShape().take_front())
-    return emitOpError("needs a bias for each output channel");
-  return success();
-}
-
-ParseResult parseChannelType(OpAsmParser &parser, Type frame, const OptionalOperand &operand,
-                             Type &type) {
-  if (operand)
-    type = RankedTensorType::get(cast<FrameType>(frame).getShape().take_front(),
-                                 parser.getBuilder().getF32Type());
-  return success();
+  Shape shape(getType().getShape());
+  shape.front() = weights.getDimSize(0);
+  return failure(failed(verifyResult(*this, shape, ValueKind::Real)) ||
+                 failed(verifyParameter(*this, "a bias", getBias(), shape.front())));
 }
 
 Window SumPoolOp::getWindow() {
@@ -155,20 +156,28 @@ Window SumPoolOp::getWindow() {
 }
 
 LogicalResult SumPoolOp::verify() {
-  const FrameType input = getInput().getType();
-  if (failed(verifySliding(*this, slidingOf(*this), input, getType())))
+  return verifyPool(*this, std::max(getInput().getType().getKind(), ValueKind::Counts));
+}
+
+Window MaxPoolOp::getWindow() {
+  return slidingOf(*this).window(getInput().getType(), getType(), getType().getShape().front());
+}
+
+LogicalResult MaxPoolOp::verify() {
+  if (failed(verifyPool(*this, getInput().getType().getKind())))
     return failure();
-  if (getType().getShape().front() != input.getShape().front())
-    return emitOpError("keeps the number of channels");
-  if (getWindow().taps() > kLargestParameter / getType().getSize())
-    return emitOpError("reads more than ") << kLargestParameter << " values in a step";
-  return verifyResult(*this, getType().getShape(), std::max(input.getKind(), ValueKind::Counts));
+  for (const WindowAxis &axis : {getWindow().rows, getWindow().columns})
+    if (axis.source(0, axis.kernel - 1) < 0 || axis.source(axis.output - 1, 0) >= axis.input)
+      return emitOpError("has so much padding that a window holds nothing else");
+  return success();
 }
 
 LogicalResult ReshapeOp::verify() {
   const FrameType input = getInput().getType();
   if (input.getSize() != getType().getSize())
-    return emitOpError("cannot make ") << getType().getSize() << " values of " << input.getSize();
+    return emitOpError("cannot make ")
+           << describeShape(getType().getShape()) << ", which is " << getType().getSize()
+           << " values, of " << describeShape(input.getShape()) << ", which is " << input.getSize();
   return verifyResult(*this, getType().getShape(), input.getKind());
 }
 
@@ -176,6 +185,19 @@ LogicalResult ChannelsLastOp::verify() {
   SmallVector<int64_t> shape(getInput().getType().getShape());
   std::ranges::rotate(shape, shape.begin() + 1);
   return verifyResult(*this, shape, getInput().getType().getKind());
+}
+
+LogicalResult PermuteOp::verify() {
+  const FrameType input = getInput().getType();
+  if (getAxes().size() != input.getShape().size())
+    return emitOpError("must name each axis of ")
+           << describeShape(input.getShape()) << ", but names " << describeShape(getAxes());
+  if (failed(verifyAxes(*this, getAxes(), input.getShape())))
+    return failure();
+  Shape shape;
+  for (const int64_t axis : getAxes())
+    shape.push_back(input.getShape()[axisFromFront(axis, std::ssize(getAxes()))]);
+  return verifyResult(*this, shape, input.getKind());
 }
 
 LogicalResult SliceOp::verify() {

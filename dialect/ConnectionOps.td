@@ -27,13 +27,27 @@ def SNN_ConvOp : SNN_StepOp<"conv", [Pure]> {
     oilist(`stride` custom<Numbers>($stride) | `padding` custom<Numbers>($padding)
            | `dilation` custom<Numbers>($dilation)) attr-dict
     `:` type($input) `,` type($weights) `->` type($output) ``
-    custom<ChannelType>(ref(type($output)), ref($bias), type($bias))
+    custom<AxisType>(ref(type($output)), "nullptr", ref($bias), type($bias))
   }];
   let extraClassDeclaration = "Window getWindow();";
   let hasVerifier = 1;
 }
 
-def SNN_SumPoolOp : SNN_StepOp<"sum_pool", [Pure]> {
+class SNN_PoolOp<string mnemonic> : SNN_StepOp<mnemonic, [Pure]> {
+  let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$input, DenseI64ArrayAttr:$kernel,
+                       OptionalAttr<DenseI64ArrayAttr>:$stride,
+                       OptionalAttr<DenseI64ArrayAttr>:$padding);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = [{
+    ($name^)? $input `kernel` $kernel
+    oilist(`stride` custom<Numbers>($stride) | `padding` custom<Numbers>($padding)) attr-dict
+    `:` type($input) `->` type($output)
+  }];
+  let extraClassDeclaration = "Window getWindow();";
+  let hasVerifier = 1;
+}
+
+def SNN_SumPoolOp : SNN_PoolOp<"sum_pool"> {
   let summary = "adds up each window of each channel";
   let description = [{
     Spikes and counts give counts. Reals are added in f32, from zero and row by row. `stride`
@@ -44,27 +58,29 @@ def SNN_SumPoolOp : SNN_StepOp<"sum_pool", [Pure]> {
     %p = snn.sum_pool %s kernel [2, 2] : <16x16x16 x spikes> -> <16x8x8 x counts>
     ```
   }];
-  let arguments = (ins SNN_Frame:$input, DenseI64ArrayAttr:$kernel,
-                       OptionalAttr<DenseI64ArrayAttr>:$stride,
-                       OptionalAttr<DenseI64ArrayAttr>:$padding);
-  let results = (outs SNN_Frame:$output);
-  let assemblyFormat = [{
-    $input `kernel` $kernel
-    oilist(`stride` custom<Numbers>($stride) | `padding` custom<Numbers>($padding)) attr-dict
-    `:` type($input) `->` type($output)
-  }];
-  let extraClassDeclaration = "Window getWindow();";
-  let hasVerifier = 1;
 }
 
-class SNN_ViewOp<string mnemonic> : SNN_StepOp<mnemonic, [Pure]> {
+def SNN_MaxPoolOp : SNN_PoolOp<"max_pool"> {
+  let summary = "the largest value in each window of each channel";
+  let description = [{
+    Spikes stay spikes, and counts stay counts. `stride` and `padding` are as for `snn.sum_pool`.
+    Padding never wins, so each window must hold a value of the input. Reals are compared row by
+    row, and a NaN wins.
+
+    ```mlir
+    %p = snn.max_pool %s kernel [2, 2] : <16x16x16 x spikes> -> <16x8x8 x spikes>
+    ```
+  }];
+}
+
+class SNN_RearrangingOp<string mnemonic> : SNN_StepOp<mnemonic, [Pure]> {
   let arguments = (ins SNN_Frame:$input);
   let results = (outs SNN_Frame:$output);
   let assemblyFormat = "$input attr-dict `:` type($input) `->` type($output)";
   let hasVerifier = 1;
 }
 
-def SNN_ReshapeOp : SNN_ViewOp<"reshape"> {
+def SNN_ReshapeOp : SNN_RearrangingOp<"reshape"> {
   let summary = "the same values in row-major order, in another shape";
   let description = [{
     ```mlir
@@ -73,13 +89,28 @@ def SNN_ReshapeOp : SNN_ViewOp<"reshape"> {
   }];
 }
 
-def SNN_ChannelsLastOp : SNN_ViewOp<"channels_last"> {
+def SNN_ChannelsLastOp : SNN_RearrangingOp<"channels_last"> {
   let summary = "moves the first axis to the end";
   let description = [{
     ```mlir
     %hwc = snn.channels_last %chw : <8x4x5 x counts> -> <4x5x8 x counts>
     ```
   }];
+}
+
+def SNN_PermuteOp : SNN_StepOp<"permute", [Pure]> {
+  let summary = "puts a frame's axes in another order";
+  let description = [{
+    As `torch.permute`: axis `i` of the result is axis `axes[i]` of the input.
+
+    ```mlir
+    %t = snn.permute %k axes [0, 2, 1] : <4x16x8 x spikes> -> <4x8x16 x spikes>
+    ```
+  }];
+  let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$input, DenseI64ArrayAttr:$axes);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = "($name^)? $input `axes` $axes attr-dict `:` type($input) `->` type($output)";
+  let hasVerifier = 1;
 }
 
 def SNN_SliceOp : SNN_StepOp<"slice", [Pure]> {

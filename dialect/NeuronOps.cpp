@@ -51,7 +51,7 @@ public:
       state.addAttribute("firing", FiringAttr::get(parser.getContext(), fire, reset, timing,
                                                    seen.contains("output")));
     for (const auto &operand : llvm::make_second_range(operands))
-      if (parser.resolveOperands(operand, neurons.getParameterType(), state.operands))
+      if (resolveNeuronParameters(parser, operand, neurons, state.operands))
         return failure();
     return success();
   }
@@ -86,7 +86,7 @@ private:
   SmallVector<StringRef> options;
   llvm::StringSet<> seen;
   NamedAttrList literals;
-  std::map<Coefficient, SmallVector<UnresolvedOperand, 1>> operands;
+  std::map<Coefficient, SmallVector<NeuronParameter, 1>> operands;
   Fire fire = Fire::Above;
   Reset reset{};
   ResetTiming timing = ResetTiming::Immediate;
@@ -217,7 +217,7 @@ void detail::printNeuron(OpAsmPrinter &printer, NeuronOpInterface neuron) {
   for (const Coefficient coefficient : kCoefficientsAsWritten)
     if (const OpFoldResult value = neuron.getCoefficient(coefficient)) {
       printer << ' ' << stringifyCoefficient(coefficient) << '(';
-      printLiteralOrOperand(printer, value);
+      printLiteralOrOperand(printer, value, neuron.getInput().getType());
       printer << ')';
     }
   if (const FiringAttr firing = neuron.getFiringAttr()) {

@@ -43,9 +43,10 @@ def SNN_CubaLIFOp : SNN_NeuronOp<"cuba_lif", /*leaky=*/1, /*currentBased=*/1, /*
     ```
 
     State starts at `i = p = 0`, and `v` at `v_start`, or else at `v_leak` or 0. Each coefficient is
-    a literal, or a parameter with a value for each neuron. The gains, `v_leak` and `v_min` may be
-    left out with their terms. A threshold of `inf` is never reached, and an infinite threshold is
-    never subtracted.
+    a literal, or a parameter with a value for each neuron. A parameter of another shape is written
+    with its type, as `decay(%beta : tensor<16x1x1xf32>)`, and broadcasts as in NumPy. The gains,
+    `v_leak` and `v_min` may be left out with their terms. A threshold of `inf` is never reached,
+    and an infinite threshold is never subtracted.
 
     | Clause | Meaning |
     |---|---|

@@ -1,5 +1,6 @@
 // Weighted sums, and the meeting of several edges.
 #include "dialect/Ops.h"
+#include "dialect/Shapes.h"
 #include "dialect/Syntax.h"
 
 using namespace mlir;
@@ -12,7 +13,8 @@ RankedTensorType matrixType(Type input, Type output, WindowAttr window, Type ele
     return RankedTensorType::get({window.getValue().depth(), window.getValue().outputChannels},
                                  element);
   return RankedTensorType::get(
-      {cast<FrameType>(input).getSize(), cast<FrameType>(output).getSize()}, element);
+      {cast<FrameType>(input).getShape().back(), cast<FrameType>(output).getShape().back()},
+      element);
 }
 
 /// That of a scale or a bias.
@@ -40,8 +42,9 @@ LogicalResult verifyOperandType(Operation *op, StringRef role, Value operand, Ty
 template <typename Product> LogicalResult verifyProduct(Product op, WindowAttr window) {
   const FrameType input = op.getInput().getType();
   const FrameType output = op.getType();
-  if (input.getShape().size() != 1 || output.getShape().size() != 1)
-    return op.emitOpError("takes and gives frames of one dimension");
+  if (input.getShape().drop_back() != output.getShape().drop_back())
+    return op.emitOpError("changes only the last axis, so it cannot turn ")
+           << describeShape(input.getShape()) << " into " << describeShape(output.getShape());
   if (!output.isReal())
     return op.emitOpError("gives f32, not ") << stringifyValueKind(output.getKind());
   if (window) {
@@ -67,20 +70,44 @@ StringRef nameOfProduct(Operation *product) {
 
 WindowAttr windowOf(Operation *product) { return product->getAttrOfType<WindowAttr>("window"); }
 
-ParseResult parseLinearTypes(OpAsmParser &parser, Type input, Type output, WindowAttr window,
+ParseResult parseLinearTypes(OpAsmParser &parser, Type &input, Type &weights, Type &output,
+                             WindowAttr window, const OptionalOperand &bias, Type &biasType) {
+  FrameType from;
+  FrameType to;
+  if (parser.parseCustomTypeWithFallback(from) ||
+      (succeeded(parser.parseOptionalComma()) && parser.parseType(weights)) ||
+      parser.parseArrow() || parser.parseCustomTypeWithFallback(to))
+    return failure();
+  input = from;
+  output = to;
+  const Type matrix = matrixType(from, to, window, parser.getBuilder().getF32Type());
+  if (!weights)
+    weights = matrix;
+  if (bias)
+    biasType = rowTypeOf(matrix);
+  return success();
+}
+
+void printLinearTypes(OpAsmPrinter &printer, Operation * /*op*/, FrameType input, Type weights,
+                      FrameType output, WindowAttr /*window*/, Value /*bias*/, Type /*biasType*/) {
+  input.print(printer);
+  if (input.getShape().size() > 1)
+    printer << ", " << weights;
+  printer << " -> ";
+  output.print(printer);
+}
+
+ParseResult parseMatrixTypes(OpAsmParser &parser, Type input, Type output,
                              const OptionalOperand &bias, Type &weightsType, Type &biasType) {
-  weightsType = matrixType(input, output, window, parser.getBuilder().getF32Type());
+  weightsType = matrixType(input, output, /*window=*/nullptr, parser.getBuilder().getF32Type());
   if (bias)
     biasType = rowTypeOf(weightsType);
   return success();
 }
 
-ParseResult parseMatrixTypes(OpAsmParser &parser, Type input, Type output,
-                             const OptionalOperand &bias, Type &weightsType, Type &biasType) {
-  return parseLinearTypes(parser, input, output, /*window=*/nullptr, bias, weightsType, biasType);
-}
-
 LogicalResult DelayedLinearOp::verify() {
+  if (getInput().getType().getShape().size() != 1)
+    return emitOpError("takes and gives frames of one dimension");
   const int64_t steps = getLongestAttr().getInt() + 1;
   if (getInput().getType().getSize() > kLargestFrame / steps ||
       getWeights().getType().getNumElements() > kLargestParameter / steps)
@@ -125,6 +152,26 @@ LogicalResult IntLinearOp::verify() {
   return failure(
       failed(verifyOperandType(*this, "a scale", getScale(), rowTypeOf(getWeights().getType()))) ||
       failed(verifyOperandType(*this, "a headroom", getHeadroom(), headroomTypeIn(getContext()))));
+}
+
+LogicalResult MatmulOp::verify() {
+  const FrameType lhs = getLhs().getType();
+  const FrameType rhs = getRhs().getType();
+  const auto refuse = [&](StringRef cause) {
+    return emitOpError("cannot multiply ") << describeShape(lhs.getShape()) << " by "
+                                           << describeShape(rhs.getShape()) << ": " << cause;
+  };
+  if (lhs.getShape().size() < 2 || rhs.getShape().size() < 2)
+    return refuse("each needs two axes or more");
+  if (lhs.getShape().back() != rhs.getShape().end()[-2])
+    return refuse("the columns of the first must match the rows of the second");
+  std::optional<Shape> shape =
+      broadcastShapes(lhs.getShape().drop_back(2), rhs.getShape().drop_back(2));
+  if (!shape)
+    return refuse("their leading axes do not broadcast");
+  shape->append({lhs.getShape().end()[-2], rhs.getShape().back()});
+  const bool isReal = lhs.isReal() || rhs.isReal() || getType().isReal();
+  return verifyResult(*this, *shape, isReal ? ValueKind::Real : ValueKind::Counts);
 }
 
 ParseResult parseSumType(OpAsmParser & /*parser*/, TypeRange terms, Type &sum) {

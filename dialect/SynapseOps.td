@@ -3,10 +3,12 @@
 def SNN_LinearOp : SNN_StepOp<"linear", [Pure]> {
   let summary = "multiplies a frame by a matrix of weights";
   let description = [{
-    The weights are `[in, out]`. The name is optional.
+    The weights are `[in, out]`. The name is optional. A frame with several axes is multiplied along
+    its last, as each token is in a transformer.
 
     ```mlir
     %i = snn.linear "fc" %x, %w bias(%b) : <128 x spikes> -> <20 x f32>
+    %y = snn.linear %x, %w : <16x32 x spikes>, tensor<32x64xf32> -> <16x64 x f32>
     ```
 
     Spikes and counts are weighed exactly, in integers: see `snn.int_linear`. Reals are multiplied
@@ -28,9 +30,9 @@ def SNN_LinearOp : SNN_StepOp<"linear", [Pure]> {
   ];
   let assemblyFormat = [{
     ($name^)? $input `,` $weights (`bias` `(` $bias^ `)`)? (`input_bound` `(` $input_bound^ `)`)?
-    (`window` `` $window^)? attr-dict `:` type($input) `->` type($output) ``
-    custom<LinearTypes>(ref(type($input)), ref(type($output)), ref($window), ref($bias),
-                        type($weights), type($bias))
+    (`window` `` $window^)? attr-dict `:`
+    custom<LinearTypes>(type($input), type($weights), type($output), ref($window), ref($bias),
+                        type($bias))
   }];
   let hasVerifier = 1;
 }
@@ -72,6 +74,28 @@ def SNN_IntLinearOp : SNN_StepOp<"int_linear", [Pure, AttrSizedOperandSegments]>
     static bool alwaysFitsInt32(int64_t inputs, int64_t inputBound, int64_t limbs) {
       return inputs * inputBound <= INT32_MAX / largestWeight(limbs);
     }
+  }];
+  let hasVerifier = 1;
+}
+
+def SNN_MatmulOp : SNN_StepOp<"matmul", [Pure]> {
+  let summary = "multiplies two frames as matrices";
+  let description = [{
+    As `torch.matmul`: `[..., m, k]` times `[..., k, n]` gives `[..., m, n]`, and the leading axes
+    broadcast.
+
+    ```mlir
+    %c = snn.matmul %q, %t : <4x16x8 x spikes>, <4x8x16 x spikes> -> <4x16x16 x counts>
+    ```
+
+    Spikes and counts are multiplied and summed exactly. They give counts, if those cannot pass
+    65,535, or else f32 where the result's type says so, which rounds the sum once. If either frame
+    is real, the sum is in f32, from zero and in the order of `k`.
+  }];
+  let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$lhs, SNN_Frame:$rhs);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = [{
+    ($name^)? $lhs `,` $rhs attr-dict `:` type($lhs) `,` type($rhs) `->` type($output)
   }];
   let hasVerifier = 1;
 }

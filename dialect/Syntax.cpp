@@ -1,5 +1,8 @@
 #include "dialect/Syntax.h"
 
+#include "dialect/Shapes.h"
+
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <array>
@@ -10,17 +13,50 @@ using namespace mlir;
 
 namespace snncc::snn {
 
+namespace {
+
+/// What follows the whole number in `2e-3` or `1e5`. MLIR's lexer takes that for a word.
+ParseResult parseOptionalExponent(OpAsmParser &parser, std::string &number) {
+  StringRef word;
+  if (failed(parser.parseOptionalKeyword(&word)))
+    return success();
+  number += word;
+  if (!word.equals_insensitive("e"))
+    return success();
+  int32_t exponent = 0;
+  std::ignore = parser.parseOptionalPlus();
+  if (parser.parseInteger(exponent))
+    return failure();
+  number += std::to_string(exponent);
+  return success();
+}
+
+ParseResult parseMagnitude(OpAsmParser &parser, double &magnitude) {
+  const SMLoc location = parser.getCurrentLocation();
+  uint64_t whole = 0;
+  const OptionalParseResult integer = parser.parseOptionalInteger(whole);
+  if (!integer.has_value())
+    return parser.parseFloat(magnitude);
+  std::string number = std::to_string(whole);
+  if (*integer || parseOptionalExponent(parser, number))
+    return failure();
+  if (!llvm::to_float(number, magnitude))
+    return parser.emitError(location, "expected a number");
+  return success();
+}
+
+ParseResult parseOptionalType(OpAsmParser &parser, Type &type) {
+  return failure(succeeded(parser.parseOptionalColon()) && parser.parseType(type));
+}
+
+} // namespace
+
 ParseResult parseLiteral(OpAsmParser &parser, FloatAttr &literal) {
   const SMLoc location = parser.getCurrentLocation();
   const bool negative = succeeded(parser.parseOptionalMinus());
   double magnitude = INFINITY;
-  uint64_t whole = 0;
-  if (const OptionalParseResult integer = parser.parseOptionalInteger(whole); integer.has_value()) {
-    if (failed(*integer))
-      return failure();
-    magnitude = static_cast<double>(whole);
-  } else if (failed(parser.parseOptionalKeyword("inf"))) {
-    if (parser.parseFloat(magnitude))
+  if (failed(parser.parseOptionalKeyword("inf"))) {
+    if (parseMagnitude(parser, magnitude))
       return failure();
     if (std::isinf(static_cast<float>(magnitude)))
       return parser.emitError(location, "this number is too large for an f32");
@@ -40,13 +76,25 @@ void printLiteral(OpAsmPrinter &printer, Operation * /*op*/, FloatAttr literal) 
   printer << mantissa << (lacksPoint ? ".0" : "") << text.drop_front(mantissa.size());
 }
 
+ParseResult parseNeuronParameter(OpAsmParser &parser, NeuronParameter &param) {
+  return failure(parser.parseOperand(param.operand) || parseOptionalType(parser, param.type));
+}
+
+ParseResult resolveNeuronParameters(OpAsmParser &parser, ArrayRef<NeuronParameter> params,
+                                    FrameType neurons, SmallVectorImpl<Value> &operands) {
+  for (const auto &[operand, type] : params)
+    if (parser.resolveOperand(operand, type ? type : neurons.getParameterType(), operands))
+      return failure();
+  return success();
+}
+
 ParseResult parseLiteralOrOperand(OpAsmParser &parser, Attribute &literal,
-                                  SmallVectorImpl<UnresolvedOperand> &operands) {
+                                  SmallVectorImpl<NeuronParameter> &params) {
   UnresolvedOperand operand;
   if (const OptionalParseResult parsed = parser.parseOptionalOperand(operand); parsed.has_value()) {
     literal = parser.getBuilder().getUnitAttr();
-    operands.push_back(operand);
-    return *parsed;
+    params.push_back({operand, nullptr});
+    return failure(*parsed || parseOptionalType(parser, params.back().type));
   }
   FloatAttr number;
   const ParseResult parsed = parseLiteral(parser, number);
@@ -54,11 +102,13 @@ ParseResult parseLiteralOrOperand(OpAsmParser &parser, Attribute &literal,
   return parsed;
 }
 
-void printLiteralOrOperand(OpAsmPrinter &printer, OpFoldResult value) {
-  if (auto operand = dyn_cast<Value>(value))
-    printer << operand;
-  else
-    printLiteral(printer, nullptr, cast<FloatAttr>(cast<Attribute>(value)));
+void printLiteralOrOperand(OpAsmPrinter &printer, OpFoldResult value, FrameType neurons) {
+  auto operand = dyn_cast<Value>(value);
+  if (!operand)
+    return printLiteral(printer, nullptr, cast<FloatAttr>(cast<Attribute>(value)));
+  printer << operand;
+  if (operand.getType() != neurons.getParameterType())
+    printer << " : " << operand.getType();
 }
 
 LogicalResult verifyLiteralsAndOperands(Operation *op, ArrayRef<Attribute> literals,
@@ -71,9 +121,9 @@ LogicalResult verifyLiteralsAndOperands(Operation *op, ArrayRef<Attribute> liter
   if (llvm::count_if(literals, llvm::IsaPred<UnitAttr>) != std::ssize(operands))
     return op->emitOpError("needs one parameter for each value that is not a literal");
   for (const Type type : operands.getTypes())
-    if (type != neurons.getParameterType())
-      return op->emitOpError("needs parameters of type ")
-             << neurons.getParameterType() << ", not " << type;
+    if (failed(verifyBroadcast(op, "a parameter", cast<RankedTensorType>(type).getShape(),
+                               neurons.getShape())))
+      return failure();
   return success();
 }
 
@@ -97,6 +147,38 @@ void printTypeAndValue(OpAsmPrinter &printer, Operation * /*op*/, Type type, Ele
     printer << " = ";
     printer.printAttributeWithoutType(value);
   }
+}
+
+ParseResult parseRealResult(OpAsmParser &parser, Type &input, Type &output) {
+  FrameType frame;
+  if (parser.parseCustomTypeWithFallback(frame))
+    return failure();
+  input = frame;
+  frame = frame.withKind(ValueKind::Real);
+  if (succeeded(parser.parseOptionalArrow()) && parser.parseCustomTypeWithFallback(frame))
+    return failure();
+  output = frame;
+  return success();
+}
+
+void printRealResult(OpAsmPrinter &printer, Operation * /*op*/, FrameType input, FrameType output) {
+  input.print(printer);
+  if (input == output)
+    return;
+  printer << " -> ";
+  output.print(printer);
+}
+
+ParseResult parseAxisType(OpAsmParser &parser, Type frame, IntegerAttr axis,
+                          const OptionalOperand &operand, Type &type) {
+  const ArrayRef<int64_t> shape = cast<FrameType>(frame).getShape();
+  const uint64_t index = axis ? axisFromFront(axis.getInt(), std::ssize(shape)) : 0;
+  if (index >= shape.size())
+    return parser.emitError(parser.getNameLoc(), "names axis ")
+           << axis.getInt() << ", which a frame of shape " << describeShape(shape) << " lacks";
+  if (operand)
+    type = RankedTensorType::get(shape[index], parser.getBuilder().getF32Type());
+  return success();
 }
 
 ParseResult parseFrameTypes(OpAsmParser &parser, SmallVectorImpl<Type> &types) {

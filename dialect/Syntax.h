@@ -23,14 +23,25 @@ mlir::ParseResult parseChoice(mlir::AsmParser &parser, Enum &choice, unsigned la
   return mlir::success();
 }
 
-/// An f32 without its type, printed in the fewest digits that keep it: `0.9`, `1`, `-inf`.
+/// An f32 without its type, printed in the fewest digits that keep it: `0.9`, `2e-3`, `-inf`.
 mlir::ParseResult parseLiteral(mlir::OpAsmParser &parser, mlir::FloatAttr &literal);
 void printLiteral(mlir::OpAsmPrinter &printer, mlir::Operation *op, mlir::FloatAttr literal);
 
-/// A literal or a parameter. For a parameter, `literal` is unit and `operands` grows by one.
+/// `%beta : tensor<16x1x1xf32>`, or `%beta` alone if it has a value for each neuron.
+struct NeuronParameter {
+  UnresolvedOperand operand;
+  mlir::Type type;
+};
+mlir::ParseResult parseNeuronParameter(mlir::OpAsmParser &parser, NeuronParameter &param);
+mlir::ParseResult resolveNeuronParameters(mlir::OpAsmParser &parser,
+                                          llvm::ArrayRef<NeuronParameter> params, FrameType neurons,
+                                          llvm::SmallVectorImpl<mlir::Value> &operands);
+
+/// A literal or such a parameter. For a parameter, `literal` is unit and `params` grows by one.
 mlir::ParseResult parseLiteralOrOperand(mlir::OpAsmParser &parser, mlir::Attribute &literal,
-                                        llvm::SmallVectorImpl<UnresolvedOperand> &operands);
-void printLiteralOrOperand(mlir::OpAsmPrinter &printer, mlir::OpFoldResult value);
+                                        llvm::SmallVectorImpl<NeuronParameter> &params);
+void printLiteralOrOperand(mlir::OpAsmPrinter &printer, mlir::OpFoldResult value,
+                           FrameType neurons);
 
 /// Checks such literals and the operands that stand in for the units among them.
 mlir::LogicalResult verifyLiteralsAndOperands(mlir::Operation *op,
@@ -71,24 +82,33 @@ mlir::ParseResult parseBindings(mlir::OpAsmParser &parser,
 void printBindings(mlir::OpAsmPrinter &printer, mlir::ValueRange arguments,
                    mlir::ValueRange operands);
 
+/// `<16 x spikes> -> <16 x f32>`, of which the result may be left out.
+mlir::ParseResult parseRealResult(mlir::OpAsmParser &parser, mlir::Type &input, mlir::Type &output);
+void printRealResult(mlir::OpAsmPrinter &printer, mlir::Operation *op, FrameType input,
+                     FrameType output);
+
+/// `<16x32 x spikes>, tensor<32x64xf32> -> <16x64 x f32>`, of which the weights may be left out.
+mlir::ParseResult parseLinearTypes(mlir::OpAsmParser &parser, mlir::Type &input,
+                                   mlir::Type &weights, mlir::Type &output, WindowAttr window,
+                                   const OptionalOperand &bias, mlir::Type &biasType);
+void printLinearTypes(mlir::OpAsmPrinter &printer, mlir::Operation *op, FrameType input,
+                      mlir::Type weights, FrameType output, WindowAttr window, mlir::Value bias,
+                      mlir::Type biasType);
+
 // These derive types that would be tedious to write, and print nothing.
 
 mlir::ParseResult parseSumType(mlir::OpAsmParser &parser, mlir::TypeRange terms, mlir::Type &sum);
 template <typename... Unused> void printSumType(Unused &&.../*unused*/) {}
 
-mlir::ParseResult parseChannelType(mlir::OpAsmParser &parser, mlir::Type frame,
-                                   const OptionalOperand &operand, mlir::Type &type);
-template <typename... Unused> void printChannelType(Unused &&.../*unused*/) {}
+/// That of a parameter with a value for each index along one axis, the first unless one is given.
+mlir::ParseResult parseAxisType(mlir::OpAsmParser &parser, mlir::Type frame, mlir::IntegerAttr axis,
+                                const OptionalOperand &operand, mlir::Type &type);
+template <typename... Unused> void printAxisType(Unused &&.../*unused*/) {}
 
 mlir::ParseResult parseMatrixTypes(mlir::OpAsmParser &parser, mlir::Type input, mlir::Type output,
                                    const OptionalOperand &bias, mlir::Type &weightsType,
                                    mlir::Type &biasType);
 template <typename... Unused> void printMatrixTypes(Unused &&.../*unused*/) {}
-
-mlir::ParseResult parseLinearTypes(mlir::OpAsmParser &parser, mlir::Type input, mlir::Type output,
-                                   WindowAttr window, const OptionalOperand &bias,
-                                   mlir::Type &weightsType, mlir::Type &biasType);
-template <typename... Unused> void printLinearTypes(Unused &&.../*unused*/) {}
 
 mlir::ParseResult parseIntLinearTypes(mlir::OpAsmParser &parser, mlir::Type input,
                                       mlir::Type output, WindowAttr window,

@@ -16,6 +16,7 @@ SECTIONS = {
     "ScanOps.td": "Time",
     "SynapseOps.td": "Synapses",
     "ConnectionOps.td": "Windows, delays and shapes",
+    "ReductionOps.td": "Reductions and normalisation",
     "NeuronOps.td": "Built-in neurons",
     "CellOps.td": "Neurons of your own",
 }

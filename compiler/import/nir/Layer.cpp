@@ -162,7 +162,8 @@ Signal Layer::buildPool(Signal input) {
   const Sliding sliding = slideOver(graph, node, shapes.takes);
   const ValueKind kind = std::max(snn::frameTypeOf(input.frame).getKind(), ValueKind::Counts);
   const Value sums = inside.create<snn::SumPoolOp>(
-      location, outputType(kind), input.frame, inside.getDenseI64ArrayAttr(sliding.kernel),
+      location, outputType(kind), /*name=*/nullptr, input.frame,
+      inside.getDenseI64ArrayAttr(sliding.kernel),
       unlessDefault(inside, sliding.stride, sliding.kernel), paddingOf(inside, sliding));
   const int64_t divisor = node.type == NodeType::AvgPool2d ? io::elementCount(sliding.kernel) : 1;
   return {sums, input.divisor * static_cast<double>(divisor)};
