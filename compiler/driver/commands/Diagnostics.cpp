@@ -4,9 +4,9 @@
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/MLIRContext.h"
-#include "llvm/Support/ConvertUTF.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"
 
 using namespace mlir;
@@ -18,105 +18,38 @@ namespace {
 constexpr size_t kLongestExcerpt = 120;
 constexpr size_t kLongestMessage = 2000;
 
-/// Takes a character off the front of `text`. What a terminal should not be sent comes back empty.
-StringRef takePrintable(StringRef &text) {
-  const llvm::UTF8 *next = text.bytes_begin();
-  llvm::UTF32 code = 0;
-  if (llvm::convertUTF8Sequence(&next, text.bytes_end(), &code, llvm::strictConversion) !=
-      llvm::conversionOK) {
-    text = text.drop_front();
-    return {};
-  }
-  const StringRef character = text.take_front(next - text.bytes_begin());
-  text = text.drop_front(character.size());
-  return code == '\t' || code == '\n' || llvm::sys::unicode::isPrintable(code) ? character : "";
+bool isText(StringRef bytes) { return llvm::sys::unicode::columnWidthUTF8(bytes) >= 0; }
+
+std::string abridged(StringRef text, size_t start, size_t length) {
+  return ((start > 0 ? "..." : "") + text.substr(start, length) +
+          (start + length < text.size() ? "..." : ""))
+      .str();
 }
 
-bool isText(StringRef bytes) {
-  while (!bytes.empty())
-    if (takePrintable(bytes).empty())
-      return false;
-  return true;
-}
-
-/// Shortened, and with anything unprintable masked.
 std::string messageOf(const Diagnostic &diagnostic) {
-  const std::string raw = diagnostic.str();
-  StringRef rest = raw;
-  std::string message;
-  while (!rest.empty() && message.size() < kLongestMessage) {
-    const StringRef character = takePrintable(rest);
-    message += character.empty() ? "?" : character;
-  }
-  return rest.empty() ? message : message + "...";
+  std::string message = abridged(diagnostic.str(), 0, kLongestMessage);
+  if (!isText(message))
+    std::ranges::replace_if(message, [](char c) { return !llvm::isPrint(c) && c != '\n'; }, '?');
+  return message;
 }
 
-StringRef nameOf(DiagnosticSeverity severity) {
-  if (severity == DiagnosticSeverity::Error)
-    return "error";
-  return severity == DiagnosticSeverity::Warning ? "warning" : "note";
+/// Prints as LLVM does, but only the part of the line around the caret, and only if that is text.
+void printWithExcerpt(const llvm::SMDiagnostic &whole, void * /*context*/) {
+  const size_t column = whole.getColumnNo();
+  const size_t start = column < kLongestExcerpt ? 0 : column - kLongestExcerpt / 2;
+  std::string excerpt = abridged(whole.getLineContents(), start, kLongestExcerpt);
+  std::ranges::replace(excerpt, '\t', ' ');
+  const size_t caret = start > 0 ? column - start + std::strlen("...") : column;
+  const std::string position =
+      llvm::formatv("{0}:{1}:{2}", whole.getFilename(), whole.getLineNo(), column + 1);
+  llvm::SMDiagnostic(*whole.getSourceMgr(), whole.getLoc(), "", whole.getLineNo(),
+                     isText(excerpt) ? static_cast<int>(caret) : -1, whole.getKind(),
+                     whole.getMessage(), excerpt, {})
+      .print(position.c_str(), llvm::errs(), /*ShowColors=*/false);
 }
 
 FileLineColLoc positionOf(const Diagnostic &diagnostic) {
   return diagnostic.getLocation()->findInstanceOf<FileLineColLoc>();
-}
-
-void printPosition(FileLineColLoc position) {
-  llvm::errs() << position.getFilename().getValue();
-  if (position.getLine() > 0)
-    llvm::errs() << ':' << position.getLine() << ':' << position.getColumn();
-}
-
-/// Empty unless `position` lies in a .mlir file that can be read again, which a pipe cannot.
-std::string sourceLineAt(FileLineColLoc position) {
-  const StringRef path = position.getFilename();
-  if (position.getLine() == 0 || !path.ends_with_insensitive(".mlir") ||
-      !llvm::sys::fs::is_regular_file(path))
-    return {};
-  const auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file)
-    return {};
-  StringRef rest = (*file)->getBuffer();
-  for (unsigned line = 1; line < position.getLine() && !rest.empty(); ++line)
-    rest = rest.split('\n').second;
-  return rest.split('\n').first.rtrim().str();
-}
-
-void printExcerpt(FileLineColLoc position) {
-  const std::string line = sourceLineAt(position);
-  const size_t column = std::clamp<size_t>(position.getColumn(), 1, line.size() + 1) - 1;
-  const size_t start = column < kLongestExcerpt ? 0 : column - kLongestExcerpt / 2;
-  const StringRef excerpt = StringRef(line).substr(start, kLongestExcerpt);
-  if (excerpt.empty() || !isText(excerpt))
-    return;
-
-  const StringRef opening = start > 0 ? "..." : "";
-  llvm::errs() << opening << excerpt << (start + excerpt.size() < line.size() ? "...\n" : "\n");
-  std::string margin(opening.size(), ' ');
-  for (StringRef before = excerpt.take_front(column - start); !before.empty();)
-    margin += takePrintable(before) == "\t" ? '\t' : ' ';
-  llvm::errs() << margin << "^\n";
-}
-
-void print(const Diagnostic &diagnostic, StringRef modelPath) {
-  const FileLineColLoc position = positionOf(diagnostic);
-  if (position)
-    printPosition(position);
-  else
-    llvm::errs() << modelPath;
-  llvm::errs() << ": " << nameOf(diagnostic.getSeverity()) << ": " << messageOf(diagnostic) << '\n';
-  if (position)
-    printExcerpt(position);
-
-  for (const Diagnostic &note : diagnostic.getNotes()) {
-    llvm::errs() << "  note: ";
-    const FileLineColLoc elsewhere = positionOf(note);
-    if (elsewhere && elsewhere != position && elsewhere.getLine() > 0) {
-      printPosition(elsewhere);
-      llvm::errs() << ": ";
-    }
-    llvm::errs() << messageOf(note) << '\n';
-  }
 }
 
 } // namespace
@@ -130,10 +63,32 @@ void printResult(std::string_view text) {
 void printNote(const Twine &text) { llvm::errs() << "snncc: note: " << text << '\n'; }
 
 DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, std::string modelPath)
-    : handler(&context, [modelPath = std::move(modelPath)](Diagnostic &diagnostic) {
-        print(diagnostic, modelPath);
-      }) {
+    : modelPath(std::move(modelPath)), handler(sources, &context),
+      interceptor(&context, [this](Diagnostic &diagnostic) { print(diagnostic); }) {
   context.printOpOnDiagnostic(false);
+  sources.setDiagHandler(printWithExcerpt);
+}
+
+void DiagnosticPrinter::print(const Diagnostic &diagnostic) {
+  const FileLineColLoc position = positionOf(diagnostic);
+  const StringRef file = position ? position.getFilename().getValue() : modelPath;
+  if (position && position.getLine() > 0) {
+    // The handler reads the file again, which would wait for ever on a pipe.
+    handler.emitDiagnostic(position, messageOf(diagnostic), diagnostic.getSeverity(),
+                           file == modelPath && llvm::sys::fs::is_regular_file(file));
+  } else {
+    const bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
+    llvm::errs() << file << (isError ? ": error: " : ": warning: ") << messageOf(diagnostic)
+                 << '\n';
+  }
+
+  for (const Diagnostic &note : diagnostic.getNotes()) {
+    llvm::errs() << "  note: ";
+    if (const FileLineColLoc other = positionOf(note); other && other != position)
+      llvm::errs() << llvm::formatv("{0}:{1}:{2}: ", other.getFilename().getValue(),
+                                    other.getLine(), other.getColumn());
+    llvm::errs() << messageOf(note) << '\n';
+  }
 }
 
 } // namespace snncc

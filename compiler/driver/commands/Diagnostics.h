@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/SourceMgr.h"
 
 #include <string>
 
@@ -30,7 +31,13 @@ public:
   DiagnosticPrinter(mlir::MLIRContext &context, std::string modelPath);
 
 private:
-  mlir::ScopedDiagnosticHandler handler;
+  void print(const mlir::Diagnostic &diagnostic);
+
+  std::string modelPath;
+  llvm::SourceMgr sources;
+  mlir::SourceMgrDiagnosticHandler handler;
+  /// It comes first, since MLIR would put "FILE:0:0" before whole files and a file before notes.
+  mlir::ScopedDiagnosticHandler interceptor;
 };
 
 } // namespace snncc
