@@ -6,38 +6,56 @@
 #include "compiler/driver/commands/IdentifyCommand.h"
 #include "compiler/driver/commands/Options.h"
 #include "compiler/driver/commands/ReferenceCommand.h"
-#include "compiler/driver/commands/UnknownCommand.h"
 #include "compiler/driver/pipeline/Targets.h"
 #include "compiler/emit/link/Prefix.h"
+#include "runtime/io/Error.h"
+#include "runtime/io/Text.h"
+
+#include "llvm/Support/FileSystem.h"
 
 namespace snncc {
 namespace {
 
+/// Refuses an option unless --emit names one of `artifacts`. CLI11 takes options in the order in
+/// which they were added, so --emit must be added first.
+CLI::Validator goesWith(const CompileOptions &options, std::vector<Artifact> artifacts,
+                        const std::string &names) {
+  return {[&options, artifacts = std::move(artifacts), names](const std::string &) {
+            return llvm::is_contained(artifacts, options.artifact) ? ""
+                                                                   : "goes with --emit " + names;
+          },
+          ""};
+}
+
 void addCompileOptions(CLI::App &app, CompileOptions &options) {
+  using enum Artifact;
   app.add_option("MODEL", options.model.path, "A .mlir or .nir file")->type_name("");
   app.add_option("-o,--output", options.outputPath)
       ->description("The executable or library; its weights go to NAME.snnw")
       ->check(refuseEmpty)
       ->type_name("NAME");
   addChoice(app, "--emit", options.artifact,
-            {{"exe", Artifact::Executable},
-             {"shared", Artifact::Shared},
-             {"weights", Artifact::Weights},
-             {"mlir", Artifact::Mlir},
-             {"llvm", Artifact::Llvm},
-             {"ptx", Artifact::Ptx},
-             {"cubin", Artifact::Cubin}},
+            {{"exe", Executable},
+             {"shared", Shared},
+             {"weights", Weights},
+             {"mlir", Mlir},
+             {"llvm", Llvm},
+             {"ptx", Ptx},
+             {"cubin", Cubin}},
             "What to write: a program (the default), a library with its headers, just the "
             "weights, an editable model, LLVM IR, or the code for one GPU");
-  app.add_flag("--embed-weights", options.embedsWeights,
-               "Put the weights inside the program or library, and write no NAME.snnw");
+  app.add_flag("--embed-weights", options.embedsWeights)
+      ->description("Put the weights inside the program or library, and write no NAME.snnw")
+      ->check(goesWith(options, {Executable, Shared, Llvm}, "exe, shared or llvm"));
   app.add_option("--prefix", options.prefix)
       ->description(
           "With --emit shared: names NAME.h and NAME_model_load. Default: shd for libshd.so")
+      ->check(goesWith(options, {Shared}, "shared"))
       ->check(faultOfPrefix)
       ->type_name("NAME");
   app.add_option("--like", options.like)
       ->description("With --emit weights: keeps the number formats of this file's program")
+      ->check(goesWith(options, {Weights}, "weights"))
       ->type_name("OLD.snnw");
   addPrecisionOption(app, options.precision);
   app.add_option("--probe", options.probes)
@@ -64,6 +82,12 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
             "On a GPU, a kernel for each layer or one for all. Default: fused where it fits");
   app.add_flag("--explain", options.explain,
                "Print each layer's equations and number format, and each target's code");
+  for (const char *name : {"--precision", "--probe", "--explain"})
+    app.get_option(name)->check([&options](const std::string &) {
+      return options.artifact == Mlir ? "does not go with --emit mlir; pass it when you compile "
+                                        "the text"
+                                      : "";
+    });
   addModelOptions(app, options.model);
 }
 
@@ -141,6 +165,32 @@ CLI::App &addIdentifyCommand(CLI::App &app, IdentifyOptions &options) {
   return command;
 }
 
+std::string adviceFor(llvm::StringRef word, llvm::ArrayRef<std::string> commands) {
+  constexpr unsigned kMostTypos = 2;
+  if (llvm::is_contained<llvm::StringRef>({"run", "compare", "bench", "stream", "info", "doctor"},
+                                          word))
+    return io::concat("it is a command of the compiled program: snncc MODEL -o NAME, then ./NAME ",
+                      word.str());
+  for (const std::string &command : commands)
+    if (word.edit_distance_insensitive(command) <= kMostTypos ||
+        llvm::StringRef(command).starts_with(word))
+      return io::concat("did you mean '", command, "'?");
+  return io::concat("the commands are ", llvm::join(commands, ", "),
+                    "; compiling takes none: snncc MODEL -o NAME");
+}
+
+/// snncc's first argument is a command or a model. This throws an `io::Error` if it is neither, but
+/// looks like a command.
+void refuseUnknownCommand(llvm::StringRef word, const CLI::App &app) {
+  const auto commands =
+      llvm::map_to_vector(app.get_subcommands({}), std::mem_fn(&CLI::App::get_name));
+  if (word.empty() || !llvm::all_of(word, llvm::isAlpha) || llvm::is_contained(commands, word) ||
+      llvm::sys::fs::is_regular_file(word))
+    return;
+  throw io::Error("snncc", io::quote(word) + " is neither a command nor a .mlir or .nir file",
+                  adviceFor(word, commands));
+}
+
 int exitCodeOf(mlir::LogicalResult result) { return succeeded(result) ? 0 : kExitBadInput; }
 
 } // namespace
@@ -165,12 +215,8 @@ int runCommandLine(int argc, char **argv) {
   const CLI::App &identify = addIdentifyCommand(app, identifyOptions);
   const CLI::App &targets = *app.add_subcommand("targets", "List what each CPU and GPU can do");
 
-  if (argc > 1) {
-    std::vector<std::string> commands;
-    for (const CLI::App *command : app.get_subcommands({}))
-      commands.push_back(command->get_name());
-    refuseUnknownCommand(argv[1], commands);
-  }
+  if (argc > 1)
+    refuseUnknownCommand(argv[1], app);
   try {
     app.parse(argc, argv);
     checkCompileOptions(app);

@@ -24,8 +24,6 @@ bool isGpuCode(Artifact artifact) {
 std::optional<Deployed> deployedFor(const CompileOptions &options) {
   if (!options.like)
     return std::nullopt;
-  if (options.artifact != Artifact::Weights)
-    throw io::Error("snncc", "--like goes with --emit weights");
   Deployed deployed = Deployed::read(*options.like);
   if (options.precision && options.precision != deployed.precision)
     throw io::Error(deployed.path,
@@ -56,20 +54,9 @@ CodeOptions codeOptionsFor(const CompileOptions &options, const Platform &platfo
   return code;
 }
 
-void writeAsText(const CompileOptions &options, ModuleOp source) {
-  if (options.explain || options.precision || !options.probes.empty())
-    throw io::Error("snncc", "--emit mlir takes none of --explain, --precision and --probe",
-                    "pass them when you compile the text");
-  writeEditableModel(snn::modelIn(source), options.outputPath);
-}
-
 } // namespace
 
 LogicalResult runCompile(const CompileOptions &options) {
-  if (options.embedsWeights && !isLinked(options.artifact) && options.artifact != Artifact::Llvm)
-    throw io::Error("snncc", "--embed-weights goes with --emit exe, shared or llvm");
-  if (options.prefix && options.artifact != Artifact::Shared)
-    throw io::Error("snncc", "--prefix goes with --emit shared");
   const Platform &platform = parsePlatform(options.target);
   const std::optional<Deployed> deployed = deployedFor(options);
   const CodeOptions code = codeOptionsFor(options, platform, deployed);
@@ -81,7 +68,7 @@ LogicalResult runCompile(const CompileOptions &options) {
 
   checkOutputs(options, *source);
   if (options.artifact == Artifact::Mlir) {
-    writeAsText(options, *source);
+    writeEditableModel(snn::modelIn(*source), options.outputPath);
     return success();
   }
   std::optional<io::OutputFile> output;
