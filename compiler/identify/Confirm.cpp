@@ -1,8 +1,9 @@
 #include "compiler/identify/Confirm.h"
 
-#include "compiler/identify/Parallel.h"
 #include "dialect/Module.h"
 #include "runtime/io/Progress.h"
+
+#include "llvm/Support/Parallel.h"
 
 using namespace mlir;
 
@@ -24,14 +25,14 @@ OwningOpRef<ModuleOp> tryToImport(const Space &space, const Candidate &candidate
 } // namespace
 
 std::vector<Outcome> confirm(const Space &space, const Candidate &candidate, Evidence &evidence,
-                             reference::Arithmetic arithmetic, MLIRContext &context,
-                             size_t threads) {
+                             reference::Arithmetic arithmetic, MLIRContext &context) {
   OwningOpRef<ModuleOp> module = tryToImport(space, candidate, evidence.inputKind(), context);
   if (!module)
     return {};
   std::vector<Outcome> outcomes(evidence.samples());
+  // An interpreter holds state, so each lane of samples has its own.
   std::vector<std::unique_ptr<reference::Interpreter>> interpreters(
-      std::min(threads, outcomes.size()));
+      std::min<size_t>(llvm::parallel::strategy.compute_thread_count(), outcomes.size()));
   for (std::unique_ptr<reference::Interpreter> &interpreter : interpreters) {
     interpreter =
         reference::Interpreter::create(snn::modelIn(*module), arithmetic, Precision::Exact);
@@ -40,13 +41,15 @@ std::vector<Outcome> confirm(const Space &space, const Candidate &candidate, Evi
   }
 
   io::Progress progress("confirming", evidence.samples());
-  inParallel(threads, outcomes.size(), [&](size_t thread, size_t task) {
-    const auto index = static_cast<int64_t>(task);
-    if (thread == 0)
-      progress.update(index);
-    const Sample sample = evidence.load(index, evidence.steps());
-    if (const auto output = interpreters[thread]->run(sample.input, index); succeeded(output))
-      outcomes[task] = sample.judge(std::vector<float>(output->begin(), output->end()));
+  llvm::parallelFor(0, interpreters.size(), [&](size_t lane) {
+    for (auto index = static_cast<int64_t>(lane); index < evidence.samples();
+         index += std::ssize(interpreters)) {
+      if (lane == 0)
+        progress.update(index);
+      const Sample sample = evidence.load(index, evidence.steps());
+      if (const auto output = interpreters[lane]->run(sample.input, index); succeeded(output))
+        outcomes[index] = sample.judge(std::vector<float>(output->begin(), output->end()));
+    }
   });
   return outcomes;
 }

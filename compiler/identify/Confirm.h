@@ -10,7 +10,6 @@ namespace snncc::identify {
 
 /// Gives an outcome for each sample, or none if the importer refuses the candidate.
 std::vector<Outcome> confirm(const Space &space, const Candidate &candidate, Evidence &evidence,
-                             reference::Arithmetic arithmetic, mlir::MLIRContext &context,
-                             size_t threads);
+                             reference::Arithmetic arithmetic, mlir::MLIRContext &context);
 
 } // namespace snncc::identify

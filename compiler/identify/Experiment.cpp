@@ -1,6 +1,5 @@
 #include "compiler/identify/Experiment.h"
 
-#include "compiler/identify/Structure.h"
 #include "runtime/io/rounding/Explain.h"
 
 namespace snncc::identify {

@@ -3,7 +3,6 @@
 #include "compiler/identify/Confirm.h"
 #include "compiler/identify/Experiment.h"
 #include "compiler/identify/Nearest.h"
-#include "compiler/identify/Structure.h"
 #include "dialect/Module.h"
 
 using namespace mlir;
@@ -44,10 +43,10 @@ std::unique_ptr<Evidence> openEvidence(const Space &space, ArrayRef<Candidate> c
 class Search {
 public:
   Search(const nir::Graph &graph, const std::optional<std::string> &outputFrom,
-         const EvidenceFiles &files, MLIRContext &context, size_t threads)
-      : context(context), threads(threads), space(graph, outputFrom),
-        candidates(space.candidates()), evidence(openEvidence(space, candidates, files, context)),
-        sieve(space, *evidence, context, threads) {}
+         const EvidenceFiles &files, MLIRContext &context)
+      : context(context), space(graph, outputFrom), candidates(space.candidates()),
+        evidence(openEvidence(space, candidates, files, context)),
+        sieve(space, *evidence, context) {}
 
   Findings run() {
     Findings findings{.inputKind = evidence->inputKind(),
@@ -105,8 +104,8 @@ private:
     return {.preset = candidate.recipe->preset,
             .settings = space.settingsOf(candidate),
             .presetFits = space.fits(candidate.recipe->preset),
-            .outcomes = confirm(space, candidate, *evidence, reference::Arithmetic::Exact, context,
-                                threads)};
+            .outcomes =
+                confirm(space, candidate, *evidence, reference::Arithmetic::Exact, context)};
   }
 
   bool isMatch(const Candidate &candidate, ArrayRef<Outcome> outcomes) const {
@@ -158,7 +157,7 @@ private:
     if (result.outcomes.empty())
       return;
     std::vector<Outcome> better =
-        confirm(space, nearest, *evidence, reference::Arithmetic::Float64, context, threads);
+        confirm(space, nearest, *evidence, reference::Arithmetic::Float64, context);
     for (auto [wide, exact] : llvm::zip(better, result.outcomes)) {
       wide.agrees |= exact.agrees;
       wide.isClose |= exact.isClose;
@@ -173,7 +172,6 @@ private:
   }
 
   MLIRContext &context;
-  size_t threads;
   Space space;
   std::vector<Candidate> candidates;
   std::unique_ptr<Evidence> evidence;
@@ -184,12 +182,12 @@ private:
 } // namespace
 
 Findings search(const nir::Graph &graph, const std::optional<std::string> &outputFrom,
-                const EvidenceFiles &files, size_t threads) {
+                const EvidenceFiles &files) {
   MLIRContext context; // It must take locks, since several threads may report to it.
   context.loadDialect<snn::SNNDialect>();
   // A candidate that the reference cannot run is no match, and no error.
   const ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
-  return Search(graph, outputFrom, files, context, threads).run();
+  return Search(graph, outputFrom, files, context).run();
 }
 
 } // namespace snncc::identify

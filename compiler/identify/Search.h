@@ -34,8 +34,9 @@ struct Findings {
   std::optional<Result> nearest;
 };
 
-/// Throws io::Error if no conventions build the graph, or the files do not fit it.
+/// Runs on the threads of `llvm::parallel::strategy`. Throws io::Error if no conventions build the
+/// graph, or the files do not fit it.
 Findings search(const nir::Graph &graph, const std::optional<std::string> &outputFrom,
-                const EvidenceFiles &files, size_t threads);
+                const EvidenceFiles &files);
 
 } // namespace snncc::identify

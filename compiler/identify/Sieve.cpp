@@ -1,10 +1,11 @@
 #include "compiler/identify/Sieve.h"
 
-#include "compiler/identify/Parallel.h"
 #include "compiler/identify/Simulator.h"
-#include "compiler/identify/Structure.h"
 #include "runtime/io/Progress.h"
 
+#include "llvm/Support/Parallel.h"
+
+#include <atomic>
 #include <bit>
 #include <numeric>
 
@@ -16,7 +17,7 @@ public:
   Heat(Sieve &sieve, const Circuit &circuit, llvm::ArrayRef<Candidate> candidates,
        llvm::ArrayRef<size_t> members)
       : sieve(sieve), variants(sieve.space.graph, circuit) {
-    for (size_t thread = 0; thread < sieve.threads; ++thread)
+    for (size_t thread = 0; thread < llvm::parallel::strategy.compute_thread_count(); ++thread)
       simulators.emplace_back(circuit);
     const Recipe *recipe = nullptr;
     const Plan *plan = nullptr;
@@ -36,11 +37,12 @@ public:
            llvm::function_ref<void(double)> report) {
     // The first trials have the most candidates, and so take the most time.
     const auto shareAfter = [](double trialsDone) { return trialsDone / (trialsDone + 2); };
+    const size_t threads = simulators.size();
     for (size_t done = 0; done < trials.size() && !runners.empty();) {
       // Threads share out the candidates while there are many, and the samples after that.
       const size_t slices = std::clamp<size_t>(runners.size() / kLeastSlice, 1,
-                                               4 * sieve.threads + runners.size() / kLargeSlice);
-      const auto wave = trials.drop_front(done).take_front(slices > 1 ? 1 : 2 * sieve.threads);
+                                               4 * threads + runners.size() / kLargeSlice);
+      const auto wave = trials.drop_front(done).take_front(slices > 1 ? 1 : 2 * threads);
       runWave(wave, slices, stays, standings, [&](double share) {
         report(shareAfter(static_cast<double>(done) + share * static_cast<double>(wave.size())));
       });
@@ -66,9 +68,11 @@ private:
     std::vector<std::vector<Outcome>> outcomes(wave.size(), std::vector<Outcome>(runners.size()));
 
     const size_t tasks = wave.size() * slices;
-    inParallel(sieve.threads, tasks, [&](size_t thread, size_t task) {
-      if (thread == 0)
-        report(static_cast<double>(task) / static_cast<double>(tasks));
+    std::atomic<size_t> started = 0;
+    llvm::parallelFor(0, tasks, [&](size_t task) {
+      const unsigned thread = llvm::parallel::getThreadIndex();
+      if (const size_t before = started++; thread == 0)
+        report(static_cast<double>(before) / static_cast<double>(tasks));
       const size_t trial = task / slices;
       const size_t first = runners.size() * (task % slices) / slices;
       const size_t end = runners.size() * (task % slices + 1) / slices;
@@ -102,9 +106,8 @@ private:
   std::vector<Runner> runners;
 };
 
-Sieve::Sieve(const Space &space, Evidence &evidence, mlir::MLIRContext &context, size_t threads)
-    : space(space), evidence(evidence), context(context), threads(threads),
-      ranking(evidence.samples()) {
+Sieve::Sieve(const Space &space, Evidence &evidence, mlir::MLIRContext &context)
+    : space(space), evidence(evidence), context(context), ranking(evidence.samples()) {
   std::iota(ranking.begin(), ranking.end(), 0);
   std::ranges::stable_sort(
       ranking, {}, [&](int64_t sample) { return evidence.onset(sample).value_or(INT64_MAX); });

@@ -20,7 +20,7 @@ struct Standing {
 /// Its results do not depend on the number of threads.
 class Sieve {
 public:
-  Sieve(const Space &space, Evidence &evidence, mlir::MLIRContext &context, size_t threads);
+  Sieve(const Space &space, Evidence &evidence, mlir::MLIRContext &context);
 
   /// Each gives a standing for each candidate.
   std::vector<Standing> sift(llvm::ArrayRef<Candidate> candidates, const std::string &label);
@@ -49,7 +49,6 @@ private:
   const Space &space;
   Evidence &evidence;
   mlir::MLIRContext &context;
-  size_t threads;
   std::vector<int64_t> ranking; // The samples, by how soon their expected output shows something.
   int64_t loudSamples = 0;
 };

@@ -86,4 +86,12 @@ private:
   std::vector<Recipe> recipes;
 };
 
+/// For each node, the conventions that decide which ops the model has. All others, which only tune
+/// its neurons, are set so that any numbers build.
+std::vector<nir::Conventions> structureOf(const Space &space, const Recipe &recipe);
+
+/// The positions of the candidates of each structure, in the order in which they come.
+std::vector<std::vector<size_t>> groupByStructure(const Space &space,
+                                                  llvm::ArrayRef<Candidate> candidates);
+
 } // namespace snncc::identify

@@ -6,6 +6,8 @@
 #include "compiler/import/nir/Read.h"
 #include "runtime/io/Cores.h"
 
+#include "llvm/Support/Parallel.h"
+
 namespace snncc {
 namespace {
 
@@ -17,9 +19,10 @@ int searchAndReport(const IdentifyOptions &options) {
   if (options.binning)
     files.format.binning = io::Binning::parse(*options.binning);
   const unsigned cores = io::availableCores();
+  llvm::parallel::strategy =
+      llvm::hardware_concurrency(std::min(options.threads.value_or(cores), cores));
   const identify::Findings findings =
-      identify::search(nir::readGraph(options.modelPath), options.outputFrom, files,
-                       std::min(options.threads.value_or(cores), cores));
+      identify::search(nir::readGraph(options.modelPath), options.outputFrom, files);
 
   llvm::for_each(findings.notes, printNote);
   printResult(options.json ? identify::toJson(findings) : identify::describe(findings));

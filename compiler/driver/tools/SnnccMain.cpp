@@ -1,18 +1,32 @@
 // snncc: the process around the command line, which ends every failure with a message.
 
 #include "compiler/driver/commands/CommandLine.h"
-#include "compiler/driver/commands/Diagnostics.h"
 #include "runtime/io/Error.h"
 #include "runtime/io/OutputFile.h"
 #include "runtime/io/Signals.h"
 
 #include "llvm/Support/ErrorHandling.h"
-#include "llvm/Support/raw_ostream.h"
+
+#include <cstdlib>
+#include <exception>
 
 namespace {
 
 constexpr std::string_view kNoMemory =
     "snncc: error: the model or its input is too large for this machine's memory\n";
+
+/// Ends the process over the exception that is being handled, on whichever thread.
+[[noreturn]] void exitOverException() {
+  try {
+    throw;
+  } catch (const snncc::io::Error &error) {
+    snncc::io::exitAtOnce({error.what(), "\n"});
+  } catch (const std::bad_alloc &) {
+    snncc::io::exitAtOnce({kNoMemory});
+  } catch (const std::exception &error) {
+    snncc::io::exitAtOnce({"snncc: error: ", error.what(), "\n"});
+  }
+}
 
 } // namespace
 
@@ -22,14 +36,14 @@ int main(int argc, char **argv) {
   // LLVM, which has no exceptions, would abort.
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { snncc::io::exitAtOnce({kNoMemory}); });
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    snncc::io::exitAtOnce({"snncc: error: LLVM cannot go on: ", reason, "\n"});
+  });
+  // Nothing catches an exception on the threads of llvm::parallelFor.
+  std::set_terminate([] { std::current_exception() ? exitOverException() : std::abort(); });
   try {
     return snncc::runCommandLine(argc, argv);
-  } catch (const snncc::io::Error &error) {
-    llvm::errs() << error.what() << '\n';
-  } catch (const std::bad_alloc &) {
-    llvm::errs() << kNoMemory;
-  } catch (const std::exception &error) {
-    llvm::errs() << "snncc: error: " << error.what() << '\n';
+  } catch (...) {
+    exitOverException();
   }
-  return snncc::kExitBadInput;
 }

@@ -10,9 +10,11 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/ThreadPool.h"
+
+#include <sys/resource.h>
 
 #include <cstring>
-#include <deque>
 #include <set>
 
 namespace snncc {
@@ -44,8 +46,17 @@ public:
     info = llvm::sys::ExecuteNoWait(command.front(), command, std::nullopt, streams);
   }
 
+  /// LLVM times this with the process's one alarm, so it is for the main thread only.
   bool succeedsWithin(unsigned seconds) const {
     return info.Pid != 0 && llvm::sys::Wait(info, seconds).ReturnCode == 0;
+  }
+
+  bool succeedsInProcessorTime(rlim_t seconds) const {
+    if (info.Pid == 0)
+      return false;
+    const rlimit limit{seconds, seconds};
+    ::prlimit(info.Pid, RLIMIT_CPU, &limit, nullptr);
+    return llvm::sys::Wait(info, std::nullopt).ReturnCode == 0;
   }
 
   std::string output() const { return log.read(); }
@@ -80,16 +91,10 @@ struct Job {
   Sm sm;
 };
 
-/// A job that ptxas is working on.
+/// What ptxas made of a job.
 struct Assembly {
-  Assembly(const std::string &ptxas, const Job &job)
-      : job(job), ptx(job.program->ptx),
-        process({ptxas, "--gpu-name", job.sm.name(), "-o", cubin.path(), ptx.path()}) {}
-
-  Job job;
-  MemoryFile ptx;
-  MemoryFile cubin;
-  Process process;
+  std::string cubin;
+  std::string log;
 };
 
 class Ptxas {
@@ -104,21 +109,23 @@ public:
     if (!triedReleases.insert(release()).second)
       return std::nullopt;
 
-    const size_t cores = io::availableCores();
-    std::deque<Assembly> running;
-    const auto finishOldest = [&] {
-      finish(running.front());
-      running.pop_front();
-    };
-    for (const Job &job : jobs) {
-      if (running.size() >= cores)
-        finishOldest();
-      running.emplace_back(path, job);
-    }
-    while (!running.empty())
-      finishOldest();
+    // The threads of llvm::parallelFor never end, and would take the signals that must wait while
+    // the output files are renamed.
+    llvm::DefaultThreadPool pool(llvm::hardware_concurrency(io::availableCores()));
+    const auto assemblies = llvm::map_to_vector(
+        jobs, [&](const Job &job) { return pool.async([this, job] { return run(job); }); });
 
-    jobs = failedJobs;
+    std::string firstComplaint;
+    for (const auto [job, assembly] : llvm::zip_equal(std::exchange(jobs, {}), assemblies)) {
+      const auto &[cubin, log] = assembly.get();
+      if (isWholeElf(cubin)) {
+        job.program->cubins.push_back({job.sm, release(), {cubin.begin(), cubin.end()}});
+        continue;
+      }
+      if (jobs.empty())
+        firstComplaint = summarize(log);
+      jobs.push_back(job);
+    }
     if (jobs.empty())
       return std::nullopt;
     const auto names = llvm::map_range(jobs, [](const Job &job) { return job.sm.name(); });
@@ -140,17 +147,12 @@ private:
            !release.consumeInteger(10, minor);
   }
 
-  void finish(const Assembly &assembly) {
-    const Job &job = assembly.job;
-    const std::string cubin =
-        assembly.process.succeedsWithin(kAssemblySeconds) ? assembly.cubin.read() : "";
-    if (isWholeElf(cubin)) {
-      job.program->cubins.push_back({job.sm, release(), {cubin.begin(), cubin.end()}});
-      return;
-    }
-    if (failedJobs.empty())
-      firstComplaint = summarize(assembly.process.output());
-    failedJobs.push_back(job);
+  Assembly run(const Job &job) const {
+    const MemoryFile ptx(job.program->ptx);
+    const MemoryFile cubin;
+    const Process process({path, "--gpu-name", job.sm.name(), "-o", cubin.path(), ptx.path()});
+    return {process.succeedsInProcessorTime(kAssemblySeconds) ? cubin.read() : "",
+            process.output()};
   }
 
   /// "ptxas FILE, line 5; fatal   : Unsupported .version" without what comes before the cause.
@@ -165,8 +167,6 @@ private:
   std::string path;
   uint32_t major = 0;
   uint32_t minor = 0;
-  std::vector<Job> failedJobs;
-  std::string firstComplaint;
 };
 
 } // namespace
