@@ -4,7 +4,6 @@
 #include "compiler/import/nir/Dimensions.h"
 #include "compiler/import/nir/Discretise.h"
 #include "compiler/import/nir/Exporters.h"
-#include "compiler/import/nir/Silence.h"
 #include "compiler/import/nir/Topology.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -33,6 +32,74 @@ std::optional<std::string> findShortTimeConstant(const Node &node, double dt) {
           return io::concat("dt is ", dt, ", above the time constant '", name, "' of node ",
                             node.quotedName(), ", which is ", tau[i]);
   return std::nullopt;
+}
+
+using snn::Coefficient;
+
+auto elementsOf(Value param) {
+  return cast<DenseElementsAttr>(*param.getDefiningOp<snn::ParamOp>().getValue())
+      .getValues<float>();
+}
+
+/// Adds the most that `term` gives each neuron in a step, or infinity where that is unknown.
+void addLargestDrive(Value term, std::vector<double> &drives) {
+  Operation *op = term.getDefiningOp();
+  if (!isa_and_present<snn::LinearOp, snn::ConvOp>(op) ||
+      snn::frameTypeOf(op->getOperand(0)).isReal()) {
+    for (double &drive : drives)
+      drive += snn::frameTypeOf(term).isReal() ? INFINITY : 1;
+    return;
+  }
+  const auto weights = elementsOf(op->getOperand(1));
+  std::vector<double> channels(snn::frameTypeOf(term).getShape().front());
+  if (op->getNumOperands() > 2)
+    llvm::copy(elementsOf(op->getOperand(2)), channels.begin());
+  const size_t perChannel = weights.size() / channels.size();
+  for (const auto [index, weight] : llvm::enumerate(weights))
+    channels[isa<snn::ConvOp>(op) ? index / perChannel : index % channels.size()] +=
+        std::max(weight, 0.0F);
+  for (const auto [neuron, drive] : llvm::enumerate(drives))
+    drive += channels[neuron / (drives.size() / channels.size())];
+}
+
+double coefficientOf(snn::NeuronOpInterface neuron, Coefficient which, size_t index,
+                     double absent) {
+  const OpFoldResult value = neuron.getCoefficient(which);
+  if (!value)
+    return absent;
+  if (auto param = dyn_cast<Value>(value))
+    return elementsOf(param)[index];
+  return cast<FloatAttr>(cast<Attribute>(value)).getValueAsDouble();
+}
+
+/// The most that `state = decay * state + gain * drive` reaches from zero.
+double largestState(double decay, double gain, double drive) {
+  if (gain < 0)
+    return INFINITY;
+  return gain == 0 || drive <= 0 ? 0 : gain * drive / (1 - decay);
+}
+
+/// Whether a layer of spiking neurons stays below its thresholds even if every synapse that helps
+/// has a spike at every step. False wherever that cannot be told, as for real input.
+bool staysBelowThreshold(snn::NeuronOpInterface neuron) {
+  if (!neuron.getForm().spiking)
+    return false;
+  std::vector<double> drives(neuron.getInput().getType().getSize());
+  auto sum = neuron.getInput().getDefiningOp<snn::AddOp>();
+  for (const Value term : sum ? sum.getTerms() : neuron->getOperands().take_front())
+    addLargestDrive(term, drives);
+
+  return llvm::all_of(llvm::seq(drives.size()), [&](size_t index) {
+    const auto get = [&](Coefficient which, double absent) {
+      return coefficientOf(neuron, which, index, absent);
+    };
+    const double current = largestState(get(Coefficient::CurrentDecay, 0),
+                                        get(Coefficient::CurrentGain, 1), drives[index]);
+    const double rest = std::max({get(Coefficient::VLeak, 0), get(Coefficient::VMin, -INFINITY),
+                                  get(Coefficient::VStart, -INFINITY)});
+    return rest + largestState(get(Coefficient::Decay, 1), get(Coefficient::Gain, 1), current) <
+           get(Coefficient::Threshold, 0);
+  });
 }
 
 std::optional<std::string> findWhySilent(const Graph &graph, const Node &node,
