@@ -1,5 +1,6 @@
 // Runs a cell's body op by op, for one neuron after another.
 #include "compiler/reference/Functions.h"
+#include "compiler/reference/Indexing.h"
 #include "compiler/reference/Node.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -92,10 +93,12 @@ public:
     const auto define = [&](Value value) { return homes[value] = &scalars.emplace_back(); };
     const auto homeOf = [&](Value value) -> const Scalar<Real> * { return homes.at(value); };
 
-    for (const Value argument : op.getInputArguments())
-      inputArguments.push_back(define(argument));
+    const ArrayRef<int64_t> shape = op.getType().getShape();
+    for (const auto [argument, frame] : llvm::zip_equal(op.getInputArguments(), op.getInputs()))
+      inputs.push_back(
+          {define(argument), broadcastSources(snn::frameTypeOf(frame).getShape(), shape)});
     for (const auto [argument, tensor] : llvm::zip_equal(op.getParamArguments(), op.getParams()))
-      params.push_back({define(argument), parameters[tensor]});
+      params.push_back({define(argument), parameters.perNeuron(tensor, op.getType())});
     for (const Value argument : op.getStateArguments())
       state.push_back({.argument = define(argument)});
 
@@ -118,10 +121,10 @@ public:
       variable.values = variable.computed = variable.initial;
   }
 
-  void step(Node<Real>::Inputs inputs, Node<Real>::Output output) override {
+  void step(Node<Real>::Inputs frames, Node<Real>::Output output) override {
     for (size_t n = 0; n < output.size(); ++n) {
-      for (const auto [argument, input] : llvm::zip_equal(inputArguments, inputs))
-        argument->real = input[n];
+      for (const auto [input, frame] : llvm::zip_equal(inputs, frames))
+        input.argument->real = frame[input.sources[n]];
       for (const Param &param : params)
         param.argument->real = param.values[n];
       for (const Variable &variable : state)
@@ -143,6 +146,10 @@ public:
   }
 
 private:
+  struct Input {
+    Scalar<Real> *argument;
+    Sources sources;
+  };
   struct Param {
     Scalar<Real> *argument;
     Values<Real> values;
@@ -161,7 +168,7 @@ private:
   };
 
   std::deque<Scalar<Real>> scalars; // All that follows points into it, and a deque never moves.
-  std::vector<Scalar<Real> *> inputArguments;
+  std::vector<Input> inputs;
   std::vector<Param> params;
   std::vector<Variable> state;
   std::vector<Assignment> body;

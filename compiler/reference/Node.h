@@ -47,9 +47,24 @@ template <typename Real> NodePtr<Real> makeAdd();
 
 template <typename Real> NodePtr<Real> makeLinear(snn::LinearOp op, const Context<Real> &context);
 
+template <typename Real> NodePtr<Real> makeMatmul(snn::MatmulOp op);
+
 template <typename Real> NodePtr<Real> makeConv(snn::ConvOp op, const Context<Real> &context);
 
 template <typename Real> NodePtr<Real> makeSumPool(snn::SumPoolOp op);
+
+template <typename Real> NodePtr<Real> makeMaxPool(snn::MaxPoolOp op);
+
+template <typename Real> NodePtr<Real> makeSum(snn::SumOp op);
+
+template <typename Real> NodePtr<Real> makeMean(snn::MeanOp op);
+
+template <typename Real> NodePtr<Real> makeMax(snn::MaxOp op);
+
+template <typename Real> NodePtr<Real> makeSoftmax(snn::SoftmaxOp op);
+
+template <typename Real>
+NodePtr<Real> makeBatchNorm(snn::BatchNormOp op, const Parameters<Real> &parameters);
 
 template <typename Real> NodePtr<Real> makeDelay(snn::DelayOp op, const Context<Real> &context);
 

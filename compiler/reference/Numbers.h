@@ -22,6 +22,11 @@ template <typename Real> using ValueTable = llvm::DenseMap<mlir::Value, Values<R
 template <typename Real> Real maximum(Real a, Real b) { return a > b ? a : b; }
 template <typename Real> Real minimum(Real a, Real b) { return a < b ? a : b; }
 
+/// One step of a maximum over many values, which starts at -inf. A NaN wins, and stays.
+template <typename Real> Real largestWith(Real soFar, Real x) {
+  return x > soFar || std::isnan(x) ? x : soFar;
+}
+
 /// Rounds towards zero and saturates. A NaN gives 0.
 inline int32_t toInt32(double x) {
   return std::isnan(x) ? 0 : static_cast<int32_t>(std::clamp<double>(x, INT32_MIN, INT32_MAX));

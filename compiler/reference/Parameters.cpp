@@ -1,5 +1,6 @@
 #include "compiler/reference/Parameters.h"
 
+#include "compiler/reference/Indexing.h"
 #include "compiler/reference/Needed.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -25,6 +26,14 @@ template <typename Real> Values<Real> transposed(const Values<Real> &matrix, Sha
   Values<Real> result(matrix.size());
   for (int64_t index = 0; index < std::ssize(matrix); ++index)
     result[index % columns * rows + index / columns] = matrix[index];
+  return result;
+}
+
+template <typename Real>
+Values<Real> broadcast(const Values<Real> &values, ShapedType type, snn::FrameType to) {
+  Values<Real> result;
+  for (const int64_t source : broadcastSources(type.getShape(), to.getShape()))
+    result.push_back(values[source]);
   return result;
 }
 
@@ -106,6 +115,7 @@ template <typename Real> LogicalResult Parameters<Real>::verifyOperands(Operatio
       .Case([&](snn::DelayedLinearOp linear) {
         return failure(failed(weights(linear)) || failed(delays(linear)));
       })
+      .Case([&](snn::BatchNormOp norm) { return verifyLines(norm); })
       .Default([](Operation *) { return success(); });
 }
 
@@ -130,12 +140,40 @@ LogicalResult Parameters<Real>::verifyDelays(Operation *op, Value tensor, int64_
   return success();
 }
 
+template <typename Real> LogicalResult Parameters<Real>::verifyLines(snn::BatchNormOp norm) const {
+  const std::vector<Line<Real>> lines = linesOf(norm);
+  const auto bad = llvm::find_if(lines, [](const Line<Real> &line) {
+    return !std::isfinite(line.factor) || !std::isfinite(line.offset);
+  });
+  if (bad == lines.end())
+    return success();
+  InFlightDiagnostic error =
+      norm.emitOpError("has a factor or an offset that is not finite, in channel ")
+      << bad - lines.begin();
+  error.attachNote() << "variance + epsilon must be above zero, and the other parameters finite";
+  return error;
+}
+
+template <typename Real>
+std::vector<Line<Real>> Parameters<Real>::linesOf(snn::BatchNormOp norm) const {
+  const Real epsilon = norm.getEpsilon().convertToFloat();
+  std::vector<Line<Real>> lines;
+  for (const auto [channel, mean, variance] :
+       llvm::enumerate(tensors.at(norm.getMean()), tensors.at(norm.getVariance()))) {
+    const Real scale = norm.getScale() ? tensors.at(norm.getScale())[channel] : 1;
+    const Real shift = norm.getShift() ? tensors.at(norm.getShift())[channel] : 0;
+    const Real factor = scale / std::sqrt(variance + epsilon);
+    lines.push_back({factor, shift - mean * factor});
+  }
+  return lines;
+}
+
 template <typename Real>
 Values<Real> Parameters<Real>::perNeuron(OpFoldResult source, snn::FrameType neurons) const {
   if (!source)
     return {};
   if (const auto tensor = dyn_cast<Value>(source))
-    return tensors.at(tensor);
+    return broadcast(tensors.at(tensor), cast<ShapedType>(tensor.getType()), neurons);
   const auto literal = cast<FloatAttr>(cast<Attribute>(source));
   return Values<Real>(neurons.getSize(), literal.getValue().convertToFloat());
 }

@@ -50,16 +50,22 @@ template <typename Real> NodePtr<Real> makeNode(Operation *op, const Context<Rea
   return llvm::TypeSwitch<Operation *, NodePtr<Real>>(op)
       .Case([&](snn::AddOp) { return makeAdd<Real>(); })
       .Case([&](snn::LinearOp linear) { return makeLinear(linear, context); })
+      .Case([&](snn::MatmulOp matmul) { return makeMatmul<Real>(matmul); })
       .Case([&](snn::ConvOp conv) { return makeConv(conv, context); })
       .Case([&](snn::SumPoolOp pool) { return makeSumPool<Real>(pool); })
+      .Case([&](snn::MaxPoolOp pool) { return makeMaxPool<Real>(pool); })
+      .Case([&](snn::SumOp sum) { return makeSum<Real>(sum); })
+      .Case([&](snn::MeanOp mean) { return makeMean<Real>(mean); })
+      .Case([&](snn::MaxOp max) { return makeMax<Real>(max); })
+      .Case([&](snn::SoftmaxOp softmax) { return makeSoftmax<Real>(softmax); })
+      .Case([&](snn::BatchNormOp norm) { return makeBatchNorm(norm, context.parameters); })
       .Case([&](snn::DelayOp delay) { return makeDelay(delay, context); })
       .Case([&](snn::DelayedLinearOp linear) { return makeDelayedLinear(linear, context); })
       .Case([&](snn::ReshapeOp) { return std::make_unique<Slice<Real>>(0); })
       .Case([&](snn::SliceOp slice) { return std::make_unique<Slice<Real>>(slice.getFirst()); })
       .Case([&](snn::ConcatOp) { return std::make_unique<Concat<Real>>(); })
-      .Case([&](snn::ChannelsLastOp move) {
-        return std::make_unique<ChannelsLast<Real>>(move.getType().getShape().back());
-      })
+      .Case([&](snn::PermuteOp permute) { return std::make_unique<Permute<Real>>(permute); })
+      .Case([&](snn::ChannelsLastOp move) { return std::make_unique<Permute<Real>>(move); })
       .Case([&](snn::NeuronOpInterface neuron) { return makeNeuron(neuron, context.parameters); })
       .Case([&](snn::CellOp cell) { return makeCell(cell, context.parameters); });
 }

@@ -1,5 +1,6 @@
 // Plain weighted sums, and the meeting of several edges.
 #include "compiler/reference/Matrix.h"
+#include "compiler/reference/RowByRow.h"
 
 #include <functional>
 
@@ -16,16 +17,16 @@ public:
   }
 };
 
-template <typename Real> class Linear final : public Node<Real> {
+template <typename Real> class Linear final : public RowByRow<Real> {
 public:
   Linear(snn::LinearOp op, const Context<Real> &context)
-      : matrix(op, op.getType().getSize(), context, std::identity()) {}
-
-  void step(Node<Real>::Inputs inputs, Node<Real>::Output output) override {
-    matrix.multiply(inputs.front(), output);
-  }
+      : RowByRow<Real>(op), matrix(op, op.getType().getShape().back(), context, std::identity()) {}
 
 private:
+  void stepRow(llvm::ArrayRef<Real> input, Node<Real>::Output output) override {
+    matrix.multiply(input, output);
+  }
+
   Matrix<Real> matrix;
 };
 

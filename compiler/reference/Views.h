@@ -1,6 +1,7 @@
 // The ops that only move values about.
 #pragma once
 
+#include "compiler/reference/Indexing.h"
 #include "compiler/reference/Node.h"
 
 namespace snncc::reference {
@@ -27,19 +28,24 @@ public:
   }
 };
 
-template <typename Real> class ChannelsLast final : public Node<Real> {
+template <typename Real> class Permute final : public Node<Real> {
 public:
-  explicit ChannelsLast(size_t channels) : channels(channels) {}
+  explicit Permute(snn::PermuteOp op)
+      : sources(permutedSources(op.getInput().getType().getShape(), op.getAxes())) {}
+
+  /// Moving the first axis to the end transposes [channels][pixels].
+  explicit Permute(snn::ChannelsLastOp op) {
+    const int64_t channels = op.getType().getShape().back();
+    sources = permutedSources({channels, op.getType().getSize() / channels}, {1, 0});
+  }
 
   void step(Node<Real>::Inputs inputs, Node<Real>::Output output) override {
-    const size_t pixels = output.size() / channels;
-    for (size_t pixel = 0; pixel < pixels; ++pixel)
-      for (size_t channel = 0; channel < channels; ++channel)
-        output[pixel * channels + channel] = inputs.front()[channel * pixels + pixel];
+    for (size_t n = 0; n < output.size(); ++n)
+      output[n] = inputs.front()[sources[n]];
   }
 
 private:
-  size_t channels;
+  Sources sources;
 };
 
 } // namespace snncc::reference

@@ -41,22 +41,29 @@ private:
   Values<Real> sums;  // Of one group at one pixel.
 };
 
-template <typename Real> class SumPool final : public Node<Real> {
+/// Each value starts as `start`, and is combined with those of its window, row by row.
+template <typename Real> class Pool final : public Node<Real> {
 public:
-  explicit SumPool(snn::SumPoolOp op) : window(op.getWindow()) {}
+  using Combine = Real (*)(Real soFar, Real x);
 
-  void step(Node<Real>::Inputs inputs, Node<Real>::Output sums) override {
-    llvm::fill(sums, 0);
+  Pool(const snn::Window &window, Real start, Combine combine)
+      : window(window), start(start), combine(combine) {}
+
+  void step(Node<Real>::Inputs inputs, Node<Real>::Output output) override {
+    llvm::fill(output, start);
     for (int64_t pixel = 0; pixel < window.outputPixels(); ++pixel)
       forEachTap(window, pixel, [&](int64_t /*tap*/, int64_t source) {
-        for (int64_t channel = 0; channel < window.inputChannels; ++channel)
-          sums[channel * window.outputPixels() + pixel] +=
-              inputs.front()[channel * window.inputPixels() + source];
+        for (int64_t channel = 0; channel < window.inputChannels; ++channel) {
+          Real &soFar = output[channel * window.outputPixels() + pixel];
+          soFar = combine(soFar, inputs.front()[channel * window.inputPixels() + source]);
+        }
       });
   }
 
 private:
   snn::Window window;
+  Real start;
+  Combine combine;
 };
 
 } // namespace
@@ -66,12 +73,18 @@ template <typename Real> NodePtr<Real> makeConv(snn::ConvOp op, const Context<Re
 }
 
 template <typename Real> NodePtr<Real> makeSumPool(snn::SumPoolOp op) {
-  return std::make_unique<SumPool<Real>>(op);
+  return std::make_unique<Pool<Real>>(op.getWindow(), 0, [](Real sum, Real x) { return sum + x; });
+}
+
+template <typename Real> NodePtr<Real> makeMaxPool(snn::MaxPoolOp op) {
+  return std::make_unique<Pool<Real>>(op.getWindow(), -INFINITY, largestWith<Real>);
 }
 
 template NodePtr<float> makeConv(snn::ConvOp, const Context<float> &);
 template NodePtr<double> makeConv(snn::ConvOp, const Context<double> &);
 template NodePtr<float> makeSumPool(snn::SumPoolOp);
 template NodePtr<double> makeSumPool(snn::SumPoolOp);
+template NodePtr<float> makeMaxPool(snn::MaxPoolOp);
+template NodePtr<double> makeMaxPool(snn::MaxPoolOp);
 
 } // namespace snncc::reference
