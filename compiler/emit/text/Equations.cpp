@@ -1,10 +1,13 @@
 #include "compiler/emit/text/Equations.h"
 
+#include "dialect/Shapes.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InterleavedRange.h"
@@ -37,6 +40,10 @@ bool startsLikeNumber(StringRef name) {
   return !name.empty() && llvm::isDigit(name.front());
 }
 
+DenseElementsAttr valuesOf(Value tensor) {
+  return cast<DenseElementsAttr>(*tensor.getDefiningOp<snn::ParamOp>().getValue());
+}
+
 /// Whether `op` makes sure that a parameter is not infinite, as none of its present values is.
 bool isIdleGuard(snn::CellOp cell, Operation *op) {
   auto compare = dyn_cast<arith::CmpFOp>(op);
@@ -47,8 +54,7 @@ bool isIdleGuard(snn::CellOp cell, Operation *op) {
   const Value guarded = magnitude ? magnitude.getOperand() : compare.getLhs();
   for (const auto [argument, param] : llvm::zip_equal(cell.getParamArguments(), cell.getParams()))
     if (argument == guarded)
-      return llvm::all_of(cast<DenseElementsAttr>(*param.getDefiningOp<snn::ParamOp>().getValue())
-                              .getValues<float>(),
+      return llvm::all_of(valuesOf(param).getValues<float>(),
                           [](float value) { return std::isfinite(value); });
   return false;
 }
@@ -106,12 +112,40 @@ Term describeScalarOp(Operation *op, ArrayRef<Term> operands) {
                                  .Case("maximumf", "max")
                                  .Case("minimumf", "min")
                                  .Case("absf", "abs")
+                                 .Case("powf", "pow")
                                  .Case("negf", "-")
                                  .Case("fptosi", "int")
                                  .Default(name);
   return {
       (function + "(" + llvm::join(llvm::map_range(operands, std::mem_fn(&Term::text)), ", ") + ")")
           .str()};
+}
+
+/// As in `[128 x 20]`.
+std::string describeSizes(Value tensor) {
+  return llvm::interleaved(cast<ShapedType>(tensor.getType()).getShape(), " x ", "[", "]").str();
+}
+
+std::string describeResult(Operation *op) {
+  return ", giving " + snn::describeShape(snn::frameTypeOf(op->getResult(0)).getShape());
+}
+
+/// As in `conv(input, w), stride [2, 2], giving [16, 16, 16]`. `implied` holds the settings that
+/// the op does not spell out.
+std::string describeCall(Operation *op, StringRef arguments, StringRef implied = "") {
+  std::string call;
+  llvm::raw_string_ostream stream(call);
+  stream << op->getName().stripDialect() << '(' << arguments << ')' << implied;
+  for (const NamedAttribute attribute : op->getAttrDictionary()) {
+    const StringRef name = attribute.getName();
+    if (auto numbers = dyn_cast<DenseI64ArrayAttr>(attribute.getValue()))
+      stream << ", " << name << ' ' << llvm::interleaved_array(numbers.asArrayRef());
+    else if (auto whole = dyn_cast<IntegerAttr>(attribute.getValue()))
+      stream << ", " << name << ' ' << whole.getInt();
+    else if (auto real = dyn_cast<FloatAttr>(attribute.getValue()))
+      stream << ", " << name << ' ' << number(real.getValueAsDouble());
+  }
+  return call + describeResult(op);
 }
 
 class Describer {
@@ -150,51 +184,67 @@ private:
 
   /// A parameter's one value, or else its name.
   std::string describeParameter(Value tensor) const {
-    auto param = tensor.getDefiningOp<snn::ParamOp>();
-    const auto values = cast<DenseElementsAttr>(*param.getValue());
-    return values.isSplat() ? number(values.getSplatValue<float>()) : readable(param.getName());
+    const DenseElementsAttr values = valuesOf(tensor);
+    return values.isSplat() ? number(values.getSplatValue<float>())
+                            : readable(tensor.getDefiningOp<snn::ParamOp>().getName());
   }
 
-  /// As in `conv(input, w), stride [2, 2], giving [16, 16, 16]`.
-  std::string describeAsCall(Operation *op) const {
-    std::string call;
-    llvm::raw_string_ostream stream(call);
-    stream << op->getName().stripDialect() << '(';
-    llvm::interleaveComma(op->getOperands(), stream, [&](Value operand) {
-      stream << (terms.contains(operand) ? text(operand) : describeParameter(operand));
+  /// A parameter that several neurons share shows its shape, as in `decay[16 x 1 x 1]`.
+  std::string describeParameterOf(snn::CellOp cell, Value tensor) const {
+    const bool isShared = tensor.getType() != cell.getType().getParameterType();
+    return describeParameter(tensor) +
+           (isShared && !valuesOf(tensor).isSplat() ? describeSizes(tensor) : "");
+  }
+
+  SmallVector<std::string> describeOperands(Operation *op) const {
+    return llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+      return terms.contains(operand) ? text(operand) : describeParameter(operand);
     });
-    stream << ')';
-    for (const NamedAttribute attribute : op->getAttrDictionary()) {
-      if (auto numbers = dyn_cast<DenseI64ArrayAttr>(attribute.getValue()))
-        stream << ", " << attribute.getName().getValue() << ' '
-               << llvm::interleaved_array(numbers.asArrayRef());
-      else if (auto whole = dyn_cast<IntegerAttr>(attribute.getValue()))
-        stream << ", " << attribute.getName().getValue() << ' ' << whole.getInt();
-    }
-    stream << ", giving " << llvm::interleaved_array(snn::frameTypeOf(op->getResult(0)).getShape());
-    return call;
+  }
+
+  /// As in `x @ w[128 x 20] + b`.
+  std::string describeLinear(snn::LinearOp op) const {
+    std::string product = text(op.getInput()) + " @ " +
+                          readable(op.getWeights().getDefiningOp<snn::ParamOp>().getName()) +
+                          describeSizes(op.getWeights());
+    if (op.getBias())
+      product += " + " + describeParameter(op.getBias());
+    return op.getType().getShape().size() > 1 ? product + describeResult(op) : product;
+  }
+
+  /// The parameters are named, since some may be left out.
+  std::string describeBatchNorm(snn::BatchNormOp op) const {
+    std::string arguments = text(op.getInput());
+    for (const auto &[role, tensor] : {std::pair<StringRef, Value>{"mean", op.getMean()},
+                                       {"variance", op.getVariance()},
+                                       {"scale", op.getScale()},
+                                       {"shift", op.getShift()}})
+      if (tensor)
+        arguments += ", " + role.str() + " = " + describeParameter(tensor);
+    return describeCall(op, arguments, op.getAxis() ? "" : ", axis 0");
   }
 
   std::string describeConnection(Operation *op) const {
-    if (auto state = dyn_cast<snn::StateOp>(op))
-      return "next " + state.getVariable().str() + " of " + text(state.getLayer());
-    auto linear = dyn_cast<snn::LinearOp>(op);
-    if (!linear && !isa<snn::AddOp>(op))
-      return describeAsCall(op);
-    if (!linear)
-      return llvm::join(llvm::map_range(op->getOperands(), [&](Value term) { return text(term); }),
-                        " + ");
-    return llvm::formatv("{0} @ {1}[{2} x {3}]{4}", text(linear.getInput()),
-                         readable(linear.getWeights().getDefiningOp<snn::ParamOp>().getName()),
-                         linear.getInput().getType().getSize(), linear.getType().getSize(),
-                         linear.getBias() ? " + " + describeParameter(linear.getBias()) : "");
+    const auto joined = [&](StringRef between) {
+      return llvm::join(describeOperands(op), between);
+    };
+    return llvm::TypeSwitch<Operation *, std::string>(op)
+        .Case([&](snn::StateOp state) {
+          return "next " + state.getVariable().str() + " of " + text(state.getLayer());
+        })
+        .Case([&](snn::AddOp) { return joined(" + "); })
+        .Case([&](snn::LinearOp linear) { return describeLinear(linear); })
+        .Case([&](snn::MatmulOp) { return joined(" @ ") + describeResult(op); })
+        .Case([&](snn::BatchNormOp norm) { return describeBatchNorm(norm); })
+        .Case([&](snn::SoftmaxOp) { return describeCall(op, joined(", "), ", axis -1"); })
+        .Default([&](Operation *) { return describeCall(op, joined(", ")); });
   }
 
   void describeCell(snn::CellOp cell) {
     for (const auto [argument, input] : llvm::zip_equal(cell.getInputArguments(), cell.getInputs()))
       terms[argument] = {text(input)};
     for (const auto [argument, param] : llvm::zip_equal(cell.getParamArguments(), cell.getParams()))
-      terms[argument] = {describeParameter(param)};
+      terms[argument] = {describeParameterOf(cell, param)};
     std::string heading = llvm::formatv("{0}: {1} neurons", text(cell), cell.getType().getSize());
     const SmallVector<snn::StateVariable> variables = cell.getStateVariables();
     for (const auto [argument, variable] : llvm::zip_equal(cell.getStateArguments(), variables)) {
@@ -202,7 +252,7 @@ private:
       const auto param = dyn_cast<Value>(variable.initial);
       heading +=
           ", " + variable.name.str() + " from " +
-          (param ? describeParameter(param)
+          (param ? describeParameterOf(cell, param)
                  : number(cast<FloatAttr>(cast<Attribute>(variable.initial)).getValueAsDouble()));
     }
     lines.push_back(heading);
