@@ -4,7 +4,7 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
     %y = snn.cell "c" (%u = %x : <2 x f32>) -> <2 x f32> {
       // expected-error @below {{cannot stand in a cell}}
-      %r = math.sin %u : f32
+      %r = math.atan %u : f32
       snn.next %u : f32
     }
     snn.yield %x : <2 x f32>
@@ -112,11 +112,39 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
 
 snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
-    // expected-error @below {{so it cannot take}}
+    // expected-error @below {{cannot broadcast an input of shape [2] to [3]}}
     %y = snn.cell "c" (%u = %x : <2 x f32>) -> <3 x f32> {
       snn.next %u : f32
     }
     snn.yield %x : <2 x f32>
   }
   snn.return %out : <2 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x f32>) -> !snn.seq<2x4 x f32> {
+  %a = snn.param "a" : tensor<2xf32>
+  %out = snn.scan (%x = %in : <2x4 x f32>) -> <2x4 x f32> {
+    // expected-error @below {{cannot broadcast a parameter of shape [2] to [2, 4]}}
+    %y = snn.cell "c" (%u = %x : <2x4 x f32>) params(%p = %a : tensor<2xf32>) -> <2x4 x f32> {
+      snn.next %u : f32
+    }
+    snn.yield %x : <2x4 x f32>
+  }
+  snn.return %out : <2x4 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x f32>) -> !snn.seq<2x4 x f32> {
+  %a = snn.param "a" : tensor<2xf32>
+  %out = snn.scan (%x = %in : <2x4 x f32>) -> <2x4 x f32> {
+    // expected-error @below {{cannot broadcast a parameter of shape [2] to [2, 4]}}
+    %y = snn.cell "c" (%u = %x : <2x4 x f32>) state(v: %v = %a : tensor<2xf32>) -> <2x4 x f32> {
+      snn.next %u : f32 state(%v)
+    }
+    snn.yield %x : <2x4 x f32>
+  }
+  snn.return %out : <2x4 x f32>
 }

@@ -143,3 +143,49 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x spikes> {
   }
   snn.return %out : <2 x spikes>
 }
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x f32>) -> !snn.seq<2x4 x f32> {
+  %a = snn.param "a" : tensor<2xf32>
+  %out = snn.scan (%x = %in : <2x4 x f32>) -> <2x4 x f32> {
+    // expected-error @below {{cannot broadcast a parameter of shape [2] to [2, 4]}}
+    %y = snn.li "n" %x decay(%a : tensor<2xf32>) : <2x4 x f32> -> <2x4 x f32>
+    snn.yield %x : <2x4 x f32>
+  }
+  snn.return %out : <2x4 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x f32>) -> !snn.seq<2x4 x f32> {
+  %a = snn.param "a" : tensor<1x2x4xf32>
+  %out = snn.scan (%x = %in : <2x4 x f32>) -> <2x4 x f32> {
+    // expected-error @below {{cannot broadcast a parameter of shape [1, 2, 4] to [2, 4]}}
+    %y = snn.li "n" %x decay(%a : tensor<1x2x4xf32>) : <2x4 x f32> -> <2x4 x f32>
+    snn.yield %x : <2x4 x f32>
+  }
+  snn.return %out : <2x4 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x f32>) -> !snn.seq<2x4 x f32> {
+  %out = snn.scan (%x = %in : <2x4 x f32>) -> <2x4 x f32> {
+    // expected-error @below {{this number is too large for an f32}}
+    %y = snn.i "n" %x gain(1e39) : <2x4 x f32> -> <2x4 x f32>
+    snn.yield %x : <2x4 x f32>
+  }
+  snn.return %out : <2x4 x f32>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x f32>) -> !snn.seq<2x4 x f32> {
+  %out = snn.scan (%x = %in : <2x4 x f32>) -> <2x4 x f32> {
+    // expected-error @below {{expected a number}}
+    %y = snn.i "n" %x gain(2x) : <2x4 x f32> -> <2x4 x f32>
+    snn.yield %x : <2x4 x f32>
+  }
+  snn.return %out : <2x4 x f32>
+}

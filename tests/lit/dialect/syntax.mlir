@@ -35,7 +35,10 @@ snn.model @neurons(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
         fire(ge) reset(subtract, delayed) : <2 x spikes> -> <2 x spikes>
     // CHECK: snn.cuba_li "out" %{{.*}} current_decay(0.5) decay(0.25) :
     %5 = snn.cuba_li "out" %4 current_decay(0.5) decay(0.25) : <2 x spikes> -> <2 x f32>
-    snn.yield %5 : <2 x f32>
+    // CHECK: snn.li "exponents" %{{.*}} decay(0.002) v_leak(-300.0) gain(100.0) v_start(0.25) :
+    %6 = snn.li "exponents" %5 decay(2e-3) v_leak(-3e2) gain(1E+2) v_start(2.5e-1)
+        : <2 x f32> -> <2 x f32>
+    snn.yield %6 : <2 x f32>
   }
   snn.return %out : <2 x f32>
 }
