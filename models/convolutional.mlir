@@ -1,6 +1,6 @@
 // Two convolutions on an event camera's 34 x 34 pixels of two polarities, as in N-MNIST, and a
 // leaky integrator for each of 10 classes. The parameters are as PyTorch stores them, and come from
-// --weights.
+// --weights or --random-weights.
 snn.model @convolutional(%events: !snn.seq<2x34x34 x counts>) -> !snn.seq<10 x f32> {
   %k1 = snn.param "conv1.weight" : tensor<16x2x5x5xf32>
   %k2 = snn.param "conv2.weight" : tensor<32x16x3x3xf32>

@@ -1,6 +1,6 @@
 // A network that tells patterns in time apart by learned delays rather than by recurrence: 140
-// channels of spikes, 128 neurons and 20 classes. The parameters come from --weights. Matrices are
-// [in, out], and delays are in steps.
+// channels of spikes, 128 neurons and 20 classes. The parameters come from --weights or
+// --random-weights. Matrices are [in, out], and delays are in steps.
 snn.model @delays(%spikes: !snn.seq<140 x spikes>) -> !snn.seq<20 x f32> {
   %w1 = snn.param "w1" : tensor<140x128xf32>
   %synapse_delays = snn.param "synapse_delays" : tensor<140x128xf32>

@@ -1,6 +1,6 @@
 // A recurrent layer of 256 neurons with adaptive thresholds on 700 channels of spikes, and a leaky
 // integrator for each of 20 classes. The parameters are as PyTorch stores them, and come from
-// --weights.
+// --weights or --random-weights.
 snn.model @recurrent(%spikes: !snn.seq<700 x spikes>) -> !snn.seq<20 x f32> {
   %stored_in = snn.param "input.weight" : tensor<256x700xf32>
   %stored_loop = snn.param "loop.weight" : tensor<256x256xf32>

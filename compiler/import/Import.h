@@ -13,6 +13,7 @@ namespace snncc {
 struct ModelSource {
   std::string path;                           // .mlir or .nir
   std::optional<std::string> weightsPath;     // --weights
+  std::optional<uint64_t> randomSeed;         // --random-weights
   std::optional<std::string> preset;          // --from
   std::optional<std::string> semanticsPath;   // --semantics
   std::vector<std::string> settings;          // --set, each [NODE:]KEY=VALUE

@@ -35,6 +35,12 @@ void addModelOptions(CLI::App &command, ModelSource &model) {
   command.add_option("--weights", model.weightsPath)
       ->description("A .mlir model's parameters, as .npz or .safetensors")
       ->type_name("FILE");
+  command.add_option("--random-weights", model.randomSeed)
+      ->description("Makes up a .mlir model's parameters, to try or time it without a file")
+      ->check(refuseEmpty)
+      ->check(CLI::TypeValidator<uint64_t>(""))
+      ->excludes("--weights")
+      ->type_name("SEED");
   command.add_option("--ignore-parameters", model.ignoredParameters)
       ->description("Arrays in that file which the model need not read, as names or globs")
       ->check(refuseEmpty)

@@ -16,6 +16,17 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
+void refuseMlirOptions(const ModelSource &source) {
+  const std::pair<std::string, bool> options[] = {
+      {"--weights", source.weightsPath.has_value()},
+      {"--random-weights", source.randomSeed.has_value()},
+      {"--ignore-parameters", !source.ignoredParameters.empty()}};
+  for (const auto &[option, isGiven] : options)
+    if (isGiven)
+      throw io::Error(source.path, option + " applies only to .mlir models",
+                      "a NIR file holds its own weights; --emit mlir turns it into such a model");
+}
+
 void askForPreset(const nir::Graph &graph, MLIRContext &context) {
   InFlightDiagnostic error =
       emitError(fileLocation(context, graph.path),
@@ -59,11 +70,7 @@ void warnAboutIdleSettings(const nir::Graph &graph, ArrayRef<nir::Setting> setti
 } // namespace
 
 OwningOpRef<ModuleOp> importNir(const ModelSource &source, MLIRContext &context) {
-  if (source.weightsPath || !source.ignoredParameters.empty())
-    throw io::Error(source.path,
-                    io::concat(source.weightsPath ? "--weights" : "--ignore-parameters",
-                               " applies only to .mlir models"),
-                    "a NIR file holds its own weights");
+  refuseMlirOptions(source);
   const nir::Graph graph = nir::readGraph(source.path);
   if (!source.preset && !source.semanticsPath) {
     askForPreset(graph, context);

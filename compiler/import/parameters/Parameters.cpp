@@ -2,6 +2,7 @@
 
 #include "compiler/import/Limits.h"
 #include "compiler/import/Messages.h"
+#include "compiler/import/parameters/RandomWeights.h"
 #include "compiler/import/parameters/Safetensors.h"
 #include "runtime/io/Npz.h"
 
@@ -162,10 +163,12 @@ std::string findParameterFile(snn::ModelOp model, snn::ParamOp needy, const Mode
   if (source.weightsPath)
     return *source.weightsPath;
   if (!model.getWeights())
-    throw io::Error(source.path,
-                    io::concat("parameter ", io::quote(needy.getName()),
-                               " has no value, and the model names no parameter file"),
-                    "pass --weights FILE, or write weights \"FILE\" before the model's body");
+    throw io::Error(
+        source.path,
+        io::concat("parameter ", io::quote(needy.getName()),
+                   " has no value, and the model names no parameter file"),
+        "pass --weights FILE, or write weights \"FILE\" before the model's body; to try "
+        "the model untrained, pass --random-weights SEED");
   if (model.getWeights()->contains('\0'))
     throw io::Error(source.path, "the name of the parameter file holds a null character");
   return std::filesystem::path(source.path).parent_path() / model.getWeights()->str();
@@ -178,6 +181,14 @@ LogicalResult bindParameters(snn::ModelOp model, const ModelSource &source) {
     return failure();
   const auto unbound = llvm::filter_to_vector(
       model.getOps<snn::ParamOp>(), [](snn::ParamOp param) { return !param.getValueAttr(); });
+  if (source.randomSeed) {
+    drawParameters(model, *source.randomSeed);
+    emitWarning(fileLocation(*model.getContext(), source.path),
+                unbound.empty() ? "--random-weights has no effect: no parameter lacks a value"
+                                : io::concat("the weights are random (--random-weights ",
+                                             *source.randomSeed, "), so the outputs mean nothing"));
+    return success();
+  }
   if (unbound.empty()) {
     if (source.weightsPath)
       throw io::Error(source.path, "--weights would have no effect: no parameter lacks a value",

@@ -5,9 +5,9 @@
 
 namespace snncc {
 
-/// Checks the values that are written in place, and reads the others from the parameter file.
-/// Reports each parameter at fault, and the file's reals that none takes; throws io::Error if the
-/// file as a whole is.
+/// Checks the values that are written in place, and reads the others from the parameter file or
+/// draws them at random. Reports each parameter at fault, and the file's reals that none takes;
+/// throws io::Error if the file as a whole is.
 mlir::LogicalResult bindParameters(snn::ModelOp model, const ModelSource &source);
 
 } // namespace snncc
