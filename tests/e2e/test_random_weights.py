@@ -164,6 +164,25 @@ def test_a_cell_of_ones_own_fires(tmp_path):
     assert 0.03 < rates(model, 1)[0] < 0.35
 
 
+def test_weights_allow_for_neurons_in_a_later_scan(tmp_path):
+    model = tmp_path / "scans.mlir"
+    model.write_text(f"""
+        snn.model @net(%in: !snn.seq{SPIKES}) -> !snn.seq{SPIKES} {{
+          %w = snn.param "w" : {MATRIX}
+          %currents = snn.scan (%x = %in : {SPIKES}) carry(%before : {REALS}) -> {REALS} {{
+            %i = snn.linear %x, %w : {SPIKES} -> {REALS}
+            snn.yield %before : {REALS} carry(%i : {REALS})
+          }}
+          %out = snn.scan (%i = %currents : {REALS}) -> {SPIKES} {{
+            %s = snn.if "n" %i threshold(100.0) reset(zero, immediate) : {REALS} -> {SPIKES}
+            snn.yield %s : {SPIKES}
+          }}
+          snn.return %out : {SPIKES}
+        }}
+    """)
+    assert 0.03 < rates(model, 1)[0] < 0.35
+
+
 def test_it_warns_and_leaves_the_trained_parameters_unread(tmp_path):
     options = ["--random-weights", 7, "--emit", "mlir", "-o", tmp_path / "drawn.mlir"]
     printed = run(SNNCC, SHD_MODEL, *options)

@@ -70,18 +70,23 @@ SmallVector<Value> framesInto(Operation *op) {
                                 [](Value value) { return isa<snn::FrameType>(value.getType()); });
 }
 
-/// Looks through a scan's arguments, to a frame of an earlier scan or step. Null for the input.
-Value sourceOf(Value frame) {
-  const auto argument = dyn_cast<BlockArgument>(frame);
-  if (!argument)
-    return frame;
+/// The frame of an earlier scan or step that a scan's argument holds. Null for the model's input.
+Value passedTo(BlockArgument argument) {
   auto scan = cast<snn::ScanOp>(argument.getOwner()->getParentOp());
-  if (const Value carried = scan.getCarrySource(frame))
+  if (const Value carried = scan.getCarrySource(argument))
     return carried;
   const auto sequence = dyn_cast<OpResult>(scan.getInputs()[argument.getArgNumber()]);
   if (!sequence)
     return nullptr;
   return cast<snn::ScanOp>(sequence.getOwner()).getYield().getOutputs()[sequence.getResultNumber()];
+}
+
+/// Looks through the arguments of scans, which may carry each other in a circle.
+Value sourceOf(Value frame) {
+  SmallPtrSet<Value, 4> seen;
+  while (isa_and_present<BlockArgument>(frame) && seen.insert(frame).second)
+    frame = passedTo(cast<BlockArgument>(frame));
+  return frame;
 }
 
 } // namespace
@@ -97,14 +102,13 @@ Activity Activity::of(const Elements &elements) {
   return {sum / count, std::max(squares / count - sum / count * sum / count, 0.0)};
 }
 
-Forecast::Forecast(snn::ModelOp model, const Solver &solver) : solver(solver) {
+Forecast::Forecast(ArrayRef<Operation *> ops, const Solver &solver) : solver(solver) {
   // Of several readers of a frame the first has its way, since it is the last to be asked.
-  for (snn::ScanOp scan : llvm::reverse(llvm::to_vector(model.getOps<snn::ScanOp>())))
-    for (Operation &op : llvm::reverse(*scan.getBody()))
-      if (const std::optional<Demand> demand = demandOf(&op))
-        for (const Value frame : framesInto(&op))
-          if (const Value source = sourceOf(frame))
-            demands[source] = *demand;
+  for (Operation *op : llvm::reverse(ops))
+    if (const std::optional<Demand> demand = demandOf(op))
+      for (const Value frame : framesInto(op))
+        if (const Value source = sourceOf(frame))
+          demands[source] = *demand;
 }
 
 Activity Forecast::activityOf(Value frame) const {
@@ -189,8 +193,7 @@ Activity Forecast::respond(Operation *op, Inputs inputs) const {
 
 /// Gives none if the op takes input of any size, or has no say in it.
 std::optional<Demand> Forecast::demandOf(Operation *op) const {
-  if (op->getNumResults() != 1 ||
-      isa<snn::LinearOp, snn::DelayedLinearOp, snn::ConvOp, snn::MatmulOp, snn::SoftmaxOp>(op))
+  if (isa<snn::LinearOp, snn::DelayedLinearOp, snn::ConvOp, snn::MatmulOp, snn::SoftmaxOp>(op))
     return std::nullopt;
   const Value output = op->getResult(0);
   if (!snn::frameTypeOf(output).isReal()) {

@@ -34,8 +34,9 @@ struct Demand {
 
 class Forecast {
 public:
-  /// Works out the demands, from the output back. No neuron's coefficient may be open.
-  Forecast(snn::ModelOp model, const Solver &solver);
+  /// Works out the demands, from the output back. `ops` are those of the scans that give one frame,
+  /// in their order. No neuron's coefficient may be open.
+  Forecast(llvm::ArrayRef<mlir::Operation *> ops, const Solver &solver);
 
   Demand demandOn(mlir::Value frame) const { return demands.lookup(frame); }
 

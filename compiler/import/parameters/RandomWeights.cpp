@@ -40,7 +40,7 @@ public:
     // The neurons decide how large their input must be, so they come before the weights.
     for (Operation *op : ops)
       drawDynamics(op);
-    Forecast forecast(model, solver);
+    Forecast forecast(ops, solver);
     for (Operation *op : ops) {
       llvm::TypeSwitch<Operation *>(op)
           .Case<snn::LinearOp, snn::ConvOp, snn::DelayedLinearOp>(
