@@ -12,27 +12,6 @@ def SNN_FiringAttr : AttrDef<SNN_Dialect, "Firing"> {
   let assemblyFormat = "`<` params `>`";
 }
 
-def SNN_WindowAttr : AttrDef<SNN_Dialect, "Window"> {
-  let mnemonic = "window";
-  let summary = "makes a product a convolution";
-  let description = [{
-    The numbers are the fields of `Window` and `WindowAxis`, in order. The product's frames are
-    flat. Its result has the channels last, and so has its input unless `channelsFirst`. Its weights
-    are `[kernel row * kernel column * channel of the group, output channel]`, and its scale and
-    bias have a value for each output channel.
-  }];
-  let parameters = (ins ArrayRefParameter<"int64_t">:$channels, ArrayRefParameter<"int64_t">:$rows,
-                        ArrayRefParameter<"int64_t">:$columns, "bool":$channelsFirst);
-  let assemblyFormat = [{
-    `<` `[` $channels `]` `,` `[` $rows `]` `,` `[` $columns `]` `,` $channelsFirst `>`
-  }];
-  let extraClassDeclaration = [{
-    static WindowAttr get(mlir::MLIRContext *context, const Window &window, bool channelsFirst);
-    Window getValue() const;
-  }];
-  let genVerifyDecl = 1;
-}
-
 def SNN_BinningAttr : AttrDef<SNN_Dialect, "Binning"> {
   let mnemonic = "binning";
   let summary = "how a sensor's events become steps";
@@ -69,16 +48,12 @@ def SNN_ProbeAttr : AttrDef<SNN_Dialect, "Probe"> {
   let summary = "what a further output of a scan records";
   let description = [{
     A layer's output or one of its state variables; or, without a `layer`, the input of a product.
-    `shape` is the source model's. Unless the frame is stored in row-major order, `positions` says
-    where each value lies.
   }];
   let parameters = (ins OptionalParameter<"::mlir::StringAttr">:$layer,
                         OptionalParameter<"::mlir::StringAttr">:$variable,
-                        "::mlir::DenseI64ArrayAttr":$shape,
                         DefaultValuedParameter<"bool", "false">:$neurons,
                         DefaultValuedParameter<"bool", "false">:$output,
-                        DefaultValuedParameter<"int64_t", "1">:$divisor,
-                        OptionalParameter<"::mlir::DenseI32ArrayAttr">:$positions);
+                        DefaultValuedParameter<"int64_t", "1">:$divisor);
   let assemblyFormat = "`<` struct(params) `>`";
 }
 
@@ -97,6 +72,22 @@ def SNN_MmaAttr : AttrDef<SNN_Dialect, "Mma"> {
                         StringRefParameter<>:$inputs);
   let assemblyFormat = "`<` params `>`";
 }
+
+def SNN_CombinerAttr : EnumAttr<SNN_Dialect, SNN_Combiner, "combiner">;
+
+def SNN_BufferAttr : AttrDef<SNN_Dialect, "Buffer"> {
+  let mnemonic = "buffer";
+  let summary = "a piece of scratch memory";
+  let description = [{
+    `<frame 4096 at 128>`: its use, its size, and once it is assigned, its offset. These are in
+    bytes; on a GPU, for each row of the frames.
+  }];
+  let parameters = (ins EnumParameter<SNN_BufferUse>:$use, "int64_t":$bytes,
+                        OptionalParameter<"std::optional<int64_t>">:$offset);
+  let assemblyFormat = "`<` $use $bytes (`at` $offset^)? `>`";
+}
+
+def SNN_Buffers : TypedArrayAttrBase<SNN_BufferAttr, "buffers">;
 
 def SNN_FusionAttr : AttrDef<SNN_Dialect, "Fusion"> {
   let mnemonic = "fusion";

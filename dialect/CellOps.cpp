@@ -1,4 +1,4 @@
-// The general neuron.
+// The general neuron, and the syntax that the core's map shares with it.
 #include "dialect/Ops.h"
 #include "dialect/Shapes.h"
 #include "dialect/Syntax.h"
@@ -11,17 +11,9 @@ using namespace mlir;
 namespace snncc::snn {
 namespace {
 
-Type scalarTypeOf(FrameType frame) {
-  Builder builder(frame.getContext());
-  switch (frame.getKind()) {
-  case ValueKind::Spikes:
-    return builder.getI1Type();
-  case ValueKind::Counts:
-    return builder.getI32Type();
-  case ValueKind::Real:
-    return builder.getF32Type();
-  }
-  llvm_unreachable("unknown kind");
+/// A cell sees each input as a real, and a map as what it is.
+template <typename Op> Type argumentTypeFor(FrameType input) {
+  return (std::is_same_v<Op, CellOp> ? input.withKind(ValueKind::Real) : input).getScalarType();
 }
 
 /// A cell holds only what gives the same bits on every processor.
@@ -60,10 +52,11 @@ void printOptionalList(OpAsmPrinter &printer, StringRef keyword, size_t size,
   printer << ')';
 }
 
+template <typename Op>
 void setProperties(OperationState &state, StringRef name, size_t inputs, size_t params,
                    ArrayRef<StringRef> stateNames, ArrayRef<Attribute> initialLiterals) {
   Builder builder(state.getContext());
-  auto &properties = state.getOrAddProperties<CellOp::Properties>();
+  auto &properties = state.getOrAddProperties<typename Op::Properties>();
   properties.setName(builder.getStringAttr(name));
   properties.setStateNames(builder.getStrArrayAttr(stateNames));
   properties.setInitialLiterals(builder.getArrayAttr(initialLiterals));
@@ -71,10 +64,9 @@ void setProperties(OperationState &state, StringRef name, size_t inputs, size_t 
                                     static_cast<int32_t>(state.operands.size() - inputs - params)};
 }
 
-} // namespace
-
-void CellOp::build(OpBuilder &builder, OperationState &state, FrameType output, StringRef name,
-                   ValueRange inputs, ValueRange params, ArrayRef<StateVariable> variables) {
+template <typename Op>
+void buildElementwise(OpBuilder &builder, OperationState &state, FrameType output, StringRef name,
+                      ValueRange inputs, ValueRange params, ArrayRef<StateVariable> variables) {
   state.addTypes(output);
   state.addOperands(inputs);
   state.addOperands(params);
@@ -87,37 +79,23 @@ void CellOp::build(OpBuilder &builder, OperationState &state, FrameType output, 
     names.push_back(variable.name);
     literals.push_back(operand ? builder.getUnitAttr() : cast<Attribute>(variable.initial));
   }
-  setProperties(state, name, inputs.size(), params.size(), names, literals);
+  setProperties<Op>(state, name, inputs.size(), params.size(), names, literals);
 
   Block &body = state.addRegion()->emplaceBlock();
+  for (const Value input : inputs)
+    body.addArgument(argumentTypeFor<Op>(frameTypeOf(input)), state.location);
   while (body.getNumArguments() < inputs.size() + params.size() + variables.size())
     body.addArgument(builder.getF32Type(), state.location);
 }
 
-SmallVector<StateVariable> CellOp::getStateVariables() {
-  SmallVector<StateVariable> variables;
-  auto operand = getInitialParams().begin();
-  for (const auto [name, literal] : llvm::zip_equal(getStateNames(), getInitialLiterals()))
-    variables.push_back({cast<StringAttr>(name).getValue(),
-                         isa<UnitAttr>(literal) ? OpFoldResult(*operand++) : literal});
-  return variables;
-}
-
-NextOp CellOp::getNext() { return cast<NextOp>(getBody()->getTerminator()); }
-
-void CellOp::getAsmBlockArgumentNames(Region & /*region*/, OpAsmSetValueNameFn setName) {
-  for (const auto [argument, name] : llvm::zip_equal(getStateArguments(), getStateNames()))
-    setName(argument, cast<StringAttr>(name));
-}
-
-ParseResult CellOp::parse(OpAsmParser &parser, OperationState &state) {
+template <typename Op> ParseResult parseElementwise(OpAsmParser &parser, OperationState &state) {
   std::string name;
   SmallVector<Binding> inputs;
   if (parser.parseString(&name) || parseBindings(parser, inputs))
     return failure();
   SmallVector<OpAsmParser::Argument> arguments;
   for (const Binding &input : inputs) {
-    arguments.push_back(input.argument);
+    arguments.emplace_back(input.argument).type = argumentTypeFor<Op>(input.type);
     if (parser.resolveOperand(input.operand, input.type, state.operands))
       return failure();
   }
@@ -143,74 +121,127 @@ ParseResult CellOp::parse(OpAsmParser &parser, OperationState &state) {
       resolveNeuronParameters(parser, initialParams, output, state.operands))
     return failure();
   state.addTypes(output);
-  setProperties(state, name, inputs.size(), params.size(), names, literals);
+  setProperties<Op>(state, name, inputs.size(), params.size(), names, literals);
 
-  for (OpAsmParser::Argument &argument : arguments)
+  for (OpAsmParser::Argument &argument : llvm::drop_begin(arguments, inputs.size()))
     argument.type = parser.getBuilder().getF32Type();
   return failure(parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
                  parser.parseRegion(*state.addRegion(), arguments));
 }
 
-void CellOp::print(OpAsmPrinter &printer) {
-  printer << ' ' << getNameAttr() << ' ';
-  printBindings(printer, getInputArguments(), getInputs());
-  printOptionalList(printer, "params", getParams().size(), [&](size_t index) {
-    printer << getParamArguments()[index] << " = ";
-    printLiteralOrOperand(printer, getParams()[index], getType());
+template <typename Op> void printElementwise(OpAsmPrinter &printer, Op op) {
+  printer << ' ' << op.getNameAttr() << ' ';
+  printBindings(printer, op.getInputArguments(), op.getInputs());
+  printOptionalList(printer, "params", op.getParams().size(), [&](size_t index) {
+    printer << op.getParamArguments()[index] << " = ";
+    printLiteralOrOperand(printer, op.getParams()[index], op.getType());
   });
-  const SmallVector<StateVariable> variables = getStateVariables();
+  const SmallVector<StateVariable> variables = op.getStateVariables();
   printOptionalList(printer, "state", variables.size(), [&](size_t index) {
-    printer << variables[index].name << ": " << getStateArguments()[index] << " = ";
-    printLiteralOrOperand(printer, variables[index].initial, getType());
+    printer << variables[index].name << ": " << op.getStateArguments()[index] << " = ";
+    printLiteralOrOperand(printer, variables[index].initial, op.getType());
   });
   printer << " -> ";
-  getType().print(printer);
-  printer.printOptionalAttrDictWithKeyword((*this)->getDiscardableAttrDictionary().getValue());
+  op.getType().print(printer);
+  printer.printOptionalAttrDictWithKeyword(
+      op->getAttrs(), {"name", "state_names", "initial_literals", "operandSegmentSizes"});
   printer << ' ';
-  printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false);
+  printer.printRegion(op.getRegion(), /*printEntryBlockArgs=*/false);
 }
 
-LogicalResult CellOp::verifyRegions() {
-  if (getInputs().empty())
-    return emitOpError("needs an input");
-  for (const Value input : getInputs())
-    if (failed(verifyBroadcast(*this, "an input", frameTypeOf(input).getShape(),
-                               getType().getShape())))
+template <typename Op> LogicalResult verifyElementwise(Op op) {
+  if (op.getInputs().empty())
+    return op.emitOpError("needs an input");
+  const ArrayRef<int64_t> shape = op.getType().getShape();
+  SmallVector<Type> arguments;
+  for (const Value input : op.getInputs()) {
+    if (failed(verifyBroadcast(op, "an input", frameTypeOf(input).getShape(), shape)))
       return failure();
-  for (const Type param : getParams().getTypes())
-    if (failed(verifyBroadcast(*this, "a parameter", cast<RankedTensorType>(param).getShape(),
-                               getType().getShape())))
+    arguments.push_back(argumentTypeFor<Op>(frameTypeOf(input)));
+  }
+  for (const Type param : op.getParams().getTypes())
+    if (failed(verifyBroadcast(op, "a parameter", cast<RankedTensorType>(param).getShape(), shape)))
       return failure();
 
-  if (getStateNames().size() != getInitialLiterals().size())
-    return emitOpError("needs an initial value for each state variable");
-  if (failed(verifyLiteralsAndOperands(*this, getInitialLiterals().getValue(), getInitialParams(),
-                                       getType())))
+  if (op.getStateNames().size() != op.getInitialLiterals().size())
+    return op.emitOpError("needs an initial value for each state variable");
+  if (failed(verifyLiteralsAndOperands(op, op.getInitialLiterals().getValue(),
+                                       op.getInitialParams(), op.getType())))
     return failure();
   DenseSet<Attribute> names;
-  for (const Attribute name : getStateNames())
+  for (const Attribute name : op.getStateNames())
     if (!names.insert(name).second)
-      return emitOpError("has two state variables named ") << name;
+      return op.emitOpError("has two state variables named ") << name;
 
-  const SmallVector<Type> arguments(getInputs().size() + getParams().size() +
-                                        getStateNames().size(),
-                                    Float32Type::get(getContext()));
-  if (!llvm::equal(getBody()->getArgumentTypes(), arguments))
-    return emitOpError("needs an f32 argument for each input, parameter and state variable");
+  arguments.append(op.getParams().size() + names.size(), Float32Type::get(op.getContext()));
+  if (!llvm::equal(op.getBody()->getArgumentTypes(), arguments))
+    return op.emitOpError("needs an argument for each input, and an f32 one for each parameter and "
+                          "state variable");
+  return success();
+}
+
+} // namespace
+
+SmallVector<StateVariable> detail::stateVariables(ArrayAttr names, ArrayAttr literals,
+                                                  ValueRange params) {
+  SmallVector<StateVariable> variables;
+  auto operand = params.begin();
+  for (const auto [name, literal] : llvm::zip_equal(names, literals))
+    variables.push_back({cast<StringAttr>(name).getValue(),
+                         isa<UnitAttr>(literal) ? OpFoldResult(*operand++) : literal});
+  return variables;
+}
+
+void CellOp::build(OpBuilder &builder, OperationState &state, FrameType output, StringRef name,
+                   ValueRange inputs, ValueRange params, ArrayRef<StateVariable> variables) {
+  buildElementwise<CellOp>(builder, state, output, name, inputs, params, variables);
+}
+
+ParseResult CellOp::parse(OpAsmParser &parser, OperationState &state) {
+  return parseElementwise<CellOp>(parser, state);
+}
+
+void CellOp::print(OpAsmPrinter &printer) { printElementwise(printer, *this); }
+
+LogicalResult CellOp::verifyRegions() {
+  if (failed(verifyElementwise(*this)))
+    return failure();
   for (Operation &op : *getBody())
     if (!isa<NextOp>(op) && failed(verifyScalarOp(op)))
       return failure();
   return success();
 }
 
+void MapOp::build(OpBuilder &builder, OperationState &state, FrameType output, StringRef name,
+                  ValueRange inputs, ValueRange params, ArrayRef<StateVariable> variables) {
+  buildElementwise<MapOp>(builder, state, output, name, inputs, params, variables);
+}
+
+ParseResult MapOp::parse(OpAsmParser &parser, OperationState &state) {
+  return parseElementwise<MapOp>(parser, state);
+}
+
+void MapOp::print(OpAsmPrinter &printer) { printElementwise(printer, *this); }
+
+LogicalResult MapOp::verifyRegions() {
+  if (failed(verifyElementwise(*this)))
+    return failure();
+  for (Operation &op : *getBody())
+    if (!isa<NextOp, arith::ConstantOp>(op) && !op.hasTrait<OpTrait::Elementwise>())
+      return op.emitOpError("cannot stand in a map");
+  return success();
+}
+
 LogicalResult NextOp::verify() {
-  CellOp cell = getParentOp();
-  if (getOutput().getType() != scalarTypeOf(cell.getType()))
-    return emitOpError("must give ") << scalarTypeOf(cell.getType()) << " for "
-                                     << stringifyValueKind(cell.getType().getKind());
-  if (getState().size() != cell.getStateNames().size())
+  Operation *parent = (*this)->getParentOp();
+  const FrameType frame = frameTypeOf(parent->getResult(0));
+  if (getOutput().getType() != frame.getScalarType())
+    return emitOpError("must give ")
+           << frame.getScalarType() << " for " << stringifyValueKind(frame.getKind());
+  const size_t variables = parent->getAttrOfType<ArrayAttr>("state_names").size();
+  if (getState().size() != variables)
     return emitOpError("gives ") << getState().size() << " state values, but the cell has "
-                                 << cell.getStateNames().size();
+                                 << variables;
   return success();
 }
 

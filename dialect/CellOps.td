@@ -1,7 +1,45 @@
 // The general neuron, into which every built-in one expands.
 
-def SNN_CellOp : SNN_StepOp<"cell", [Pure, IsolatedFromAbove, SingleBlock, AttrSizedOperandSegments,
-    DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
+// What a cell shares with the core's snn.map.
+class SNN_ElementwiseOp<string mnemonic, list<Trait> traits>
+    : SNN_Op<mnemonic, [Pure, IsolatedFromAbove, SingleBlock, AttrSizedOperandSegments,
+        DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>] # traits> {
+  dag elementwiseArguments = (ins StrAttr:$name, Variadic<SNN_Frame>:$inputs,
+      Variadic<SNN_RealTensor>:$params, Variadic<SNN_RealTensor>:$initial_params,
+      StrArrayAttr:$state_names, ArrayAttr:$initial_literals);
+  let results = (outs SNN_Frame:$output);
+  let regions = (region SizedRegion<1>:$region);
+  let skipDefaultBuilders = 1;
+  let builders = [OpBuilder<(ins "FrameType":$output, "::llvm::StringRef":$name,
+                                 "::mlir::ValueRange":$inputs, "::mlir::ValueRange":$params,
+                                 "::llvm::ArrayRef<StateVariable>":$variables)>];
+  let extraClassDeclaration = [{
+    llvm::SmallVector<StateVariable> getStateVariables() {
+      return detail::stateVariables(getStateNames(), getInitialLiterals(), getInitialParams());
+    }
+    mlir::Block::BlockArgListType getInputArguments() {
+      return getBody()->getArguments().take_front(getInputs().size());
+    }
+    mlir::Block::BlockArgListType getParamArguments() {
+      return getBody()->getArguments().slice(getInputs().size(), getParams().size());
+    }
+    mlir::Block::BlockArgListType getStateArguments() {
+      return getBody()->getArguments().take_back(getStateNames().size());
+    }
+    NextOp getNext();
+  }];
+  let extraClassDefinition = [{
+    NextOp $cppClass::getNext() { return llvm::cast<NextOp>(getBody()->getTerminator()); }
+    void $cppClass::getAsmBlockArgumentNames(mlir::Region &, mlir::OpAsmSetValueNameFn setName) {
+      for (const auto [argument, name] : llvm::zip_equal(getStateArguments(), getStateNames()))
+        setName(argument, llvm::cast<mlir::StringAttr>(name));
+    }
+  }];
+  let hasCustomAssemblyFormat = 1;
+  let hasRegionVerifier = 1;
+}
+
+def SNN_CellOp : SNN_ElementwiseOp<"cell", [HasParent<"ScanOp">]> {
   let summary = "neurons with named state and equations of their own";
   let description = [{
     The body is one step of one neuron. Its arguments, all f32, are the neuron's element of each
@@ -33,33 +71,10 @@ def SNN_CellOp : SNN_StepOp<"cell", [Pure, IsolatedFromAbove, SingleBlock, AttrS
     - New state of a magnitude below 2^-100 is stored as zero.
     - A count outside 0 to 255 ends the run with an error.
   }];
-  let arguments = (ins StrAttr:$name, Variadic<SNN_Frame>:$inputs,
-                       Variadic<SNN_RealTensor>:$params, Variadic<SNN_RealTensor>:$initial_params,
-                       StrArrayAttr:$state_names, ArrayAttr:$initial_literals);
-  let results = (outs SNN_Frame:$output);
-  let regions = (region SizedRegion<1>:$region);
-  let skipDefaultBuilders = 1;
-  let builders = [OpBuilder<(ins "FrameType":$output, "::llvm::StringRef":$name,
-                                 "::mlir::ValueRange":$inputs, "::mlir::ValueRange":$params,
-                                 "::llvm::ArrayRef<StateVariable>":$variables)>];
-  let extraClassDeclaration = [{
-    llvm::SmallVector<StateVariable> getStateVariables();
-    mlir::Block::BlockArgListType getInputArguments() {
-      return getBody()->getArguments().take_front(getInputs().size());
-    }
-    mlir::Block::BlockArgListType getParamArguments() {
-      return getBody()->getArguments().slice(getInputs().size(), getParams().size());
-    }
-    mlir::Block::BlockArgListType getStateArguments() {
-      return getBody()->getArguments().take_back(getStateNames().size());
-    }
-    NextOp getNext();
-  }];
-  let hasCustomAssemblyFormat = 1;
-  let hasRegionVerifier = 1;
+  let arguments = elementwiseArguments;
 }
 
-def SNN_NextOp : SNN_Op<"next", [Pure, Terminator, HasParent<"CellOp">]> {
+def SNN_NextOp : SNN_Op<"next", [Pure, Terminator, ParentOneOf<["CellOp", "MapOp"]>]> {
   let summary = "gives a neuron's output and its new state";
   let description = [{ The output is an i1 for spikes, an i32 for counts and an f32 for reals. }];
   let arguments = (ins AnyTypeOf<[I1, I32, F32]>:$output, Variadic<F32>:$state);

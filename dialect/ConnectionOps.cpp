@@ -90,39 +90,7 @@ template <typename Pool> LogicalResult verifyPool(Pool op, ValueKind kind) {
   return verifyResult(op, shape, kind);
 }
 
-ValueKind widestKindOf(ValueRange frames) {
-  ValueKind widest = ValueKind::Spikes;
-  for (const Value frame : frames)
-    widest = std::max(widest, frameTypeOf(frame).getKind());
-  return widest;
-}
-
 } // namespace
-
-WindowAttr WindowAttr::get(MLIRContext *context, const Window &window, bool channelsFirst) {
-  const auto numbers = [](const WindowAxis &axis) {
-    return std::array{axis.input,  axis.output,   axis.kernel,
-                      axis.stride, axis.dilation, axis.padding};
-  };
-  return get(context, {window.inputChannels, window.outputChannels, window.groups},
-             numbers(window.rows), numbers(window.columns), channelsFirst);
-}
-
-Window WindowAttr::getValue() const {
-  const auto axis = [](ArrayRef<int64_t> n) {
-    return WindowAxis{n[0], n[1], n[2], n[3], n[4], n[5]};
-  };
-  return {getChannels()[0], getChannels()[1], getChannels()[2], axis(getRows()),
-          axis(getColumns())};
-}
-
-LogicalResult WindowAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                                 ArrayRef<int64_t> channels, ArrayRef<int64_t> rows,
-                                 ArrayRef<int64_t> columns, bool /*channelsFirst*/) {
-  if (channels.size() != 3 || rows.size() != 6 || columns.size() != 6 || channels[2] < 1)
-    return emitError() << "a window needs three numbers for its channels, and six for each axis";
-  return success();
-}
 
 Window ConvOp::getWindow() {
   const FrameType input = getInput().getType();
@@ -214,23 +182,6 @@ LogicalResult ConcatOp::verify() {
   if (size != getType().getSize())
     return emitOpError("gives ") << size << " values, not " << getType().getSize();
   return verifyResult(*this, getType().getShape(), widestKindOf(getParts()));
-}
-
-LogicalResult GatherOp::verify() {
-  int64_t size = 0;
-  for (const Value input : getInputs())
-    size += frameTypeOf(input).getSize() * (getHistory() + 1);
-  if (size > kLargestParameter)
-    return emitError("this would keep more than ") << kLargestParameter << " values at a time";
-  const RankedTensorType table = getTable().getType();
-  if (table.getRank() != 2 || getTaps() < 1 || table.getDimSize(1) != getType().getSize())
-    return emitOpError("needs a table of shape [taps, ") << getType().getSize() << "]";
-  if (getInputs().empty() || (getHistory() != 0 && getInputs().size() != 1))
-    return emitOpError("needs an input, and only one if it keeps a history");
-  const ValueKind least = getTaps() > 1 ? ValueKind::Counts : ValueKind::Spikes;
-  if (getType().getKind() < std::max(least, widestKindOf(getInputs())))
-    return emitOpError("gives values that its result's kind cannot hold");
-  return success();
 }
 
 } // namespace snncc::snn

@@ -183,24 +183,3 @@ def SNN_DelayedLinearOp : SNN_StepOp<"delayed_linear", [Pure, AllTypesMatch<["we
   }];
   let hasVerifier = 1;
 }
-
-def SNN_GatherOp : SNN_StepOp<"gather", [Pure]> {
-  let summary = "picks values by a table; made by the compiler";
-  let description = [{
-    All that moves values without weighing them becomes this op. The table is `[taps, out]`, and
-    each output is the sum of its taps. An entry counts through the inputs, one after another, and
-    -1 stands for zero.
-
-    With `history(N)` there is one input, and entries go on to count through its N earlier steps,
-    newest first, which the op keeps in a ring buffer.
-  }];
-  let arguments = (ins SNN_IntTensor:$table, Variadic<SNN_Frame>:$inputs,
-                       DefaultValuedAttr<SNN_LongestDelay, "0">:$history);
-  let results = (outs SNN_Frame:$output);
-  let assemblyFormat = [{
-    $table `:` type($table) `from` custom<Frames>($inputs, type($inputs))
-    (`history` `(` $history^ `)`)? attr-dict `->` type($output)
-  }];
-  let extraClassDeclaration = "int64_t getTaps() { return getTable().getType().getDimSize(0); }";
-  let hasVerifier = 1;
-}

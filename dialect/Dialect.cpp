@@ -24,8 +24,8 @@ using namespace snncc::snn;
 
 void SNNDialect::initialize() {
   addTypes<FrameType, SeqType>();
-  addAttributes<BinningAttr, FiringAttr, FusionAttr, LabelAttr, MmaAttr, ProbeAttr, ResidenceAttr,
-                WindowAttr>();
+  addAttributes<BinningAttr, BufferAttr, CombinerAttr, FiringAttr, FusionAttr, LabelAttr, MmaAttr,
+                ProbeAttr, ResidenceAttr>();
   addOperations<
 #define GET_OP_LIST
 #include "dialect/Ops.cpp.inc"

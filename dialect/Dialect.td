@@ -19,8 +19,8 @@ def SNN_Dialect : Dialect {
 
 class SNN_Op<string mnemonic, list<Trait> traits = []> : Op<SNN_Dialect, mnemonic, traits>;
 
-// An op that computes a frame at every time step.
+// An op that people write, which computes a frame at every time step.
 class SNN_StepOp<string mnemonic, list<Trait> traits = []>
-    : SNN_Op<mnemonic, traits # [ParentOneOf<["ScanOp", "LayerOp"]>]>;
+    : SNN_Op<mnemonic, traits # [HasParent<"ScanOp">]>;
 
 #endif

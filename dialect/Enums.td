@@ -29,6 +29,18 @@ def SNN_ResetTiming : I32Enum<"ResetTiming", "which spike resets the membrane", 
   I32EnumCase<"Guarded", 2, "guarded">
 ]>;
 
+def SNN_Combiner : I32Enum<"Combiner", "how a reduction joins its terms", [
+  I32EnumCase<"Sum", 0, "sum">,
+  I32EnumCase<"Max", 1, "max">
+]>;
+
+def SNN_BufferUse : I32Enum<"BufferUse", "what a buffer holds, and so how long it lives", [
+  I32EnumCase<"Frame", 0, "frame">,     // A layer's result, until its last reader is done.
+  I32EnumCase<"Lasting", 1, "lasting">, // The same, from the first layer to the last.
+  I32EnumCase<"Work", 2, "work">,       // Anything, while the layer runs.
+  I32EnumCase<"Zeros", 3, "zeros">      // Likewise, but the layer finds and leaves it zero.
+]>;
+
 def SNN_Residence : I32Enum<"Residence", "where a fused kernel keeps a layer's weights", [
   I32EnumCase<"Registers", 0, "registers">,
   I32EnumCase<"Shared", 1, "shared">

@@ -24,4 +24,38 @@ def SNN_NeuronOpInterface : OpInterface<"NeuronOpInterface"> {
   }];
 }
 
+def SNN_CoreOpInterface : OpInterface<"CoreOpInterface"> {
+  let cppNamespace = "::snncc::snn";
+  let description = [{
+    One of the five ops into which all others expand. Each is a nest of loops: one for each axis of
+    its result, and then those that it sums over. It reads each operand at indices that are affine
+    in the loops'.
+  }];
+  let methods = [
+    InterfaceMethod<"The extents of the loops that it sums over.",
+                    "::llvm::ArrayRef<int64_t>", "getSummed", (ins), "", "return {};">,
+    InterfaceMethod<"From the loops to an operand's indices.",
+                    "::mlir::AffineMap", "getIndexingMap", (ins "::mlir::OpOperand &":$operand)>,
+    InterfaceMethod<"The largest count that it can give, by its operands' types.",
+                    "int64_t", "deriveBound">,
+    InterfaceMethod<"Whether each value of its result needs just the one at the same position.",
+                    "bool", "readsInPlace", (ins "::mlir::OpOperand &":$operand), "",
+                    "return false;">,
+    InterfaceMethod<"The order of the result's axes that suits it.", "Shape", "chooseOrder", (ins),
+                    "", "return detail::orderLikeOperands($_op);">,
+    InterfaceMethod<"The type of a frame that it can read: the operand's own, or another order.",
+                    "FrameType", "getReadableType", (ins "::mlir::OpOperand &":$operand), "",
+                    "return detail::stridedType($_op, operand);">
+  ];
+  let extraClassDeclaration = [{
+    FrameType getType() { return llvm::cast<FrameType>((*this)->getResult(0).getType()); }
+    /// For an operand that has its readable type, or for a parameter.
+    Access getAccess(::mlir::OpOperand &operand);
+    /// Those that are frames.
+    llvm::SmallVector<::mlir::OpOperand *> getFrameOperands();
+  }];
+  let verify = "return detail::verifyCoreOp($_op);";
+  let verifyWithRegions = 1;
+}
+
 #endif

@@ -57,7 +57,7 @@ LogicalResult verifyLayerNames(ModelOp model) {
   llvm::StringMap<Operation *> layers;
   const WalkResult walk = model.walk([&](Operation *op) {
     auto name = op->getAttrOfType<StringAttr>("name");
-    if (!name || isa<ParamOp>(op))
+    if (!name || isa<ParamOp>(op) || (name.empty() && isa<MapOp>(op)))
       return WalkResult::advance();
     const auto [first, isNew] = layers.try_emplace(name, op);
     if (isNew)
@@ -78,6 +78,17 @@ bool isParameterArithmetic(Operation *op) {
              arith::NegFOp, arith::MinimumFOp, arith::MaximumFOp, math::AbsFOp, math::SqrtOp,
              math::ExpOp, math::LogOp, math::TanhOp>(op) &&
          isRealTensor(op->getResult(0).getType());
+}
+
+bool isMadeByCompiler(Operation *op) {
+  const auto statesFacts = [](Type type) {
+    const auto frame = dyn_cast<FrameType>(type);
+    return frame && frame != frame.withKind(frame.getKind());
+  };
+  if (auto scan = dyn_cast<ScanOp>(op))
+    return scan.getProbes() || llvm::any_of(scan.getBody()->getArgumentTypes(), statesFacts);
+  return isa<CoreOpInterface, LayerOp, LoopOp>(op) ||
+         llvm::any_of(op->getResultTypes(), statesFacts);
 }
 
 void ModelOp::build(OpBuilder &builder, OperationState &state, StringRef name, SeqType input,

@@ -67,14 +67,19 @@ def SNN_ParamOp : SNN_Op<"param", [Pure, HasParent<"ModelOp">,
     %w = snn.param "w" : tensor<4x2xf32>
     %beta = snn.param "beta" : tensor<2xf32> = dense<[0.9, 0.8]>
     ```
+
+    The compiler adds `key("3.1")`, under which the weight file holds the array.
   }];
-  let arguments = (ins StrAttr:$name, OptionalAttr<ElementsAttr>:$value);
+  let arguments = (ins StrAttr:$name, OptionalAttr<ElementsAttr>:$value,
+                       OptionalAttr<StrAttr>:$key);
   let results = (outs AnyTypeOf<[SNN_RealTensor, SNN_IntTensor], "",
                                 "::mlir::RankedTensorType">:$result);
   let builders = [OpBuilder<(ins "const ::llvm::Twine &":$name, "::mlir::DenseElementsAttr":$value), [{
-    build($_builder, $_state, value.getType(), $_builder.getStringAttr(name), value);
+    build($_builder, $_state, value.getType(), $_builder.getStringAttr(name), value, nullptr);
   }]>];
-  let assemblyFormat = "$name attr-dict `:` custom<TypeAndValue>(type($result), $value)";
+  let assemblyFormat = [{
+    $name (`key` `(` $key^ `)`)? attr-dict `:` custom<TypeAndValue>(type($result), $value)
+  }];
   let hasVerifier = 1;
 }
 

@@ -1,6 +1,7 @@
 // The snn dialect: its types, attributes and ops.
 #pragma once
 
+#include "dialect/Access.h"
 #include "dialect/Window.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
@@ -40,6 +41,10 @@ inline constexpr llvm::StringRef kLabelName = "snn.label";
 /// On a cell that repeats another to show its state: the other's name.
 inline constexpr llvm::StringRef kCopyOfName = "snn.copy_of";
 
+/// On an op of a scan: how many such ops come before it in the source model. Stored files name and
+/// order things by that, so that no pass changes them.
+inline constexpr llvm::StringRef kPlaceName = "snn.place";
+
 enum class Adaptation { None, Threshold, Current };
 
 /// Which terms of the general equations a built-in neuron has.
@@ -65,6 +70,19 @@ struct StateVariable {
 };
 
 } // namespace snncc::snn
+
+// What the code that ODS generates calls.
+namespace snncc::snn::detail {
+
+llvm::SmallVector<StateVariable> stateVariables(mlir::ArrayAttr names, mlir::ArrayAttr literals,
+                                                mlir::ValueRange params);
+Shape orderLikeOperands(mlir::Operation *operation);
+FrameType stridedType(mlir::Operation *op, mlir::OpOperand &operand);
+mlir::LogicalResult verifyIndices(mlir::Operation *operation, mlir::Value operand,
+                                  mlir::AffineMap indices, bool mayDivide = false);
+mlir::LogicalResult verifyCoreOp(mlir::Operation *operation);
+
+} // namespace snncc::snn::detail
 
 #include "dialect/Interfaces.h.inc"
 
@@ -92,18 +110,27 @@ llvm::SmallVector<llvm::StringRef> stateNamesOf(mlir::Operation *op);
 /// Whether `op` is one of those with which a model computes parameters from parameters.
 bool isParameterArithmetic(mlir::Operation *op);
 
-/// Whether `op` multiplies a frame, its first operand, by weights.
-inline bool isProduct(mlir::Operation *op) { return llvm::isa<LinearOp, IntLinearOp>(op); }
+/// Whether `op`, or the type of a frame in it, is one that only the compiler may write.
+bool isMadeByCompiler(mlir::Operation *op);
 
-/// Whether a value of `op`'s result can depend on any value of its input, not just its own.
-inline bool readsWholeFrames(mlir::Operation *op) {
-  return isProduct(op) || llvm::isa<GatherOp>(op);
+/// Whether `op` is a view whose result shares its input's memory.
+bool isViewInPlace(mlir::Operation *op);
+
+/// Whether `op` is a core op that reads other places of its operands, and has no weights.
+bool gathers(mlir::Operation *op);
+
+/// From the loops of a core op, `d0` and on, to these indices.
+mlir::AffineMap indexingMap(mlir::MLIRContext *context, llvm::ArrayRef<mlir::AffineExpr> indices);
+
+/// See `kPlaceName`.
+inline int64_t placeOf(mlir::Operation *op) {
+  const auto place = op->getAttrOfType<mlir::IntegerAttr>(kPlaceName);
+  return place ? place.getInt() : 0;
 }
 
-/// Null unless the product is a convolution.
-WindowAttr windowOf(mlir::Operation *product);
-
-/// For messages: a product's name, or else that of its weights.
-llvm::StringRef nameOfProduct(mlir::Operation *product);
+/// The key of a parameter in the weight file.
+inline llvm::StringRef keyOf(mlir::Value param) {
+  return param.getDefiningOp<ParamOp>().getKey().value_or("");
+}
 
 } // namespace snncc::snn

@@ -16,6 +16,20 @@ inline bool isShortFor(llvm::StringRef name, llvm::StringRef path) {
   return dotted == name || path.ends_with(("/" + name).str());
 }
 
+/// The frame of which `frame` is a reshape or a copy, or else itself. A probe of one serves for
+/// both.
+inline mlir::Value withoutReshapes(mlir::Value frame) {
+  mlir::Operation *op = frame.getDefiningOp();
+  if (auto loop = llvm::dyn_cast_if_present<LoopOp>(op))
+    return withoutReshapes(loop.getBody()->getTerminator()->getOperand(
+        llvm::cast<mlir::OpResult>(frame).getResultNumber()));
+  if (auto layer = llvm::dyn_cast_if_present<LayerOp>(op))
+    op = layer.getOnlyOp();
+  auto view = llvm::dyn_cast_if_present<ViewOp>(op);
+  const bool isReshape = view ? view.isReshape() : llvm::isa_and_present<ReshapeOp>(op);
+  return isReshape ? withoutReshapes(op->getOperand(0)) : frame;
+}
+
 struct Probe {
   mlir::Value frame;
   ProbeAttr description;

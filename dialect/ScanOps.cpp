@@ -1,5 +1,5 @@
 // The time loop, and the groups into which scheduling divides its body.
-#include "dialect/Ops.h"
+#include "dialect/Products.h"
 #include "dialect/Syntax.h"
 
 using namespace mlir;
@@ -13,7 +13,46 @@ SmallVector<Type> frameTypesOf(TypeRange sequences) {
 }
 
 bool isStepOp(Operation &op) {
-  return op.hasTrait<OpTrait::HasParent<ScanOp, LayerOp>::Impl>() || isa<YieldOp>(op);
+  return op.hasTrait<OpTrait::HasParent<ScanOp>::Impl>() || isa<CoreOpInterface, YieldOp>(op);
+}
+
+/// A sequence is row-major, and its type has no bound.
+SmallVector<Type> withoutBounds(TypeRange frames) {
+  return llvm::map_to_vector(frames, [](Type type) -> Type {
+    const auto frame = dyn_cast<FrameType>(type);
+    return frame ? frame.withBound(0) : type;
+  });
+}
+
+Value withoutViewsInPlace(Value frame) {
+  if (auto loop = frame.getDefiningOp<LoopOp>())
+    return withoutViewsInPlace(
+        loop.getBody()->getTerminator()->getOperand(cast<OpResult>(frame).getResultNumber()));
+  Operation *op = frame.getDefiningOp();
+  return isViewInPlace(op) ? withoutViewsInPlace(op->getOperand(0)) : frame;
+}
+
+LogicalResult verifyInLayer(CoreOpInterface op, LayerOp layer) {
+  if (op.getType().getSize() != layer.getType().getSize())
+    return op.emitOpError("has another size than its layer");
+  if (gathers(op) && !layer.getOnlyOp())
+    return op.emitOpError("needs a layer of its own");
+  // These two write their results in one order only.
+  if (isa<ProductOp, HistoryOp>(op.getOperation()) &&
+      op.getType() != op.getType().withOrder(op.chooseOrder()))
+    return op.emitOpError("cannot give its result in this order");
+  for (OpOperand *operand : op.getFrameOperands()) {
+    if (operand->get().getType() != op.getReadableType(*operand))
+      return op.emitOpError("cannot read its input in this order");
+    if (operand->get().getParentBlock() == layer.getBody() && !op.readsInPlace(*operand))
+      return op.emitOpError("needs all of its input, which its own layer cannot give");
+  }
+  return success();
+}
+
+ParseResult parseOptionalNumber(OpAsmParser &parser, StringRef keyword, IntegerAttr &number) {
+  return failure(succeeded(parser.parseOptionalKeyword(keyword)) &&
+                 (parser.parseLParen() || parser.parseAttribute(number) || parser.parseRParen()));
 }
 
 /// Stages run one after another over a block of steps. So a layer can read a carried frame only if
@@ -48,6 +87,15 @@ ParseResult parseCarriedFrames(OpAsmParser &parser,
 }
 
 } // namespace
+
+bool isViewInPlace(Operation *op) {
+  auto view = dyn_cast_if_present<ViewOp>(op);
+  return view && view.isInPlace();
+}
+
+bool gathers(Operation *op) {
+  return isa<CoreOpInterface>(op) && !isa<MapOp, ProductOp>(op) && !isViewInPlace(op);
+}
 
 LogicalResult FusionAttr::verify(function_ref<InFlightDiagnostic()> emitError, int64_t samples,
                                  int64_t warps) {
@@ -86,6 +134,16 @@ Value ScanOp::getCarrySource(Value frame) {
   return getYield().getCarried()[argument.getArgNumber() - getInputs().size()];
 }
 
+Value ScanOp::getStored(Value frame) {
+  frame = withoutViewsInPlace(frame);
+  const Value source = getCarrySource(frame);
+  return source ? withoutViewsInPlace(source) : frame;
+}
+
+bool ScanOp::isLate(Value frame) {
+  return static_cast<bool>(getCarrySource(withoutViewsInPlace(frame)));
+}
+
 ParseResult ScanOp::parse(OpAsmParser &parser, OperationState &state) {
   SmallVector<Binding> inputs;
   if (parseBindings(parser, inputs))
@@ -99,18 +157,15 @@ ParseResult ScanOp::parse(OpAsmParser &parser, OperationState &state) {
   if (parseCarriedFrames(parser, arguments))
     return failure();
 
-  if (succeeded(parser.parseOptionalKeyword("block")) &&
-      (parser.parseLParen() ||
-       parser.parseAttribute(state.getOrAddProperties<Properties>().block_steps) ||
-       parser.parseRParen()))
-    return failure();
-
-  if (succeeded(parser.parseOptionalKeyword("fused")) &&
-      parser.parseCustomAttributeWithFallback(state.getOrAddProperties<Properties>().fusion))
-    return failure();
-
-  if (succeeded(parser.parseOptionalKeyword("probes")) &&
-      parser.parseAttribute(state.getOrAddProperties<Properties>().probes))
+  auto &properties = state.getOrAddProperties<Properties>();
+  const auto has = [&](StringRef keyword) {
+    return succeeded(parser.parseOptionalKeyword(keyword));
+  };
+  if (parseOptionalNumber(parser, "block", properties.block_steps) ||
+      (has("fused") && parser.parseCustomAttributeWithFallback(properties.fusion)) ||
+      parseOptionalNumber(parser, "scratch", properties.scratch) ||
+      (has("buffers") && parser.parseAttribute(properties.buffers)) ||
+      (has("probes") && parser.parseAttribute(properties.probes)))
     return failure();
 
   SmallVector<Type> outputs;
@@ -135,6 +190,10 @@ void ScanOp::print(OpAsmPrinter &printer) {
     printer << " fused";
     printer.printStrippedAttrOrType(getFusionAttr());
   }
+  if (getScratch())
+    printer << " scratch(" << *getScratch() << ')';
+  if (getBuffers())
+    printer << " buffers " << getBuffersAttr();
   if (getProbes())
     printer << " probes " << getProbesAttr();
   printer << " -> ";
@@ -152,7 +211,7 @@ LogicalResult ScanOp::verifyRegions() {
     return emitOpError("is fused, so it needs a block of steps");
   const auto arguments = getBody()->getArgumentTypes();
   if (arguments.size() < getInputs().size() ||
-      !llvm::equal(ValueRange(getInputFrames()).getTypes(), frameTypesOf(getOperandTypes())))
+      withoutBounds(ValueRange(getInputFrames())) != frameTypesOf(getOperandTypes()))
     return emitOpError("needs a body that takes a frame of each input");
   for (Operation &op : *getBody())
     if (!isStepOp(op) && !isa<LayerOp, LoopOp>(op))
@@ -169,11 +228,14 @@ LogicalResult ScanOp::verifyRegions() {
 LogicalResult YieldOp::verify() {
   Operation *parent = (*this)->getParentOp();
   SmallVector<Type> declared(parent->getResultTypes());
-  if (isa<ScanOp>(parent))
+  SmallVector<Type> given(getOutputs().getTypes());
+  if (isa<ScanOp>(parent)) {
     declared = frameTypesOf(declared);
-  else if (!getCarried().empty())
+    given = withoutBounds(given);
+  } else if (!getCarried().empty()) {
     return emitOpError("can carry frames only out of a scan");
-  if (!llvm::equal(getOutputs().getTypes(), declared))
+  }
+  if (given != declared)
     return emitOpError("gives (") << getOutputs().getTypes() << "), but '" << parent->getName()
                                   << "' declares (" << declared << ")";
   return success();
@@ -192,31 +254,29 @@ Operation *LayerOp::getOnlyOp() {
 
 Operation *LayerOp::getOnlyProduct() {
   Operation *op = getOnlyOp();
-  return op && isProduct(op) ? op : nullptr;
+  return isa_and_present<ProductOp>(op) ? op : nullptr;
+}
+
+CoreOpInterface LayerOp::getGathering() {
+  Operation *op = getOnlyOp();
+  return op && gathers(op) ? cast<CoreOpInterface>(op) : nullptr;
 }
 
 LogicalResult LayerOp::verifyRegions() {
   if (getResidence() && !getOnlyProduct())
     return emitOpError("says where its weights are, but is not one product");
-  for (Operation &op : *getBody()) {
-    if (!isStepOp(op))
+  for (Operation &op : getBody()->without_terminator()) {
+    if (!isa<CoreOpInterface>(op))
       return op.emitOpError("cannot stand in a layer");
-    if (isa<YieldOp>(op))
-      continue;
-    if (frameTypeOf(op.getResult(0)).getShape() != getType().getShape())
-      return op.emitOpError("has another shape than its layer");
-    const auto isInside = [&](Value operand) { return operand.getParentBlock() == getBody(); };
-    if (readsWholeFrames(&op) && llvm::any_of(op.getOperands(), isInside))
-      return op.emitOpError("needs all of its input, which its own layer cannot give");
-    if (isa<GatherOp>(op) && !getOnlyOp())
-      return op.emitOpError("needs a layer of its own");
+    if (failed(verifyInLayer(cast<CoreOpInterface>(op), *this)))
+      return failure();
   }
   return success();
 }
 
 LogicalResult LoopOp::verifyRegions() {
   for (Operation &op : getBody()->without_terminator())
-    if (!isa<LayerOp>(op))
+    if (!isa<LayerOp>(op) && !isViewInPlace(&op))
       return op.emitOpError("cannot stand in a loop, which holds layers");
   for (Value result : getBody()->back().getOperands())
     if (result.getParentBlock() != getBody())

@@ -19,10 +19,12 @@ def SNN_ScanOp : SNN_Op<"scan", [Pure, SingleBlock, HasParent<"ModelOp">]> {
 
     A schedule adds `block(N)`: the steps that one layer runs before the next has its turn.
     One that fuses the model into a single GPU kernel also adds `fused<samples = S, warps = W>`.
+    It asks for the input's `buffers` as for a layer's, and their assignment adds `scratch(BYTES)`.
   }];
   let arguments = (ins Variadic<SNN_Seq>:$inputs,
                        OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$block_steps,
                        OptionalAttr<SNN_FusionAttr>:$fusion,
+                       OptionalAttr<I64Attr>:$scratch, OptionalAttr<SNN_Buffers>:$buffers,
                        OptionalAttr<TypedArrayAttrBase<SNN_ProbeAttr, "probes">>:$probes);
   let results = (outs Variadic<SNN_Seq>:$outputs);
   let regions = (region SizedRegion<1>:$region);
@@ -40,6 +42,10 @@ def SNN_ScanOp : SNN_Op<"scan", [Pure, SingleBlock, HasParent<"ModelOp">]> {
     mlir::Value carry(mlir::Value frame);
     /// The value that `frame` had a step ago if it is a carried frame, and null otherwise.
     mlir::Value getCarrySource(mlir::Value frame);
+    /// The input or the layer's result in whose memory `frame` lies.
+    mlir::Value getStored(mlir::Value frame);
+    /// Whether it lies there in the row of the step before.
+    bool isLate(mlir::Value frame);
   }];
   let hasCustomAssemblyFormat = 1;
   let hasRegionVerifier = 1;
@@ -60,23 +66,30 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
                                    ParentOneOf<["ScanOp", "LoopOp"]>]> {
   let summary = "ops that are computed together; made by scheduling";
   let description = [{
-    Only a layer's result is kept in memory. All frames inside it have the result's shape, and
-    products read only frames from outside, so each neuron can be computed without the others.
-    Outside an `snn.loop`, a layer may run for many steps before the next one starts.
+    Only a layer's result is kept in memory. Its ops read one another in place, so each neuron can
+    be computed without the others. An op that gathers, which is any but a map, a product or a view
+    in place, has a layer to itself. A view in place needs none. Outside an `snn.loop`, a layer may
+    run for many steps before the next one starts.
 
     A CPU schedule adds `tile(N)`: the neurons that are computed at a time. It may also add:
 
     - `lookup(N)`: the inputs in a group of the tables that sum dense spikes.
     - `sparse`: a convolution's neurons are stepped only where an event reached them or they are
       not at rest.
-    - `routed`: a gather that moves its input's events, rather than picking each of its outputs.
+    - `routed`: it moves its input's events, rather than gathering each of its outputs.
 
     A fused GPU schedule adds `weights(registers)` or `weights(shared)` to a layer that is a product.
+
+    Each schedule lists the `buffers` that the layer needs, as `#snn.buffer<frame 4096>`, and their
+    assignment adds an offset to each. A `frame` lives until its last reader is done, and one that is
+    `lasting` throughout. `work` and `zeros` serve the layer while it runs. It may find anything in
+    `work`, but finds and leaves zeros in `zeros`.
   }];
   let arguments = (ins OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$tile,
                        OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$lookup,
                        UnitAttr:$sparse, UnitAttr:$routed,
-                       OptionalAttr<SNN_ResidenceAttr>:$residence);
+                       OptionalAttr<SNN_ResidenceAttr>:$residence,
+                       OptionalAttr<SNN_Buffers>:$buffers);
   let results = (outs SNN_Frame:$output);
   let regions = (region SizedRegion<1>:$region);
   let builders = [
@@ -85,7 +98,7 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
   ];
   let assemblyFormat = [{
     (`tile` `(` $tile^ `)`)? (`lookup` `(` $lookup^ `)`)? (`sparse` $sparse^)? (`routed` $routed^)?
-    (`weights` `` $residence^)? `->` type($output) $region attr-dict
+    (`weights` `` $residence^)? (`buffers` $buffers^)? `->` type($output) $region attr-dict
   }];
   let extraClassDeclaration = [{
     /// The value inside that becomes the result.
@@ -93,6 +106,7 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
     /// These give null unless that is all that it holds.
     mlir::Operation *getOnlyOp();
     mlir::Operation *getOnlyProduct();
+    CoreOpInterface getGathering();
   }];
   let hasRegionVerifier = 1;
 }
@@ -101,7 +115,7 @@ def SNN_LoopOp : SNN_Op<"loop", [Pure, SingleBlock, NoRegionArguments, HasParent
   let summary = "layers that feed one another; made by scheduling";
   let description = [{
     Its layers lie on a cycle through carried frames, so each must finish a step before any starts
-    the next. It yields results of its layers.
+    the next. It yields results of its layers, and of the views in place among them.
   }];
   let results = (outs Variadic<SNN_Frame>:$outputs);
   let regions = (region SizedRegion<1>:$region);

@@ -40,6 +40,13 @@ Shape sortedAxes(ArrayRef<int64_t> axes, int64_t rank) {
   return sorted;
 }
 
+ValueKind widestKindOf(ValueRange frames) {
+  ValueKind widest = ValueKind::Spikes;
+  for (const Value frame : frames)
+    widest = std::max(widest, frameTypeOf(frame).getKind());
+  return widest;
+}
+
 LogicalResult verifyResult(Operation *op, ArrayRef<int64_t> shape, ValueKind kind) {
   const FrameType result = frameTypeOf(op->getResult(0));
   if (result.getShape() == shape && result.getKind() == kind)

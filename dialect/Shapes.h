@@ -5,8 +5,6 @@
 
 namespace snncc::snn {
 
-using Shape = llvm::SmallVector<int64_t, 4>;
-
 /// As in "[16, 8, 8]".
 std::string describeShape(llvm::ArrayRef<int64_t> shape);
 
@@ -16,11 +14,16 @@ std::optional<Shape> broadcastShapes(llvm::ArrayRef<int64_t> a, llvm::ArrayRef<i
 /// How far apart the neighbours along each axis lie in row-major order.
 Shape rowMajorStrides(llvm::ArrayRef<int64_t> shape);
 
+/// 0, 1, ... up to the last axis.
+inline Shape allAxes(int64_t rank) { return llvm::to_vector<4>(llvm::seq(rank)); }
+
 /// An axis as Python counts them, with -1 for the last.
 inline int64_t axisFromFront(int64_t axis, int64_t rank) { return axis < 0 ? axis + rank : axis; }
 
 /// Such axes, counted from the front and in rising order.
 Shape sortedAxes(llvm::ArrayRef<int64_t> axes, int64_t rank);
+
+ValueKind widestKindOf(mlir::ValueRange frames);
 
 /// These fail with an error that gives what was expected and what was found.
 mlir::LogicalResult verifyResult(mlir::Operation *op, llvm::ArrayRef<int64_t> shape,

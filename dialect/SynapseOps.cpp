@@ -8,23 +8,15 @@ using namespace mlir;
 namespace snncc::snn {
 namespace {
 
-RankedTensorType matrixType(Type input, Type output, WindowAttr window, Type element) {
-  if (window)
-    return RankedTensorType::get({window.getValue().depth(), window.getValue().outputChannels},
-                                 element);
+RankedTensorType matrixType(Type input, Type output) {
   return RankedTensorType::get(
       {cast<FrameType>(input).getShape().back(), cast<FrameType>(output).getShape().back()},
-      element);
+      Float32Type::get(input.getContext()));
 }
 
-/// That of a scale or a bias.
-RankedTensorType rowTypeOf(Type matrix) {
-  return RankedTensorType::get(cast<RankedTensorType>(matrix).getShape().take_back(),
-                               Float32Type::get(matrix.getContext()));
-}
-
-RankedTensorType headroomTypeIn(MLIRContext *context) {
-  return RankedTensorType::get({1}, IntegerType::get(context, 32));
+RankedTensorType biasTypeOf(Type output) {
+  return RankedTensorType::get(cast<FrameType>(output).getShape().back(),
+                               Float32Type::get(output.getContext()));
 }
 
 FrameType sumTypeOf(TypeRange terms) {
@@ -32,14 +24,7 @@ FrameType sumTypeOf(TypeRange terms) {
   return cast<FrameType>(terms.front()).withKind(real ? ValueKind::Real : ValueKind::Counts);
 }
 
-LogicalResult verifyOperandType(Operation *op, StringRef role, Value operand, Type expected) {
-  if (operand && operand.getType() != expected)
-    return op->emitOpError("needs ")
-           << role << " of type " << expected << ", not " << operand.getType();
-  return success();
-}
-
-template <typename Product> LogicalResult verifyProduct(Product op, WindowAttr window) {
+template <typename Linear> LogicalResult verifyLinear(Linear op) {
   const FrameType input = op.getInput().getType();
   const FrameType output = op.getType();
   if (input.getShape().drop_back() != output.getShape().drop_back())
@@ -47,31 +32,15 @@ template <typename Product> LogicalResult verifyProduct(Product op, WindowAttr w
            << describeShape(input.getShape()) << " into " << describeShape(output.getShape());
   if (!output.isReal())
     return op.emitOpError("gives f32, not ") << stringifyValueKind(output.getKind());
-  if (window) {
-    const Window shape = window.getValue();
-    if (input.getSize() != shape.inputChannels * shape.inputPixels() ||
-        output.getSize() != shape.outputChannels * shape.outputPixels())
-      return op.emitOpError("has a window that does not match its frames");
-  }
-  const Type weights =
-      matrixType(input, output, window, op.getWeights().getType().getElementType());
-  return failure(failed(verifyOperandType(op, "weights", op.getWeights(), weights)) ||
-                 failed(verifyOperandType(op, "a bias", op.getBias(), rowTypeOf(weights))));
+  return failure(failed(verifyParameter(op, "weights", op.getWeights(),
+                                        matrixType(input, output).getShape())) ||
+                 failed(verifyParameter(op, "a bias", op.getBias(), output.getShape().back())));
 }
 
 } // namespace
 
-StringRef nameOfProduct(Operation *product) {
-  if (auto name = product->getAttrOfType<StringAttr>("name"))
-    return name;
-  auto weights = product->getOperand(1).getDefiningOp<ParamOp>();
-  return weights ? weights.getName() : "linear";
-}
-
-WindowAttr windowOf(Operation *product) { return product->getAttrOfType<WindowAttr>("window"); }
-
 ParseResult parseLinearTypes(OpAsmParser &parser, Type &input, Type &weights, Type &output,
-                             WindowAttr window, const OptionalOperand &bias, Type &biasType) {
+                             const OptionalOperand &bias, Type &biasType) {
   FrameType from;
   FrameType to;
   if (parser.parseCustomTypeWithFallback(from) ||
@@ -80,16 +49,15 @@ ParseResult parseLinearTypes(OpAsmParser &parser, Type &input, Type &weights, Ty
     return failure();
   input = from;
   output = to;
-  const Type matrix = matrixType(from, to, window, parser.getBuilder().getF32Type());
   if (!weights)
-    weights = matrix;
+    weights = matrixType(from, to);
   if (bias)
-    biasType = rowTypeOf(matrix);
+    biasType = biasTypeOf(to);
   return success();
 }
 
 void printLinearTypes(OpAsmPrinter &printer, Operation * /*op*/, FrameType input, Type weights,
-                      FrameType output, WindowAttr /*window*/, Value /*bias*/, Type /*biasType*/) {
+                      FrameType output, Value /*bias*/, Type /*biasType*/) {
   input.print(printer);
   if (input.getShape().size() > 1)
     printer << ", " << weights;
@@ -97,11 +65,11 @@ void printLinearTypes(OpAsmPrinter &printer, Operation * /*op*/, FrameType input
   output.print(printer);
 }
 
-ParseResult parseMatrixTypes(OpAsmParser &parser, Type input, Type output,
+ParseResult parseMatrixTypes(OpAsmParser & /*parser*/, Type input, Type output,
                              const OptionalOperand &bias, Type &weightsType, Type &biasType) {
-  weightsType = matrixType(input, output, /*window=*/nullptr, parser.getBuilder().getF32Type());
+  weightsType = matrixType(input, output);
   if (bias)
-    biasType = rowTypeOf(weightsType);
+    biasType = biasTypeOf(output);
   return success();
 }
 
@@ -112,47 +80,10 @@ LogicalResult DelayedLinearOp::verify() {
   if (getInput().getType().getSize() > kLargestFrame / steps ||
       getWeights().getType().getNumElements() > kLargestParameter / steps)
     return emitOpError("has too many weights for delays this long");
-  return verifyProduct(*this, /*window=*/nullptr);
+  return verifyLinear(*this);
 }
 
-LogicalResult LinearOp::verify() {
-  if (getInputBound() && getInput().getType().isReal())
-    return emitOpError("has a bound, but its input is real");
-  return verifyProduct(*this, getWindowAttr());
-}
-
-ParseResult parseIntLinearTypes(OpAsmParser &parser, Type input, Type output, WindowAttr window,
-                                const OptionalOperand &bias, const OptionalOperand &headroom,
-                                Type &weightsType, Type &scaleType, Type &biasType,
-                                Type &headroomType) {
-  weightsType = matrixType(input, output, window, parser.getBuilder().getI32Type());
-  scaleType = rowTypeOf(weightsType);
-  if (bias)
-    biasType = scaleType;
-  if (headroom)
-    headroomType = headroomTypeIn(parser.getContext());
-  return success();
-}
-
-LogicalResult IntLinearOp::verify() {
-  if (getInput().getType().isReal())
-    return emitOpError("takes spikes or counts");
-  if (failed(verifyProduct(*this, getWindowAttr())))
-    return failure();
-  const int64_t terms = getWeights().getType().getDimSize(0);
-  if (getInputBoundAttr().getInt() > kLargestCountSum)
-    return emitOpError("has a bound above ") << kLargestCountSum;
-  if (terms * getInputBoundAttr().getInt() > INT64_MAX / largestWeight(getLimbs()))
-    return emitOpError(
-        "has so many inputs, and such large counts, that a sum may not fit an int64");
-  if (getMma() && getDp4a())
-    return emitOpError("takes an mma or dp4a, not both");
-  if (!getHeadroom() && !alwaysFitsInt32(terms, getInputBound(), getLimbs()))
-    return emitOpError("needs a headroom, since its sums may not fit an int32");
-  return failure(
-      failed(verifyOperandType(*this, "a scale", getScale(), rowTypeOf(getWeights().getType()))) ||
-      failed(verifyOperandType(*this, "a headroom", getHeadroom(), headroomTypeIn(getContext()))));
-}
+LogicalResult LinearOp::verify() { return verifyLinear(*this); }
 
 LogicalResult MatmulOp::verify() {
   const FrameType lhs = getLhs().getType();

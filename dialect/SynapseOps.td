@@ -11,69 +11,15 @@ def SNN_LinearOp : SNN_StepOp<"linear", [Pure]> {
     %y = snn.linear %x, %w : <16x32 x spikes>, tensor<32x64xf32> -> <16x64 x f32>
     ```
 
-    Spikes and counts are weighed exactly, in integers: see `snn.int_linear`. Reals are multiplied
+    Spikes and counts are weighed exactly, in integers: see docs/arithmetic.md. Reals are multiplied
     and added in f32, from zero and in the order of the inputs. The bias is added last.
-
-    Bounds inference adds `input_bound(N)`: the largest count that an input can hold. With
-    a `window`, which only the compiler writes, it is a convolution.
   }];
   let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$input, SNN_RealTensor:$weights,
-                       Optional<SNN_RealTensor>:$bias,
-                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$input_bound,
-                       OptionalAttr<SNN_WindowAttr>:$window);
-  let results = (outs SNN_Frame:$output);
-  let builders = [
-    OpBuilder<(ins "::mlir::Type":$output, "::mlir::StringAttr":$name, "::mlir::Value":$input,
-                   "::mlir::Value":$weights, "::mlir::Value":$bias), [{
-      build($_builder, $_state, output, name, input, weights, bias, nullptr, nullptr);
-    }]>
-  ];
-  let assemblyFormat = [{
-    ($name^)? $input `,` $weights (`bias` `(` $bias^ `)`)? (`input_bound` `(` $input_bound^ `)`)?
-    (`window` `` $window^)? attr-dict `:`
-    custom<LinearTypes>(type($input), type($weights), type($output), ref($window), ref($bias),
-                        type($bias))
-  }];
-  let hasVerifier = 1;
-}
-
-def SNN_IntLinearOp : SNN_StepOp<"int_linear", [Pure, AttrSizedOperandSegments]> {
-  let summary = "a product of spikes or counts in its exact number format";
-  let description = [{
-    `f32(sum(input * weights)) * scale + bias`. The sum is an exact integer, so no order or tiling
-    changes it. Each weight fits `limbs` signed bytes, and each scale is a power of two.
-
-    Without `headroom`, any sum fits an int32. With it, the sums of a step fit an int32 if the
-    input's counts add up to no more than its one element; otherwise they need more bits.
-
-    With `f16`, no weight has more than 11 significant bits, so a GPU may hold them as f16 and sum
-    them in f32, which is not exact.
-
-    For a GPU, instruction selection adds an `mma` or `dp4a`; with neither, plain integer code is used.
-  }];
-  let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$input, SNN_IntTensor:$weights,
-                       SNN_RealTensor:$scale, Optional<SNN_RealTensor>:$bias,
-                       Optional<SNN_IntTensor>:$headroom,
-                       ConfinedAttr<I64Attr, [IntMinValue<1>, IntMaxValue<4>]>:$limbs,
-                       ConfinedAttr<I64Attr, [IntPositive]>:$input_bound, UnitAttr:$half,
-                       OptionalAttr<SNN_WindowAttr>:$window,
-                       OptionalAttr<SNN_MmaAttr>:$mma, UnitAttr:$dp4a);
+                       Optional<SNN_RealTensor>:$bias);
   let results = (outs SNN_Frame:$output);
   let assemblyFormat = [{
-    ($name^)? $input `,` $weights `scale` `(` $scale `)` (`bias` `(` $bias^ `)`)?
-    (`headroom` `(` $headroom^ `)`)? `limbs` `(` $limbs `)` `input_bound` `(` $input_bound `)`
-    (`f16` $half^)? (`window` `` $window^)? (`mma` `` $mma^)? (`dp4a` $dp4a^)? attr-dict `:` type($input) `->` type($output) ``
-    custom<IntLinearTypes>(ref(type($input)), ref(type($output)), ref($window), ref($bias),
-                           ref($headroom), type($weights), type($scale), type($bias),
-                           type($headroom))
-  }];
-  let extraClassDeclaration = [{
-    /// The largest magnitude that so many signed 8-bit limbs hold with either sign.
-    static int64_t largestWeight(int64_t limbs) { return ((int64_t{1} << 8 * limbs) - 1) / 255 * 127; }
-    /// Whether every sum fits an int32, whatever the weights and the input.
-    static bool alwaysFitsInt32(int64_t inputs, int64_t inputBound, int64_t limbs) {
-      return inputs * inputBound <= INT32_MAX / largestWeight(limbs);
-    }
+    ($name^)? $input `,` $weights (`bias` `(` $bias^ `)`)? attr-dict `:`
+    custom<LinearTypes>(type($input), type($weights), type($output), ref($bias), type($bias))
   }];
   let hasVerifier = 1;
 }

@@ -3,7 +3,6 @@
 #include "dialect/Shapes.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 #include <array>
 #include <charconv>
@@ -213,6 +212,60 @@ void printFrames(OpAsmPrinter &printer, Operation * /*op*/, ValueRange frames,
   });
 }
 
+ParseResult parseRead(OpAsmParser &parser, UnresolvedOperand &operand, AffineMapAttr &indices,
+                      Type &type) {
+  constexpr unsigned kMostLoops = 64;
+  SmallVector<std::pair<StringRef, AffineExpr>> loops;
+  for (unsigned loop = 0; loop < kMostLoops; ++loop)
+    loops.emplace_back(parser.getBuilder().getStringAttr("d" + Twine(loop)),
+                       parser.getBuilder().getAffineDimExpr(loop));
+  SmallVector<AffineExpr> expressions;
+  if (parser.parseOperand(operand) ||
+      parser.parseCommaSeparatedList(
+          AsmParser::Delimiter::Square,
+          [&] { return parser.parseAffineExpr(loops, expressions.emplace_back()); }) ||
+      parser.parseColon())
+    return failure();
+  indices = AffineMapAttr::get(indexingMap(parser.getContext(), expressions));
+  if (const OptionalParseResult tensor = parser.parseOptionalType(type); tensor.has_value())
+    return *tensor;
+  type = FrameType::parse(parser);
+  return success(static_cast<bool>(type));
+}
+
+void printRead(OpAsmPrinter &printer, Operation * /*op*/, Value operand, AffineMapAttr indices,
+               Type type) {
+  printer << operand << '[';
+  llvm::interleaveComma(indices.getValue().getResults(), printer);
+  printer << "] : ";
+  if (const auto frame = dyn_cast<FrameType>(type))
+    frame.print(printer);
+  else
+    printer << type;
+}
+
+ParseResult parseReads(OpAsmParser &parser, SmallVectorImpl<UnresolvedOperand> &operands,
+                       ArrayAttr &indices, SmallVectorImpl<Type> &types) {
+  SmallVector<Attribute> maps;
+  const ParseResult parsed = parser.parseCommaSeparatedList([&] {
+    AffineMapAttr map;
+    const ParseResult read = parseRead(parser, operands.emplace_back(), map, types.emplace_back());
+    maps.push_back(map);
+    return read;
+  });
+  if (succeeded(parsed))
+    indices = parser.getBuilder().getArrayAttr(maps);
+  return parsed;
+}
+
+void printReads(OpAsmPrinter &printer, Operation *op, ValueRange operands, ArrayAttr indices,
+                TypeRange /*types*/) {
+  llvm::interleaveComma(llvm::zip_equal(operands, indices), printer, [&](auto read) {
+    const auto [operand, map] = read;
+    printRead(printer, op, operand, cast<AffineMapAttr>(map), operand.getType());
+  });
+}
+
 ParseResult parseBindings(OpAsmParser &parser, SmallVectorImpl<Binding> &bindings) {
   return parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren, [&] {
     Binding &binding = bindings.emplace_back();
@@ -227,9 +280,8 @@ void printBindings(OpAsmPrinter &printer, ValueRange arguments, ValueRange opera
   llvm::interleaveComma(llvm::zip_equal(arguments, operands), printer, [&](auto binding) {
     const auto [argument, operand] = binding;
     printer << argument << " = " << operand << " : ";
-    llvm::TypeSwitch<Type>(operand.getType()).template Case<FrameType, SeqType>([&](auto type) {
-      type.print(printer);
-    });
+    // A scan binds a frame to a sequence, and a cell a number to a frame.
+    frameTypeOf(isa<SeqType>(operand.getType()) ? argument : operand).print(printer);
   });
   printer << ')';
 }

@@ -71,6 +71,17 @@ mlir::ParseResult parseFrames(mlir::OpAsmParser &parser,
 void printFrames(mlir::OpAsmPrinter &printer, mlir::Operation *op, mlir::ValueRange frames,
                  mlir::TypeRange types);
 
+/// `%x[d1, d0 * 2 + d2] : <4x8 x spikes>`: an operand of a core op, and its indices by the loops.
+mlir::ParseResult parseRead(mlir::OpAsmParser &parser, UnresolvedOperand &operand,
+                            mlir::AffineMapAttr &indices, mlir::Type &type);
+void printRead(mlir::OpAsmPrinter &printer, mlir::Operation *op, mlir::Value operand,
+               mlir::AffineMapAttr indices, mlir::Type type);
+mlir::ParseResult parseReads(mlir::OpAsmParser &parser,
+                             llvm::SmallVectorImpl<UnresolvedOperand> &operands,
+                             mlir::ArrayAttr &indices, llvm::SmallVectorImpl<mlir::Type> &types);
+void printReads(mlir::OpAsmPrinter &printer, mlir::Operation *op, mlir::ValueRange operands,
+                mlir::ArrayAttr indices, mlir::TypeRange types);
+
 /// `(%x = %in : <4 x spikes>, ...)`, which binds a region's arguments to operands.
 struct Binding {
   mlir::OpAsmParser::Argument argument;
@@ -89,11 +100,10 @@ void printRealResult(mlir::OpAsmPrinter &printer, mlir::Operation *op, FrameType
 
 /// `<16x32 x spikes>, tensor<32x64xf32> -> <16x64 x f32>`, of which the weights may be left out.
 mlir::ParseResult parseLinearTypes(mlir::OpAsmParser &parser, mlir::Type &input,
-                                   mlir::Type &weights, mlir::Type &output, WindowAttr window,
+                                   mlir::Type &weights, mlir::Type &output,
                                    const OptionalOperand &bias, mlir::Type &biasType);
 void printLinearTypes(mlir::OpAsmPrinter &printer, mlir::Operation *op, FrameType input,
-                      mlir::Type weights, FrameType output, WindowAttr window, mlir::Value bias,
-                      mlir::Type biasType);
+                      mlir::Type weights, FrameType output, mlir::Value bias, mlir::Type biasType);
 
 // These derive types that would be tedious to write, and print nothing.
 
@@ -109,12 +119,5 @@ mlir::ParseResult parseMatrixTypes(mlir::OpAsmParser &parser, mlir::Type input, 
                                    const OptionalOperand &bias, mlir::Type &weightsType,
                                    mlir::Type &biasType);
 template <typename... Unused> void printMatrixTypes(Unused &&.../*unused*/) {}
-
-mlir::ParseResult parseIntLinearTypes(mlir::OpAsmParser &parser, mlir::Type input,
-                                      mlir::Type output, WindowAttr window,
-                                      const OptionalOperand &bias, const OptionalOperand &headroom,
-                                      mlir::Type &weightsType, mlir::Type &scaleType,
-                                      mlir::Type &biasType, mlir::Type &headroomType);
-template <typename... Unused> void printIntLinearTypes(Unused &&.../*unused*/) {}
 
 } // namespace snncc::snn

@@ -27,6 +27,8 @@ struct Window {
   int64_t groups = 1;
   WindowAxis rows;
   WindowAxis columns;
+  /// Whether the input lies in memory channel by channel, rather than pixel by pixel.
+  bool channelsFirst = false;
 
   int64_t inputPixels() const { return rows.input * columns.input; }
   int64_t outputPixels() const { return rows.output * columns.output; }

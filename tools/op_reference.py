@@ -19,6 +19,7 @@ SECTIONS = {
     "ReductionOps.td": "Reductions and normalisation",
     "NeuronOps.td": "Built-in neurons",
     "CellOps.td": "Neurons of your own",
+    "CoreOps.td": "The core, which only the compiler writes",
 }
 
 Record = dict[str, Any]

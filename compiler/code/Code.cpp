@@ -127,6 +127,14 @@ Expr min(Expr a, Expr b) { return select(a < b, a, b); }
 
 Expr isNan(Expr x) { return x.code().make<arith::CmpFOp>(FloatIs::UNO, x, x); }
 
+Expr toReal(Expr value) {
+  Code &code = value.code();
+  if (!value.elementType().isInteger(1))
+    return value.signedTo(code.f32());
+  const Type reals = Code::vector(value.lanes(), code.f32());
+  return select(value, code.constant(reals, 1), code.constant(reals, 0));
+}
+
 Expr popcount(Expr bits) { return bits.code().make<math::CtPopOp>(bits); }
 
 Expr sumOfLanes(Expr integers) {

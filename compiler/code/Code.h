@@ -73,6 +73,8 @@ Expr vectorOf(llvm::ArrayRef<Expr> scalars);
 Expr select(Expr condition, Expr ifTrue, Expr ifFalse);
 Expr min(Expr a, Expr b);
 Expr isNan(Expr x);
+/// A spike, a count or a real as an f32.
+Expr toReal(Expr value);
 Expr popcount(Expr bits);
 Expr sumOfLanes(Expr integers);
 /// Whether any lane of a vector of i1 is set.

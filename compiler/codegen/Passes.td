@@ -11,6 +11,14 @@ def ScheduleCpu : Pass<"snn-schedule-cpu", "::snncc::snn::ModelOp"> {
   let options = [Option<"isa", "isa", "std::string", [{"baseline"}], "The instruction set">];
 }
 
+def AssignBuffers : Pass<"snn-assign-buffers", "::snncc::snn::ModelOp"> {
+  let summary = "Give each buffer that a schedule asks for its offset in scratch memory";
+  let description = [{
+    A stage is a layer or a whole loop. Buffers that no stage needs at the same time share their
+    memory, so a deep network takes as much of it as a few of its layers. It serves every target.
+  }];
+}
+
 def LowerToCpu : Pass<"snn-lower-to-cpu", "::mlir::ModuleOp"> {
   let summary = "Generate the CPU kernels of a scheduled model";
   let description = [{

@@ -43,15 +43,11 @@ struct GpuProgram {
 struct CompiledModel {
   /// After the passes that know no target.
   mlir::OwningOpRef<mlir::ModuleOp> prepared;
-  /// As the source has them; the passes make them flat.
-  snn::SeqType inputType;
-  snn::SeqType outputType;
   Precision precision{};
   /// Of the source; see Signature.h.
   std::vector<std::string> structure;
   uint64_t signature = 0;
-  /// Of the source too: its layers in their order, and the values in its parameters.
-  std::vector<mlir::StringAttr> layerNames;
+  /// Of the source too: the values in its parameters.
   int64_t parameterCount = 0;
   bool isFromNir = false;
   std::vector<CpuVariant> cpuVariants;

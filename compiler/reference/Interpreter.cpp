@@ -10,9 +10,7 @@ namespace {
 
 LogicalResult verifyIsSource(snn::ModelOp model) {
   const WalkResult walk = model.walk<WalkOrder::PreOrder>([](Operation *op) {
-    auto linear = dyn_cast<snn::LinearOp>(op);
-    if (linear ? !linear.getWindowAttr()
-               : !isa<snn::LayerOp, snn::LoopOp, snn::IntLinearOp, snn::GatherOp>(op))
+    if (!snn::isMadeByCompiler(op))
       return WalkResult::advance();
     op->emitOpError("is made by the compiler's passes, which the reference does not rely on")
             .attachNote()

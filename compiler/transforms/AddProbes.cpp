@@ -127,22 +127,15 @@ LogicalResult select(Layers &layers, StringRef name, Location location) {
   return success();
 }
 
-Value withoutReshapes(Value frame) {
-  while (auto reshape = frame.getDefiningOp<ReshapeOp>())
-    frame = reshape.getInput();
-  return frame;
-}
-
 /// A layer's state comes before its output, which that decides.
 void appendProbes(ScanOp scan, StringRef name, const Layer &layer, SmallVector<Probe> &probes) {
   Builder builder(scan);
   const Value output = withoutReshapes(scan.getYield().getOutputs().front());
   const auto append = [&](Value frame, StringAttr variable, int64_t divisor) {
     probes.push_back(
-        {frame, ProbeAttr::get(scan.getContext(), builder.getStringAttr(name), variable,
-                               builder.getDenseI64ArrayAttr(frameTypeOf(frame).getShape()),
-                               layer.isNeurons(), withoutReshapes(frame) == output && divisor == 1,
-                               divisor, /*positions=*/{})});
+        {frame,
+         ProbeAttr::get(scan.getContext(), builder.getStringAttr(name), variable, layer.isNeurons(),
+                        withoutReshapes(frame) == output && divisor == 1, divisor)});
   };
   for (const StringRef variable : layer.variables())
     if (layer.wantedVariables.contains(variable))

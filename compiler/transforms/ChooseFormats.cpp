@@ -1,6 +1,7 @@
 #include "compiler/transforms/IntWeights.h"
 #include "compiler/transforms/Parameters.h"
 #include "compiler/transforms/Passes.h"
+#include "dialect/Products.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -16,44 +17,29 @@ namespace {
 
 using namespace snn;
 
-FailureOr<std::vector<float>> finiteValues(LinearOp linear, Value tensor) {
+FailureOr<std::vector<float>> finiteValues(ProductOp product, Value tensor) {
   FailureOr<std::vector<float>> values = parameterValues(tensor);
   if (failed(values))
     return failure();
   const auto bad = llvm::find_if_not(*values, [](float value) { return std::isfinite(value); });
   if (bad != values->end())
-    return linear.emitOpError("needs finite weights, but element ")
-           << bad - values->begin() << " of '" << tensor.getDefiningOp<ParamOp>().getName()
-           << "' is not";
+    return emitError(product.getLoc(), "a product needs finite weights, but element ")
+           << bad - values->begin() << " of '" << nameOfParameter(tensor) << "' is not";
   return values;
 }
 
-void replaceWithIntLinear(LinearOp linear, const IntWeights &weights) {
-  auto source = linear.getWeights().getDefiningOp<ParamOp>();
-  ImplicitLocOpBuilder builder(source.getLoc(), source);
-  const auto createParam = [&](StringRef suffix, ArrayRef<int64_t> shape, Type element,
-                               auto values) -> Value {
-    return builder.create<ParamOp>(
-        source.getName() + suffix,
-        DenseElementsAttr::get(RankedTensorType::get(shape, element), values));
-  };
-  const Value matrix = createParam("", source.getType().getShape(), builder.getI32Type(),
-                                   ArrayRef(weights.matrix.elements));
-  const Value scale = createParam(".scale", {weights.matrix.neurons}, builder.getF32Type(),
-                                  ArrayRef(weights.scales));
-
-  // Whether there is a check depends on shapes alone, so that retrained weights fit the same code.
-  const int64_t bound = *linear.getInputBound();
-  Value headroom;
-  if (!IntLinearOp::alwaysFitsInt32(source.getType().getDimSize(0), bound, weights.limbs))
-    headroom =
-        createParam(".headroom", {1}, builder.getI32Type(), headroomOf(weights.matrix, bound));
-
-  linear->replaceAllUsesWith(OpBuilder(linear).create<IntLinearOp>(
-      linear.getLoc(), linear.getType(), linear.getNameAttr(), linear.getInput(), matrix, scale,
-      linear.getBias(), headroom, weights.limbs, bound, weights.isHalf, linear.getWindowAttr(),
-      /*mma=*/nullptr));
-  linear.erase();
+void setIntWeights(ProductOp product, const IntWeights &weights) {
+  auto source = product.getWeights().getDefiningOp<ParamOp>();
+  const StringRef name = source.getName();
+  const int32_t headroom = headroomOf(weights.matrix, product.getInput().getType().getLargest());
+  product.getRhsMutable().assign(createArray(product, keyOf(source).split('.').second, name,
+                                             source.getType().getShape(), weights.matrix.elements));
+  product.getScaleMutable().assign(
+      createArray(product, "scale", name + ".scale", weights.matrix.neurons, weights.scales));
+  product.getHeadroomMutable().assign(
+      createArray(product, "headroom", name + ".headroom", 1, std::vector{headroom}));
+  product.setLimbs(weights.limbs);
+  product.setHalf(weights.isHalf);
 }
 
 std::string formatOf(const IntWeights &weights) {
@@ -62,52 +48,34 @@ std::string formatOf(const IntWeights &weights) {
   return llvm::formatv("{0}-bit integer weights", 8 * weights.limbs);
 }
 
-LogicalResult chooseFormat(LinearOp linear, Precision precision, bool isWide) {
-  FailureOr<std::vector<float>> weights = finiteValues(linear, linear.getWeights());
-  if (failed(weights) || (linear.getBias() && failed(finiteValues(linear, linear.getBias()))))
+LogicalResult chooseFormat(ProductOp product, Precision precision, bool isWide) {
+  FailureOr<std::vector<float>> weights = finiteValues(product, product.getWeights());
+  if (failed(weights) || (product.getBias() && failed(finiteValues(product, product.getBias()))))
     return failure();
-  if (linear.getInput().getType().isReal()) {
-    emitRemark(linear.getLoc(), nameOfProduct(linear))
+  if (product.getInput().getType().isReal()) {
+    emitRemark(product.getLoc(), product.getReadableName())
         << ": f32 weights, as its input is real; no rounding error";
     return success();
   }
-  if (!linear.getInputBound())
-    return linear.emitOpError("has no bound; run snn-infer-bounds first");
 
-  const Matrix<float> exact{std::move(*weights), linear.getWeights().getType().getDimSize(1)};
+  const Matrix<float> exact{std::move(*weights), product.getChannels(), product.isConvolution()};
   const IntWeights rounded = roundWeights(exact, precision, isWide);
   const RoundingError error = measureError(exact, rounded);
-  emitRemark(linear.getLoc(), nameOfProduct(linear)) << llvm::formatv(
+  emitRemark(product.getLoc(), product.getReadableName()) << llvm::formatv(
       ": {0}; rounding error {1:e1} of the weights' RMS, and at most {2:e1} in one weight",
       formatOf(rounded), error.relative, error.largest);
-  replaceWithIntLinear(linear, rounded);
+  setIntWeights(product, rounded);
   return success();
-}
-
-/// Those to which `limbs` gives four.
-DenseSet<Operation *> wideProducts(ModelOp model, ArrayRef<int64_t> limbs) {
-  DenseMap<Value, SmallVector<LinearOp>> byWeights;
-  model.walk([&](LinearOp linear) {
-    if (!linear.getInput().getType().isReal())
-      byWeights[linear.getWeights()].push_back(linear);
-  });
-  SmallVector<LinearOp> products;
-  for (ParamOp param : model.getOps<ParamOp>())
-    llvm::append_range(products, byWeights.lookup(param.getResult()));
-  DenseSet<Operation *> wide;
-  for (const auto [product, count] : llvm::zip(products, limbs))
-    if (count == 4)
-      wide.insert(product);
-  return wide;
 }
 
 struct ChooseFormats : impl::ChooseFormatsBase<ChooseFormats> {
   using ChooseFormatsBase::ChooseFormatsBase;
 
   void runOnOperation() override {
-    const DenseSet<Operation *> wide = wideProducts(getOperation(), limbs);
-    getOperation().walk([&](LinearOp linear) {
-      if (failed(chooseFormat(linear, precision, wide.contains(linear))))
+    getOperation().walk([&](RealProductOp product) {
+      if (failed(expectValue(product.getWeights())) ||
+          failed(chooseFormat(product, precision,
+                              llvm::is_contained(wide, keyOf(product.getWeights())))))
         signalPassFailure();
     });
     eraseUnusedParameters(getOperation());

@@ -1,4 +1,6 @@
+#include "compiler/transforms/Parameters.h"
 #include "compiler/transforms/Passes.h"
+#include "dialect/Shapes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -15,11 +17,45 @@ namespace {
 
 using namespace snn;
 
+/// (1 - decay) * v_leak is the same at every step, so it is computed here. Null without a v_leak.
+FailureOr<OpFoldResult> computeLeak(NeuronOpInterface neuron) {
+  const OpFoldResult decay = neuron.getCoefficient(Coefficient::Decay);
+  const OpFoldResult vLeak = neuron.getCoefficient(Coefficient::VLeak);
+  if (!vLeak)
+    return OpFoldResult();
+  Shape shape;
+  Value named;
+  for (const OpFoldResult coefficient : {vLeak, decay})
+    if (auto param = dyn_cast<Value>(coefficient)) {
+      if (failed(expectValue(param)))
+        return failure();
+      shape = *broadcastShapes(shape, cast<RankedTensorType>(param.getType()).getShape());
+      named = param;
+    }
+  const auto valuesOf = [&](OpFoldResult coefficient) {
+    if (auto param = dyn_cast<Value>(coefficient))
+      return broadcastValues(param, shape);
+    return std::vector(ShapedType::getNumElements(shape),
+                       cast<FloatAttr>(cast<Attribute>(coefficient)).getValue().convertToFloat());
+  };
+
+  std::vector<float> leak = valuesOf(vLeak);
+  for (const auto [index, kept] : llvm::enumerate(valuesOf(decay))) {
+    leak[index] *= 1 - kept;
+    if (std::isnan(leak[index]))
+      return neuron.emitOpError("gives NaN for (1 - decay) * v_leak at element ") << index;
+  }
+  if (!named)
+    return OpFoldResult(Builder(neuron).getF32FloatAttr(leak.front()));
+  return OpFoldResult(createArray(neuron, "leak", nameOfParameter(named), shape, leak));
+}
+
 /// Writes one neuron's equations into a cell.
 class NeuronExpander {
 public:
-  explicit NeuronExpander(NeuronOpInterface neuron)
-      : neuron(neuron), firing(neuron.getFiringAttr()), builder(neuron.getLoc(), neuron) {}
+  NeuronExpander(NeuronOpInterface neuron, OpFoldResult leakPerStep)
+      : neuron(neuron), firing(neuron.getFiringAttr()), builder(neuron.getLoc(), neuron),
+        leakPerStep(leakPerStep) {}
 
   Value expand() {
     createCell();
@@ -65,8 +101,8 @@ private:
       variables.push_back({name, name == "v" ? vStart : zero});
 
     SetVector<Value> params;
-    if (vLeak)
-      params.insert(leakPerStep = createLeakPerStep(vLeak));
+    if (auto param = dyn_cast_if_present<Value>(leakPerStep))
+      params.insert(param);
     for (const NamedAttribute entry : neuron.getCoefficients()) {
       const Coefficient coefficient = *symbolizeCoefficient(entry.getName());
       if (auto param = dyn_cast<Value>(neuron.getCoefficient(coefficient));
@@ -75,22 +111,6 @@ private:
     }
     cell = builder.create<CellOp>(neuron.getOutput().getType(), neuron.getName(), neuron.getInput(),
                                   params.getArrayRef(), variables);
-  }
-
-  /// (1 - decay) * v_leak is the same at every step, so it is written before the scan.
-  Value createLeakPerStep(OpFoldResult vLeak) {
-    ImplicitLocOpBuilder outside(neuron.getLoc(), neuron->getParentOfType<ScanOp>());
-    const auto tensor = [&](OpFoldResult value) -> Value {
-      if (auto param = dyn_cast<Value>(value))
-        return param;
-      const RankedTensorType type = neuron.getOutput().getType().getParameterType();
-      return outside.create<arith::ConstantOp>(
-          DenseElementsAttr::get(type, cast<Attribute>(value)));
-    };
-    const Value one = tensor(outside.getF32FloatAttr(1));
-    const Value share =
-        outside.create<arith::SubFOp>(one, tensor(neuron.getCoefficient(Coefficient::Decay)));
-    return outside.create<arith::MulFOp>(share, tensor(vLeak));
   }
 
   Value adapt() {
@@ -225,7 +245,7 @@ private:
   FiringAttr firing;
   ImplicitLocOpBuilder builder;
   CellOp cell;
-  Value leakPerStep;
+  OpFoldResult leakPerStep;
   Value baseThreshold; // Without the adaptation.
   Value threshold;
   Value drop; // What a spike subtracts, where that may differ from the threshold.
@@ -233,8 +253,11 @@ private:
 
 struct ExpandNeurons : impl::ExpandNeuronsBase<ExpandNeurons> {
   void runOnOperation() override {
-    getOperation().walk([](NeuronOpInterface neuron) {
-      Value output = NeuronExpander(neuron).expand();
+    getOperation().walk([&](NeuronOpInterface neuron) {
+      const FailureOr<OpFoldResult> leak = computeLeak(neuron);
+      if (failed(leak))
+        return signalPassFailure();
+      Value output = NeuronExpander(neuron, *leak).expand();
       Operation *cell = output.getDefiningOp();
       cell->setDiscardableAttrs(neuron->getDiscardableAttrDictionary());
       // The state belongs to the cell, even if the output is carried.

@@ -72,32 +72,36 @@ SmallVector<Component> findComponents(ScanOp scan) {
 /// A back end keeps one earlier step of a frame, so a frame that is carried twice needs a copy.
 void copyTwiceCarriedFrames(ScanOp scan) {
   for (OpOperand &source : scan.getYield().getCarriedMutable())
-    if (scan.getCarrySource(source.get()))
+    if (scan.isLate(source.get()))
       source.set(OpBuilder(scan.getYield()).create<LayerOp>(scan.getLoc(), source.get()));
 }
 
 /// The layer into which `op` can move, so that its result never goes through memory.
 LayerOp layerThatAbsorbs(Operation *op) {
-  Operation *user = op->use_empty() ? nullptr : *op->user_begin();
-  if (!user || !llvm::all_equal(op->getUsers()) || readsWholeFrames(user) || isa<GatherOp>(op))
+  const auto isReadInPlace = [](OpOperand &use) {
+    auto user = dyn_cast<CoreOpInterface>(use.getOwner());
+    return user && user.readsInPlace(use);
+  };
+  if (op->use_empty() || gathers(op) || !llvm::all_equal(op->getUsers()) ||
+      !llvm::all_of(op->getUses(), isReadInPlace))
     return nullptr;
-  return dyn_cast<LayerOp>(user->getParentOp());
+  return dyn_cast_if_present<LayerOp>(op->user_begin()->getParentOp());
 }
 
 /// Puts `ops` into layers, which it appends to `block`. An op joins only a layer made here.
 void formLayers(ArrayRef<Operation *> ops, Block &block) {
   for (Operation *op : llvm::reverse(ops)) {
-    if (isa<LayerOp>(op)) {
+    LayerOp layer = isa<LayerOp>(op) ? nullptr : layerThatAbsorbs(op);
+    if (layer && layer->getBlock() == &block) {
+      op->moveBefore(layer.getBody(), layer.getBody()->begin());
+    } else if (isa<LayerOp>(op) || isViewInPlace(op)) {
       op->moveBefore(&block, block.begin());
-      continue;
-    }
-    LayerOp layer = layerThatAbsorbs(op);
-    if (!layer || layer->getBlock() != &block) {
+    } else {
       layer = OpBuilder(op).create<LayerOp>(op->getLoc(), op->getResult(0));
       layer->moveBefore(&block, block.begin());
       op->getResult(0).replaceAllUsesExcept(layer, layer.getBody()->getTerminator());
+      op->moveBefore(layer.getBody(), layer.getBody()->begin());
     }
-    op->moveBefore(layer.getBody(), layer.getBody()->begin());
   }
 }
 

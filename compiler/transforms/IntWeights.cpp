@@ -1,6 +1,6 @@
 #include "compiler/transforms/IntWeights.h"
 
-#include "dialect/Ops.h"
+#include "dialect/Products.h"
 
 #include <cmath>
 
@@ -51,7 +51,7 @@ struct Spread {
 };
 
 float scaleFor(const Spread &spread, Precision precision, int64_t limbs) {
-  const auto limit = static_cast<double>(snn::IntLinearOp::largestWeight(limbs));
+  const auto limit = static_cast<double>(snn::IntProductOp::largestWeight(limbs));
   // With so few bits, a power of two would waste too much of them.
   if (precision == Precision::Int8)
     return std::max(static_cast<float>(spread.largest / limit), std::ldexp(1.0F, -kLargestShift));
@@ -89,17 +89,18 @@ IntWeights roundWeights(const Matrix<float> &weights, Precision precision, bool 
   for (int64_t neuron = 0; neuron < weights.neurons; ++neuron)
     spreads.emplace_back(weights.column(neuron));
 
-  IntWeights rounded{precision == Precision::Int8 ? 1 : kUsualLimbs,
-                     precision == Precision::F16,
-                     {std::vector<int32_t>(weights.elements.size()), weights.neurons},
-                     {}};
+  IntWeights rounded{
+      precision == Precision::Int8 ? 1 : kUsualLimbs,
+      precision == Precision::F16,
+      {std::vector<int32_t>(weights.elements.size()), weights.neurons, weights.isByNeuron},
+      {}};
   if (precision == Precision::Exact &&
       (isWide || llvm::any_of(spreads, std::mem_fn(&Spread::hasOutlier))))
     ++rounded.limbs;
   for (const Spread &spread : spreads)
     rounded.scales.push_back(scaleFor(spread, precision, rounded.limbs));
   for (const auto [index, weight] : llvm::enumerate(weights.elements)) {
-    const double scaled = static_cast<double>(weight) / rounded.scales[index % weights.neurons];
+    const double scaled = static_cast<double>(weight) / rounded.scales[weights.neuronOf(index)];
     rounded.matrix.elements[index] =
         static_cast<int32_t>(rounded.isHalf ? roundToHalf(scaled) : std::nearbyint(scaled));
   }
@@ -113,7 +114,7 @@ RoundingError measureError(const Matrix<float> &weights, const IntWeights &round
   for (const auto [index, integer] : llvm::enumerate(rounded.matrix.elements)) {
     const double weight = weights.elements[index];
     const double error =
-        static_cast<double>(integer) * rounded.scales[index % weights.neurons] - weight;
+        static_cast<double>(integer) * rounded.scales[weights.neuronOf(index)] - weight;
     squaredErrors += error * error;
     squaredWeights += weight * weight;
     largest = std::max(largest, std::abs(error));

@@ -8,15 +8,20 @@
 
 namespace snncc {
 
-/// A matrix [in, out], seen neuron by neuron.
+/// A product's weights, seen neuron by neuron.
 template <typename T> struct Matrix {
   std::vector<T> elements;
   int64_t neurons;
+  /// Whether they are [out, in...], as a convolution's are, and not [in, out].
+  bool isByNeuron;
+
+  size_t inputs() const { return elements.size() / neurons; }
+  size_t neuronOf(size_t index) const { return isByNeuron ? index / inputs() : index % neurons; }
 
   std::vector<T> column(int64_t neuron) const {
-    std::vector<T> weights(elements.size() / neurons);
+    std::vector<T> weights(inputs());
     for (size_t input = 0; input < weights.size(); ++input)
-      weights[input] = elements[input * neurons + neuron];
+      weights[input] = elements[isByNeuron ? neuron * inputs() + input : input * neurons + neuron];
     return weights;
   }
 };

@@ -1,4 +1,4 @@
-// Access to the values of parameters, for the passes that compute with them.
+// The values of parameters, and the arrays that an op keeps in the weight file.
 #pragma once
 
 #include "dialect/Ops.h"
@@ -8,26 +8,33 @@
 namespace snncc {
 
 /// Fails, with an error, unless `tensor` is an `snn.param` with a value.
-inline mlir::LogicalResult expectValue(mlir::Value tensor) {
-  auto param = tensor.getDefiningOp<snn::ParamOp>();
-  if (!param || !param.getValue())
-    return mlir::emitError(tensor.getLoc(), "this parameter has no value");
-  return mlir::success();
-}
+mlir::LogicalResult expectValue(mlir::Value tensor);
 
 /// The elements of such a parameter of f32.
-inline mlir::FailureOr<std::vector<float>> parameterValues(mlir::Value tensor) {
-  if (failed(expectValue(tensor)))
-    return mlir::failure();
-  auto param = tensor.getDefiningOp<snn::ParamOp>();
-  const auto values = llvm::cast<mlir::DenseElementsAttr>(*param.getValue()).getValues<float>();
-  return std::vector<float>(values.begin(), values.end());
+mlir::FailureOr<std::vector<float>> parameterValues(mlir::Value tensor);
+
+/// The same, repeated as NumPy broadcasts it to `shape`.
+std::vector<float> broadcastValues(mlir::Value tensor, llvm::ArrayRef<int64_t> shape);
+
+inline llvm::StringRef nameOfParameter(mlir::Value tensor) {
+  return tensor.getDefiningOp<snn::ParamOp>().getName();
 }
 
-inline void eraseUnusedParameters(snn::ModelOp model) {
-  for (snn::ParamOp param : llvm::make_early_inc_range(model.getOps<snn::ParamOp>()))
-    if (param->use_empty())
-      param.erase();
+/// A parameter before the scan of `user`, whose key is that op's place and `role`. An operand's
+/// role is its number; an array that the op's arithmetic derives from its operands has a word.
+mlir::Value createArray(mlir::Operation *user, const llvm::Twine &role, const llvm::Twine &name,
+                        mlir::RankedTensorType type, mlir::ElementsAttr values);
+
+template <typename Element>
+mlir::Value createArray(mlir::Operation *user, const llvm::Twine &role, const llvm::Twine &name,
+                        llvm::ArrayRef<int64_t> shape, const std::vector<Element> &values) {
+  mlir::Builder types(user);
+  const auto type = mlir::RankedTensorType::get(
+      shape, std::is_same_v<Element, float> ? mlir::Type(types.getF32Type()) : types.getI32Type());
+  return createArray(user, role, name, type,
+                     mlir::DenseElementsAttr::get(type, llvm::ArrayRef(values)));
 }
+
+void eraseUnusedParameters(snn::ModelOp model);
 
 } // namespace snncc

@@ -20,18 +20,27 @@ def CheckSource : ModelPass<"snn-check-source"> {
   }];
 }
 
+def FoldParameters : ModelPass<"snn-fold-parameters"> {
+  let summary = "Evaluate arithmetic on parameters";
+  let description = [{
+    Afterwards each tensor in the model is an `snn.param` that a scan uses.
+  }];
+}
+
+def KeyParameters : ModelPass<"snn-key-parameters"> {
+  let summary = "Number the ops, and give each use of a parameter its key in the weight file";
+  let description = [{
+    A key is "PLACE.ROLE": the op's place in the source model, and the operand's number or a word for
+    an array that the op's arithmetic derives. Arrays keep the shape that the user gave them. So a
+    weight file depends on no later pass, and those may drop an array but never rearrange one.
+  }];
+}
+
 def ExpandNeurons : ModelPass<"snn-expand-neurons"> {
   let summary = "Rewrite each built-in neuron as a cell";
   let description = [{
     No later pass knows a built-in neuron. A delayed output becomes a carried frame, which costs a
     back end nothing: it reads the frame of the step before.
-  }];
-}
-
-def FoldParameters : ModelPass<"snn-fold-parameters"> {
-  let summary = "Evaluate arithmetic on parameters";
-  let description = [{
-    Afterwards each tensor in the model is an `snn.param` that a scan uses.
   }];
 }
 
@@ -63,12 +72,10 @@ def ExposeState : ModelPass<"snn-expose-state"> {
   }];
 }
 
-def LowerConnections : ModelPass<"snn-lower-connections"> {
-  let summary = "Make every frame flat, and every connection a product or a gather";
+def ExpandToCore : ModelPass<"snn-expand-to-core"> {
+  let summary = "Rewrite each op that people write as maps, contractions, reductions, views and histories";
   let description = [{
-    A convolution becomes a product with a window, and in its model images are stored channels last.
-    Pooling, delays, slices and concatenation become gathers. A change of shape or of order costs
-    nothing where the next op's weights, parameters or table can absorb it.
+    The rules are in expand/. No later pass and no back end knows another op.
   }];
 }
 
@@ -78,15 +85,24 @@ def ProbeProducts : ModelPass<"snn-probe-products"> {
 }
 
 def PinArithmetic : ModelPass<"snn-pin-arithmetic"> {
-  let summary = "Spell out in each cell what processors would do differently";
+  let summary = "Spell out in each map what processors would do differently";
   let description = [{
     Minimum and maximum become a comparison and a selection, conversion to an integer saturates,
-    and tiny state is flushed to zero. A back end can then translate a cell op by op.
+    and tiny state is flushed to zero. A back end can then translate a map op by op.
   }];
 }
 
 def InferBounds : ModelPass<"snn-infer-bounds"> {
-  let summary = "Find the largest count that reaches each product";
+  let summary = "Put the largest count of each frame into its type";
+}
+
+def ChooseLayouts : ModelPass<"snn-choose-layouts"> {
+  let summary = "Put the order of each frame's axes in memory into its type";
+  let description = [{
+    A product gives its channels last, and other ops follow their operands, so most views end up in
+    place. Where an op cannot read a frame as it lies, a view copies it. The scan's inputs and
+    outputs are row-major.
+  }];
 }
 
 def ChooseFormats : ModelPass<"snn-choose-formats"> {
@@ -104,9 +120,8 @@ def ChooseFormats : ModelPass<"snn-choose-formats"> {
            [{llvm::cl::values(clEnumValN(Precision::Exact, "exact", "To 24 bits or 32"),
                               clEnumValN(Precision::Int8, "int8", "To 8 bits"),
                               clEnumValN(Precision::F16, "f16", "To 11 significant bits"))}]>,
-    ListOption<"limbs", "limbs", "int64_t",
-               "The bytes that a deployed program has for each product, in the order of their "
-               "weights among the parameters. One that has four keeps them">
+    ListOption<"wide", "wide", "std::string",
+               "The keys of the weights that keep four bytes, as a deployed program has them">
   ];
 }
 

@@ -70,18 +70,18 @@ Value pinned(Operation *op) {
       .Default(Value());
 }
 
-void pin(snn::CellOp cell) {
-  for (Operation &op : llvm::make_early_inc_range(*cell.getBody()))
+void pin(snn::MapOp map) {
+  for (Operation &op : llvm::make_early_inc_range(*map.getBody()))
     if (const Value replacement = pinned(&op)) {
       op.getResult(0).replaceAllUsesWith(replacement);
       op.erase();
     }
 
-  for (OpOperand &state : cell.getNext().getStateMutable()) {
+  for (OpOperand &state : map.getNext().getStateMutable()) {
     const bool isWhole =
         isa_and_present<arith::UIToFPOp, arith::SIToFPOp>(state.get().getDefiningOp());
     if (!isWhole)
-      state.set(Pinner(cell.getNext()).flushTiny(state.get()));
+      state.set(Pinner(map.getNext()).flushTiny(state.get()));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/transforms/OnlyScan.h"
 #include "compiler/transforms/Passes.h"
 #include "compiler/transforms/SetProbes.h"
+#include "dialect/Products.h"
 
 using namespace mlir;
 
@@ -18,16 +19,13 @@ struct ProbeProducts : impl::ProbeProductsBase<ProbeProducts> {
     SmallVector<snn::Probe> probes = probesOf(scan);
     DenseSet<Value> visible = {scan.getInputFrames().front()};
     for (const snn::Probe &probe : probes)
-      visible.insert(probe.frame);
-    for (snn::LinearOp product : scan.getOps<snn::LinearOp>()) {
-      const TypedValue<snn::FrameType> input = product.getInput();
-      if (!visible.insert(input).second)
-        continue;
-      const auto shape = DenseI64ArrayAttr::get(&getContext(), input.getType().getShape());
-      probes.push_back({input, snn::ProbeAttr::get(&getContext(), /*layer=*/{}, /*variable=*/{},
-                                                   shape, /*neurons=*/false, /*output=*/false,
-                                                   /*divisor=*/1, /*positions=*/{})});
-    }
+      visible.insert(snn::withoutReshapes(probe.frame));
+    for (snn::ProductOp product : scan.getOps<snn::ProductOp>())
+      if (const Value input = snn::withoutReshapes(product.getInput());
+          visible.insert(input).second)
+        probes.push_back({input, snn::ProbeAttr::get(&getContext(), /*layer=*/{}, /*variable=*/{},
+                                                     /*neurons=*/false, /*output=*/false,
+                                                     /*divisor=*/1)});
     setProbes(scan, probes);
   }
 };

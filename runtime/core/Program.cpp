@@ -87,11 +87,7 @@ void Program::deliver(const float *recorded, float *toOutput, float *toProbes) c
     const abi::Probe &probe = *descriptor().probes()->Get(index);
     const float *frame = recorded + outputElements() + probes[index].offset;
     const std::span values(toProbes + probes[index].offset, probes[index].port->elements);
-    if (probe.positions())
-      std::ranges::transform(std::span(probe.positions()->data(), values.size()), values.begin(),
-                             [&](int32_t position) { return frame[position]; });
-    else
-      std::memcpy(values.data(), frame, values.size_bytes());
+    std::memcpy(values.data(), frame, values.size_bytes());
     if (const float divisor = probe.divisor(); divisor != 1)
       for (float &value : values)
         value /= divisor;

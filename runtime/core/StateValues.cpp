@@ -24,8 +24,21 @@ struct PlacedPart {
     for (size_t age = 0; age < part.rows(); ++age) {
       const size_t row = rowOf(state, age);
       for (size_t i = 0; i < part.elements(); ++i)
-        visit(part.first() + age * part.elements() + i, row * part.elements() + i);
+        visit(part.first() + age * part.elements() + i, row * part.elements() + positionOf(i));
     }
+  }
+
+  /// Where the kernels keep the value that has this index in row-major order.
+  size_t positionOf(size_t index) const {
+    if (!part.axes())
+      return index;
+    size_t position = 0;
+    for (size_t axis = part.axes()->size(); axis-- > 0;) {
+      const abi::StateAxis &along = *part.axes()->Get(axis);
+      position += index % along.extent() * along.stride();
+      index /= along.extent();
+    }
+    return position;
   }
 
   size_t rowOf(const uint8_t *state, size_t age) const {

@@ -6,24 +6,30 @@
 namespace snncc::core {
 namespace {
 
+uint32_t wordOf(const void *array, size_t index) {
+  uint32_t word = 0;
+  std::memcpy(&word, static_cast<const uint8_t *>(array) + index * sizeof(word), sizeof(word));
+  return word;
+}
+
 /// The weights that are not zero, as [tap][input channel].
 std::vector<uint32_t> countByTap(const abi::Connection &connection, abi::ElementType type,
-                                 const void *array) {
-  const int64_t taps = connection.rows()->kernel() * connection.columns()->kernel();
-  const int64_t inputs = connection.input_channels() / connection.groups();
-  const int64_t outputs = connection.output_channels() / connection.groups();
+                                 const Weights &weights) {
+  const uint64_t taps = connection.rows()->kernel() * connection.columns()->kernel();
+  const uint64_t channels = connection.input_channels();
+  const uint64_t inputs = connection.weights() / taps / connection.output_channels();
+  const uint64_t outputs = connection.output_channels() / connection.groups();
   const uint32_t significant = type == abi::ElementType::Float32 ? INT32_MAX : UINT32_MAX;
-  const auto *next = static_cast<const uint8_t *>(array);
-  std::vector<uint32_t> counts(taps * connection.input_channels());
-  for (int64_t tap = 0; tap < taps; ++tap)
-    for (int64_t input = 0; input < inputs; ++input)
-      for (int64_t group = 0; group < connection.groups(); ++group)
-        for (int64_t output = 0; output < outputs; ++output, next += sizeof(uint32_t)) {
-          uint32_t bits = 0;
-          std::memcpy(&bits, next, sizeof(bits));
-          counts[tap * connection.input_channels() + group * inputs + input] +=
-              (bits & significant) != 0;
-        }
+  std::vector<uint32_t> counts(taps * channels);
+  for (uint64_t index = 0; index < connection.weights(); ++index) {
+    uint64_t channel = index / outputs;
+    if (connection.is_convolution())
+      channel = index / taps / inputs / outputs * inputs + index / taps % inputs;
+    if (connection.delays() >= 0)
+      channel += inputs * wordOf(weights.arrays[connection.delays()], index);
+    if (channel < channels && wordOf(weights.arrays[connection.array()], index) & significant)
+      ++counts[index % taps * channels + channel];
+  }
   return counts;
 }
 
@@ -36,7 +42,7 @@ void forEachTap(const abi::Axis &axis, const auto &visit) {
         visit(input, tap);
 }
 
-/// For each input, in the order in which it is stored.
+/// For each input, in row-major order.
 std::vector<uint32_t> countByInput(const abi::Connection &connection,
                                    std::span<const uint32_t> byTap) {
   const abi::Axis &rows = *connection.rows(), &columns = *connection.columns();
@@ -46,7 +52,7 @@ std::vector<uint32_t> countByInput(const abi::Connection &connection,
     forEachTap(columns, [&](int64_t x, int64_t tapColumn) {
       const int64_t pixel = y * columns.input() + x, tap = tapRow * columns.kernel() + tapColumn;
       for (int64_t channel = 0; channel < channels; ++channel)
-        counts[connection.channels_first() ? channel * pixels + pixel
+        counts[connection.is_convolution() ? channel * pixels + pixel
                                            : pixel * channels + channel] +=
             byTap[tap * channels + channel];
     });
@@ -61,17 +67,10 @@ Synapses::Synapses(const Program &program, size_t index, const Weights &weights)
   const abi::Descriptor &descriptor = program.descriptor();
   const abi::Connection &connection = *descriptor.connections()->Get(index);
   const std::vector<uint32_t> byTap =
-      countByTap(connection, descriptor.arrays()->Get(connection.array())->type(),
-                 weights.arrays[connection.array()]);
+      countByTap(connection, descriptor.arrays()->Get(connection.array())->type(), weights);
   nonzero_weights = std::accumulate(byTap.begin(), byTap.end(), uint64_t{0});
 
   reached = countByInput(connection, byTap);
-  if (connection.input_probe() >= 0)
-    if (const auto *positions = descriptor.probes()->Get(connection.input_probe())->positions()) {
-      const std::vector<uint32_t> stored = reached;
-      for (size_t input = 0; input < reached.size(); ++input)
-        reached[input] = stored[positions->Get(input)];
-    }
   fan_out = reached.data();
 }
 

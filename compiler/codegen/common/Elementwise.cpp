@@ -12,13 +12,6 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-Expr emitAdd(snn::AddOp add, ArrayRef<Expr> terms) {
-  Expr sum = widenFor(add.getType(), terms.front());
-  for (const Expr term : terms.drop_front())
-    sum = sum + widenFor(add.getType(), term);
-  return sum;
-}
-
 /// An op of a cell's body, on so many lanes.
 Value emitScalarOp(Code &code, Operation &op, IRMapping &values, int64_t lanes) {
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
@@ -34,47 +27,18 @@ Value emitScalarOp(Code &code, Operation &op, IRMapping &values, int64_t lanes) 
 
 } // namespace
 
-Expr toReal(Expr value) {
-  Code &code = value.code();
-  if (!value.elementType().isInteger(1))
-    return value.signedTo(code.f32());
-  const Type reals = Code::vector(value.lanes(), code.f32());
-  return select(value, code.constant(reals, 1), code.constant(reals, 0));
+Expr finishProduct(snn::ProductOp product, Expr sum, function_ref<Expr(Value)> load) {
+  if (product.getScale())
+    sum = sum * load(product.getScale());
+  return product.getBias() ? sum + load(product.getBias()) : sum;
 }
 
-Type wideTypeOf(snn::FrameType sum) {
-  Builder types(sum.getContext());
-  return sum.isReal() ? Type(types.getF32Type()) : types.getI32Type();
-}
-
-Expr widenFor(snn::FrameType sum, Expr term) {
-  return sum.isReal() ? toReal(term) : term.to(wideTypeOf(sum));
-}
-
-Expr sumOfTaps(Code &code, snn::GatherOp gather, int64_t lanes, function_ref<Expr(Expr)> tap) {
-  if (gather.getTaps() == 1) {
-    const Expr value = tap(code.int32(0));
-    return gather.getType().getKind() == snn::ValueKind::Spikes ? value != 0 : value;
-  }
-  const Variable sum(code.constant(Code::vector(lanes, wideTypeOf(gather.getType())), 0));
-  code.loop(code.int32(gather.getTaps()), [&](Expr index) { sum += tap(index); });
-  return sum.get();
-}
-
-Expr finishProduct(Operation *product, Expr sum, function_ref<Expr(Value)> load) {
-  auto exact = dyn_cast<snn::IntLinearOp>(product);
-  if (exact)
-    sum = sum * load(exact.getScale());
-  const Value bias = exact ? exact.getBias() : cast<snn::LinearOp>(product).getBias();
-  return bias ? sum + load(bias) : sum;
-}
-
-CellStep emitCell(snn::CellOp cell, ArrayRef<Expr> inputs, ArrayRef<Expr> params,
+CellStep emitCell(snn::MapOp cell, ArrayRef<Expr> inputs, ArrayRef<Expr> params,
                   ArrayRef<Expr> state) {
   Code &code = inputs.front().code();
   const int64_t lanes = inputs.front().lanes();
   IRMapping values;
-  values.map(cell.getInputArguments(), llvm::map_to_vector(inputs, toReal));
+  values.map(cell.getInputArguments(), inputs);
   values.map(cell.getParamArguments(), params);
   values.map(cell.getStateArguments(), state);
 
@@ -93,11 +57,17 @@ Expr emitLayer(snn::LayerOp layer, const LayerHooks &hooks) {
     return value ? value : hooks.load(frame);
   };
   const auto compute = [&](Operation &op) {
-    if (auto add = dyn_cast<snn::AddOp>(op))
-      return emitAdd(add, llvm::map_to_vector(add.getTerms(), read));
-    if (auto cell = dyn_cast<snn::CellOp>(op))
-      return hooks.stepCell(cell, llvm::map_to_vector(cell.getInputs(), read));
-    return hooks.connection(&op);
+    if (isa<snn::ProductOp, snn::HistoryOp>(op))
+      return hooks.connection(&op);
+    if (snn::gathers(&op))
+      return gatherResult(&op, hooks.lanes);
+    auto core = cast<snn::CoreOpInterface>(op);
+    const auto inputs = llvm::map_to_vector(core.getFrameOperands(), [&](OpOperand *input) {
+      return core.readsInPlace(*input) ? read(input->get()) : gatherOperand(*input, hooks.lanes);
+    });
+    // What is left is a map, or a view in place.
+    auto map = dyn_cast<snn::MapOp>(op);
+    return map ? hooks.stepCell(map, inputs) : inputs.front();
   };
   for (Operation &op : layer.getBody()->without_terminator())
     computed.try_emplace(op.getResult(0), compute(op));

@@ -3,39 +3,31 @@
 // A neuron's value is an i1 for a spike, an i32 for a count, and an f32 for a real.
 #pragma once
 
-#include "compiler/code/Code.h"
-#include "dialect/Ops.h"
+#include "compiler/codegen/common/Gathering.h"
+#include "dialect/Products.h"
 #include "runtime/abi/Program.h"
 
 namespace snncc {
 
-Expr toReal(Expr value);
-
-/// The type in which the values of a frame are added up: f32 or i32.
-mlir::Type wideTypeOf(snn::FrameType sum);
-Expr widenFor(snn::FrameType sum, Expr term);
-
-/// A gather's result, from the widened value of each tap.
-Expr sumOfTaps(Code &code, snn::GatherOp gather, int64_t lanes, llvm::function_ref<Expr(Expr)> tap);
-
 /// Applies whichever of a scale and a bias `product` has to its sum, an f32.
-Expr finishProduct(mlir::Operation *product, Expr sum, llvm::function_ref<Expr(mlir::Value)> load);
+Expr finishProduct(snn::ProductOp product, Expr sum, llvm::function_ref<Expr(mlir::Value)> load);
 
 struct CellStep {
   Expr output;
   llvm::SmallVector<Expr> state;
 };
 
-/// One step of a cell whose arithmetic is pinned. Counts come out unchecked.
-CellStep emitCell(snn::CellOp cell, llvm::ArrayRef<Expr> inputs, llvm::ArrayRef<Expr> params,
+/// One step of a map whose arithmetic is pinned. Counts come out unchecked.
+CellStep emitCell(snn::MapOp cell, llvm::ArrayRef<Expr> inputs, llvm::ArrayRef<Expr> params,
                   llvm::ArrayRef<Expr> state);
 
 /// What a back end supplies to compute a layer.
 struct LayerHooks {
-  /// Reads a frame from outside the layer.
+  Lanes lanes;
+  /// Reads a frame from outside the layer, at the lanes' own positions.
   llvm::function_ref<Expr(mlir::Value)> load;
-  llvm::function_ref<Expr(snn::CellOp, llvm::ArrayRef<Expr> inputs)> stepCell;
-  /// Gives the result of a product or a gather.
+  llvm::function_ref<Expr(snn::MapOp, llvm::ArrayRef<Expr> inputs)> stepCell;
+  /// Gives the result of a product or a history.
   llvm::function_ref<Expr(mlir::Operation *)> connection;
 };
 

@@ -62,10 +62,14 @@ struct Slot {
 /// Lays arrays out in one buffer, each on a cache line of its own.
 class Layout {
 public:
+  Layout() = default;
+  explicit Layout(int64_t start) : start(start), end(start) {}
+
   Slot add(mlir::Type element, llvm::ArrayRef<int64_t> shape);
-  int64_t bytes() const { return end; }
+  int64_t bytes() const { return end - start; }
 
 private:
+  int64_t start = 0;
   int64_t end = 0;
 };
 

@@ -3,16 +3,15 @@
 #pragma once
 
 #include "compiler/codegen/common/Memory.h"
-#include "dialect/Ops.h"
+#include "dialect/Products.h"
 #include "runtime/abi/gpu_generated.h"
 
 namespace snncc {
 
 struct StateVisitor {
-  llvm::function_ref<void(snn::CellOp, size_t variable)> variable;
+  llvm::function_ref<void(snn::MapOp, size_t variable)> variable;
   llvm::function_ref<void(mlir::Value carried)> carried;
-  /// A gather with a history.
-  llvm::function_ref<void(snn::GatherOp)> delayLine;
+  llvm::function_ref<void(snn::HistoryOp)> delayLine;
 };
 
 /// In the order of the descriptor's state parts.
@@ -20,9 +19,9 @@ void visitState(snn::ModelOp model, const StateVisitor &visitor);
 
 struct StateLocator {
   /// [variable][neuron].
-  llvm::function_ref<Slot(snn::CellOp)> variables;
+  llvm::function_ref<Slot(snn::MapOp)> variables;
   llvm::function_ref<abi::StatePlace(mlir::Value carried)> carried;
-  llvm::function_ref<abi::StatePlace(snn::GatherOp)> delayLine;
+  llvm::function_ref<abi::StatePlace(snn::HistoryOp)> delayLine;
 };
 
 std::vector<abi::StatePlace> statePlaces(snn::ModelOp model, const StateLocator &locator);

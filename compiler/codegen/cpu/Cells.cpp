@@ -8,17 +8,18 @@ namespace snncc::cpu {
 
 Cells::Cells(const Buffers &buffers, snn::ModelOp model)
     : code(buffers.state.code()), buffers(buffers) {
-  for (const snn::CellOp cell : countingCells(model))
+  for (const snn::MapOp cell : countingCells(model))
     countBits.try_emplace(cell, code.constant(Code::vector(kLanes, code.i32()), 0));
 }
 
-CellStep Cells::step(snn::CellOp cell, ArrayRef<Expr> inputs, Expr neuron) {
+CellStep Cells::step(snn::MapOp cell, ArrayRef<Expr> inputs, Tile tile, int64_t vector) {
+  const Expr neuron = tile.firstNeuronOf(vector);
   const Array variables = buffers.storage.variables(cell).in(buffers.state);
   const SmallVector<Expr> state =
       llvm::map_to_vector(llvm::seq<int64_t>(cell.getStateNames().size()),
                           [&](int64_t index) { return variables[index][neuron].load(kLanes); });
 
-  CellStep next = emitCell(cell, inputs, parametersOf(cell, neuron), state);
+  CellStep next = emitCell(cell, inputs, parametersOf(cell, tile, vector), state);
   for (const auto [index, value] : llvm::enumerate(next.state))
     variables[index][neuron].store(value);
 
@@ -33,9 +34,9 @@ CellStep Cells::step(snn::CellOp cell, ArrayRef<Expr> inputs, Expr neuron) {
   return next;
 }
 
-Expr Cells::unrest(snn::CellOp cell, ArrayRef<Expr> state, Expr neuron) const {
+Expr Cells::unrest(snn::MapOp cell, ArrayRef<Expr> state, Tile tile, int64_t vector) const {
   const Expr nothing = code.constant(Code::vector(kLanes, code.f32()), 0);
-  const CellStep idle = emitCell(cell, nothing, parametersOf(cell, neuron), state);
+  const CellStep idle = emitCell(cell, nothing, parametersOf(cell, tile, vector), state);
   // The next state matters only where there is no spike, so it need not wait for that answer.
   {
     const OpBuilder::InsertionGuard guard(code);
@@ -57,10 +58,9 @@ Expr Cells::fault() const {
   return fault;
 }
 
-SmallVector<Expr> Cells::parametersOf(snn::CellOp cell, Expr neuron) const {
-  return llvm::map_to_vector(cell.getParams(), [&](Value param) {
-    return buffers.parameter(cell, param)[neuron].load(kLanes);
-  });
+SmallVector<Expr> Cells::parametersOf(snn::MapOp cell, Tile tile, int64_t vector) const {
+  return llvm::map_to_vector(
+      cell.getParams(), [&](Value param) { return buffers.perNeuron(cell, param, tile, vector); });
 }
 
 } // namespace snncc::cpu

@@ -1,4 +1,4 @@
-// Code that steps a vector of a cell's neurons, whose state is in memory.
+// Code that steps a vector of a map's neurons, whose state is in memory.
 #pragma once
 
 #include "compiler/codegen/common/Elementwise.h"
@@ -10,17 +10,17 @@ class Cells {
 public:
   Cells(const Buffers &buffers, snn::ModelOp model);
 
-  CellStep step(snn::CellOp cell, llvm::ArrayRef<Expr> inputs, Expr neuron);
+  CellStep step(snn::MapOp cell, llvm::ArrayRef<Expr> inputs, Tile tile, int64_t vector);
 
   /// An i32 for each neuron, which is zero only if a step from `state` without input would give
   /// no spike and change no bit. All further such steps would then do the same.
-  Expr unrest(snn::CellOp cell, llvm::ArrayRef<Expr> state, Expr neuron) const;
+  Expr unrest(snn::MapOp cell, llvm::ArrayRef<Expr> state, Tile tile, int64_t vector) const;
 
   /// The fault code of the first cell whose count went out of range, or zero.
   Expr fault() const;
 
 private:
-  llvm::SmallVector<Expr> parametersOf(snn::CellOp cell, Expr neuron) const;
+  llvm::SmallVector<Expr> parametersOf(snn::MapOp cell, Tile tile, int64_t vector) const;
 
   Code &code;
   const Buffers &buffers;

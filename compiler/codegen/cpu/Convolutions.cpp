@@ -22,7 +22,7 @@ Expr takeVector(const Array &sums) {
 Convolution::Convolution(const Buffers &buffers, Operation *product, Expr step)
     : code(step.code()), buffers(buffers), product(product), stamps(product),
       slots(buffers.storage.image(product)) {
-  if (auto exact = dyn_cast<snn::IntLinearOp>(product))
+  if (auto exact = dyn_cast<snn::IntProductOp>(product))
     sumEvents(exact, Events(FrameRow::at(buffers, exact.getInput(), step)));
   else
     sumReals(FrameRow::at(buffers, product->getOperand(0), step));
@@ -31,17 +31,16 @@ Convolution::Convolution(const Buffers &buffers, Operation *product, Expr step)
 }
 
 Expr Convolution::take(Tile tile, int64_t vector) const {
-  Expr index = tile.firstNeuronOf(vector);
   Expr sums;
   if (stamps.tilesLieInPixels) {
     const int64_t tilesPerPixel = stamps.window.outputChannels / tile.width;
-    index = Tile{tile.index % tilesPerPixel, tile.width}.firstNeuronOf(vector);
+    const Expr index = Tile{tile.index % tilesPerPixel, tile.width}.firstNeuronOf(vector);
     sums = takeVector(pixelOf(slots.sums, tile.index / tilesPerPixel)[index]);
   } else {
-    sums = slots.flatSums.in(buffers.scratch)[index].load(kLanes);
+    sums = slots.flatSums.in(buffers.scratch)[tile.firstNeuronOf(vector)].load(kLanes);
   }
   const Expr reals = sums.signedTo(code.f32());
-  return scaleAndBias(buffers, product, index,
+  return scaleAndBias(buffers, product, tile, vector,
                       wasWide ? select(wasWide, sums.bitcast(reals.type()), reals) : reals);
 }
 
@@ -54,9 +53,9 @@ void Convolution::sumReals(const FrameRow &frame) const {
   });
 }
 
-void Convolution::sumEvents(snn::IntLinearOp exact, const Events &events) {
+void Convolution::sumEvents(snn::IntProductOp exact, const Events &events) {
   events.forEachQuickly([&](Event event) { scatter(stamps.place(event.input), event.count); });
-  if (!exact.getHeadroom())
+  if (!exact.mayOverflow())
     return;
 
   // A sum sees only its window, which in a large image is a small part of the events.
@@ -131,6 +130,25 @@ void Convolution::flatten() const {
           takeVector(pixelOf(slots.sums, pixel)[channel]));
     });
   });
+}
+
+void clearBorder(const Buffers &buffers, Operation *product) {
+  const Stamps stamps(product);
+  const Slot &sums = buffers.storage.image(product).sums;
+  const Array image = sums.in(buffers.scratch);
+  const int64_t columns = stamps.window.columns.output;
+  const int64_t rows = stamps.window.rows.output;
+  // The border is what lies before the first row of the output, between two, and after the last.
+  const int64_t before = stamps.rows.border() * stamps.columns.extent() + stamps.columns.border();
+  const int64_t between = stamps.columns.extent() - columns;
+  const int64_t after = (stamps.rows.extent() - rows) * stamps.columns.extent() - before + between;
+  const auto endOfRow = [&](Expr row) {
+    return image[row + stamps.rows.border()][stamps.columns.border() + columns];
+  };
+  Code &code = buffers.scratch.code();
+  image.clear(before * stamps.pixelWidth);
+  code.loop(rows - 1, [&](Expr row) { endOfRow(row).clear(between * stamps.pixelWidth); });
+  endOfRow(code.index(rows - 1)).clear(after * stamps.pixelWidth);
 }
 
 } // namespace snncc::cpu

@@ -21,7 +21,7 @@ private:
   void scatter(const Placement &at, Expr factor) const;
   void addSlot(const Array &image, const Placement &at, Expr row, Expr column, Expr factor) const;
   void sumReals(const FrameRow &frame) const;
-  void sumEvents(snn::IntLinearOp exact, const Events &events);
+  void sumEvents(snn::IntProductOp exact, const Events &events);
   void sumInInt64(const Events &events) const;
   void flatten() const;
   Array pixelOf(const Slot &image, Expr pixel) const {
@@ -36,5 +36,8 @@ private:
   /// Whether the step's integers needed 64 bits, and were left as f32. Null if they never do.
   Expr wasWide;
 };
+
+/// Leaves all of a convolution's image zero, for the next one that has its memory.
+void clearBorder(const Buffers &buffers, mlir::Operation *product);
 
 } // namespace snncc::cpu

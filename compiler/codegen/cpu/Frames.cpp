@@ -20,6 +20,17 @@ Expr FrameRow::load(Expr neuron) const {
   return type().isReal() ? values : values.to(code.i32());
 }
 
+Expr FrameRow::loadAt(Expr neuron, int64_t lanes) const {
+  if (type().getKind() != ValueKind::Spikes)
+    return elements().unaligned()[neuron].load(lanes).to(type().getScalarType());
+  // A vector's bits may lie in two bytes.
+  const Expr bytes = elements().unaligned()[neuron / kLanes].load(lanes == 1 ? 1 : 2);
+  const Expr bits = bytes.bitcast(lanes == 1 ? code.i8() : code.i16()).to(code.i32());
+  return (bits >> neuron % kLanes)
+      .to(code.getIntegerType(lanes))
+      .bitcast(Code::vector(lanes, code.i1()));
+}
+
 void FrameRow::store(Expr neuron, Expr values) const {
   if (type().getKind() == ValueKind::Spikes)
     elements()[neuron / kLanes].store(values.bitcast(code.i8()));
@@ -42,21 +53,21 @@ Expr FrameRow::add(Expr neuron, Expr count) const {
   return before == 0;
 }
 
-void restoreCarriedFrames(const Buffers &buffers) {
-  for (const FrameSlots &slots : llvm::make_second_range(buffers.storage.allFrames())) {
-    if (!slots.kept)
-      continue;
-    const FrameRow before(buffers, slots, buffers.scratch.code().index(0));
-    before.elements().copyFrom(slots.kept.in(buffers.state), slots.kept.shape.front());
-    listEvents(before);
-  }
+void openFrame(const Buffers &buffers, Value frame) {
+  const FrameSlots &slots = *buffers.storage.frame(frame).slots;
+  if (slots.starts)
+    slots.starts.in(buffers.scratch).clear(2);
+  if (!slots.kept)
+    return;
+  const FrameRow before(buffers, slots, buffers.scratch.code().index(0));
+  before.elements().copyFrom(slots.kept.in(buffers.state), slots.kept.shape.front());
+  listEvents(before);
 }
 
-void keepCarriedFrames(const Buffers &buffers, Expr steps) {
-  for (const FrameSlots &slots : llvm::make_second_range(buffers.storage.allFrames()))
-    if (slots.kept)
-      slots.kept.in(buffers.state)
-          .copyFrom(FrameRow(buffers, slots, steps).elements(), slots.kept.shape.front());
+void closeFrame(const Buffers &buffers, Value frame, Expr steps) {
+  if (const FrameSlots &slots = *buffers.storage.frame(frame).slots; slots.kept)
+    slots.kept.in(buffers.state)
+        .copyFrom(FrameRow(buffers, slots, steps).elements(), slots.kept.shape.front());
 }
 
 } // namespace snncc::cpu

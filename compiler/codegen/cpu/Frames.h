@@ -17,6 +17,8 @@ struct FrameRow {
 
   /// A vector of neurons, from one whose number is a multiple of the lanes.
   Expr load(Expr neuron) const;
+  /// One neuron or a vector of them, from any neuron.
+  Expr loadAt(Expr neuron, int64_t lanes) const;
   void store(Expr neuron, Expr values) const;
   /// Adds an i32 to one spike or count, and gives whether that was zero.
   Expr add(Expr neuron, Expr count) const;
@@ -28,10 +30,11 @@ struct FrameRow {
   Expr row;
 };
 
-/// Brings the last step of the block before into row 0 of each carried frame.
-void restoreCarriedFrames(const Buffers &buffers);
+/// Comes before a block of `frame` is written, since its memory has held others. If the frame is
+/// carried, it brings the last step of the block before into row 0.
+void openFrame(const Buffers &buffers, mlir::Value frame);
 
-/// Keeps the last step of each carried frame for the next block.
-void keepCarriedFrames(const Buffers &buffers, Expr steps);
+/// Comes after that. It keeps the last step of a carried frame for the next block.
+void closeFrame(const Buffers &buffers, mlir::Value frame, Expr steps);
 
 } // namespace snncc::cpu

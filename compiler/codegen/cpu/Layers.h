@@ -3,7 +3,7 @@
 
 #include "compiler/codegen/cpu/Cells.h"
 #include "compiler/codegen/cpu/Convolutions.h"
-#include "compiler/codegen/cpu/Gathers.h"
+#include "compiler/codegen/cpu/Histories.h"
 
 namespace snncc::cpu {
 
@@ -11,12 +11,8 @@ class LayerEmitter {
 public:
   LayerEmitter(const Buffers &buffers, snn::ModelOp model, Expr steps);
 
-  /// Loop order: tile, step, event. A tile of weights stays in the cache for all the steps. But a
-  /// convolution or a gather works on a whole frame, and then the step comes first.
-  void emit(snn::LayerOp layer);
-
-  /// Loop order: step, layer, tile, event.
-  void emit(snn::LoopOp loop);
+  /// Runs a layer, or the layers of a loop.
+  void emit(mlir::Operation *stage);
 
   Expr fault() const { return cells.fault(); }
 
@@ -24,9 +20,10 @@ private:
   /// What a layer computes once a step, for all its tiles.
   struct WholeFrames {
     std::map<mlir::Operation *, Convolution> convolutions;
-    std::optional<Gather> gather;
+    std::optional<History> history;
   };
 
+  void run(snn::LayerOp layer);
   void stepLayer(snn::LayerOp layer, Expr step);
   void forEachTile(snn::LayerOp layer, llvm::function_ref<void(Tile)> body);
   void stepTile(snn::LayerOp layer, Tile tile, Expr step, const WholeFrames &whole);

@@ -11,7 +11,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
@@ -25,12 +24,14 @@ namespace {
 void emitReset(snn::ModelOp model, const Buffers &buffers) {
   Code &code = buffers.state.code();
   Array(buffers.state, code.i8()).clear(buffers.storage.state.bytes());
-  model.walk([&](snn::CellOp cell) {
+  model.walk([&](snn::MapOp cell) {
     const Slot &slot = buffers.storage.variables(cell);
     for (const auto [index, variable] : llvm::enumerate(cell.getStateVariables())) {
       const Array target = slot.in(buffers.state)[index];
       if (auto param = dyn_cast<Value>(variable.initial)) {
-        target.copyFrom(buffers.parameter(cell, param), cell.getType().getSize());
+        code.loop(slot.shape.back() / kLanes, [&](Expr vector) {
+          target[vector * kLanes].store(buffers.perNeuron(cell, param, {vector, kLanes}, 0));
+        });
         continue;
       }
       const auto literal = cast<FloatAttr>(cast<Attribute>(variable.initial));
@@ -48,18 +49,18 @@ struct AdvanceArguments {
 
 Expr emitAdvance(snn::ModelOp model, const Buffers &buffers, const AdvanceArguments &call) {
   snn::ScanOp scan = model.getOnlyScan();
-  restoreCarriedFrames(buffers);
-  const Expr badInput = readInput(buffers, scan.getInputFrames().front(), call.input, call.steps);
+  const Value input = scan.getInputFrames().front();
+  openFrame(buffers, input);
+  const Expr badInput = readInput(buffers, input, call.input, call.steps);
+  closeFrame(buffers, input, call.steps);
 
   LayerEmitter layers(buffers, model, call.steps);
   for (Operation &stage : scan.getBody()->without_terminator())
-    llvm::TypeSwitch<Operation *>(&stage).Case<snn::LayerOp, snn::LoopOp>(
-        [&](auto op) { layers.emit(op); });
+    layers.emit(&stage);
 
   const Value output = scan.getYield().getOutputs().front();
   writeOutputs(buffers, scan, call.output, call.steps);
   summarizeOutput(buffers, output, call.summary, call.reduction, call.steps);
-  keepCarriedFrames(buffers, call.steps);
   const Expr fault = layers.fault();
   return select(badInput, fault.like(abi::kFaultBadInput), fault);
 }
@@ -68,9 +69,11 @@ LogicalResult checkScheduled(snn::ModelOp model) {
   snn::ScanOp scan = model.getOnlyScan();
   if (!scan || !scan.getBlockSteps())
     return model.emitOpError("has no schedule; run snn-schedule-cpu first");
-  const WalkResult walk =
-      scan.walk([](snn::LayerOp layer) -> WalkResult { return verifySchedule(layer); });
-  return failure(walk.wasInterrupted());
+  if (failed(verifySchedule(scan)))
+    return failure();
+  if (!scan.getScratch())
+    return model.emitOpError("has no buffers; run snn-assign-buffers first");
+  return success();
 }
 
 std::vector<abi::StatePlace> locateState(snn::ModelOp model, const Storage &storage) {
@@ -79,12 +82,12 @@ std::vector<abi::StatePlace> locateState(snn::ModelOp model, const Storage &stor
     const bool isMask = snn::frameTypeOf(frame).getKind() == snn::ValueKind::Spikes;
     return plainPlace(kept.offset, isMask ? 1 : kept.element.getIntOrFloatBitWidth());
   };
-  const auto delayLine = [&](snn::GatherOp gather) {
-    const Slot &values = storage.workspace(gather);
+  const auto delayLine = [&](snn::HistoryOp history) {
+    const Slot &values = storage.ring(history);
     return ringPlace(values, abi::Ring::Backward, values.shape.front() - 1);
   };
   return statePlaces(
-      model, {[&](snn::CellOp cell) { return storage.variables(cell); }, carried, delayLine});
+      model, {[&](snn::MapOp cell) { return storage.variables(cell); }, carried, delayLine});
 }
 
 void lower(snn::ModelOp model) {
@@ -109,7 +112,8 @@ void lower(snn::ModelOp model) {
                                       {a[3], a[4], a[5], a[6], a[7]});
                  });
 
-  KernelSizes{storage.prepared.bytes(), storage.state.bytes(), storage.scratch.bytes(),
+  KernelSizes{storage.prepared.bytes(), storage.state.bytes(),
+              model.getOnlyScan().getScratchAttr().getInt(),
               static_cast<int64_t>(*model.getOnlyScan().getBlockSteps()),
               locateState(model, storage)}
       .attachTo(module);

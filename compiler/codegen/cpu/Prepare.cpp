@@ -1,7 +1,6 @@
 #include "compiler/codegen/cpu/Prepare.h"
 
-#include "compiler/codegen/common/Model.h"
-#include "compiler/codegen/cpu/Legality.h"
+#include "compiler/codegen/common/Parameters.h"
 #include "compiler/codegen/cpu/Stamps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -11,69 +10,44 @@ using namespace mlir;
 namespace snncc::cpu {
 namespace {
 
-/// A parameter on its way from the weight file to its slot.
+/// A product's weights on their way from the weight file to their slot.
 struct Move {
   const Buffers &buffers;
-  Operation *user;
-  Value param;
-  Array source;
+  mutable snn::ProductOp product;
+  WeightMatrix source;
 
   Code &code = buffers.prepared.code();
-  RankedTensorType type = cast<RankedTensorType>(param.getType());
-  const Slot &slot = buffers.storage.parameter(user, param);
-  Array target = slot.in(buffers.prepared);
 
-  int64_t tileWidth() const { return *user->getParentOfType<snn::LayerOp>().getTile(); }
+  int64_t tileWidth() const { return *product->getParentOfType<snn::LayerOp>().getTile(); }
   Array targetRow(Expr tile, Expr row) const {
-    return buffers.matrixRow(user, param, {tile, tileWidth()}, row).unaligned();
+    return buffers.matrixRow(product, product.getWeights(), {tile, tileWidth()}, row).unaligned();
   }
 };
 
-/// A convolution's scale and bias are the same in each pixel.
-void copyValues(const Move &move) {
-  const int64_t size = move.type.getNumElements();
-  move.code.loop(snn::windowOf(move.user) ? move.slot.shape.front() / size : 1,
-                 [&](Expr copy) { move.target[copy * size].copyFrom(move.source, size); });
-}
-
 void cutIntoTiles(const Move &move) {
-  const int64_t neurons = move.type.getDimSize(1);
   const int64_t tile = move.tileWidth();
-  move.code.loop(move.type.getDimSize(0), [&](Expr input) {
-    move.code.loopInStrips(neurons, tile, [&](Expr first, int64_t width) {
-      move.targetRow(first / tile, input).copyFrom(move.source[input * neurons + first], width);
+  move.code.loop(move.product.getTerms(), [&](Expr term) {
+    const Expr row = move.source.rowOf(term);
+    move.code.loopInStrips(move.product.getChannels(), tile, [&](Expr first, int64_t width) {
+      move.source.copyRow(move.targetRow(first / tile, row), term, first, width);
     });
   });
 }
 
-/// The weights come as [kernel row][kernel column][input of a group][output].
 void cutIntoStamps(const Move &move) {
-  const Stamps stamps(move.user);
+  const Stamps stamps(move.product);
   const snn::Window &window = stamps.window;
+  const Array target = move.buffers.parameter(move.product, move.product.getWeights());
   const int64_t inputs = window.inputsPerGroup();
   move.code.loop(window.taps(), [&](Expr tap) {
     const Expr y = tap / window.columns.kernel;
     const Expr x = tap % window.columns.kernel;
-    const Array phase = move.target[stamps.rows.phaseOfTap(y)][stamps.columns.phaseOfTap(x)];
+    const Array phase = target[stamps.rows.phaseOfTap(y)][stamps.columns.phaseOfTap(x)];
     move.code.loop(window.inputChannels, [&](Expr channel) {
-      const Expr first = (tap * inputs + channel % inputs) * window.outputChannels +
-                         channel / inputs * window.outputsPerGroup();
-      phase[channel][stamps.rows.slotOfTap(y)][stamps.columns.slotOfTap(x)].copyFrom(
-          move.source[first], window.outputsPerGroup());
+      move.source.copyRow(phase[channel][stamps.rows.slotOfTap(y)][stamps.columns.slotOfTap(x)],
+                          tap * inputs + channel % inputs,
+                          channel / inputs * window.outputsPerGroup(), window.outputsPerGroup());
     });
-  });
-}
-
-/// An input that goes nowhere gets the number of the outputs, or 0 where the code expects none.
-void invertTable(const Move &move) {
-  Code &code = move.code;
-  const int64_t inputs = move.slot.shape.front();
-  const int64_t outputs = move.type.getDimSize(1);
-  if (dropsInputs(cast<snn::GatherOp>(move.user)))
-    code.loop(inputs, [&](Expr input) { move.target[input].store(code.int32(outputs)); });
-  code.loop(move.type.getNumElements(), [&](Expr entry) {
-    const Expr input = move.source[entry].load();
-    code.when(input < inputs, [&] { move.target[input].store((entry % outputs).to(code.i32())); });
   });
 }
 
@@ -90,7 +64,7 @@ void fillLookupTables(const Move &weights, const Slot &slot) {
         const Expr input =
             group * llvm::Log2_64(entries) + code.make<math::CountTrailingZerosOp>(spikes);
         const Variable sum(table[spikes & (spikes - 1)].load(width));
-        code.when(input < weights.type.getDimSize(0),
+        code.when(input < weights.product.getTerms(),
                   [&] { sum += weights.targetRow(tile, input).load(width); });
         table[spikes].store(sum.get());
       });
@@ -101,20 +75,18 @@ void fillLookupTables(const Move &weights, const Slot &slot) {
 } // namespace
 
 void emitPrepare(snn::ModelOp model, const Buffers &buffers, Expr arrays) {
-  const DenseMap<Value, Array> sources = weightArrays(model, arrays);
-  for (const auto [user, param] : llvm::make_first_range(buffers.storage.allParameters())) {
-    const Move move{buffers, user, param, sources.at(param)};
-    if (move.type.getRank() == 1) {
-      copyValues(move);
-    } else if (user->getParentOfType<snn::LayerOp>().getRouted()) {
-      invertTable(move);
-    } else if (snn::windowOf(user)) {
-      cutIntoStamps(move);
-    } else {
-      cutIntoTiles(move);
-      if (const Slot tables = buffers.storage.lookupTables(user))
-        fillLookupTables(move, tables);
+  const WeightArrays sources = weightArrays(model, arrays);
+  for (const auto &[use, slot] : buffers.storage.allParameters()) {
+    const auto [user, param] = use;
+    auto product = dyn_cast<snn::ProductOp>(user);
+    if (!product || param != product.getWeights()) {
+      spreadParameter(user, param, sources, slot.in(buffers.prepared), slot.shape.front());
+      continue;
     }
+    const Move move{buffers, product, WeightMatrix(product, sources)};
+    product.getWindow() ? cutIntoStamps(move) : cutIntoTiles(move);
+    if (const Slot tables = buffers.storage.lookupTables(product))
+      fillLookupTables(move, tables);
   }
 }
 

@@ -21,23 +21,23 @@ void addRow(ArrayRef<Variable> sums, const Array &row, Expr factor = {}) {
 
 } // namespace
 
-Expr scaleAndBias(const Buffers &buffers, Operation *product, Expr neuron, Expr sums) {
-  return finishProduct(product, sums, [&](Value param) {
-    return buffers.parameter(product, param)[neuron].load(kLanes);
+Expr scaleAndBias(const Buffers &buffers, Operation *product, Tile tile, int64_t vector,
+                  Expr sums) {
+  return finishProduct(cast<snn::ProductOp>(product), sums, [&](Value param) {
+    return buffers.perNeuron(product, param, tile, vector);
   });
 }
 
 Product::Product(const Buffers &buffers, Operation *op, Tile tile, Expr step)
     : code(step.code()), buffers(buffers), op(op), tile(tile), step(step) {
-  if (auto product = dyn_cast<snn::IntLinearOp>(op))
+  if (auto product = dyn_cast<snn::IntProductOp>(op))
     sumEvents(product);
   else
     sumReals();
 }
 
 Expr Product::result(int64_t vector) const {
-  return scaleAndBias(buffers, op, tile.firstNeuronOf(vector),
-                      sums[vector].get().signedTo(code.f32()));
+  return scaleAndBias(buffers, op, tile, vector, sums[vector].get().signedTo(code.f32()));
 }
 
 Product::Sums Product::zeros(Type element) const {
@@ -54,9 +54,9 @@ void Product::sumReals() {
             [&](Expr input) { addRow(sums, weightsOf(input), frame.elements()[input].load()); });
 }
 
-void Product::sumEvents(snn::IntLinearOp product) {
+void Product::sumEvents(snn::IntProductOp product) {
   const Events events(input());
-  if (!product.getHeadroom()) {
+  if (!product.mayOverflow()) {
     sums = zeros(code.i32());
     return sumInInt32(events, sums);
   }
@@ -101,8 +101,8 @@ void Product::lookUp(const Slot &tables, const Sums &to) const {
 /// Runs of events that fit the headroom are summed in registers. The event that ends a run goes to
 /// the totals in memory, and takes the run's sums with it.
 void Product::sumInInt64(const Events &events, Expr headroom, const Sums &to) const {
-  const Array totals = buffers.storage.wideTile().in(buffers.scratch);
-  const Array spilled = buffers.storage.spilledTile().in(buffers.scratch);
+  const Array totals = buffers.storage.layerOf(op).wideTile.in(buffers.scratch);
+  const Array spilled = buffers.storage.layerOf(op).spilledTile.in(buffers.scratch);
   const Sums run = zeros(code.i32());
   const auto endRun = [&](function_ref<void(Expr neuron, Expr wide)> body) {
     for (const auto [vector, sum] : llvm::enumerate(run)) {

@@ -6,7 +6,8 @@
 namespace snncc::cpu {
 
 /// A product's result for a vector of neurons, from their sums as f32.
-Expr scaleAndBias(const Buffers &buffers, mlir::Operation *product, Expr neuron, Expr sums);
+Expr scaleAndBias(const Buffers &buffers, mlir::Operation *product, Tile tile, int64_t vector,
+                  Expr sums);
 
 /// The sums of a product without a window, in registers.
 class Product {
@@ -22,7 +23,7 @@ private:
 
   Sums zeros(mlir::Type element) const;
   void sumReals();
-  void sumEvents(snn::IntLinearOp product);
+  void sumEvents(snn::IntProductOp product);
   void sumInInt32(const Events &events, const Sums &to) const;
   void sumInInt64(const Events &events, Expr headroom, const Sums &to) const;
   void lookUp(const Slot &tables, const Sums &to) const;

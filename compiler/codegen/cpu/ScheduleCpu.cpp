@@ -1,5 +1,6 @@
 #include "compiler/codegen/Passes.h"
 #include "compiler/codegen/cpu/Legality.h"
+#include "compiler/codegen/cpu/Routes.h"
 #include "compiler/codegen/cpu/Storage.h"
 #include "compiler/target/Cpu.h"
 
@@ -32,21 +33,23 @@ constexpr int64_t kFewestLookupBits = 4;
 constexpr int64_t kMostLookupBits = 6;
 constexpr int64_t kFewestLookupInputs = 32;
 
-snn::WindowAttr windowIn(snn::LayerOp layer) {
+std::optional<snn::Window> windowIn(snn::LayerOp layer) {
   for (Operation &op : *layer.getBody())
-    if (const snn::WindowAttr window = snn::windowOf(&op))
+    if (const std::optional<snn::Window> window = snn::windowOf(&op))
       return window;
-  return nullptr;
+  return std::nullopt;
 }
 
 /// Sums take up to half of the registers. The tiles are equal, so that one loop body serves all,
 /// and no wider than their number requires, so that little is padding. After a convolution, they
-/// divide its channels if they can.
+/// divide its channels if they can. An op that gathers has long code and no weights to reuse.
 int64_t chooseTile(snn::LayerOp layer, const CpuIsa &isa) {
+  if (layer.getGathering())
+    return cpu::kLanes;
   const int64_t widest = isa.vectorRegisters / 2 * isa.lanesPerRegister;
-  if (const snn::WindowAttr window = windowIn(layer))
+  if (const std::optional<snn::Window> window = windowIn(layer))
     for (int64_t tile = widest / 2; tile >= cpu::kLanes; tile -= cpu::kLanes)
-      if (window.getValue().outputChannels % tile == 0)
+      if (window->outputChannels % tile == 0)
         return tile;
   const int64_t neurons = layer.getType().getSize();
   const int64_t tiles = llvm::divideCeil(neurons, widest);
@@ -54,7 +57,7 @@ int64_t chooseTile(snn::LayerOp layer, const CpuIsa &isa) {
 }
 
 /// Whether a cell scales a real state, as a decay does. It then takes long to come to rest.
-bool leaks(snn::CellOp cell) {
+bool leaks(snn::MapOp cell) {
   for (auto [before, after] : llvm::zip_equal(cell.getStateArguments(), cell.getNext().getState()))
     if (!isa_and_present<arith::UIToFPOp, arith::SIToFPOp>(after.getDefiningOp()) &&
         llvm::any_of(before.getUsers(), llvm::IsaPred<arith::MulFOp, arith::DivFOp>))
@@ -63,7 +66,7 @@ bool leaks(snn::CellOp cell) {
 }
 
 bool restsWithoutInput(snn::LayerOp layer) {
-  const snn::CellOp cell = cpu::cellOfSparseLayer(layer);
+  const snn::MapOp cell = cpu::cellOfSparseLayer(layer);
   return cell && !leaks(cell);
 }
 
@@ -117,18 +120,18 @@ int64_t chooseBlock(snn::ScanOp scan, ArrayRef<snn::LayerOp> layers) {
   return std::clamp(kFrameCacheBytes / bytes, kFewestBlockSteps, kMostBlockSteps);
 }
 
-void explain(Operation *product) {
+void explain(snn::ProductOp product) {
   auto layer = product->getParentOfType<snn::LayerOp>();
-  const bool isExact = isa<snn::IntLinearOp>(product);
-  InFlightDiagnostic remark = emitRemark(product->getLoc(), snn::nameOfProduct(product));
+  const bool isExact = isa<snn::IntProductOp>(*product);
+  InFlightDiagnostic remark = emitRemark(product->getLoc(), product.getReadableName());
   if (snn::windowOf(product))
     remark << ": scatters from " << (isExact ? "events" : "every input that is not zero");
   else
     remark << (isExact ? ": event-driven" : ": dense") << ", in tiles of " << *layer.getTile()
            << " neurons, "
            << (layer->getParentOfType<snn::LoopOp>() ? "step by step" : "a block at a time");
-  if (auto source = product->getOperand(0).getDefiningOp<snn::LayerOp>();
-      source && source.getRouted())
+  const Value input = product->getParentOfType<snn::ScanOp>().getStored(product->getOperand(0));
+  if (auto source = input.getDefiningOp<snn::LayerOp>(); source && source.getRouted())
     remark << "; events are routed to it";
   if (layer.getSparse())
     remark << "; pixels at rest are skipped";
@@ -147,7 +150,7 @@ struct ScheduleCpu : impl::ScheduleCpuBase<ScheduleCpu> {
     }
     snn::ScanOp scan = getOperation().getOnlyScan();
     if (!scan || !llvm::all_of(*scan.getBody(), [](Operation &op) {
-          return isa_and_present<snn::LayerOp, snn::LoopOp, snn::YieldOp>(&op);
+          return llvm::isa<snn::LayerOp, snn::LoopOp, snn::YieldOp>(op) || snn::isViewInPlace(&op);
         })) {
       getOperation().emitOpError("is not divided into layers; run snn-form-layers first");
       return signalPassFailure();
@@ -162,12 +165,12 @@ struct ScheduleCpu : impl::ScheduleCpuBase<ScheduleCpu> {
     });
     chooseLookups(layers);
     scan.setBlockSteps(chooseBlock(scan, layers));
+    if (failed(cpu::verifySchedule(scan)))
+      return signalPassFailure();
+    cpu::Storage(scan).askForBuffers();
 
     emitRemark(scan.getLoc(), "blocks of ") << *scan.getBlockSteps() << " steps";
-    scan.walk([](Operation *op) {
-      if (snn::isProduct(op))
-        explain(op);
-    });
+    scan.walk(explain);
   }
 };
 

@@ -43,7 +43,7 @@ void wakeAllPixels(const Buffers &buffers, snn::LayerOp layer) {
 
 void stepAwakePixels(const Buffers &buffers, Cells &cells, snn::LayerOp layer, Expr step) {
   Code &code = step.code();
-  const snn::CellOp cell = cellOfSparseLayer(layer);
+  const snn::MapOp cell = cellOfSparseLayer(layer);
   const Convolution convolution(buffers, productOf(layer), step);
   const FrameRow row = FrameRow::at(buffers, layer, step);
   std::optional<EventList> events;
@@ -60,8 +60,8 @@ void stepAwakePixels(const Buffers &buffers, Cells &cells, snn::LayerOp layer, E
       const Tile tile{pixel * tilesPerPixel + part, width};
       for (int64_t vector = 0; vector < tile.vectors(); ++vector) {
         const Expr neuron = tile.firstNeuronOf(vector);
-        const CellStep next = cells.step(cell, convolution.take(tile, vector), neuron);
-        unrest |= cells.unrest(cell, next.state, neuron);
+        const CellStep next = cells.step(cell, convolution.take(tile, vector), tile, vector);
+        unrest |= cells.unrest(cell, next.state, tile, vector);
         row.store(neuron, next.output);
         if (events)
           events->append(neuron, next.output);

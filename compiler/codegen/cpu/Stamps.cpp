@@ -18,9 +18,8 @@ void forEachSlotAlong(Code &code, const StampAxis &axis, function_ref<void(Expr)
 } // namespace
 
 Stamps::Stamps(Operation *product)
-    : window(snn::windowOf(product).getValue()),
-      channelsFirst(snn::windowOf(product).getChannelsFirst()), rows(window.rows),
-      columns(window.columns), pixelWidth(llvm::alignTo(window.outputChannels, kLanes)),
+    : window(*snn::windowOf(product)), rows(window.rows), columns(window.columns),
+      pixelWidth(llvm::alignTo(window.outputChannels, kLanes)),
       slotWidth(window.groups == 1 ? pixelWidth : window.outputsPerGroup()),
       tilesLieInPixels(
           window.outputChannels % *product->getParentOfType<snn::LayerOp>().getTile() == 0) {}
@@ -37,8 +36,10 @@ SmallVector<int64_t> Stamps::imageShape() const {
 Placement Stamps::place(Expr input) const {
   Code &code = input.code();
   const Expr index = input.to(code.i32());
-  const Expr channel = channelsFirst ? index / window.inputPixels() : index % window.inputChannels;
-  const Expr pixel = channelsFirst ? index % window.inputPixels() : index / window.inputChannels;
+  const Expr channel =
+      window.channelsFirst ? index / window.inputPixels() : index % window.inputChannels;
+  const Expr pixel =
+      window.channelsFirst ? index % window.inputPixels() : index / window.inputChannels;
   const Expr y = (pixel / window.columns.input).to(code.i64());
   const Expr x = (pixel % window.columns.input).to(code.i64());
   return {channel, rows.phaseOf(y), columns.phaseOf(x), rows.anchorOf(y), columns.anchorOf(x)};

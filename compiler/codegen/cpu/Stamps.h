@@ -7,7 +7,7 @@
 
 #include "compiler/codegen/common/Memory.h"
 #include "compiler/codegen/cpu/Tile.h"
-#include "dialect/Ops.h"
+#include "dialect/Products.h"
 
 namespace snncc::cpu {
 
@@ -71,7 +71,6 @@ struct Stamps {
   Array pixelOf(const Array &image, Expr pixel) const;
 
   snn::Window window;
-  bool channelsFirst;
   StampAxis rows;
   StampAxis columns;
   /// The sums in a pixel of the image, and the weights in a slot of a stamp.

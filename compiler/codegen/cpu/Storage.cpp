@@ -1,158 +1,176 @@
 #include "compiler/codegen/cpu/Storage.h"
 
-#include "compiler/codegen/common/Elementwise.h"
-#include "compiler/codegen/common/Model.h"
+#include "compiler/codegen/Buffers.h"
+#include "compiler/codegen/common/Gathering.h"
+#include "compiler/codegen/common/Parameters.h"
 #include "compiler/codegen/cpu/Legality.h"
 #include "compiler/codegen/cpu/Stamps.h"
+#include "runtime/abi/Program.h"
 
 using namespace mlir;
 
 namespace snncc::cpu {
 
+using snn::BufferUse;
+
 Storage::Storage(snn::ScanOp scan) : scan(scan), rows(*scan.getBlockSteps() + 1) {
-  SmallVector<snn::LayerOp> layers;
-  scan.walk([&](snn::LayerOp layer) { layers.push_back(layer); });
+  SmallVector<snn::LayerOp> allLayers;
+  scan.walk([&](snn::LayerOp layer) { allLayers.push_back(layer); });
 
   // A layer reads whole tiles of the frames that have its size.
   DenseMap<int64_t, int64_t> paddedSizes;
-  int64_t widestTile = 0;
-  for (snn::LayerOp layer : layers) {
+  for (snn::LayerOp layer : allLayers) {
     int64_t &padded = paddedSizes[layer.getType().getSize()];
     padded = std::max(padded, paddedSizeOf(layer));
-    widestTile = std::max<int64_t>(widestTile, *layer.getTile());
   }
-  spill = scratch.add(Builder(scan).getI32Type(), widestTile);
-  wideSpill = scratch.add(Builder(scan).getI64Type(), widestTile);
 
   SmallVector<Value> stored(scan.getInputFrames());
-  llvm::append_range(stored, layers);
+  llvm::append_range(stored, allLayers);
   for (const Value value : stored) {
     const int64_t size = snn::frameTypeOf(value).getSize();
     placeFrame(value, llvm::alignTo(std::max(size, paddedSizes.lookup(size)), kWordBits));
   }
   for (const Value carried : scan.getCarriedFrames())
-    if (FrameSlots &frame = frames[storedAs(scan, carried)]; !frame.kept)
+    if (FrameSlots &frame = frames[scan.getStored(carried)]; !frame.kept)
       frame.kept = state.add(frame.rows.element, frame.rows.shape.back());
-  for (const snn::LayerOp layer : layers)
+  for (const snn::LayerOp layer : allLayers)
     placeLayer(layer);
 }
 
+void Storage::askForBuffers() const {
+  for (const auto &[value, frame] : frames) {
+    const LayerSlots layer = layers.lookup(value.getDefiningOp());
+    snncc::askForBuffers(value, {{BufferUse::Frame, frame.memory.bytes()},
+                                 {BufferUse::Work, layer.work.bytes()},
+                                 {BufferUse::Zeros, layer.zeros.bytes()}});
+  }
+}
+
 FrameUse Storage::frame(Value value) const {
-  return {&frames.find(storedAs(scan, value))->second, scan.getCarrySource(value) ? 1 : 0};
+  return {&frames.find(scan.getStored(value))->second, scan.isLate(value) ? 1 : 0};
 }
 
 void Storage::placeFrame(Value value, int64_t paddedSize) {
   Builder types(scan.getContext());
   FrameSlots &frame = frames[value];
   frame.type = snn::frameTypeOf(value);
-  switch (frame.type.getKind()) {
-  case snn::ValueKind::Spikes:
-    // A lookup reads a whole word from any byte.
-    frame.rows = scratch.add(types.getI8Type(), {rows + 1, paddedSize / kLanes});
-    break;
-  case snn::ValueKind::Counts:
-    frame.rows = scratch.add(types.getI16Type(), {rows, paddedSize});
-    break;
-  case snn::ValueKind::Real:
-    frame.rows = scratch.add(types.getF32Type(), {rows, paddedSize});
-    break;
-  }
+  frame.memory = Layout(offsetOf(value, BufferUse::Frame));
+  if (frame.type.getKind() == snn::ValueKind::Spikes)
+    frame.rows = frame.memory.add(types.getI8Type(), {rows, paddedSize / kLanes});
+  else
+    frame.rows = frame.memory.add(
+        frame.type.isReal() ? Type(types.getF32Type()) : types.getI16Type(), {rows, paddedSize});
+  // A lookup or a gather may load a whole vector from a row's last value on.
+  frame.memory.add(types.getF32Type(), kLanes);
 }
 
 void Storage::placeEvents(Value value) {
   Builder types(scan.getContext());
-  FrameSlots &frame = frames[storedAs(scan, value)];
+  FrameSlots &frame = frames[scan.getStored(value)];
   const int64_t size = frame.type.getSize();
   if (frame.events ||
       (frame.type.getKind() == snn::ValueKind::Spikes && size <= kMostUnlistedSpikes))
     return;
   const Type index = llvm::isUInt<16>(size - 1) ? types.getI16Type() : types.getI32Type();
-  // Listing writes a whole vector at the end of the list.
-  frame.events = scratch.add(index, rows * size + kLanes);
-  frame.starts = scratch.add(types.getI64Type(), rows + 1);
+  frame.starts = frame.memory.add(types.getI64Type(), rows + 1);
   if (frame.type.getKind() == snn::ValueKind::Counts)
-    frame.totals = scratch.add(types.getI64Type(), rows);
-  frame.busyWords = scratch.add(types.getI32Type(), size / kWordBits);
+    frame.totals = frame.memory.add(types.getI64Type(), rows);
+  frame.busyWords = frame.memory.add(types.getI32Type(), size / kWordBits);
+  // Listing writes a whole vector at the end of the list.
+  frame.events = frame.memory.add(index, rows * size + kLanes);
 }
 
 void Storage::placeLayer(snn::LayerOp layer) {
-  const int64_t tile = *layer.getTile();
+  layers[layer] = {.work = Layout(offsetOf(layer, BufferUse::Work)),
+                   .zeros = Layout(offsetOf(layer, BufferUse::Zeros))};
+  if (layer.getRouted())
+    placeEvents(layer.getGathering()->getOperand(0));
   for (Operation &op : *layer.getBody()) {
-    for (const Value operand : op.getOperands())
-      if (auto type = dyn_cast<RankedTensorType>(operand.getType());
-          type && !parameters.contains({&op, operand}))
-        parameters[{&op, operand}] = placeParameter(layer, &op, type);
-    if (auto cell = dyn_cast<snn::CellOp>(op))
-      cells[cell] = state.add(Float32Type::get(cell.getContext()),
-                              {std::ssize(cell.getStateNames()), paddedSizeOf(layer)});
-    if (auto gather = dyn_cast<snn::GatherOp>(op); gather && layer.getRouted()) {
-      placeEvents(gather.getInputs().front());
-    } else if (gather) {
-      const int64_t values = inputSizeOf(gather) * (gather.getHistory() + 1);
-      workspaces[gather] =
-          (gather.getHistory() ? state : scratch).add(wideTypeOf(gather.getType()), values + 2);
-    }
-    if (snn::windowOf(&op))
-      placeImage(layer, &op);
-
-    auto product = dyn_cast<snn::IntLinearOp>(op);
-    if (!product)
-      continue;
-    placeEvents(product.getInput());
-    if (const std::optional<int64_t> group = layer.getLookup(); group && canLookUp(product)) {
-      const int64_t groups = llvm::divideCeil(product.getInput().getType().getSize(), *group);
-      tables[product] = prepared.add(product.getWeights().getType().getElementType(),
-                                     {paddedSizeOf(layer) / tile, groups, 1 << *group, tile});
-    }
+    for (OpOperand &operand : op.getOpOperands())
+      if (const Value param = operand.get(); isPerNeuron(operand))
+        parameters[{&op, param}] = prepared.add(cast<ShapedType>(param.getType()).getElementType(),
+                                                periodOf(&op, param) + *layer.getTile());
+    if (auto map = dyn_cast<snn::MapOp>(op))
+      cells[map] = state.add(Float32Type::get(map.getContext()),
+                             {std::ssize(map.getStateNames()), paddedSizeOf(layer)});
+    if (auto history = dyn_cast<snn::HistoryOp>(op))
+      rings[history] =
+          state.add(wideTypeOf(history.getType()),
+                    history.getInput().getType().getSize() * (history.getSteps() + 1) + 1);
+    if (auto product = dyn_cast<snn::ProductOp>(op))
+      placeProduct(layer, product);
   }
 }
 
-Slot Storage::placeParameter(snn::LayerOp layer, Operation *user, RankedTensorType type) {
-  const Type element = type.getElementType();
-  if (layer.getRouted())
-    return prepared.add(element, inputSizeOf(cast<snn::GatherOp>(user)));
-  if (snn::windowOf(user)) {
-    const Stamps stamps(user);
-    if (type.getRank() == 2)
-      return prepared.add(element, stamps.weightShape());
-    if (stamps.tilesLieInPixels)
-      return prepared.add(element, stamps.window.outputChannels);
+void Storage::placeProduct(snn::LayerOp layer, snn::ProductOp product) {
+  Builder types(product);
+  parameters[{product, product.getWeights()}] = placeMatrix(layer, product);
+  if (product.getWindow())
+    placeImage(layer, product);
+  auto exact = dyn_cast<snn::IntProductOp>(*product);
+  if (!exact)
+    return;
+
+  const int64_t tile = *layer.getTile();
+  placeEvents(product.getInput());
+  if (LayerSlots &slots = layers[layer]; exact.mayOverflow() && !product.getWindow()) {
+    slots.spilledTile = slots.work.add(types.getI32Type(), tile);
+    slots.wideTile = slots.work.add(types.getI64Type(), tile);
   }
-  if (type.getRank() == 1)
-    return prepared.add(element, paddedSizeOf(layer));
+  if (const std::optional<int64_t> group = layer.getLookup(); group && canLookUp(product)) {
+    const int64_t groups = llvm::divideCeil(product.getTerms(), *group);
+    tables[product] =
+        prepared.add(types.getI32Type(), {paddedSizeOf(layer) / tile, groups, 1 << *group, tile});
+  }
+}
+
+Slot Storage::placeMatrix(snn::LayerOp layer, snn::ProductOp product) {
+  const Type element = cast<ShapedType>(product.getWeights().getType()).getElementType();
+  if (product.getWindow())
+    return prepared.add(element, Stamps(product).weightShape());
   // In a loop, a step takes every tile of a row, and the processor fetches ahead along it. An odd
   // number of cache lines keeps the rows from competing for the same few sets.
   constexpr int64_t kLine = abi::kBufferAlignment / sizeof(float);
   const int64_t tile = *layer.getTile();
   if (isa<snn::LoopOp>(layer->getParentOp()) && paddedSizeOf(layer) > tile) {
     const int64_t lines = llvm::divideCeil(paddedSizeOf(layer), kLine) | 1;
-    return prepared.add(element, {type.getDimSize(0), lines * kLine});
+    return prepared.add(element, {product.getTerms(), lines * kLine});
   }
-  return prepared.add(element, {paddedSizeOf(layer) / tile, type.getDimSize(0), tile});
+  return prepared.add(element, {paddedSizeOf(layer) / tile, product.getTerms(), tile});
 }
 
 /// What is read or written by whole vectors has room for one more.
-void Storage::placeImage(snn::LayerOp layer, Operation *product) {
+void Storage::placeImage(snn::LayerOp layer, snn::ProductOp product) {
   Builder types(product);
   const Stamps stamps(product);
-  auto exact = dyn_cast<snn::IntLinearOp>(product);
+  auto exact = dyn_cast<snn::IntProductOp>(*product);
   const Type sum = exact ? Type(types.getI32Type()) : types.getF32Type();
-  const bool mayOverflow = exact && exact.getHeadroom();
+  const bool mayOverflow = exact && exact.mayOverflow();
 
+  Layout &work = layers[layer].work;
   ImageSlots &image = images[product];
-  image.sums = scratch.add(sum, stamps.imageShape());
-  if (mayOverflow)
-    image.wideSums = scratch.add(types.getI64Type(), stamps.imageShape());
+  image.sums = layers[layer].zeros.add(sum, stamps.imageShape());
   if (!stamps.tilesLieInPixels)
-    image.flatSums = scratch.add(sum, paddedSizeOf(layer) + kLanes);
+    image.flatSums = work.add(sum, paddedSizeOf(layer) + kLanes);
   const int64_t imageRows = stamps.rows.extent();
   const int64_t imageColumns = stamps.columns.extent();
-  if (mayOverflow && canMeasureCoverage(product))
-    image.anchored = scratch.add(types.getI32Type(), {imageRows, imageColumns});
   if (layer.getSparse()) {
-    image.isAwake = scratch.add(types.getI8Type(), {imageRows, imageColumns + kLanes});
-    image.awake = scratch.add(types.getI32Type(), stamps.window.outputPixels() + kLanes);
+    image.isAwake = work.add(types.getI8Type(), {imageRows, imageColumns + kLanes});
+    image.awake = work.add(types.getI32Type(), stamps.window.outputPixels() + kLanes);
   }
+  if (mayOverflow && canMeasureCoverage(product))
+    image.anchored = work.add(types.getI32Type(), {imageRows, imageColumns});
+  if (mayOverflow)
+    image.wideSums = work.add(types.getI64Type(), stamps.imageShape());
+}
+
+Expr Buffers::perNeuron(Operation *user, Value param, Tile tile, int64_t vector) const {
+  const int64_t period = periodOf(user, param);
+  const Array values = parameter(user, param);
+  if (period == snn::frameTypeOf(user->getResult(0)).getSize())
+    return values[tile.firstNeuronOf(vector)].load(kLanes);
+  const Expr first = tile.width % period == 0 ? tile.index.like(0) : tile.firstNeuronOf(0) % period;
+  return (period % kLanes == 0 ? values : values.unaligned())[first][vector * kLanes].load(kLanes);
 }
 
 Array Buffers::matrixRow(Operation *user, Value param, Tile tile, Expr row) const {

@@ -3,7 +3,7 @@
 
 #include "compiler/codegen/common/Memory.h"
 #include "compiler/codegen/cpu/Tile.h"
-#include "dialect/Ops.h"
+#include "dialect/Products.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -17,6 +17,8 @@ inline constexpr int64_t kMostUnlistedSpikes = 2 * kWordBits;
 /// anything.
 struct FrameSlots {
   snn::FrameType type;
+  /// Its buffer in `scratch`.
+  Layout memory;
   Slot rows;
   /// The last row of the block before, in the state. Only if the frame is carried.
   Slot kept;
@@ -54,17 +56,27 @@ struct ImageSlots {
   Slot awake;
 };
 
+/// What a layer needs of `scratch` only while it runs.
+struct LayerSlots {
+  Layout work;
+  Layout zeros;
+  /// A tile of i32 and one of i64, for a product whose sums outgrow the registers.
+  Slot spilledTile;
+  Slot wideTile;
+};
+
 class Storage {
 public:
+  /// Its slots in `scratch` lie at the offsets of the scan's buffers, once those are assigned.
   explicit Storage(snn::ScanOp scan);
 
-  FrameUse frame(mlir::Value value) const;
-  const auto &allFrames() const { return frames; }
+  /// Lists in the IR the buffers that those slots take.
+  void askForBuffers() const;
 
-  /// A parameter in `prepared`, laid out for the op that uses it: a matrix or a gather's table as
-  /// `Buffers::matrixRow` finds it; a convolution's weights as stamps; a routed gather's table as
-  /// the output of each input; the rest with a value for each neuron, padded to whole tiles, or for
-  /// each channel where a convolution's tiles lie in pixels.
+  FrameUse frame(mlir::Value value) const;
+
+  /// A parameter in `prepared`, laid out for the op that uses it: a matrix as `Buffers::matrixRow`
+  /// finds it, a convolution's weights as stamps, and the rest as one period and a tile more.
   const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
     return parameters.find({user, param})->second;
   }
@@ -74,27 +86,29 @@ public:
   Slot lookupTables(mlir::Operation *product) const { return tables.lookup(product); }
 
   /// A cell's variables in `state`, as [variable][neuron].
-  const Slot &variables(snn::CellOp cell) const { return cells.find(cell)->second; }
+  const Slot &variables(snn::MapOp cell) const { return cells.find(cell)->second; }
 
-  /// A gather's values: in `state` if it keeps a history, and otherwise in `scratch`.
-  const Slot &workspace(snn::GatherOp gather) const { return workspaces.find(gather)->second; }
+  /// A history's ring in `state`.
+  const Slot &ring(snn::HistoryOp history) const { return rings.find(history)->second; }
 
   const ImageSlots &image(mlir::Operation *product) const { return images.find(product)->second; }
+  /// Whether one convolution's image may lie where another's did.
+  bool sharesImages() const { return images.size() > 1; }
 
-  /// A tile of i32 and one of i64 in `scratch`, for a product whose sums outgrow the registers.
-  const Slot &spilledTile() const { return spill; }
-  const Slot &wideTile() const { return wideSpill; }
+  const LayerSlots &layerOf(mlir::Operation *op) const {
+    return layers.find(op->getParentOp())->second;
+  }
 
   Layout prepared;
   Layout state;
-  Layout scratch;
 
 private:
   void placeFrame(mlir::Value value, int64_t paddedSize);
   void placeEvents(mlir::Value value);
   void placeLayer(snn::LayerOp layer);
-  Slot placeParameter(snn::LayerOp layer, mlir::Operation *user, mlir::RankedTensorType type);
-  void placeImage(snn::LayerOp layer, mlir::Operation *product);
+  void placeProduct(snn::LayerOp layer, snn::ProductOp product);
+  Slot placeMatrix(snn::LayerOp layer, snn::ProductOp product);
+  void placeImage(snn::LayerOp layer, snn::ProductOp product);
 
   mutable snn::ScanOp scan; // The accessors of ops are not const.
   int64_t rows;
@@ -102,10 +116,9 @@ private:
   llvm::MapVector<std::pair<mlir::Operation *, mlir::Value>, Slot> parameters;
   llvm::DenseMap<mlir::Operation *, Slot> tables;
   llvm::DenseMap<mlir::Operation *, Slot> cells;
-  llvm::DenseMap<mlir::Operation *, Slot> workspaces;
+  llvm::DenseMap<mlir::Operation *, Slot> rings;
   llvm::DenseMap<mlir::Operation *, ImageSlots> images;
-  Slot spill;
-  Slot wideSpill;
+  llvm::DenseMap<mlir::Operation *, LayerSlots> layers;
 };
 
 /// The arguments of a kernel that hold the slots.
@@ -118,6 +131,8 @@ struct Buffers {
   Array parameter(mlir::Operation *user, mlir::Value param) const {
     return storage.parameter(user, param).in(prepared);
   }
+  /// A parameter's values for one of a tile's vectors.
+  Expr perNeuron(mlir::Operation *user, mlir::Value param, Tile tile, int64_t vector) const;
   /// A tile's part of one row.
   Array matrixRow(mlir::Operation *user, mlir::Value param, Tile tile, Expr row) const;
 };

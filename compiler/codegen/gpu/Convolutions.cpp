@@ -15,8 +15,7 @@ struct Tap {
 };
 
 /// `term` counts through kernel rows, kernel columns and the channels of `group`.
-Tap tapOf(snn::WindowAttr attribute, Expr pixel, Expr group, Expr term) {
-  const snn::Window window = attribute.getValue();
+Tap tapOf(const snn::Window &window, Expr pixel, Expr group, Expr term) {
   // A position before the axis wraps, and so compares as past its end.
   const auto source = [](const snn::WindowAxis &axis, Expr position, Expr tap) {
     return position * axis.stride + tap * axis.dilation - axis.padding;
@@ -26,14 +25,14 @@ Tap tapOf(snn::WindowAttr attribute, Expr pixel, Expr group, Expr term) {
   const Expr x = source(window.columns, pixel % window.columns.output, tap % window.columns.kernel);
   const Expr channel = group * window.inputsPerGroup() + term % window.inputsPerGroup();
   const Expr place = y * window.columns.input + x;
-  const Expr index = attribute.getChannelsFirst() ? channel * window.inputPixels() + place
-                                                  : place * window.inputChannels + channel;
+  const Expr index = window.channelsFirst ? channel * window.inputPixels() + place
+                                          : place * window.inputChannels + channel;
   const Expr isInside = (y < window.rows.input) & (x < window.columns.input);
   return {isInside, select(isInside, index, index.like(0))};
 }
 
 /// A lane's 16 inputs as words, from as few loads as the channels allow.
-Expr loadUnderWindow(snn::WindowAttr window, const Array &image, Expr pixel, Expr group,
+Expr loadUnderWindow(const snn::Window &window, const Array &image, Expr pixel, Expr group,
                      Expr first) {
   Code &code = pixel.code();
   constexpr int64_t kWordBytes = sizeof(int32_t);
@@ -62,18 +61,17 @@ Expr loadUnderWindow(snn::WindowAttr window, const Array &image, Expr pixel, Exp
 
 } // namespace
 
-int64_t adjacentInputsOf(snn::WindowAttr window) {
-  return window.getChannelsFirst() ? 1 : std::gcd(window.getValue().inputsPerGroup(), kLaneDepth);
+int64_t adjacentInputsOf(const snn::Window &window) {
+  return window.channelsFirst ? 1 : std::gcd(window.inputsPerGroup(), kLaneDepth);
 }
 
-GemmRows windowRows(const Workspace &space, snn::IntLinearOp product, Expr frameRow, Expr tile) {
-  const snn::WindowAttr attribute = product.getWindowAttr();
-  const snn::Window window = attribute.getValue();
+GemmRows windowRows(const Workspace &space, snn::IntProductOp product, Expr frameRow, Expr tile) {
+  const snn::Window window = *product.getWindow();
   const Expr group = tile * kTileNeurons / paddedGroupOf(product);
   const FrameRows input = space.rowsOf(product.getInput());
   const auto load = [=](Expr pixel, int64_t plane, Expr first) {
     const Array image = input.bytes(frameRow)[plane * input.layout.planeBytes];
-    return loadUnderWindow(attribute, image, pixel, group, first);
+    return loadUnderWindow(window, image, pixel, group, first);
   };
   const auto store = [=](Expr pixel, Expr channel, Expr result) {
     space.resultOf(product).store(frameRow, pixel * window.outputChannels + channel, result);
@@ -81,16 +79,16 @@ GemmRows windowRows(const Workspace &space, snn::IntLinearOp product, Expr frame
   return {load, store};
 }
 
-void computeRealConvolution(const Workspace &space, snn::LinearOp product, const Array &weights,
-                            Expr row, Expr neuron) {
+void computeRealConvolution(const Workspace &space, snn::RealProductOp product,
+                            const Array &weights, Expr row, Expr neuron) {
   Code &code = space.code();
-  const snn::Window window = product.getWindow()->getValue();
+  const snn::Window window = *product.getWindow();
   const Expr channel = neuron % window.outputChannels;
   const Array image = space.rowsOf(product.getInput()).floats(row);
   const Variable sum(code.constant(code.f32(), 0));
   code.loop(code.int32(window.depth()), [&](Expr term) {
-    const Tap tap = tapOf(product.getWindowAttr(), neuron / window.outputChannels,
-                          channel / window.outputsPerGroup(), term);
+    const Tap tap =
+        tapOf(window, neuron / window.outputChannels, channel / window.outputsPerGroup(), term);
     code.when(tap.isInside,
               [&] { sum += image[tap.index].load() * weights[term][channel].load(); });
   });

@@ -1,5 +1,7 @@
 #include "compiler/codegen/gpu/Frames.h"
 
+#include "compiler/codegen/common/Parameters.h"
+
 using namespace mlir;
 
 namespace snncc::gpu {
@@ -49,6 +51,12 @@ FrameRows Workspace::rowsOf(Value frame) const {
 
 Expr Workspace::stateOf(Expr sample) const {
   return Array(arguments.state, code().i8(), storage.state.bytes())[sample].pointer();
+}
+
+Expr Workspace::perNeuron(Operation *user, Value param, Expr neuron) const {
+  const int64_t period = periodOf(user, param);
+  const bool repeats = period < snn::frameTypeOf(user->getResult(0)).getSize();
+  return parameter(user, param)[repeats ? neuron % period : neuron].load();
 }
 
 Expr loadVector(const Array &row, Expr index) { return wordsOf(row, index).load(kVectorWords); }

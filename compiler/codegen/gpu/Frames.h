@@ -46,9 +46,11 @@ struct Workspace {
   Expr stateOf(Expr sample) const;
   Expr isResumed(Expr sample) const { return sample < arguments.resumedSamples; }
 
-  Array parameter(mlir::Value param) const {
-    return storage.parameter(param).in(arguments.prepared);
+  Array parameter(mlir::Operation *user, mlir::Value param) const {
+    return storage.parameter(user, param).in(arguments.prepared);
   }
+  /// A parameter's value for one position of `user`'s result.
+  Expr perNeuron(mlir::Operation *user, mlir::Value param, Expr neuron) const;
 };
 
 /// The `index`-th vector of the bytes at `row`.

@@ -56,11 +56,13 @@ private:
                   loadCarried(space, layout, firstSample + sample, index));
     });
     scan.walk([&](snn::LayerOp layer) {
+      if (layer.getGathering())
+        return;
       Operation *product = layer.getOnlyProduct();
       if (!product)
         neurons.try_emplace(layer, own<Neuron>(layer, layer));
       else if (!shared.weights.contains(product))
-        tiles.try_emplace(product, ownTiles(cast<snn::IntLinearOp>(product)));
+        tiles.try_emplace(product, ownTiles(cast<snn::IntProductOp>(product)));
     });
     const Value output = scan.getYield().getOutputs().front();
     readouts = own<Readout>(output, output);
@@ -75,13 +77,12 @@ private:
     barrier(code);
 
     for (Operation &stage : scan.getBody()->without_terminator()) {
-      if (auto layer = dyn_cast<snn::LayerOp>(stage)) {
+      if (auto layer = dyn_cast<snn::LayerOp>(stage))
         runLayer(layer, code.int32(0), steps);
-        continue;
-      }
-      code.loop(steps, [&](Expr step) {
-        stage.walk([&](snn::LayerOp layer) { runLayer(layer, step, step + 1); });
-      });
+      else if (isa<snn::LoopOp>(stage))
+        code.loop(steps, [&](Expr step) {
+          stage.walk([&](snn::LayerOp layer) { runLayer(layer, step, step + 1); });
+        });
     }
 
     for (const Owned<Readout> &readout : readouts)
@@ -126,23 +127,26 @@ private:
   void runLayer(snn::LayerOp layer, Expr begin, Expr end) {
     code.setLoc(layer.getLoc());
     Operation *product = layer.getOnlyProduct();
-    if (!product) {
+    if (layer.getGathering()) {
+      forEachPart(begin, end, layer.getType().getSize(),
+                  [&](Expr row, Expr neuron) { gatherValue(space, layer, row, neuron); });
+    } else if (!product) {
       for (const Owned<Neuron> &neuron : neurons.find(layer)->second)
         code.when(neuron.isOwned, [&] {
           code.loop(begin, end,
                     [&](Expr step) { neuron.work.step(space.row(step, neuron.sample)); });
         });
-    } else if (auto real = dyn_cast<snn::LinearOp>(product)) {
+    } else if (auto real = dyn_cast<snn::RealProductOp>(product)) {
       forEachPart(begin, end, realThreadsPerRow(real), [&](Expr row, Expr part) {
         computeRealProduct(space, real, weightsInSharedMemory(real), row, part);
       });
     } else {
-      runIntProduct(cast<snn::IntLinearOp>(product), begin * tiling.samples, end * tiling.samples);
+      runIntProduct(cast<snn::IntProductOp>(product), begin * tiling.samples, end * tiling.samples);
     }
     barrier(code);
   }
 
-  void runIntProduct(snn::IntLinearOp product, Expr firstRow, Expr endRow) {
+  void runIntProduct(snn::IntProductOp product, Expr firstRow, Expr endRow) {
     // The frames hold whole tiles, and nothing reads the rows past a short block's end. Only a
     // step that is less than a tile has rows after it that matter.
     const bool isPartOfTile = product->getParentOfType<snn::LoopOp>() && tiling.samples < kTileRows;
@@ -177,7 +181,7 @@ private:
   }
 
   /// Likewise deals a product's tiles out to the warps.
-  std::vector<Owned<IntProductTile>> ownTiles(snn::IntLinearOp product) {
+  std::vector<Owned<IntProductTile>> ownTiles(snn::IntProductOp product) {
     const int64_t count = neuronTilesOf(product);
     std::vector<Owned<IntProductTile>> owned;
     for (int64_t first = 0; first < count; first += tiling.warps) {

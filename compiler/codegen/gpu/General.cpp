@@ -3,7 +3,7 @@
 // launched for each step. Joined.h has the layers in which the two share a kernel.
 #include "compiler/codegen/common/Model.h"
 #include "compiler/codegen/gpu/Convolutions.h"
-#include "compiler/codegen/gpu/Gathers.h"
+#include "compiler/codegen/gpu/Histories.h"
 #include "compiler/codegen/gpu/Joined.h"
 #include "compiler/codegen/gpu/Neurons.h"
 #include "compiler/codegen/gpu/Ports.h"
@@ -24,7 +24,7 @@ constexpr int64_t kThreadsPerBlock = 128;
 constexpr int64_t kRowTilesPerWarp = 4;
 constexpr int64_t kRowTilesPerWarpInLoop = 1;
 
-/// The rows for which a thread uses each entry that it loads from a gather's table.
+/// The rows for which a thread uses the addresses that it works out to gather a value.
 constexpr int64_t kRowsPerGatherThread = 8;
 
 /// What a thread of a launch is to do: its part of the rows or samples from `first` up to `end`.
@@ -118,13 +118,13 @@ private:
   void emitLayer(snn::LayerOp layer) {
     code.setLoc(layer.getLoc());
     Operation *op = layer.getOnlyOp();
-    if (auto gather = dyn_cast_if_present<snn::GatherOp>(op))
-      emitGather(gather);
-    else if (auto real = dyn_cast_if_present<snn::LinearOp>(op))
+    if (layer.getGathering())
+      emitGathering(layer);
+    else if (auto real = dyn_cast_if_present<snn::RealProductOp>(op))
       real.getWindow() ? emitRealConvolution(real) : emitRealProduct(real);
-    else if (auto exact = dyn_cast_if_present<snn::IntLinearOp>(op))
+    else if (auto exact = dyn_cast_if_present<snn::IntProductOp>(op))
       exact.getWindow() ? emitIntConvolution(exact) : emitIntProduct(exact);
-    else if (const snn::IntLinearOp joined = joinedProductOf(layer))
+    else if (const snn::IntProductOp joined = joinedProductOf(layer))
       emitJoined(joined);
     else
       emitNeurons(layer);
@@ -142,7 +142,7 @@ private:
     return storage.weights(product).in(space.arguments.prepared);
   }
 
-  void emitIntProduct(snn::IntLinearOp product) {
+  void emitIntProduct(snn::IntProductOp product) {
     const int64_t rowTiles = loop ? kRowTilesPerWarpInLoop : kRowTilesPerWarp;
     rowKernel("product", rowTiles * kTileRows, neuronTilesOf(product) * kWarpSize,
               [&](const Workspace &space, const Share &share) {
@@ -152,7 +152,7 @@ private:
               });
   }
 
-  void emitRealProduct(snn::LinearOp product) {
+  void emitRealProduct(snn::RealProductOp product) {
     rowKernel(
         "product", 1, realThreadsPerRow(product), [&](const Workspace &space, const Share &share) {
           computeRealProduct(space, product, weightsOf(space, product), share.first, share.part);
@@ -160,8 +160,8 @@ private:
   }
 
   /// A warp takes some pixels of one row, and a tile of channels.
-  void emitIntConvolution(snn::IntLinearOp product) {
-    const int64_t pixels = product.getWindow()->getValue().outputPixels();
+  void emitIntConvolution(snn::IntProductOp product) {
+    const int64_t pixels = product.getWindow()->outputPixels();
     const int64_t rowTiles =
         std::min<int64_t>(kRowTilesPerWarp, llvm::divideCeil(pixels, kTileRows));
     const int64_t tiles = neuronTilesOf(product);
@@ -175,7 +175,7 @@ private:
     });
   }
 
-  void emitRealConvolution(snn::LinearOp product) {
+  void emitRealConvolution(snn::RealProductOp product) {
     rowKernel("convolution", 1, product.getType().getSize(),
               [&](const Workspace &space, const Share &share) {
                 computeRealConvolution(space, product, weightsOf(space, product), share.first,
@@ -183,18 +183,22 @@ private:
               });
   }
 
-  void emitGather(snn::GatherOp gather) {
+  void emitGathering(snn::LayerOp layer) {
+    auto history = dyn_cast<snn::HistoryOp>(layer.getOnlyOp());
     const int64_t rows = loop ? 1 : kRowsPerGatherThread;
-    rowKernel("gather", rows, gather.getType().getSize(),
+    rowKernel("gather", rows, layer.getType().getSize(),
               [&](const Workspace &space, const Share &share) {
                 code.loop(share.first, min(share.first + rows, share.end), [&](Expr row) {
-                  gatherValue(space, gather, firstStep(space), row, share.part);
+                  if (history)
+                    recallValue(space, history, firstStep(space), row, share.part);
+                  else
+                    gatherValue(space, layer, row, share.part);
                 });
               });
-    if (gather.getHistory())
-      kernel("history", Extent::Samples, 1, inputSizeOf(gather),
+    if (history)
+      kernel("history", Extent::Samples, 1, history.getInput().getType().getSize(),
              [&](const Workspace &space, const Share &share) {
-               pushHistory(space, gather, firstStep(space), endStep(space), share.first,
+               pushHistory(space, history, firstStep(space), endStep(space), share.first,
                            share.part);
              });
   }
@@ -209,7 +213,7 @@ private:
            });
   }
 
-  void emitJoined(snn::IntLinearOp product) {
+  void emitJoined(snn::IntProductOp product) {
     const JoinedShape shape = JoinedShape::of(product);
     kernel("layer", Extent::Samples, shape.samples, shape.warps * kWarpSize,
            [&](const Workspace &space, const Share &share) {

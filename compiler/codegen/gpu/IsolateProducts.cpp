@@ -1,4 +1,5 @@
 #include "compiler/codegen/Passes.h"
+#include "dialect/Products.h"
 
 using namespace mlir;
 
@@ -14,7 +15,7 @@ struct IsolateProducts : impl::IsolateProductsBase<IsolateProducts> {
       if (layer.getOnlyProduct())
         return;
       for (Operation &op : llvm::make_early_inc_range(*layer.getBody())) {
-        if (!snn::isProduct(&op))
+        if (!isa<snn::ProductOp>(op))
           continue;
         auto own = OpBuilder(layer).create<snn::LayerOp>(op.getLoc(), op.getResult(0));
         op.getResult(0).replaceAllUsesExcept(own, own.getBody()->getTerminator());

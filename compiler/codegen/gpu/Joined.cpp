@@ -26,11 +26,11 @@ struct OwnedNeuron {
 /// A tile's rows are the pixels of one sample in a convolution, and otherwise samples.
 class JoinedTile {
 public:
-  JoinedTile(const Workspace &space, snn::IntLinearOp product, Expr firstSample, Expr thread)
-      : space(space), product(product), window(product.getWindowAttr()), firstSample(firstSample),
+  JoinedTile(const Workspace &space, snn::IntProductOp product, Expr firstSample, Expr thread)
+      : space(space), product(product), window(product.getWindow()), firstSample(firstSample),
         tile(thread / kWarpSize % neuronTilesOf(product)),
         firstRow(window ? thread / kWarpSize / neuronTilesOf(product) * kTileRows : firstSample),
-        endRow(window ? thread.like(window.getValue().outputPixels()) : space.samples),
+        endRow(window ? thread.like(window->outputPixels()) : space.samples),
         sums(space, product, space.storage.weights(product).in(space.arguments.prepared), tile,
              thread % kWarpSize) {}
 
@@ -56,8 +56,7 @@ private:
   OwnedNeuron own(const TilePlace &place) {
     const int64_t size = product.getType().getSize();
     const Expr sample = window ? firstSample : min(place.row, endRow - 1);
-    const Expr index =
-        window ? place.row * window.getValue().outputChannels + place.channel : place.channel;
+    const Expr index = window ? place.row * window->outputChannels + place.channel : place.channel;
     const auto layer = product->getParentOfType<snn::LayerOp>();
     const Expr exists = place.isChannel & (place.row < endRow) & (index < size);
     return {Neuron(space, layer, sample, min(index, index.like(size - 1)), exists), sample, exists};
@@ -73,8 +72,8 @@ private:
   }
 
   const Workspace &space;
-  snn::IntLinearOp product;
-  snn::WindowAttr window;
+  snn::IntProductOp product;
+  std::optional<snn::Window> window;
   Expr firstSample;
   Expr tile;
   Expr firstRow;
@@ -84,9 +83,9 @@ private:
 
 } // namespace
 
-bool paysToJoin(snn::IntLinearOp product, snn::LayerOp neurons) {
+bool paysToJoin(snn::IntProductOp product, snn::LayerOp neurons) {
   const auto isConnection = [](Operation &op) {
-    return snn::isProduct(&op) || isa<snn::GatherOp>(op);
+    return isa<snn::ProductOp>(op) || snn::gathers(&op);
   };
   if (llvm::any_of(*neurons.getBody(), isConnection))
     return false;
@@ -98,22 +97,22 @@ bool paysToJoin(snn::IntLinearOp product, snn::LayerOp neurons) {
   if (!product.getWindow() || !product.getMma())
     return false;
   const int64_t inputsPerLane = paddedInputsOf(product) / kTileDepth * kLaneDepth;
-  const int64_t loads = inputsPerLane / adjacentInputsOf(product.getWindowAttr());
+  const int64_t loads = inputsPerLane / adjacentInputsOf(*product.getWindow());
   return registersForTile(product) + kRegistersPerLoad * loads + forNeurons <= kMostKeptRegisters;
 }
 
-snn::IntLinearOp joinedProductOf(snn::LayerOp layer) {
-  return dyn_cast<snn::IntLinearOp>(layer.getBody()->front());
+snn::IntProductOp joinedProductOf(snn::LayerOp layer) {
+  return dyn_cast<snn::IntProductOp>(layer.getBody()->front());
 }
 
-JoinedShape JoinedShape::of(snn::IntLinearOp product) {
+JoinedShape JoinedShape::of(snn::IntProductOp product) {
   if (!product.getWindow())
     return {kTileRows, neuronTilesOf(product)};
-  const int64_t pixels = product.getWindow()->getValue().outputPixels();
+  const int64_t pixels = product.getWindow()->outputPixels();
   return {1, llvm::divideCeilSigned(pixels, kTileRows) * neuronTilesOf(product)};
 }
 
-void runJoined(const Workspace &space, snn::IntLinearOp product, Expr firstSample, Expr thread,
+void runJoined(const Workspace &space, snn::IntProductOp product, Expr firstSample, Expr thread,
                Expr firstStep, Expr endStep) {
   JoinedTile(space, product, firstSample, thread).run(firstStep, endStep);
 }

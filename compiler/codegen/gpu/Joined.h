@@ -10,21 +10,21 @@
 namespace snncc::gpu {
 
 /// For a product that has a layer of its own, and the layer beside it that alone takes its result.
-bool paysToJoin(snn::IntLinearOp product, snn::LayerOp neurons);
+bool paysToJoin(snn::IntProductOp product, snn::LayerOp neurons);
 
 /// Null if `layer`, which is not a product alone, has none.
-snn::IntLinearOp joinedProductOf(snn::LayerOp layer);
+snn::IntProductOp joinedProductOf(snn::LayerOp layer);
 
 /// So many warps share so many samples.
 struct JoinedShape {
   int64_t samples;
   int64_t warps;
 
-  static JoinedShape of(snn::IntLinearOp product);
+  static JoinedShape of(snn::IntProductOp product);
 };
 
 /// `thread` counts through the warps that share the samples from `firstSample` on.
-void runJoined(const Workspace &space, snn::IntLinearOp product, Expr firstSample, Expr thread,
+void runJoined(const Workspace &space, snn::IntProductOp product, Expr firstSample, Expr thread,
                Expr firstStep, Expr endStep);
 
 } // namespace snncc::gpu

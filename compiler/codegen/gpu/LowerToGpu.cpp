@@ -26,12 +26,12 @@ std::vector<abi::StatePlace> locateState(snn::ModelOp model, const gpu::Storage 
       place.mutate_high_offset(layout.kept.offset + layout.planeBytes);
     return place;
   };
-  const auto delayLine = [&](snn::GatherOp gather) {
-    return ringPlace(storage.variables(gather), abi::Ring::Forward,
-                     gather.getHistory() * inputSizeOf(gather));
+  const auto delayLine = [&](snn::HistoryOp history) {
+    return ringPlace(storage.variables(history), abi::Ring::Forward,
+                     history.getStepsAttr().getInt() * history.getInput().getType().getSize());
   };
   return statePlaces(
-      model, {[&](snn::CellOp cell) { return storage.variables(cell); }, carried, delayLine});
+      model, {[&](snn::MapOp cell) { return storage.variables(cell); }, carried, delayLine});
 }
 
 void lower(snn::ModelOp model) {
@@ -65,6 +65,10 @@ struct LowerToGpu : impl::LowerToGpuBase<LowerToGpu> {
          llvm::make_early_inc_range(getOperation().getOps<snn::ModelOp>())) {
       if (failed(gpu::expectIsolatedProducts(model, /*orJoined=*/true)))
         return signalPassFailure();
+      if (!snn::ModelOp(model).getOnlyScan().getScratch()) {
+        model->emitOpError("has no buffers; run snn-assign-buffers first");
+        return signalPassFailure();
+      }
       lower(model);
     }
   }

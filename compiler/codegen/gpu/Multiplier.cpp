@@ -25,7 +25,7 @@ Expr widenToHalves(Expr bytes) {
 
 } // namespace
 
-std::pair<Expr, Expr> placeOfWeight(snn::IntLinearOp product, Expr neuron, Expr input) {
+std::pair<Expr, Expr> placeOfWeight(snn::IntProductOp product, Expr neuron, Expr input) {
   constexpr int64_t kRowsApart = kTileNeurons / 2;
   const int64_t perWord = multipliesHalves(product) ? 2 : 4;
   const int64_t wordsPerRow = kLaneDepth / perWord;
@@ -36,7 +36,7 @@ std::pair<Expr, Expr> placeOfWeight(snn::IntLinearOp product, Expr neuron, Expr 
           input + (turn % wordsPerRow - word) * perWord};
 }
 
-Multiplier::Multiplier(snn::IntLinearOp product, Expr lane)
+Multiplier::Multiplier(snn::IntProductOp product, Expr lane)
     : code(lane.code()), lane(lane), halves(multipliesHalves(product)), hasDp4a(product.getDp4a()) {
   if (product.getMma()) {
     const Mma *mma = findMma(gpuTargets().back(), product.getMmaAttr());

@@ -26,11 +26,11 @@ using LaneSums = std::array<Expr, 4>;
 /// Where a weight lies in its matrix, as a neuron and an input. An mma takes the words of a lane's
 /// two neurons alternately from adjacent registers. So they alternate in memory too, over the 16
 /// inputs of both rows, and no register has to be moved.
-std::pair<Expr, Expr> placeOfWeight(snn::IntLinearOp product, Expr neuron, Expr input);
+std::pair<Expr, Expr> placeOfWeight(snn::IntProductOp product, Expr neuron, Expr input);
 
 class Multiplier {
 public:
-  Multiplier(snn::IntLinearOp product, Expr lane);
+  Multiplier(snn::IntProductOp product, Expr lane);
 
   /// The first of the lane's neurons, and of its rows, in a tile.
   Expr firstNeuron() const { return lane / 4; }

@@ -6,30 +6,29 @@
 using namespace mlir;
 
 namespace snncc::gpu {
-namespace {
-
-bool counts(snn::CellOp cell) { return cell.getType().getKind() == snn::ValueKind::Counts; }
-
-} // namespace
 
 Neuron::Neuron(const Workspace &space, snn::LayerOp layer, Expr sample, Expr neuron, Expr isOwned)
     : space(space), layer(layer), sample(sample), neuron(neuron) {
   const Expr resumes = isOwned ? isOwned & space.isResumed(sample) : space.isResumed(sample);
-  for (const snn::CellOp cell : layer.getOps<snn::CellOp>())
+  for (const snn::MapOp cell : layer.getOps<snn::MapOp>())
     cells.try_emplace(cell, load(cell, resumes));
 }
 
 void Neuron::step(Expr row, Expr product) const {
+  const auto loadAt = [&](Value frame, Expr position, int64_t /*lanes*/) {
+    return space.rowsOf(frame).load(row, position);
+  };
   const Expr result = emitLayer(
-      layer, {[&](Value frame) { return space.rowsOf(frame).load(row, neuron); },
-              [&](snn::CellOp cell, ArrayRef<Expr> inputs) { return stepCell(cell, inputs); },
+      layer, {{neuron, 1, loadAt},
+              [&](Value frame) { return loadAt(frame, neuron, 1); },
+              [&](snn::MapOp cell, ArrayRef<Expr> inputs) { return stepCell(cell, inputs); },
               [&](Operation *) { return product; }});
   space.rowsOf(layer).store(row, neuron, result);
 }
 
 void Neuron::finish() const {
   for (const auto &[op, registers] : cells) {
-    const auto cell = cast<snn::CellOp>(op);
+    const auto cell = cast<snn::MapOp>(op);
     for (const auto [index, value] : llvm::enumerate(registers.state))
       variable(cell, index).store(value.get());
     if (registers.countBits)
@@ -39,14 +38,14 @@ void Neuron::finish() const {
 
 int64_t Neuron::registersOf(snn::LayerOp layer) {
   int64_t registers = 0;
-  for (snn::CellOp cell : layer.getOps<snn::CellOp>())
-    registers += cell.getParams().size() + cell.getStateNames().size() + counts(cell);
+  for (snn::MapOp cell : layer.getOps<snn::MapOp>())
+    registers += cell.getParams().size() + cell.getStateNames().size() + cell.getChecked();
   return registers;
 }
 
-Neuron::CellRegisters Neuron::load(snn::CellOp cell, Expr resumes) const {
+Neuron::CellRegisters Neuron::load(snn::MapOp cell, Expr resumes) const {
   Code &code = space.code();
-  const auto parameter = [&](Value param) { return space.parameter(param)[neuron].load(); };
+  const auto parameter = [&](Value param) { return space.perNeuron(cell, param, neuron); };
   CellRegisters registers;
   registers.params = llvm::map_to_vector(cell.getParams(), parameter);
   for (const snn::StateVariable &variable : cell.getStateVariables()) {
@@ -59,12 +58,12 @@ Neuron::CellRegisters Neuron::load(snn::CellOp cell, Expr resumes) const {
     for (const auto [index, value] : llvm::enumerate(registers.state))
       value.set(variable(cell, index).load());
   });
-  if (counts(cell))
+  if (cell.getChecked())
     registers.countBits.emplace(code.int32(0));
   return registers;
 }
 
-Expr Neuron::stepCell(snn::CellOp cell, ArrayRef<Expr> inputs) const {
+Expr Neuron::stepCell(snn::MapOp cell, ArrayRef<Expr> inputs) const {
   const CellRegisters &registers = cells.find(cell)->second;
   const CellStep next = emitCell(cell, inputs, registers.params,
                                  llvm::map_to_vector(registers.state, std::mem_fn(&Variable::get)));
@@ -75,17 +74,21 @@ Expr Neuron::stepCell(snn::CellOp cell, ArrayRef<Expr> inputs) const {
   return next.output;
 }
 
-Array Neuron::variable(snn::CellOp cell, int64_t index) const {
+Array Neuron::variable(snn::MapOp cell, int64_t index) const {
   return space.storage.variables(cell).in(space.stateOf(sample))[index][neuron];
 }
 
-void Neuron::reportOverflow(snn::CellOp cell, Expr countBits) const {
+void Neuron::reportOverflow(snn::MapOp cell, Expr countBits) const {
   Code &code = space.code();
-  const SmallVector<snn::CellOp> counting = countingCells(cell->getParentOfType<snn::ModelOp>());
+  const SmallVector<snn::MapOp> counting = countingCells(cell->getParentOfType<snn::ModelOp>());
   const int64_t fault = abi::kFaultFirstLayer + (llvm::find(counting, cell) - counting.begin());
   code.when(countBits > snn::kLargestCount, [&] {
     atomicMin(Array(space.arguments.fault, code.i64()), sample.to(code.i64()) << 32 | fault);
   });
+}
+
+void gatherValue(const Workspace &space, snn::LayerOp layer, Expr row, Expr neuron) {
+  Neuron(space, layer, row % space.samples, neuron).step(row);
 }
 
 } // namespace snncc::gpu

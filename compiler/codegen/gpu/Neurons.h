@@ -29,10 +29,10 @@ private:
     std::optional<Variable> countBits;
   };
 
-  CellRegisters load(snn::CellOp cell, Expr resumes) const;
-  Expr stepCell(snn::CellOp cell, llvm::ArrayRef<Expr> inputs) const;
-  Array variable(snn::CellOp cell, int64_t index) const;
-  void reportOverflow(snn::CellOp cell, Expr countBits) const;
+  CellRegisters load(snn::MapOp cell, Expr resumes) const;
+  Expr stepCell(snn::MapOp cell, llvm::ArrayRef<Expr> inputs) const;
+  Array variable(snn::MapOp cell, int64_t index) const;
+  void reportOverflow(snn::MapOp cell, Expr countBits) const;
 
   Workspace space;
   mutable snn::LayerOp layer;
@@ -40,5 +40,9 @@ private:
   Expr neuron;
   llvm::MapVector<mlir::Operation *, CellRegisters> cells;
 };
+
+/// Stores one value of a layer that gathers, other than a history. It has no state, so any thread
+/// can take any row.
+void gatherValue(const Workspace &space, snn::LayerOp layer, Expr row, Expr neuron);
 
 } // namespace snncc::gpu

@@ -1,5 +1,5 @@
 // Host code that lays the weight file's arrays out as the kernels read them.
-#include "compiler/codegen/common/Model.h"
+#include "compiler/codegen/common/Parameters.h"
 #include "compiler/codegen/gpu/Products.h"
 #include "compiler/codegen/gpu/Schedules.h"
 
@@ -20,19 +20,19 @@ Expr halfBitsOf(Expr weight) {
 }
 
 /// Each group of a convolution starts a new tile.
-Expr paddedNeuron(snn::IntLinearOp product, Expr neuron) {
+Expr paddedNeuron(snn::IntProductOp product, Expr neuron) {
   if (!product.getWindow())
     return neuron;
-  const int64_t perGroup = product.getWindow()->getValue().outputsPerGroup();
+  const int64_t perGroup = product.getWindow()->outputsPerGroup();
   return neuron / perGroup * paddedGroupOf(product) + neuron % perGroup;
 }
 
-void storeIntWeight(snn::IntLinearOp product, const Array &limbs, Expr neuron, Expr input,
+void storeIntWeight(snn::IntProductOp product, const Array &limbs, Expr neuron, Expr input,
                     Expr weight) {
   if (multipliesHalves(product))
     return limbs[0][neuron][input].store(halfBitsOf(weight));
   // Each limb is signed, so one that reads as negative borrows from those above it.
-  for (uint64_t limb = 0; limb < product.getLimbs(); ++limb) {
+  for (int64_t limb = 0; limb < product.getLimbs(); ++limb) {
     limbs[limb][neuron][input].store(weight.to(weight.code().i8()));
     weight = (weight + 0x80) >> 8;
   }
@@ -42,23 +42,22 @@ void storeIntWeight(snn::IntLinearOp product, const Array &limbs, Expr neuron, E
 
 void emitPrepare(snn::ModelOp model, const Storage &storage, Expr arrays, Expr prepared) {
   Code &code = arrays.code();
-  const DenseMap<Value, Array> sources = weightArrays(model, arrays);
-  for (const auto &[param, slot] : storage.allParameters())
-    slot.in(prepared).copyFrom(sources.at(param),
-                               cast<RankedTensorType>(param.getType()).getNumElements());
+  const WeightArrays sources = weightArrays(model, arrays);
+  for (const auto &[use, slot] : storage.allParameters())
+    spreadParameter(use.first, use.second, sources, slot.in(prepared), slot.shape.front());
 
   for (const auto &[op, slot] : storage.allWeights()) {
-    const Value weights = op->getOperand(1);
-    const ArrayRef<int64_t> shape = cast<RankedTensorType>(weights.getType()).getShape();
+    auto product = cast<snn::ProductOp>(op);
+    const WeightMatrix source(product, sources);
     const Array target = slot.in(prepared);
-    code.loop(shape[0], [&](Expr input) {
-      const Array row = sources.at(weights)[input * shape[1]];
-      const auto product = dyn_cast<snn::IntLinearOp>(op);
-      if (!product)
-        return target[input].copyFrom(row, shape[1]);
-      code.loop(shape[1], [&](Expr neuron) {
-        const auto [line, column] = placeOfWeight(product, paddedNeuron(product, neuron), input);
-        storeIntWeight(product, target, line, column, row[neuron].load());
+    code.loop(product.getTerms(), [&](Expr term) {
+      const Expr input = source.rowOf(term);
+      const auto exact = dyn_cast<snn::IntProductOp>(op);
+      if (!exact)
+        return source.copyRow(target[input], term, code.index(0), product.getChannels());
+      code.loop(product.getChannels(), [&](Expr neuron) {
+        const auto [line, column] = placeOfWeight(exact, paddedNeuron(exact, neuron), input);
+        storeIntWeight(exact, target, line, column, source.load(term, neuron));
       });
     });
   }

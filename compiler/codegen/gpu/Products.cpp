@@ -17,7 +17,7 @@ constexpr int64_t kSumsPerLane = std::tuple_size_v<LaneSums>;
 
 } // namespace
 
-GemmRows frameRows(const Workspace &space, snn::IntLinearOp product) {
+GemmRows frameRows(const Workspace &space, snn::IntProductOp product) {
   const FrameRows input = space.rowsOf(product.getInput());
   return {[=](Expr row, int64_t plane, Expr first) {
             return loadVector(input.bytes(row)[plane * input.layout.planeBytes][first],
@@ -29,11 +29,11 @@ GemmRows frameRows(const Workspace &space, snn::IntLinearOp product) {
 }
 
 Expr scaleAndBias(const Workspace &space, Operation *product, Expr neuron, Expr sum) {
-  return finishProduct(product, sum,
-                       [&](Value param) { return space.parameter(param)[neuron].load(); });
+  return finishProduct(cast<snn::ProductOp>(product), sum,
+                       [&](Value param) { return space.parameter(product, param)[neuron].load(); });
 }
 
-int64_t registersForTile(snn::IntLinearOp product) {
+int64_t registersForTile(snn::IntProductOp product) {
   const int64_t bytesPerWeight = multipliesHalves(product) ? 2 : product.getLimbs();
   return kTileNeurons * paddedInputsOf(product) * bytesPerWeight / kWarpSize / sizeof(int32_t);
 }
@@ -57,7 +57,7 @@ private:
   SmallVector<Variable, 0> variables;
 };
 
-IntProductTile::IntProductTile(const Workspace &space, snn::IntLinearOp product,
+IntProductTile::IntProductTile(const Workspace &space, snn::IntProductOp product,
                                const Array &weights, Expr tile, Expr lane)
     : space(space), code(space.code()), product(product), multiplier(product, lane),
       matrix(weights), limbs(space.storage.weights(product).shape.front()),
@@ -96,7 +96,7 @@ SmallVector<TilePlace> IntProductTile::places(Expr first, int64_t tiles) const {
   const auto placeOf = [&](Expr row, Expr padded) -> TilePlace {
     if (!product.getWindow())
       return {row, padded, code.constant(code.i1(), 1)};
-    const int64_t perGroup = product.getWindow()->getValue().outputsPerGroup();
+    const int64_t perGroup = product.getWindow()->outputsPerGroup();
     const Expr inGroup = padded % paddedGroupOf(product);
     return {row, padded / paddedGroupOf(product) * perGroup + min(inGroup, row.like(perGroup - 1)),
             inGroup < perGroup};
@@ -180,10 +180,10 @@ void IntProductTile::accumulateRange(const Sums &sums, Inputs inputs, Expr begin
 Type IntProductTile::totalType() const {
   if (multipliesHalves(product))
     return code.f32();
-  return product.getHeadroom() ? code.i64() : code.i32();
+  return product.mayOverflow() ? code.i64() : code.i32();
 }
 
-void computeRealProduct(const Workspace &space, snn::LinearOp product, const Array &weights,
+void computeRealProduct(const Workspace &space, snn::RealProductOp product, const Array &weights,
                         Expr row, Expr thread) {
   Code &code = space.code();
   const Expr first = thread * kRealNeuronsPerThread;

@@ -26,18 +26,18 @@ struct TilePlace {
 };
 
 /// For a product without a window: the rows of its frames.
-GemmRows frameRows(const Workspace &space, snn::IntLinearOp product);
+GemmRows frameRows(const Workspace &space, snn::IntProductOp product);
 
 Expr scaleAndBias(const Workspace &space, mlir::Operation *product, Expr neuron, Expr sum);
 
 /// The registers in which a lane holds its share of one tile's weights, given an mma.
-int64_t registersForTile(snn::IntLinearOp product);
+int64_t registersForTile(snn::IntProductOp product);
 
-/// One warp's tile of neurons in an `snn.int_linear`.
+/// One warp's tile of neurons in an integer product.
 class IntProductTile {
 public:
   /// `weights` is the product's matrix, in global or in shared memory.
-  IntProductTile(const Workspace &space, snn::IntLinearOp product, const Array &weights, Expr tile,
+  IntProductTile(const Workspace &space, snn::IntProductOp product, const Array &weights, Expr tile,
                  Expr lane);
 
   /// Loads all the tile's weights here, for every later `compute`.
@@ -65,7 +65,7 @@ private:
 
   Workspace space;
   Code &code;
-  mutable snn::IntLinearOp product;
+  mutable snn::IntProductOp product;
   Multiplier multiplier;
   Array matrix;
   int64_t limbs;
@@ -76,11 +76,11 @@ private:
 /// A thread computes this many adjacent neurons of a real product, for one row.
 inline constexpr int64_t kRealNeuronsPerThread = 4;
 
-inline int64_t realThreadsPerRow(snn::LinearOp product) {
+inline int64_t realThreadsPerRow(snn::RealProductOp product) {
   return llvm::divideCeil(product.getType().getSize(), kRealNeuronsPerThread);
 }
 
-void computeRealProduct(const Workspace &space, snn::LinearOp product, const Array &weights,
+void computeRealProduct(const Workspace &space, snn::RealProductOp product, const Array &weights,
                         Expr row, Expr thread);
 
 } // namespace snncc::gpu

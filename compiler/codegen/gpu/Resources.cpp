@@ -37,7 +37,7 @@ constexpr int64_t kSharedBytesOfSoleBlock = 99 << 10;
 constexpr int64_t kMostRows = 8 * kTileRows;
 
 /// Each lane holds its share of the tiles that fall to its warp.
-int64_t registersForWeights(snn::IntLinearOp product, int64_t warps) {
+int64_t registersForWeights(snn::IntProductOp product, int64_t warps) {
   return llvm::divideCeil(neuronTilesOf(product), warps) * registersForTile(product);
 }
 
@@ -47,6 +47,8 @@ public:
     scan.walk([&](snn::LayerOp layer) {
       if (Operation *product = layer.getOnlyProduct())
         products.push_back(product);
+      else if (layer.getGathering())
+        ++gatheringLayers;
       else
         neuronLayers.push_back(layer);
     });
@@ -74,7 +76,7 @@ private:
   /// time: then they are samples.
   SmallVector<int64_t> sampleChoices() const {
     const bool recurs = llvm::any_of(products, [](Operation *product) {
-      return isa<snn::IntLinearOp>(product) && product->getParentOfType<snn::LoopOp>();
+      return isa<snn::IntProductOp>(product) && product->getParentOfType<snn::LoopOp>();
     });
     if (recurs)
       return {kTileRows, kTileRows / 2};
@@ -117,19 +119,20 @@ private:
         std::min<int64_t>(GpuTarget::kRegistersPerThread,
                           llvm::alignDown(target.registersPerBlock / threads, kRegisterGranule));
     const Value output = scan.getYield().getOutputs().front();
-    int64_t registers = kWorkingRegisters + kRegistersPerLayer * std::ssize(products) +
+    int64_t registers = kWorkingRegisters +
+                        kRegistersPerLayer * (std::ssize(products) + gatheringLayers) +
                         tiling.turnsFor(output) * (kRegistersPerLayer + 2);
     for (const snn::LayerOp layer : neuronLayers)
       registers +=
           tiling.turnsFor(layer->getResult(0)) * (kRegistersPerLayer + Neuron::registersOf(layer));
 
     const auto neededFor = [&](Operation *op) {
-      auto product = dyn_cast<snn::IntLinearOp>(op);
+      auto product = dyn_cast<snn::IntProductOp>(op);
       return product && product.getMma() ? registersForWeights(product, tiling.warps) : limit;
     };
     int64_t forAllIntegers = 0;
     for (Operation *op : products)
-      forAllIntegers += isa<snn::IntLinearOp>(op) ? neededFor(op) : 0;
+      forAllIntegers += isa<snn::IntProductOp>(op) ? neededFor(op) : 0;
     if (registers + forAllIntegers > limit)
       registers += kRegistersForPassingWeights;
 
@@ -167,6 +170,7 @@ private:
   Storage storage;
   SmallVector<Operation *> products; // Largest first.
   SmallVector<snn::LayerOp> neuronLayers;
+  int64_t gatheringLayers = 0;
 };
 
 } // namespace

@@ -1,3 +1,4 @@
+#include "compiler/codegen/Buffers.h"
 #include "compiler/codegen/Passes.h"
 #include "compiler/codegen/gpu/Joined.h"
 #include "compiler/codegen/gpu/Resources.h"
@@ -46,18 +47,21 @@ void explain(snn::ModelOp model, const gpu::FusedPlan &plan) {
       tiling.warps, counted(tiling.samples, "sample"), counted(tiling.blockSteps, "step"),
       registerUse(resources), sharedMemoryUse(resources));
   for (const auto &[product, residence] : tiling.residences)
-    emitRemark(product->getLoc(), snn::nameOfProduct(product) + ": weights in ")
+    emitRemark(product->getLoc(), cast<snn::ProductOp>(product).getReadableName() + ": weights in ")
         << (residence == snn::Residence::Registers ? "registers" : "shared memory");
 }
 
 /// Marks the scan as fused, or returns why it cannot be.
 std::optional<std::string> tryToFuse(snn::ModelOp model, const GpuTarget &target) {
   const WalkResult walk = model.walk([](Operation *op) {
-    return isa<snn::GatherOp>(op) || snn::windowOf(op) ? WalkResult::interrupt()
-                                                       : WalkResult::advance();
+    return isa<snn::HistoryOp>(op) || snn::windowOf(op) ? WalkResult::interrupt()
+                                                        : WalkResult::advance();
   });
   if (walk.wasInterrupted())
-    return "the fused kernel has no convolutions, pooling, delays or slices";
+    return "the fused kernel has no convolutions, no matrices for each token, and no delays";
+  // The plan depends on how much shared memory the frames take.
+  gpu::Storage(model.getOnlyScan()).askForBuffers();
+  assignBuffers(model.getOnlyScan());
   const gpu::FusedPlan plan = gpu::planFusion(model.getOnlyScan(), target);
   if (!plan.resources.fits())
     return shortage(plan.resources);
@@ -66,20 +70,23 @@ std::optional<std::string> tryToFuse(snn::ModelOp model, const GpuTarget &target
   return std::nullopt;
 }
 
-/// For the general schedule: moves products back into the layers that alone take their results.
-void joinProducts(snn::ModelOp model) {
+/// Moves products back into the layers that alone take their results.
+void scheduleGeneral(snn::ModelOp model) {
   model.walk([](snn::LayerOp own) {
-    auto product = dyn_cast_if_present<snn::IntLinearOp>(own.getOnlyProduct());
+    auto product = dyn_cast_if_present<snn::IntProductOp>(own.getOnlyProduct());
     if (!product || !own->hasOneUse())
       return;
     auto neurons = dyn_cast<snn::LayerOp>(own->user_begin()->getParentOp());
-    if (!neurons || neurons->getBlock() != own->getBlock() || !gpu::paysToJoin(product, neurons))
+    auto reader = dyn_cast<snn::CoreOpInterface>(*own->user_begin());
+    if (!neurons || neurons->getBlock() != own->getBlock() || !reader ||
+        !reader.readsInPlace(*own->use_begin()) || !gpu::paysToJoin(product, neurons))
       return;
-    emitRemark(product.getLoc(), snn::nameOfProduct(product) + ": in one kernel with its neurons");
+    emitRemark(product.getLoc(), product.getReadableName() + ": in one kernel with its neurons");
     product->moveBefore(&neurons.getBody()->front());
     own.replaceAllUsesWith(product.getResult());
     own.erase();
   });
+  gpu::Storage(model.getOnlyScan()).askForBuffers();
 }
 
 struct ScheduleGpu : impl::ScheduleGpuBase<ScheduleGpu> {
@@ -92,7 +99,7 @@ struct ScheduleGpu : impl::ScheduleGpuBase<ScheduleGpu> {
       return signalPassFailure();
     if (schedule == GpuSchedule::General) {
       emitRemark(model.getLoc(), "general, a kernel for each layer, as asked");
-      return joinProducts(model);
+      return scheduleGeneral(model);
     }
 
     const std::optional<std::string> obstacle = tryToFuse(model, *target);
@@ -100,7 +107,7 @@ struct ScheduleGpu : impl::ScheduleGpuBase<ScheduleGpu> {
       return;
     if (schedule == GpuSchedule::Auto) {
       emitRemark(model.getLoc(), "general, a kernel for each layer: ") << *obstacle;
-      joinProducts(model);
+      scheduleGeneral(model);
     } else {
       emitError(model.getLoc(), "the model cannot be fused for ")
               .append(target->sm.name(), ": ", *obstacle)

@@ -10,7 +10,7 @@ namespace snncc {
 namespace {
 
 /// Best first: the more products an instruction sums, the fewer are issued.
-SmallVector<snn::MmaAttr> preferences(snn::IntLinearOp product) {
+SmallVector<snn::MmaAttr> preferences(snn::IntProductOp product) {
   const auto mma = [&](StringRef shape, StringRef weights, StringRef inputs) {
     return snn::MmaAttr::get(product.getContext(), shape, weights, inputs);
   };
@@ -19,8 +19,8 @@ SmallVector<snn::MmaAttr> preferences(snn::IntLinearOp product) {
   return {mma("m16n8k32", "s8", "u8"), mma("m8n8k16", "s8", "u8")};
 }
 
-void select(snn::IntLinearOp product, const GpuTarget &target) {
-  InFlightDiagnostic why = emitRemark(product.getLoc()) << snn::nameOfProduct(product) << ": ";
+void select(snn::IntProductOp product, const GpuTarget &target) {
+  InFlightDiagnostic why = emitRemark(product.getLoc()) << product.getReadableName() << ": ";
   for (const snn::MmaAttr candidate : preferences(product))
     if (const Mma *mma = gpu::findMma(target, candidate)) {
       product.setMmaAttr(candidate);
@@ -39,7 +39,7 @@ struct SelectMma : impl::SelectMmaBase<SelectMma> {
     const GpuTarget *target = gpu::expectTarget(getOperation(), gpu);
     if (!target)
       return signalPassFailure();
-    getOperation().walk([&](snn::IntLinearOp product) {
+    getOperation().walk([&](snn::IntProductOp product) {
       if (!product.getMma() && !product.getDp4a())
         select(product, *target);
     });

@@ -1,7 +1,8 @@
 #include "compiler/codegen/gpu/Storage.h"
 
-#include "compiler/codegen/common/Elementwise.h"
-#include "compiler/codegen/common/Model.h"
+#include "compiler/codegen/Buffers.h"
+#include "compiler/codegen/common/Gathering.h"
+#include "compiler/codegen/common/Parameters.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -14,41 +15,46 @@ namespace {
 /// banks.
 int64_t spreadOverBanks(int64_t rowBytes) { return rowBytes | kTileDepth; }
 
-/// A cell's counts fit a byte. Any other layer adds counts up, or copies such sums.
-int64_t planesOf(snn::LayerOp layer) {
-  const bool isSum = layer.getType().getKind() == snn::ValueKind::Counts &&
-                     !layer.getYielded().getDefiningOp<snn::CellOp>();
-  return isSum ? 2 : 1;
+/// A carried frame is restored before the first layer and kept after the last, all in one launch.
+snn::BufferUse useOf(const FrameLayout &layout) {
+  return layout.kept ? snn::BufferUse::Lasting : snn::BufferUse::Frame;
 }
 
 } // namespace
 
-bool multipliesHalves(snn::IntLinearOp product) {
+bool multipliesHalves(snn::IntProductOp product) {
   return product.getMma() && product.getMma()->getWeights() == "f16";
 }
 
 int64_t paddedGroupOf(Operation *product) {
-  const snn::WindowAttr window = snn::windowOf(product);
-  return llvm::alignTo(window ? window.getValue().outputsPerGroup()
-                              : snn::frameTypeOf(product->getResult(0)).getSize(),
+  const std::optional<snn::Window> window = snn::windowOf(product);
+  return llvm::alignTo(window ? window->outputsPerGroup()
+                              : cast<snn::ProductOp>(product).getChannels(),
                        kTileNeurons);
 }
 
 int64_t neuronTilesOf(Operation *product) {
-  const snn::WindowAttr window = snn::windowOf(product);
-  return (window ? window.getValue().groups : 1) * paddedGroupOf(product) / kTileNeurons;
+  const std::optional<snn::Window> window = snn::windowOf(product);
+  return (window ? window->groups : 1) * paddedGroupOf(product) / kTileNeurons;
 }
 
 Storage::Storage(snn::ScanOp scan) : scan(scan) {
-  placeFrame(scan.getInputFrames().front(), /*planes=*/1);
+  placeFrame(scan.getInputFrames().front());
   scan.walk([&](Operation *op) { placeOp(op); });
   for (const Value carried : scan.getCarriedFrames())
-    if (FrameLayout &layout = frames[storedAs(scan, carried)]; !layout.kept)
+    if (FrameLayout &layout = frames[scan.getStored(carried)]; !layout.kept)
       layout.kept = state.add(IntegerType::get(scan.getContext(), 8), layout.rowBytes);
+  for (auto &[value, layout] : frames)
+    layout.offsetPerRow = offsetOf(value, useOf(layout));
+}
+
+void Storage::askForBuffers() const {
+  for (const auto &[value, layout] : frames)
+    snncc::askForBuffers(value, {{useOf(layout), layout.rowBytes}});
 }
 
 const FrameLayout &Storage::frame(Value value) const {
-  return frames.find(storedAs(scan, value))->second;
+  return frames.find(scan.getStored(value))->second;
 }
 
 SmallVector<const FrameLayout *> Storage::carriedFrames() const {
@@ -59,61 +65,48 @@ SmallVector<const FrameLayout *> Storage::carriedFrames() const {
   return carried;
 }
 
-void Storage::placeFrame(Value value, int64_t planes) {
+void Storage::placeFrame(Value value) {
   FrameLayout &layout = frames[value];
   layout.type = snn::frameTypeOf(value);
-  layout.planes = planes;
+  layout.planes = !layout.type.isReal() && layout.type.getLargest() > UINT8_MAX ? 2 : 1;
   if (layout.type.isReal()) {
     layout.planeBytes = llvm::alignTo(layout.type.getSize(), kTileNeurons) * sizeof(float);
     // A warp stores a tile's sums to every other row, which this puts in different banks.
     layout.rowBytes = layout.planeBytes + kVectorBytes;
   } else {
     layout.planeBytes = llvm::alignTo(layout.type.getSize(), kTileDepth);
-    layout.rowBytes = spreadOverBanks(planes * layout.planeBytes);
+    layout.rowBytes = spreadOverBanks(layout.planes * layout.planeBytes);
   }
-  layout.offsetPerRow = rowBytes;
-  rowBytes += layout.rowBytes;
 }
 
 void Storage::placeOp(Operation *op) {
   Builder types(op);
   llvm::TypeSwitch<Operation *>(op)
-      .Case([&](snn::LayerOp layer) { placeFrame(layer, planesOf(layer)); })
-      .Case([&](snn::CellOp cell) {
+      .Case([&](snn::LayerOp layer) { placeFrame(layer); })
+      .Case([&](snn::MapOp map) {
         states[op] = state.add(types.getF32Type(),
-                               {std::ssize(cell.getStateNames()), cell.getType().getSize()});
-        placeParameters(cell.getParams());
-        placeParameters(cell.getInitialParams());
+                               {std::ssize(map.getStateNames()), map.getType().getSize()});
       })
-      .Case([&](snn::GatherOp gather) {
-        if (const int64_t history = gather.getHistory())
-          states[op] = state.add(wideTypeOf(gather.getType()), {history + 1, inputSizeOf(gather)});
-        placeParameters(gather.getTable());
+      .Case([&](snn::HistoryOp history) {
+        states[op] =
+            state.add(wideTypeOf(history.getType()), {history.getStepsAttr().getInt() + 1,
+                                                      history.getInput().getType().getSize()});
       })
-      .Case([&](snn::LinearOp product) {
-        matrices[op] =
-            prepared.add(types.getF32Type(), {product.getWeights().getType().getDimSize(0),
-                                              neuronTilesOf(op) * kTileNeurons});
-        placeParameters(product.getBias());
+      .Case([&](snn::RealProductOp product) {
+        matrices[op] = prepared.add(types.getF32Type(),
+                                    {product.getTerms(), neuronTilesOf(op) * kTileNeurons});
       })
-      .Case([&](snn::IntLinearOp product) {
+      .Case([&](snn::IntProductOp product) {
         const bool halves = multipliesHalves(product);
         const int64_t limbs = halves ? 1 : product.getLimbs();
         matrices[op] = prepared.add(
             halves ? types.getI16Type() : types.getI8Type(),
             {limbs, neuronTilesOf(op) * kTileNeurons, spreadOverBanks(paddedInputsOf(product))});
-        placeParameters({product.getScale(), product.getBias()});
       });
-}
-
-void Storage::placeParameters(ValueRange params) {
-  for (const Value param : params) {
-    if (!param || parameters.contains(param))
-      continue;
-    const auto type = cast<RankedTensorType>(param.getType());
-    parameters[param] =
-        prepared.add(type.getElementType(), llvm::alignTo(type.getNumElements(), kTileNeurons));
-  }
+  for (OpOperand &operand : op->getOpOperands())
+    if (const Value param = operand.get(); isPerNeuron(operand))
+      parameters[{op, param}] = prepared.add(cast<ShapedType>(param.getType()).getElementType(),
+                                             periodOf(op, param) + kTileNeurons);
 }
 
 } // namespace snncc::gpu

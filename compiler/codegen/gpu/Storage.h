@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/codegen/common/Memory.h"
-#include "dialect/Ops.h"
+#include "dialect/Products.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -28,27 +28,30 @@ struct FrameLayout {
   int64_t planes;
   int64_t planeBytes;
   int64_t rowBytes;
-  /// The sum of the `rowBytes` of the frames that lie before this one.
+  /// Its buffer's offset. The frame lies at that times the number of rows.
   int64_t offsetPerRow;
   /// The last step's row, in the state. Only if the frame is carried.
   Slot kept;
 };
 
 /// Whether a product's weights are held as f16, rather than as limbs.
-bool multipliesHalves(snn::IntLinearOp product);
+bool multipliesHalves(snn::IntProductOp product);
 
 class Storage {
 public:
   explicit Storage(snn::ScanOp scan);
 
+  /// Lists in the IR the buffers that the frames take.
+  void askForBuffers() const;
+
   snn::ScanOp getScan() const { return scan; }
   mlir::MLIRContext *context() const { return scan.getContext(); }
 
   const FrameLayout &frame(mlir::Value value) const;
-  bool isCarried(mlir::Value value) const { return static_cast<bool>(scan.getCarrySource(value)); }
+  bool isCarried(mlir::Value value) const { return scan.isLate(value); }
   llvm::SmallVector<const FrameLayout *> carriedFrames() const;
-  /// Of all frames together.
-  int64_t bytesPerRow() const { return rowBytes; }
+  /// Of all frames together, once their buffers are assigned.
+  int64_t bytesPerRow() const { return scan.getScratchAttr().getInt(); }
 
   /// A product's weights in `prepared`: [limb][neuron][input] of bytes or of f16 bits, or
   /// [input][neuron] of floats. Neurons and inputs are padded with zeros to whole tiles. Within a
@@ -56,11 +59,13 @@ public:
   const Slot &weights(mlir::Operation *product) const { return matrices.find(product)->second; }
   const auto &allWeights() const { return matrices; }
 
-  /// Any other parameter, flat, in `prepared`, padded likewise.
-  const Slot &parameter(mlir::Value param) const { return parameters.find(param)->second; }
+  /// Any other parameter, in `prepared`: one period of it, and a tile more.
+  const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
+    return parameters.find({user, param})->second;
+  }
   const auto &allParameters() const { return parameters; }
 
-  /// A cell's variables in a sample's `state`, as [variable][neuron]. Or a gather's rings, as
+  /// A cell's variables in a sample's `state`, as [variable][neuron]. Or a history's rings, as
   /// [place][input] with their cursors in a last row.
   const Slot &variables(mlir::Operation *op) const { return states.find(op)->second; }
 
@@ -68,15 +73,13 @@ public:
   Layout state;
 
 private:
-  void placeFrame(mlir::Value value, int64_t planes);
+  void placeFrame(mlir::Value value);
   void placeOp(mlir::Operation *op);
-  void placeParameters(mlir::ValueRange params);
 
   mutable snn::ScanOp scan; // The accessors of ops are not const.
-  int64_t rowBytes = 0;
   llvm::MapVector<mlir::Value, FrameLayout> frames;
   llvm::MapVector<mlir::Operation *, Slot> matrices;
-  llvm::MapVector<mlir::Value, Slot> parameters;
+  llvm::MapVector<std::pair<mlir::Operation *, mlir::Value>, Slot> parameters;
   llvm::DenseMap<mlir::Operation *, Slot> states;
 };
 
@@ -84,8 +87,8 @@ private:
 int64_t paddedGroupOf(mlir::Operation *product);
 int64_t neuronTilesOf(mlir::Operation *product);
 
-inline int64_t paddedInputsOf(snn::IntLinearOp product) {
-  return llvm::alignTo(product.getWeights().getType().getDimSize(0), kTileDepth);
+inline int64_t paddedInputsOf(snn::IntProductOp product) {
+  return llvm::alignTo(product.getTerms(), kTileDepth);
 }
 
 } // namespace snncc::gpu

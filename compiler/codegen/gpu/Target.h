@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/target/Gpu.h"
-#include "dialect/Ops.h"
+#include "dialect/Products.h"
 
 namespace snncc::gpu {
 
@@ -18,14 +18,16 @@ inline const GpuTarget *expectTarget(snn::ModelOp model, llvm::StringRef name) {
 /// also begin with an integer product that the general schedule can run with its neurons.
 inline mlir::LogicalResult expectIsolatedProducts(snn::ModelOp model, bool orJoined = false) {
   const auto isJoined = [&](mlir::Operation *op) {
-    return orJoined && llvm::isa<snn::IntLinearOp>(op) && !op->getPrevNode() &&
+    return orJoined && llvm::isa<snn::IntProductOp>(op) && !op->getPrevNode() &&
            (snn::windowOf(op) || op->getParentOfType<snn::LoopOp>()) &&
            !op->getParentOfType<snn::ScanOp>().getFusion();
   };
   const mlir::WalkResult walk = model.walk([&](mlir::Operation *op) {
     auto layer = llvm::dyn_cast<snn::LayerOp>(op->getParentOp());
-    const bool isPlaced = snn::isProduct(op) ? layer && (layer.getOnlyProduct() || isJoined(op))
-                                             : layer || !llvm::isa<snn::CellOp, snn::AddOp>(op);
+    const bool isPlaced =
+        llvm::isa<snn::ProductOp>(op)
+            ? layer && (layer.getOnlyProduct() || isJoined(op))
+            : layer || !llvm::isa<snn::CoreOpInterface>(op) || snn::isViewInPlace(op);
     return isPlaced ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
   });
   if (!model.getOnlyScan() || walk.wasInterrupted())

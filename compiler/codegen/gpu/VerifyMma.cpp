@@ -12,11 +12,11 @@ namespace snncc {
 namespace {
 
 /// Any weights split into bytes, but only some are f16.
-bool fitsWeights(const Mma &mma, snn::IntLinearOp product) {
+bool fitsWeights(const Mma &mma, snn::IntProductOp product) {
   return mma.weights != "f16" || product.getHalf();
 }
 
-LogicalResult refuse(snn::IntLinearOp product, const GpuTarget &target, const Twine &cause) {
+LogicalResult refuse(snn::IntProductOp product, const GpuTarget &target, const Twine &cause) {
   SmallVector<std::string> choices;
   for (const Mma *mma : target.legalMmas())
     if (fitsWeights(*mma, product))
@@ -28,7 +28,7 @@ LogicalResult refuse(snn::IntLinearOp product, const GpuTarget &target, const Tw
                                      << " are " << llvm::join(choices, ", ");
 }
 
-LogicalResult verify(snn::IntLinearOp product, const GpuTarget &target) {
+LogicalResult verify(snn::IntProductOp product, const GpuTarget &target) {
   if (product.getDp4a() && !target.hasDp4a)
     return refuse(product, target, "the target has no dp4a");
   const snn::MmaAttr chosen = product.getMmaAttr();
@@ -51,7 +51,7 @@ struct VerifyMma : impl::VerifyMmaBase<VerifyMma> {
     const GpuTarget *target = gpu::expectTarget(getOperation(), gpu);
     if (!target)
       return signalPassFailure();
-    getOperation().walk([&](snn::IntLinearOp product) {
+    getOperation().walk([&](snn::IntProductOp product) {
       if (failed(verify(product, *target)))
         signalPassFailure();
     });

@@ -36,7 +36,7 @@ std::optional<Deployed> deployedFor(const CompileOptions &options) {
 CodeOptions codeOptionsFor(const CompileOptions &options, const Platform &platform,
                            const std::optional<Deployed> &deployed) {
   if (deployed)
-    return {.precision = deployed->precision, .limbs = deployed->limbs};
+    return {.precision = deployed->precision};
   const Precision precision = options.precision.value_or(Precision::Exact);
   if (options.artifact == Artifact::Weights)
     return {.precision = precision};

@@ -68,12 +68,8 @@ LogicalResult lowerToPtx(GpuProgram &program) {
 
 void describeSource(snn::ModelOp source, CompiledModel &compiled) {
   compiled.structure = structureOf(source);
-  source.walk([&](Operation *op) {
-    if (auto param = dyn_cast<snn::ParamOp>(op))
-      compiled.parameterCount += param.getType().getNumElements();
-    else if (const auto name = op->getAttrOfType<StringAttr>("name"))
-      compiled.layerNames.push_back(name);
-  });
+  for (snn::ParamOp param : source.getOps<snn::ParamOp>())
+    compiled.parameterCount += param.getType().getNumElements();
 }
 
 } // namespace
@@ -81,11 +77,9 @@ void describeSource(snn::ModelOp source, CompiledModel &compiled) {
 FailureOr<CompiledModel> compile(ModuleOp source, const CodeOptions &options,
                                  Decisions &decisions) {
   snn::ModelOp model = snn::modelIn(source);
-  CompiledModel compiled{.inputType = model.getInput().getType(),
-                         .outputType = model.getOutputType(),
-                         .precision = options.precision};
+  CompiledModel compiled{.precision = options.precision};
   compiled.prepared = transformed(source, decisions.formats, [&](OpPassManager &passes) {
-    addPreparePipeline(passes, options.precision, options.limbs);
+    addPreparePipeline(passes, options.precision, options.wide);
   });
   if (!compiled.prepared)
     return failure();
@@ -96,7 +90,7 @@ FailureOr<CompiledModel> compile(ModuleOp source, const CodeOptions &options,
   if (!options.probes.empty()) {
     std::vector<std::string> repeated;
     compiled.prepared = transformed(source, repeated, [&](OpPassManager &passes) {
-      addPreparePipeline(passes, options.precision, options.limbs, options.probes);
+      addPreparePipeline(passes, options.precision, options.wide, options.probes);
     });
     if (!compiled.prepared)
       return failure();

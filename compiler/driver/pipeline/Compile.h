@@ -12,7 +12,7 @@ struct CodeOptions {
   llvm::SmallVector<const GpuTarget *> gpus; // Oldest first.
   GpuSchedule schedule = GpuSchedule::Auto;
   /// As snn-choose-formats takes them.
-  llvm::SmallVector<int64_t> limbs;
+  std::vector<std::string> wide;
   /// As `--probe` takes them: "LAYER", "LAYER.VARIABLE" or "all".
   std::vector<std::string> probes;
 };

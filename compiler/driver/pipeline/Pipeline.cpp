@@ -66,29 +66,32 @@ void addNormalizePipeline(OpPassManager &passes) {
   passes.addPass(createDropAnnotations());
   OpPassManager &model = passes.nest<snn::ModelOp>();
   model.addPass(createCheckSource());
-  model.addPass(createExpandNeurons());
   model.addPass(createFoldParameters());
+  model.addPass(createKeyParameters());
+  model.addPass(createExpandNeurons());
   model.addPass(createFuseScans());
 }
 
-void addPreparePipeline(OpPassManager &passes, Precision precision, ArrayRef<int64_t> limbs,
+void addPreparePipeline(OpPassManager &passes, Precision precision, ArrayRef<std::string> wide,
                         ArrayRef<std::string> probes) {
   addNormalizePipeline(passes);
   OpPassManager &model = passes.nest<snn::ModelOp>();
   if (!probes.empty())
     model.addPass(createAddProbes({llvm::to_vector(probes)}));
   model.addPass(createExposeState());
-  model.addPass(createLowerConnections());
+  model.addPass(createExpandToCore());
   if (llvm::is_contained(probes, "all"))
     model.addPass(createProbeProducts());
   model.addPass(createPinArithmetic());
   model.addPass(createInferBounds());
-  model.addPass(createChooseFormats({precision, llvm::to_vector(limbs)}));
+  model.addPass(createChooseLayouts());
+  model.addPass(createChooseFormats({precision, llvm::to_vector(wide)}));
   model.addPass(createFormLayers());
 }
 
 void addCpuPipeline(OpPassManager &passes, StringRef isa) {
   passes.addNestedPass<snn::ModelOp>(createScheduleCpu({isa.str()}));
+  passes.addNestedPass<snn::ModelOp>(createAssignBuffers());
   passes.addPass(createLowerToCpu());
   passes.addPass(createCSEPass());
 }
@@ -102,6 +105,7 @@ void addGpuPlanPipeline(OpPassManager &passes, StringRef gpu, GpuSchedule schedu
 }
 
 void addGpuPipeline(OpPassManager &passes) {
+  passes.addNestedPass<snn::ModelOp>(createAssignBuffers());
   passes.addPass(createLowerToGpu());
   passes.addPass(createCSEPass());
 }

@@ -13,13 +13,13 @@ void registerDialects(mlir::DialectRegistry &registry);
 /// Registers each pass, and each pipeline below under the name in its comment.
 void registerPassesAndPipelines();
 
-/// The start of `snn-prepare`: from a source model to one scan of cells and products.
+/// The start of `snn-prepare`: from a source model to one scan, in which each neuron is a cell.
 void addNormalizePipeline(mlir::OpPassManager &passes);
 
-/// `snn-prepare`: from a source model to layers of cells and products in their number formats.
+/// `snn-prepare`: from a source model to layers of core ops in their number formats.
 /// Every target starts from its result.
 void addPreparePipeline(mlir::OpPassManager &passes, Precision precision,
-                        llvm::ArrayRef<int64_t> limbs = {},
+                        llvm::ArrayRef<std::string> wide = {},
                         llvm::ArrayRef<std::string> probes = {});
 
 /// `snn-to-cpu`: on to kernels in scf and vector, for one instruction set.

@@ -1,18 +1,16 @@
 #include "compiler/emit/descriptor/DescribeConnections.h"
 
-#include "compiler/codegen/common/Model.h"
 #include "dialect/Probes.h"
+#include "dialect/Products.h"
 
 using namespace mlir;
 
 namespace snncc {
 namespace {
 
-snn::Window windowOrMatrix(Operation *product) {
-  if (const snn::WindowAttr window = snn::windowOf(product))
-    return window.getValue();
-  return {.inputChannels = snn::frameTypeOf(product->getOperand(0)).getSize(),
-          .outputChannels = snn::frameTypeOf(product->getResult(0)).getSize()};
+snn::Window windowOrMatrix(snn::ProductOp product) {
+  return product.getWindow().value_or(
+      snn::Window{.inputChannels = product.getTerms(), .outputChannels = product.getChannels()});
 }
 
 /// Over all outputs, the taps that do not lie in the padding.
@@ -24,20 +22,11 @@ int64_t tapsInside(const snn::WindowAxis &axis) {
   return count;
 }
 
-/// Delays for each synapse spread a matrix over so many steps, with each weight in one of them.
-int64_t spreadOf(snn::ScanOp scan, Value input) {
-  auto layer = storedAs(scan, input).getDefiningOp<snn::LayerOp>();
-  auto gather = layer ? layer.getYielded().getDefiningOp<snn::GatherOp>() : nullptr;
-  return gather && gather.getHistory() ? gather.getType().getSize() / inputSizeOf(gather) : 1;
-}
-
 /// -1 if there is none.
 int32_t probeOf(snn::ScanOp scan, Value input) {
-  for (const auto [index, probe] : llvm::enumerate(probesOf(scan))) {
-    const bool isSameStep = !scan.getCarrySource(probe.frame) == !scan.getCarrySource(input);
-    if (isSameStep && storedAs(scan, probe.frame) == storedAs(scan, input))
+  for (const auto [index, probe] : llvm::enumerate(probesOf(scan)))
+    if (snn::withoutReshapes(probe.frame) == input)
       return static_cast<int32_t>(index);
-  }
   return -1;
 }
 
@@ -55,27 +44,25 @@ addConnections(flatbuffers::FlatBufferBuilder &builder, snn::ModelOp prepared) {
     arrays.try_emplace(param->getResult(0), arrays.size());
 
   std::vector<flatbuffers::Offset<abi::Connection>> connections;
-  scan.walk([&](Operation *product) {
-    if (!snn::isProduct(product))
-      return;
-    const Value input = product->getOperand(0);
+  scan.walk([&](snn::ProductOp product) {
+    const Value input = snn::withoutReshapes(product.getInput());
     const snn::Window window = windowOrMatrix(product);
-    const int64_t perTap = window.inputsPerGroup() * window.outputChannels / spreadOf(scan, input);
+    const int64_t weights = cast<ShapedType>(product.getWeights().getType()).getNumElements();
     const abi::Axis rows = abiAxisOf(window.rows), columns = abiAxisOf(window.columns);
     connections.push_back(abi::CreateConnectionDirect(
-        builder, snn::nameOfProduct(product).str().c_str(), perTap * window.taps(),
-        perTap * tapsInside(window.rows) * tapsInside(window.columns),
+        builder, product.getReadableName().str().c_str(), weights,
+        weights / window.taps() * tapsInside(window.rows) * tapsInside(window.columns),
         input == scan.getInputFrames().front(), probeOf(scan, input),
-        arrays.at(product->getOperand(1)), window.inputChannels, window.outputChannels,
-        window.groups, &rows, &columns,
-        snn::windowOf(product) && snn::windowOf(product).getChannelsFirst()));
+        arrays.at(product.getWeights()), window.inputChannels, window.outputChannels, window.groups,
+        &rows, &columns, product.isConvolution(),
+        product.getAges() ? static_cast<int32_t>(arrays.at(product.getAges())) : -1));
   });
   return connections;
 }
 
 bool isSynaptic(snn::ParamOp param) {
   return param.getType().getElementType().isF32() &&
-         llvm::any_of(param->getUsers(), snn::isProduct);
+         llvm::any_of(param->getUsers(), llvm::IsaPred<snn::ProductOp>);
 }
 
 } // namespace snncc

@@ -94,23 +94,20 @@ std::vector<Offset<abi::Probe>> addProbes(FlatBufferBuilder &builder, snn::ScanO
     const std::string variable = probe.getVariable() ? probe.getVariable().str() : "";
     const std::string name = probe.getVariable() ? io::concat(layer, ".", variable) : layer;
     const auto type = snn::FrameType::get(
-        scan.getContext(), probe.getShape(),
+        scan.getContext(), snn::frameTypeOf(frame).getShape(),
         probe.getDivisor() == 1 ? snn::frameTypeOf(frame).getKind() : snn::ValueKind::Real);
     const auto port = addPort(builder, type, isNamed ? name.c_str() : nullptr);
-    std::vector<int32_t> positions;
-    if (probe.getPositions())
-      positions = probe.getPositions().asArrayRef();
-    probes.push_back(abi::CreateProbeDirect(
-        builder, port, isNamed ? layer.c_str() : nullptr,
-        probe.getVariable() ? variable.c_str() : nullptr, probe.getNeurons(), probe.getOutput(),
-        static_cast<float>(probe.getDivisor()), positions.empty() ? nullptr : &positions));
+    probes.push_back(abi::CreateProbeDirect(builder, port, isNamed ? layer.c_str() : nullptr,
+                                            probe.getVariable() ? variable.c_str() : nullptr,
+                                            probe.getNeurons(), probe.getOutput(),
+                                            static_cast<float>(probe.getDivisor())));
   }
   return probes;
 }
 
 int64_t countSpikingNeurons(snn::ModelOp model) {
   int64_t count = 0;
-  for (snn::CellOp cell : cellsOf(model))
+  for (snn::MapOp cell : cellsOf(model))
     count += cell.getType().isReal() ? 0 : cell.getType().getSize();
   return count;
 }
@@ -120,8 +117,8 @@ int64_t countSpikingNeurons(snn::ModelOp model) {
 flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
   snn::ModelOp model = compiled.model();
   FlatBufferBuilder builder;
-  const auto input = addPort(builder, compiled.inputType, model.getInputsAttr());
-  const auto output = addPort(builder, compiled.outputType, model.getOutputsAttr());
+  const auto input = addPort(builder, model.getInput().getType(), model.getInputsAttr());
+  const auto output = addPort(builder, model.getOutputType(), model.getOutputsAttr());
 
   std::vector<Offset<abi::ArraySlot>> arrays;
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())
@@ -129,7 +126,7 @@ flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
                                           param.getType().getNumElements(), isSynaptic(param)));
 
   std::vector<Offset<flatbuffers::String>> layers;
-  for (snn::CellOp cell : countingCells(model))
+  for (snn::MapOp cell : countingCells(model))
     layers.push_back(builder.CreateString(cell.getName().str()));
 
   std::vector<Offset<abi::CpuVariant>> cpuVariants;

@@ -54,7 +54,7 @@ void describePlan(GpuProgram &program) {
   program.module->walk([&](Operation *op) {
     if (auto scan = dyn_cast<snn::ScanOp>(op))
       program.isFused = scan.getFusion().has_value();
-    if (auto product = dyn_cast<snn::IntLinearOp>(op); product && product.getMma()) {
+    if (auto product = dyn_cast<snn::IntProductOp>(op); product && product.getMma()) {
       program.ptxVersion =
           std::max(program.ptxVersion, gpu::findMma(lowest, product.getMmaAttr())->firstPtx);
       program.isReproducible &= !gpu::multipliesHalves(product);

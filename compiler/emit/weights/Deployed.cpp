@@ -116,8 +116,9 @@ LogicalResult Deployed::verifyFormats(const CompiledModel &compiled) const {
     if (product.getLimbsAttr().getInt() <= kept)
       continue;
     InFlightDiagnostic error = emitError(product.getLoc());
-    error << "layer '" << snn::nameOfProduct(product) << "' now needs " << 8 * product.getLimbs()
-          << "-bit weights, but " << path << " has " << 8 * kept << "-bit ones";
+    error << "layer '" << cast<snn::ProductOp>(product).getReadableName() << "' now needs "
+          << 8 * product.getLimbs() << "-bit weights, but " << path << " has " << 8 * kept
+          << "-bit ones";
     error.attachNote() << "a neuron's largest weight is more than 256 times its median one; "
                        << kRecompile;
     isExplained = true;

@@ -20,7 +20,7 @@ bool isStructural(Operation *op, NamedAttribute attribute) {
 void describeFormats(snn::ModelOp model, llvm::raw_ostream &text) {
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())
     text << param.getType() << '\n';
-  model.walk([&](snn::IntLinearOp product) {
+  model.walk([&](snn::IntProductOp product) {
     text << product.getLimbs() << (product.getHalf() ? " f16\n" : "\n");
   });
 }

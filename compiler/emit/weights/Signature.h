@@ -1,7 +1,7 @@
 // The number that ties a weight file to the programs that can use it.
 #pragma once
 
-#include "dialect/Ops.h"
+#include "dialect/Products.h"
 
 namespace snncc {
 

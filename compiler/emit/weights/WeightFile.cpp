@@ -48,11 +48,11 @@ abi::ElementType elementTypeOf(snn::ParamOp param) {
                                                   : abi::ElementType::Int32;
 }
 
-SmallVector<snn::IntLinearOp> integerProductsOf(snn::ModelOp prepared) {
-  SmallVector<snn::IntLinearOp> products;
+SmallVector<snn::IntProductOp> integerProductsOf(snn::ModelOp prepared) {
+  SmallVector<snn::IntProductOp> products;
   for (snn::ParamOp param : prepared.getOps<snn::ParamOp>())
     for (Operation *user : param->getUsers())
-      if (auto product = dyn_cast<snn::IntLinearOp>(user);
+      if (auto product = dyn_cast<snn::IntProductOp>(user);
           product && product.getWeights() == param.getResult())
         products.push_back(product);
   return products;
@@ -70,7 +70,7 @@ FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const CompiledModel &comp
   for (const snn::ParamOp param : model.getOps<snn::ParamOp>())
     arrays.push_back(addArray(builder, param));
   std::vector<uint8_t> limbs;
-  for (snn::IntLinearOp product : integerProductsOf(model))
+  for (snn::IntProductOp product : integerProductsOf(model))
     limbs.push_back(product.getLimbs());
   std::vector<flatbuffers::Offset<flatbuffers::String>> structure;
   structure.reserve(compiled.structure.size());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/emit/CompiledModel.h"
+#include "dialect/Products.h"
 #include "runtime/abi/weights_generated.h"
 
 namespace snncc {
@@ -9,7 +10,7 @@ namespace snncc {
 abi::ElementType elementTypeOf(snn::ParamOp param);
 
 /// In the order of their weights among the parameters.
-llvm::SmallVector<snn::IntLinearOp> integerProductsOf(snn::ModelOp prepared);
+llvm::SmallVector<snn::IntProductOp> integerProductsOf(snn::ModelOp prepared);
 
 /// The file has an array for each of the model's parameters, in their order.
 mlir::FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const CompiledModel &compiled);

@@ -1,0 +1,171 @@
+#include "compiler/codegen/common/Gathering.h"
+
+#include "compiler/codegen/common/Memory.h"
+#include "compiler/codegen/common/Reading.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cmath>
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+/// Up to so many terms of a sum are written out, which makes their offsets constants.
+constexpr int64_t kMostUnrolledTerms = 9;
+
+/// The values of an operand for all lanes, at one turn of the summed loops.
+class Fetch {
+public:
+  Fetch(OpOperand &operand, const Lanes &lanes, ArrayRef<Expr> summed = {})
+      : frame(operand.get()), lanes(lanes) {
+    Code &code = lanes.first.code();
+    const Reading reading(operand);
+    const int64_t last = snn::frameTypeOf(operand.getOwner()->getResult(0)).getSize() - 1;
+    Expr neurons = lanes.first.to(code.i32());
+    if (lanes.count > 1) {
+      const int64_t stride = reading.strideAcross(lanes.count).value_or(-1);
+      isRun = stride == 1;
+      neurons = stride == 0 || isRun
+                    ? min(neurons, code.int32(llvm::alignDown(last, lanes.count)))
+                    : min(neurons.splat(lanes.count) + code.laneNumbers(lanes.count),
+                          code.int32(last).splat(lanes.count));
+    }
+    place = reading.locate(neurons, summed);
+  }
+
+  /// A scalar or a vector, or null if it always holds.
+  Expr isInside() const { return place.isInside; }
+
+  /// In their wide type.
+  Expr values() const {
+    const auto load = [&](Expr position, int64_t count) {
+      return widenFor(snn::frameTypeOf(frame), lanes.load(frame, position, count));
+    };
+    if (isRun)
+      return load(place.position, lanes.count);
+    if (place.position.lanes() == 1)
+      return load(place.position, 1).splat(lanes.count);
+    return vectorOf(llvm::map_to_vector(
+        llvm::seq(lanes.count), [&](int64_t lane) { return load(place.position[lane], 1); }));
+  }
+
+  /// `inside` where the index is inside the operand.
+  Expr choose(Expr inside, Expr outside) const {
+    return isInside() ? select(isInside(), inside, outside) : inside;
+  }
+
+private:
+  Value frame;
+  const Lanes &lanes;
+  bool isRun = false;
+  Reading::Place place;
+};
+
+/// Emits `body` for the indices of some loops, in row-major order.
+void forEachTerm(Code &code, ArrayRef<int64_t> loops, SmallVector<Expr> outer,
+                 function_ref<void(ArrayRef<Expr>)> body, bool isUnrolled) {
+  if (loops.empty())
+    return body(outer);
+  const auto turn = [&](Expr index) {
+    SmallVector<Expr> indices = outer;
+    indices.push_back(index);
+    forEachTerm(code, loops.drop_front(), indices, body, isUnrolled);
+  };
+  if (!isUnrolled)
+    return code.loop(code.int32(loops.front()), turn);
+  for (int64_t index = 0; index < loops.front(); ++index)
+    turn(code.int32(index));
+}
+
+/// Joins the terms of `op` in order, from `initial` on.
+Expr fold(snn::CoreOpInterface op, Expr initial,
+          function_ref<Expr(Expr total, ArrayRef<Expr> summed)> join) {
+  const Variable total(initial);
+  forEachTerm(
+      initial.code(), op.getSummed(), {},
+      [&](ArrayRef<Expr> summed) { total.set(join(total.get(), summed)); },
+      ShapedType::getNumElements(op.getSummed()) <= kMostUnrolledTerms);
+  return op.getType().isReal() ? toReal(total.get()) : narrowFor(op.getType(), total.get());
+}
+
+/// Zeros of f32 if any frame of `op` is real, and otherwise of an integer that holds the exact sum.
+Expr zerosFor(snn::CoreOpInterface op, const Lanes &lanes) {
+  Code &code = lanes.first.code();
+  Type type = code.f32();
+  if (llvm::none_of(op->getOperands(),
+                    [](Value frame) { return snn::frameTypeOf(frame).isReal(); }))
+    type = op.deriveBound() <= INT32_MAX ? code.i32() : code.i64();
+  return code.constant(Code::vector(lanes.count, type), 0);
+}
+
+Expr gatherView(snn::ViewOp view, const Lanes &lanes) {
+  Code &code = lanes.first.code();
+  const snn::FrameType type = view.getType();
+  const Variable value(code.constant(Code::vector(lanes.count, wideTypeOf(type)), 0));
+  for (OpOperand &input : view->getOpOperands()) {
+    const Fetch fetch(input, lanes);
+    const auto take = [&] { value.set(fetch.choose(widenFor(type, fetch.values()), value.get())); };
+    if (fetch.isInside())
+      code.when(any(fetch.isInside()), take);
+    else
+      take();
+  }
+  return narrowFor(type, value.get());
+}
+
+Expr gatherReduction(snn::ReduceOp reduce, const Lanes &lanes) {
+  Code &code = lanes.first.code();
+  const bool isSum = reduce.getCombiner() == snn::Combiner::Sum;
+  const bool isReal = reduce.getInput().getType().isReal();
+  const Expr neutral = isReal && !isSum
+                           ? code.constant(code.getF32FloatAttr(-INFINITY), lanes.count)
+                           : zerosFor(reduce, lanes);
+  return fold(reduce, neutral, [&](Expr total, ArrayRef<Expr> summed) {
+    const Fetch fetch(reduce.getInputMutable(), lanes, summed);
+    const Expr x = fetch.choose(fetch.values().signedTo(total.elementType()), neutral);
+    if (isSum)
+      return total + x;
+    // A NaN wins, and then stays.
+    return select(isReal ? (x > total) | isNan(x) : x > total, x, total);
+  });
+}
+
+Expr gatherContraction(snn::ContractOp contract, const Lanes &lanes) {
+  return fold(contract, zerosFor(contract, lanes), [&](Expr total, ArrayRef<Expr> summed) {
+    const Fetch lhs(contract.getLhsMutable(), lanes, summed);
+    const Fetch rhs(contract.getRhsMutable(), lanes, summed);
+    const Type type = total.elementType();
+    const Expr sum = total + lhs.values().signedTo(type) * rhs.values().signedTo(type);
+    return lhs.choose(rhs.choose(sum, total), total);
+  });
+}
+
+} // namespace
+
+Type wideTypeOf(snn::FrameType frame) {
+  Builder types(frame.getContext());
+  return frame.isReal() ? Type(types.getF32Type()) : types.getI32Type();
+}
+
+Expr widenFor(snn::FrameType frame, Expr value) {
+  return frame.isReal() ? toReal(value) : value.to(wideTypeOf(frame));
+}
+
+Expr narrowFor(snn::FrameType frame, Expr wide) {
+  return frame.getKind() == snn::ValueKind::Spikes ? wide != 0 : wide;
+}
+
+Expr gatherOperand(OpOperand &operand, const Lanes &lanes) {
+  return narrowFor(snn::frameTypeOf(operand.get()), Fetch(operand, lanes).values());
+}
+
+Expr gatherResult(Operation *op, const Lanes &lanes) {
+  return llvm::TypeSwitch<Operation *, Expr>(op)
+      .Case([&](snn::ViewOp view) { return gatherView(view, lanes); })
+      .Case([&](snn::ReduceOp reduce) { return gatherReduction(reduce, lanes); })
+      .Case([&](snn::ContractOp contract) { return gatherContraction(contract, lanes); });
+}
+
+} // namespace snncc

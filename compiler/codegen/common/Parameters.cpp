@@ -1,0 +1,87 @@
+#include "compiler/codegen/common/Parameters.h"
+
+#include "compiler/codegen/common/Reading.h"
+
+using namespace mlir;
+
+namespace snncc {
+namespace {
+
+/// The weights that one turn copies, where they lie side by side.
+constexpr int64_t kCopiedAtOnce = 8;
+
+Reading readingOf(Operation *user, Value param) {
+  return Reading(*llvm::find_if(user->getOpOperands(),
+                                [&](OpOperand &operand) { return operand.get() == param; }));
+}
+
+SmallVector<Expr> summedIndices(Code &code, Operation *user) {
+  return SmallVector<Expr>(cast<snn::CoreOpInterface>(user).getSummed().size(), code.int32(0));
+}
+
+} // namespace
+
+WeightArrays weightArrays(snn::ModelOp model, Expr arrays) {
+  const Array pointers(arrays, arrays.type());
+  WeightArrays sources;
+  for (auto [index, param] : llvm::enumerate(model.getOps<snn::ParamOp>()))
+    sources[param] = {pointers[index].load(), param.getType().getElementType()};
+  return sources;
+}
+
+bool isPerNeuron(OpOperand &operand) {
+  auto product = dyn_cast<snn::ProductOp>(operand.getOwner());
+  return isa<RankedTensorType>(operand.get().getType()) &&
+         !(product &&
+           (operand.get() == product.getWeights() || operand.get() == product.getAges()));
+}
+
+int64_t periodOf(Operation *user, Value param) { return readingOf(user, param).period(); }
+
+void spreadParameter(Operation *user, Value param, const WeightArrays &arrays, const Array &target,
+                     int64_t count) {
+  Code &code = target.pointer().code();
+  const Reading reading = readingOf(user, param);
+  code.loop(code.int32(count), [&](Expr neuron) {
+    const Expr position =
+        reading.locate(neuron % reading.period(), summedIndices(code, user)).position;
+    target[neuron].store(arrays.at(param)[position].load());
+  });
+}
+
+WeightMatrix::WeightMatrix(snn::ProductOp product, const WeightArrays &arrays)
+    : product(product), weights(arrays.at(product.getWeights())),
+      ages(arrays.lookup(product.getAges())) {
+  const snn::LinearForm all =
+      cast<snn::CoreOpInterface>(*product).getAccess(product.getRhsMutable()).position();
+  position = {all.offset, {all.factors[product.getChannelAxis()]}};
+  llvm::append_range(position.factors, llvm::drop_begin(all.factors, product.getType().getRank()));
+}
+
+Expr WeightMatrix::rowOf(Expr term) const {
+  const snn::FrameType input = product.getInput().getType();
+  if (product.getWindow() || input.isRowMajor())
+    return term;
+  return evaluate({0, input.getStrides()}, digitsOf(term, input.getShape()));
+}
+
+Expr WeightMatrix::load(Expr term, Expr channel, int64_t lanes) const {
+  Code &code = term.code();
+  SmallVector<Expr> indices = {channel.to(code.i32())};
+  indices.append(digitsOf(term.to(code.i32()), product.getOver()));
+  const Expr at = evaluate(position, indices);
+  const Expr values = weights[at].load(lanes);
+  if (!product.getAges())
+    return values;
+  return select(ages[at].load(lanes) == indices[1].splat(lanes), values, values.like(0));
+}
+
+void WeightMatrix::copyRow(const Array &target, Expr term, Expr firstChannel,
+                           int64_t channels) const {
+  const int64_t strip = position.factors.front() == 1 ? kCopiedAtOnce : 1;
+  term.code().loopInStrips(channels, strip, [&](Expr channel, int64_t lanes) {
+    target.unaligned()[channel].store(load(term, firstChannel + channel, lanes));
+  });
+}
+
+} // namespace snncc

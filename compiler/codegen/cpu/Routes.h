@@ -1,0 +1,16 @@
+// Code that runs a view or a pool from its input's side: each event moves to the one output that
+// takes it, and zeros are never touched.
+#pragma once
+
+#include "compiler/codegen/cpu/Frames.h"
+
+namespace snncc::cpu {
+
+/// Whether the layer moves or adds up the spikes or counts of one frame, and takes each at most
+/// once.
+bool canBeRouted(snn::LayerOp layer);
+
+/// One step of such a layer.
+void routeEvents(const Buffers &buffers, snn::LayerOp layer, Expr step);
+
+} // namespace snncc::cpu
