@@ -1,5 +1,7 @@
 """Random cells, with equations of their own."""
 
+from math import prod
+
 import numpy as np
 import values
 
@@ -89,13 +91,14 @@ class Equations:
         return f"{self.op(f'arith.fptosi {value} : f32 to i32')} : i32"
 
 
-def cell(dice, net, source, kind, leaks):
+def cell(dice, net, source, kind, leaks, others=()):
     """A voltage that takes the inputs, and then goes through random arithmetic."""
     alike = [frame for frame in net.frames if frame.shape == source.shape]
-    sources = [source] + [dice.pick(*alike)] * (leaks and dice.chance(0.25))
+    sources = [source, *others] + [dice.pick(*alike)] * (leaks and dice.chance(0.25))
 
     def per_neuron():
-        return net.parameter(values.uniform(dice.part(), source.shape, -0.5, 1))
+        array = values.per_neuron(dice.part(), shape_of(sources), -0.5, 1)
+        return net.parameter(array) + net.type_of(array, shape_of(sources))
 
     inputs = {net.new_name(): frame.typed for frame in sources}
     params = {net.new_name(): per_neuron() for _ in range(dice.between(0, 2))}
@@ -137,8 +140,13 @@ def bindings(bound, keyword=""):
     return listed(keyword, [f"{name} = {value}" for name, value in bound.items()])
 
 
+def shape_of(sources):
+    return np.broadcast_shapes(*(source.shape for source in sources))
+
+
 def add_cell(body, header, results, sources, kind):
     lines = "".join(f"  {line}\n" for line in body.lines)
     text = f"snn.cell NAME{header} -> RESULT {{\n{lines}  snn.next {results}\n}}"
-    work = 5 * len(body.lines) * sources[0].size
-    return body.net.op(text, sources, sources[0].shape, kind, work=work)
+    shape = shape_of(sources)
+    body.net.traits |= {"a broadcast input" for source in sources if source.shape != shape}
+    return body.net.op(text, sources, shape, kind, work=5 * len(body.lines) * prod(shape))

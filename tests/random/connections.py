@@ -1,14 +1,14 @@
-"""Random ops that weigh, add and move values. Each adds to a network and gives its frame."""
+"""Random ops that weigh, multiply and add values. Each adds to a network and gives its frame."""
 
 from math import prod
 
 import numpy as np
 import values
 import windows
-from network import tensor
-from windows import along
+from network import tensor, widest
+from views import as_image, delays, optional_name, reshape
+from windows import along, padding
 
-KINDS = ["spikes", "counts", "f32"]
 LARGEST_SUM = 65535
 MOST_WEIGHTS = 40_000
 MOST_VALUES = 3000
@@ -46,26 +46,28 @@ def weights_and_bias(dice, net, source, shape, fan_in, outputs, biased=0.4):
     return text
 
 
-def delays(dice, net, shape, most):
-    return f"by {net.parameter(values.uniform(dice, shape, 0, most))} up_to {most}"
-
-
 def linear(dice, net, source, size=None):
     source = reshape(net, source, (source.size,))
     size = size or min(values.width(dice), max(MOST_WEIGHTS // source.size, 1))
     shape = (source.size, size)
     operands = weights_and_bias(dice.part(), net, source, shape, source.size, size)
     op, history = "linear", 0
-    if prod(shape) < MOST_WEIGHTS / 8 and dice.chance(net.gathering * 0.12):
+    if prod(shape) < MOST_WEIGHTS / 8 and dice.chance(0 if net.fusable else 0.12):
         op, history = "delayed_linear", dice.between(0, 9)
         operands += " " + delays(dice, net, shape, history)
     text = f"snn.{op} NAME {source.name}, {operands} : {source.type} -> RESULT"
     return net.op(text, [source], (size,), "f32", work=prod(shape) * (history + 1))
 
 
-def padding(axes):
-    before, after = along(axes, "before"), along(axes, "after")
-    return f"padding {before if before == after else before + after}"
+def linear_by_rows(dice, net, source, size=None):
+    """Along the last axis, as for each token of a transformer."""
+    *leading, inputs = source.shape
+    room = min(MOST_WEIGHTS // inputs, MOST_VALUES // prod(leading))
+    size = size or min(values.width(dice), max(room, 1))
+    operands = weights_and_bias(dice.part(), net, source, (inputs, size), inputs, size)
+    text = f"snn.linear NAME {source.name}, {operands} : {source.type}, {tensor((inputs, size))}"
+    net.traits.update(["a linear for each token"] * bool(leading))
+    return net.op(f"{text} -> RESULT", [source], (*leading, size), "f32", work=source.size * size)
 
 
 def conv(dice, net, source, channels=None, keeps_size=False, biased=0.4):
@@ -91,24 +93,25 @@ def conv(dice, net, source, channels=None, keeps_size=False, biased=0.4):
     return net.op(text, [source], gives, "f32", work=2 * prod(shape) * pixels)
 
 
-def pool(dice, net, source):
-    source = as_image(dice.part(), net, source)
-    overlapping = dice.chance(0.2)
-    axes = [windows.pool_axis(dice.part(), size, overlapping) for size in source.shape[1:]]
-    taps = prod(along(axes, "kernel"))
-    if source.bound * taps > LARGEST_SUM:
-        return source
-    text = (
-        f"snn.sum_pool {source.name} kernel {along(axes, 'kernel')} "
-        f"stride {along(axes, 'stride')} {padding(axes)} : {source.type} -> RESULT"
-    )
-    gives = (source.shape[0], *along(axes, "output"))
-    estimates = {"bound": source.bound * taps, "typical": source.typical * taps**0.7}
-    return net.op(text, [source], gives, widest([source], "counts"), **estimates)
+def kind_of_sum(dice, net, sources, bound):
+    """A sum of integers is f32 if it might not fit counts, and sometimes anyway."""
+    if widest(sources) == "f32":
+        return "f32"
+    if bound <= LARGEST_SUM and not dice.chance(0.3):
+        return "counts"
+    net.traits.add("integers summed to f32")
+    return "f32"
 
 
-def widest(frames, at_least="spikes"):
-    return max([at_least, *(frame.kind for frame in frames)], key=KINDS.index)
+def matmul(dice, net, lhs, rhs):
+    depth = lhs.shape[-1]
+    shape = (*np.broadcast_shapes(lhs.shape[:-2], rhs.shape[:-2]), lhs.shape[-2], rhs.shape[-1])
+    bound, typical = depth * lhs.bound * rhs.bound, depth**0.7 * lhs.typical * rhs.typical
+    kind = kind_of_sum(dice, net, [lhs, rhs], bound)
+    operands = f"{lhs.name}, {rhs.name} : {lhs.type}, {rhs.type}"
+    text = f"snn.matmul {optional_name(dice)}{operands} -> RESULT"
+    work = 2 * depth * prod(shape)
+    return net.op(text, [lhs, rhs], shape, kind, work=work, bound=bound, typical=typical)
 
 
 def add(net, terms):
@@ -118,51 +121,3 @@ def add(net, terms):
     text = f"snn.add {', '.join(term.typed for term in terms)}"
     typical = float(np.hypot.reduce([term.typical for term in terms]))
     return net.op(text, terms, terms[0].shape, kind, bound=bound, typical=typical)
-
-
-def moved(net, text, sources, shape):
-    """An op that changes no value."""
-    bound, typical = max(along(sources, "bound")), max(along(sources, "typical"))
-    return net.op(text, sources, shape, widest(sources), bound=bound, typical=typical)
-
-
-def reshape(net, source, shape):
-    if source.shape == shape:
-        return source
-    return moved(net, f"snn.reshape {source.typed} -> RESULT", [source], shape)
-
-
-def as_image(dice, net, source):
-    if len(source.shape) > 1:
-        return source
-
-    def divisor(size):
-        return dice.pick(*(number for number in range(1, 17) if size % number == 0))
-
-    channels = divisor(source.size)
-    rows = divisor(source.size // channels)
-    return reshape(net, source, (channels, rows, source.size // channels // rows))
-
-
-def channels_last(dice, net, source):
-    source = as_image(dice, net, source)
-    shape = (*source.shape[1:], source.shape[0])
-    return moved(net, f"snn.channels_last {source.typed} -> RESULT", [source], shape)
-
-
-def part_of(dice, net, source, shape=None):
-    if not shape:
-        shape = (dice.between(1, source.shape[0]), *source.shape[1:])
-    first = dice.between(0, source.size - prod(shape))
-    text = f"snn.slice {source.name} from {first} : {source.type} -> RESULT"
-    return moved(net, text, [source], shape)
-
-
-def concat(net, sources):
-    text = f"snn.concat {', '.join(along(sources, 'typed'))} -> RESULT"
-    return moved(net, text, sources, (sum(along(sources, "size")),))
-
-
-def delay(dice, net, source):
-    by = delays(dice, net, source.shape, dice.pick(0, 1, 2, 3, 7, 20))
-    return moved(net, f"snn.delay {source.name} {by} : {source.type}", [source], source.shape)

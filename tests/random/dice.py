@@ -30,6 +30,10 @@ class Dice:
     def pick(self, *options):
         return options[self.between(0, len(options) - 1)]
 
+    def shuffled(self, items):
+        left = list(items)
+        return [left.pop(self.between(0, len(left) - 1)) for _ in range(len(left))]
+
     def weighted(self, weights):
         """A key of `weights`."""
         (index,) = self._source.choices(range(len(weights)), list(weights.values()))

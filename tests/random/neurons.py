@@ -33,21 +33,26 @@ SPIKING = {f"{name}f": coefficients for name, coefficients in INTEGRATORS.items(
 }
 
 
+def random_kind(dice):
+    return dice.weighted({"spikes": 6, "counts": 2, "f32": 1})
+
+
 def neurons(dice, net, source, kind=None, leaks=True):
-    kind = kind or dice.weighted({"spikes": 6, "counts": 2, "f32": 1})
+    kind = kind or random_kind(dice)
     draw = cell if dice.chance(0.25) else built_in
     return draw(dice.part(), net, source, kind, leaks)
 
 
 def coefficient(dice, net, name, shape, may_be_odd):
     if dice.chance(0.4):
-        array = values.uniform(dice, shape, *RANGES[name])
+        array = values.per_neuron(dice, shape, *RANGES[name])
+        some = slice(dice.pick(1, 0), None, dice.between(2, 9))
         if name == "threshold" and dice.chance(0.15):
-            array.flat[:: dice.between(2, 9)] = inf
+            array.flat[some] = inf
         elif may_be_odd and dice.chance(0.2):
-            array.flat[:: dice.between(2, 9)] = dice.pick(0, 1, -0.5)
-            return f"{name}({parameter(dice.part(), net, array)})"
-        return f"{name}({net.parameter(array)})"
+            array.flat[some] = dice.pick(0, 1, -0.5)
+            return f"{name}({parameter(dice.part(), net, array)}{net.type_of(array, shape)})"
+        return f"{name}({net.parameter(array)}{net.type_of(array, shape)})"
     if name == "threshold" and dice.chance(0.03):
         return "threshold(inf)"
     if may_be_odd and dice.chance(0.15):

@@ -5,6 +5,7 @@ from math import inf, prod
 
 import values
 import windows
+from network import Model
 from nir_files import graph, node, write_nir
 from windows import along
 
@@ -151,7 +152,6 @@ class Graph:
 
 
 def draw_nir(dice, folder):
-    """As `draw_mlir`."""
     present = [True] + [dice.chance(chance) for chance in (0.7, 0.3, 0.1)]
     preset, transposed = dice.pick(*STEP_OF_PRESET), dice.chance(0.3)
     # The importer takes a leading axis of size 1 for the batch.
@@ -182,4 +182,4 @@ def draw_nir(dice, folder):
     if stateful and dice.chance(0.2):
         options += ["--output-from", f"{dice.pick(*stateful)}.v"]
     path = write_nir(folder / "net.nir", graph(net.nodes, net.edges))
-    return path, options, shape, kind, net.work
+    return Model(path, options, shape, kind, net.work, {".nir"})

@@ -28,7 +28,8 @@ class Outcome:
 def checks_of(seed, trial):
     if REAL_SM:
         return ["cpu", "real GPU"]
-    everywhere = "formulas" in trial.traits  # What they look for differs between back ends.
+    # What these look for differs between back ends.
+    everywhere = bool({"formulas", "extremes"} & trial.traits)
     on_gpu, on_aarch64 = everywhere or seed % 10 == 0, everywhere or seed % 50 == 1
     return ["cpu"] + ["gpu"] * on_gpu + ["aarch64"] * (on_aarch64 and bool(QEMU))
 

@@ -32,6 +32,10 @@ def test_random_models_give_the_bytes_of_the_reference():
         "a resumed stream",
     ]
     wanted += ["GPU, general", "GPU, fused", "retrained weights", *["AArch64"] * bool(QEMU)]
+    wanted += ["snn.max_pool", "snn.sum", "snn.mean", "snn.max", "snn.softmax", "snn.batch_norm"]
+    wanted += ["snn.permute", "snn.matmul"]
+    wanted += ["a linear for each token", "attention", "integers summed to f32"]
+    wanted += ["a broadcast parameter", "a broadcast input", "extremes", "probes compared"]
     assert [trait for trait in wanted if not tally[trait]] == []
 
 

@@ -10,7 +10,8 @@ import numpy as np
 import values
 from aarch64 import emulated
 from gpu import GPUSIM
-from mlir_models import draw_formulas, draw_mlir
+from mlir_models import draw_extremes, draw_formulas, draw_mlir
+from network import PROBED_MODEL
 from nir_models import draw_nir
 from programs import SNNCC, assert_same_bytes, run_json, without_ptxas
 
@@ -41,11 +42,12 @@ class Trial:
 
     def __init__(self, dice, folder):
         self.folder, self.commands, self.traits = folder, [], set()
-        draw = dice.weighted({draw_mlir: 15, draw_nir: 4, draw_formulas: 1})
-        path, options, shape, kind, self.work = draw(dice.part(), folder)
+        draw = dice.weighted({draw_mlir: 15, draw_nir: 3, draw_formulas: 1, draw_extremes: 1})
+        model = draw(dice.part(), folder)
+        shape, kind, self.work = model.shape, model.inputs, model.work
         self.precision = dice.weighted({"exact": 8, "int8": 1.5, "f16": 0.5})
-        self.model = [path.name, *options, "--precision", self.precision]
-        self.traits |= {"formulas" if draw is draw_formulas else path.suffix, self.precision}
+        self.model = [model.path.name, *model.options, "--precision", self.precision]
+        self.traits |= model.traits | {self.precision}
 
         is_long = dice.chance(0.25)  # A block has up to 256 steps.
         samples, steps = dice.pick(1, 2, 3, 3, 5, 9), dice.between(1, 40) + 260 * is_long
@@ -101,13 +103,13 @@ class Trial:
         return self.references[name]
 
     def compile_each_schedule(self, dice, sm, trait):
-        """Yields when ./gpu has been compiled under a schedule that fits."""
-        probes = ["--probe", "all"] * dice.chance(0.1)
+        """Yields whether ./gpu has probes, when it has been compiled under a schedule that fits."""
+        probes = ["--probe", "all"] * dice.chance(0.15)
         for schedule in ("general", "fused"):
             options = ["-o", "gpu", "--gpu", f"sm_{sm}", "--schedule", schedule, *probes]
             if self.run(SNNCC, *self.model, *options, refusing="cannot be fused") is not None:
                 self.traits.add(f"{trait}, {schedule}")
-                yield
+                yield bool(probes)
 
     def compare(self, program, inputs, *options, readout="steps"):
         expected = self.reference(inputs, readout)
@@ -132,6 +134,23 @@ class Trial:
         for inputs in files:
             self.compare(program, inputs, *options, *pieces, readout=readout)
 
+    def compare_probes(self, program, inputs, *options):
+        """For a program with --probe all. The reference runs a model that puts those frames out."""
+        if not (self.folder / PROBED_MODEL).exists() or self.reference(inputs) is None:
+            return
+        reference = [SNNCC, "reference", PROBED_MODEL, *self.model[1:], inputs, "--exact"]
+        if self.run(*reference, "--layout", "btf", "-o", "frames.npz", refusing=OVERFLOW) is None:
+            return
+        self.output("actual.npy", *program, "run", inputs, "--record", "probes.npz", *options)
+        recorded = np.load(self.folder / "probes.npz")
+        for name, expected in np.load(self.folder / "frames.npz").items():
+            assert name in recorded, f"a probe is missing:\n{name}"
+            try:
+                assert_same_bytes(recorded[name], expected)
+            except AssertionError as error:
+                raise AssertionError(f"{name} of probes.npz and frames.npz: {error}") from error
+        self.traits.add("probes compared")
+
     def compare_resumed(self, dice, program, inputs, places):
         """Streams the first sample up to a saved state in one place, and on in another."""
         expected, steps = self.reference(inputs), np.load(self.folder / inputs)[0, :40]
@@ -153,7 +172,10 @@ class Trial:
         if not (self.folder / "net.npz").exists() or not dice.chance(0.3):
             return
         arrays, rng = np.load(self.folder / "net.npz"), dice.bulk()
-        shuffled = {key: rng.permuted(array) for key, array in arrays.items()}
+        shuffled = {
+            key: rng.permutation(array.ravel()).reshape(array.shape)
+            for key, array in arrays.items()
+        }
         if not shuffled:
             return
         np.savez(self.folder / "retrained.npz", **shuffled)
@@ -172,7 +194,7 @@ def on_cpu(trial, dice):
     outputs = [trial.reference(inputs) for inputs in files]
     trial.traits.add(VARIES if any(map(varies, outputs)) else "no output that varies")
     trial.traits |= {"an overflow" for output in outputs if output is None}
-    probes = ["--probe", "all"] * dice.chance(0.1)
+    probes = ["--probe", "all"] * dice.chance(0.15)
     explained = trial.run(SNNCC, *trial.model, "-o", "cpu", "--gpu", "none", "--explain", *probes)
     trial.traits |= {name for name, words in SHORTCUTS.items() if words in explained}
     block = int(re.search(r"blocks of (\d+) steps", explained)[1])
@@ -180,6 +202,8 @@ def on_cpu(trial, dice):
     places = [("--isa", isa) for isa in run_json(trial.folder / "cpu", "info")["isas"]]
     for place in places:
         trial.compare_whole_and_in_pieces(dice.part(), ["./cpu"], files, *place)
+    if probes:
+        trial.compare_probes(["./cpu"], files[0], *dice.pick(*places))
     trial.compare_resumed(dice.part(), ["./cpu"], files[0], places)
     trial.compare_retrained(dice.part(), ["./cpu"], files[0])
 
@@ -198,8 +222,10 @@ def on_gpu(trial, dice):
     simulator = [f"LD_LIBRARY_PATH={GPUSIM}", f"GPUSIM_SM={sm}", "GPUSIM_GLOBAL_RACES=1"]
     program = ["/usr/bin/env", *simulator, "./gpu"]
     places = [("--device", "cuda"), ("--device", "cpu")]
-    for _ in trial.compile_each_schedule(dice, sm, "GPU"):
+    for is_probed in trial.compile_each_schedule(dice, sm, "GPU"):
         trial.compare_whole_and_in_pieces(dice.part(), program, files, *places[0])
+        if is_probed:
+            trial.compare_probes(program, files[0], *places[0])
         trial.compare_resumed(dice.part(), program, files[0], places)
         trial.compare_retrained(dice.part(), program, files[0], *places[0])
 

@@ -50,6 +50,19 @@ def pool_axis(dice, size, overlapping):
     return axis
 
 
+def lopsided_pool_axis(dice, size):
+    """Any window that holds a value of the input, even one that is longer than the axis."""
+    axis = Axis(size, kernel=dice.pick(2, 3, 5, min(size, 20)), stride=dice.between(1, 3))
+    axis.before = dice.between(0, min(axis.kernel - 1, 3))
+    axis.after = max(dice.between(0, min(axis.kernel - 1, 3)), axis.kernel - size - axis.before)
+    return axis
+
+
+def padding(axes):
+    before, after = along(axes, "before"), along(axes, "after")
+    return f"padding {before if before == after else before + after}"
+
+
 def groups(dice, inputs, outputs):
     common = [count for count in range(1, inputs + 1) if inputs % count == outputs % count == 0]
     return dice.pick(*common) if dice.chance(0.4) else 1
