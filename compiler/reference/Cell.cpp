@@ -68,6 +68,11 @@ Formula<Real> formulaOf(Operation *op, ArrayRef<const Scalar<Real> *> operands) 
       .Case([&](math::CeilOp) { return real([=] { return std::ceil(a->real); }); })
       .Case([&](math::ExpOp) { return real([=] { return cellExp(a->real); }); })
       .Case([&](math::TanhOp) { return real([=] { return cellTanh(a->real); }); })
+      .Case([&](math::ErfOp) { return real([=] { return cellErf(a->real); }); })
+      .Case([&](math::LogOp) { return real([=] { return cellLog(a->real); }); })
+      .Case([&](math::SinOp) { return real([=] { return cellSin(a->real); }); })
+      .Case([&](math::CosOp) { return real([=] { return cellCos(a->real); }); })
+      .Case([&](math::PowFOp) { return real([=] { return cellPow(a->real, b->real); }); })
       .Case([&](arith::CmpFOp comparison) {
         const arith::CmpFPredicate predicate = comparison.getPredicate();
         return integer([=] { return compare(predicate, a->real, b->real); });

@@ -88,7 +88,8 @@ def PinArithmetic : ModelPass<"snn-pin-arithmetic"> {
   let summary = "Spell out in each map what processors would do differently";
   let description = [{
     Minimum and maximum become a comparison and a selection, conversion to an integer saturates,
-    and tiny state is flushed to zero. A back end can then translate a map op by op.
+    functions such as `exp` become the formulas of docs/functions.md, and tiny state is flushed to
+    zero. A back end can then translate a map op by op.
   }];
 }
 

@@ -1,3 +1,5 @@
+#include "compiler/code/Floats.h"
+#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -12,61 +14,36 @@ namespace snncc {
 
 namespace {
 
-using arith::CmpFPredicate;
+/// A conversion out of range is poison, but only if it is selected.
+Expr saturateToInt(Expr x) {
+  Expr result = truncateToInt(x);
+  const auto replaceWhere = [&](Expr condition, int32_t replacement) {
+    result = select(condition, result.like(replacement), result);
+  };
+  replaceWhere(x >= 0x1p31, INT32_MAX);
+  replaceWhere(x < -0x1p31, INT32_MIN);
+  replaceWhere(isNan(x), 0);
+  return result;
+}
 
 /// State that decays would end among the denormals, where CPUs are slow.
-constexpr float kSmallestState = 0x1p-100F;
+Expr flushTiny(Expr state) { return select(abs(state) < 0x1p-100, 0, state); }
 
-/// Writes the replacement of an op in front of it.
-class Pinner {
-public:
-  explicit Pinner(Operation *op) : builder(op->getLoc(), op) {}
-
-  /// `a` if it compares so with `b`; otherwise, NaN included, `b`.
-  Value pick(CmpFPredicate predicate, Value a, Value b) {
-    return builder.create<arith::SelectOp>(builder.create<arith::CmpFOp>(predicate, a, b), a, b);
-  }
-
-  /// A conversion out of range is poison, but only if it is selected.
-  Value saturateToInt(Value x) {
-    Value result = builder.create<arith::FPToSIOp>(builder.getI32Type(), x);
-    const auto replaceWhere = [&](CmpFPredicate predicate, Value limit, int32_t replacement) {
-      const Value holds = builder.create<arith::CmpFOp>(predicate, x, limit);
-      const Value constant = builder.create<arith::ConstantIntOp>(replacement, 32);
-      result = builder.create<arith::SelectOp>(holds, constant, result);
-    };
-    replaceWhere(CmpFPredicate::OGE, real(0x1p31F), INT32_MAX);
-    replaceWhere(CmpFPredicate::OLT, real(-0x1p31F), INT32_MIN);
-    replaceWhere(CmpFPredicate::UNO, x, 0);
-    return result;
-  }
-
-  Value flushTiny(Value x) {
-    const Value magnitude = builder.create<math::AbsFOp>(x);
-    const Value tiny =
-        builder.create<arith::CmpFOp>(CmpFPredicate::OLT, magnitude, real(kSmallestState));
-    return builder.create<arith::SelectOp>(tiny, real(0), x);
-  }
-
-private:
-  Value real(float value) {
-    return builder.create<arith::ConstantOp>(builder.getF32FloatAttr(value));
-  }
-
-  ImplicitLocOpBuilder builder;
-};
-
-/// What replaces `op`, or null if every processor agrees on it.
+/// Writes what replaces `op` in front of it. Gives null if every processor agrees on `op`.
 Value pinned(Operation *op) {
-  Pinner pinner(op);
+  Code code(op->getLoc(), op);
+  const auto x = llvm::map_to_vector(op->getOperands(), [&](Value v) { return Expr(code, v); });
   return llvm::TypeSwitch<Operation *, Value>(op)
-      .Case([&](arith::MaximumFOp max) {
-        return pinner.pick(CmpFPredicate::OGT, max.getLhs(), max.getRhs());
-      })
-      .Case([&](arith::MinimumFOp min) {
-        return pinner.pick(CmpFPredicate::OLT, min.getLhs(), min.getRhs());
-      })
-      .Case([&](arith::FPToSIOp convert) { return pinner.saturateToInt(convert.getIn()); })
+      .Case([&](arith::MaximumFOp) { return select(x[0] > x[1], x[0], x[1]); })
+      .Case([&](arith::MinimumFOp) { return select(x[0] < x[1], x[0], x[1]); })
+      .Case([&](arith::FPToSIOp) { return saturateToInt(x[0]); })
+      .Case([&](math::ExpOp) { return functions::exp(x[0]); })
+      .Case([&](math::TanhOp) { return functions::tanh(x[0]); })
+      .Case([&](math::ErfOp) { return functions::erf(x[0]); })
+      .Case([&](math::LogOp) { return functions::log(x[0]); })
+      .Case([&](math::PowFOp) { return functions::pow(x[0], x[1]); })
+      .Case([&](math::SinOp) { return functions::sin(x[0]); })
+      .Case([&](math::CosOp) { return functions::cos(x[0]); })
       .Default(Value());
 }
 
@@ -77,11 +54,12 @@ void pin(snn::MapOp map) {
       op.erase();
     }
 
+  Code code(map.getNext().getLoc(), map.getNext());
   for (OpOperand &state : map.getNext().getStateMutable()) {
     const bool isWhole =
         isa_and_present<arith::UIToFPOp, arith::SIToFPOp>(state.get().getDefiningOp());
     if (!isWhole)
-      state.set(Pinner(map.getNext()).flushTiny(state.get()));
+      state.set(flushTiny({code, state.get()}));
   }
 }
 

@@ -12,6 +12,7 @@ class Equations:
     USUAL = (1.0, 0.5, 0.0, -0.0, -1.0, 0.3, 2.0, -0.75)
     EXTREME = (1e-31, 1e-40, 3e9, -3e9, 100.0, 3e38, np.inf, -np.inf, np.nan)
     PREDICATES = "ogt oge olt ole ugt uge ult ule one une oeq ueq ord uno"
+    UNARY = "absf floor ceil tanh exp sqrt erf log sin cos"
 
     def __init__(self, net, reals, constants=0.35, extremes=0.12):
         """The chances are that of an operand being a constant, and of that being extreme."""
@@ -56,15 +57,19 @@ class Equations:
         return number
 
     def transformed(self, dice, value):
-        forms = {"binary": 5, "unary": 3, "select": 2, "either": 2, "flag": 1, "whole": 1}
-        match dice.weighted(forms):
+        forms = {"binary": 5, "unary": 4, "select": 2, "either": 2}
+        match dice.weighted(forms | {"flag": 1, "whole": 1, "power": 1}):
             case "binary":
                 op = dice.pick("addf", "subf", "mulf", "divf", "minimumf", "maximumf")
                 operands = [value, self.operand(dice)]
                 return self.real(f"arith.{op}", *operands[:: dice.pick(1, -1)])
             case "unary":
-                ops = ("absf", "floor", "ceil", "tanh", "exp", "sqrt")
-                return self.real(dice.pick("arith.negf", *(f"math.{op}" for op in ops)), value)
+                ops = [f"math.{op}" for op in self.UNARY.split()]
+                return self.real(dice.pick("arith.negf", *ops), value)
+            case "power":
+                whole = dice.chance(0.4)  # Other exponents make a NaN of a negative base.
+                other = self.number(dice.pick(2, 3, -2)) if whole else self.operand(dice)
+                return self.real("math.powf", *[value, other][:: dice.pick(1, 1, -1)])
             case "select":
                 holds = self.condition(dice.part(), dice.pick(*self.reals))
                 return self.real("arith.select", holds, self.operand(dice), value)

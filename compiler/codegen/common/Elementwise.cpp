@@ -1,10 +1,8 @@
 #include "compiler/codegen/common/Elementwise.h"
 
 #include "compiler/codegen/common/Memory.h"
-#include "compiler/codegen/common/Polynomials.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -16,10 +14,6 @@ namespace {
 Value emitScalarOp(Code &code, Operation &op, IRMapping &values, int64_t lanes) {
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
     return code.constant(constant.getValue(), lanes);
-  if (isa<math::ExpOp, math::TanhOp>(op)) {
-    const Expr x(code, values.lookup(op.getOperand(0)));
-    return isa<math::ExpOp>(op) ? polynomialExp(x) : polynomialTanh(x);
-  }
   Value result = code.clone(op, values)->getResult(0);
   result.setType(Code::vector(lanes, result.getType()));
   return result;
