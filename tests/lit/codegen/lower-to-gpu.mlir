@@ -1,16 +1,18 @@
 // RUN: snncc-opt %s --snn-prepare -o %t
-// RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_86 --snn-lower-to-gpu \
+// RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_86 --snn-to-gpu \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,FUSED --implicit-check-not=llvm.func
-// RUN: snncc-opt %t --snn-plan-gpu='gpu=sm_86 general' --snn-lower-to-gpu \
+// RUN: snncc-opt %t --snn-plan-gpu='gpu=sm_86 general' --snn-to-gpu \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,GENERAL --implicit-check-not=llvm.func --implicit-check-not=gpu.barrier
-// RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_75 --snn-lower-to-gpu | FileCheck %s --check-prefix=SM75
-// RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_61 --snn-lower-to-gpu \
+// RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_75 --snn-to-gpu | FileCheck %s --check-prefix=SM75
+// RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_61 --snn-to-gpu \
 // RUN:   | FileCheck %s --check-prefix=SM61 --implicit-check-not=nvvm.mma
-// RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_53 --snn-lower-to-gpu \
+// RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_53 --snn-to-gpu \
 // RUN:   | FileCheck %s --check-prefix=SM53 --implicit-check-not=nvvm.mma --implicit-check-not=nvvm.dot
 // RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_86 --snn-to-gpu --snn-to-llvm | FileCheck %s \
 // RUN:   --check-prefix=LLVM --implicit-check-not=__nv_ --implicit-check-not='{{ (arith|math|scf|vector|cf)\.}}'
-// RUN: not snncc-opt %s --snn-lower-to-gpu 2>&1 | FileCheck %s --check-prefix=UNPLANNED
+// RUN: not snncc-opt %s --snn-lower-to-gpu 2>&1 | FileCheck %s --check-prefix=UNASSIGNED
+// RUN: not snncc-opt %t --snn-plan-gpu='gpu=sm_86 general' --snn-lower-to-gpu 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=UNASSIGNED
 // RUN: not snncc-opt %t --snn-schedule-gpu=gpu=sm_86 2>&1 | FileCheck %s --check-prefix=UNPLANNED
 
 // A fused kernel keeps its frames in shared memory, so it needs no scratch, and has blocks of steps.
@@ -50,6 +52,7 @@
 // SM53: llvm.func @fused
 // LLVM: nvvm.barrier0
 // UNPLANNED: error: 'snn.model' op needs snn-prepare and snn-isolate-products first
+// UNASSIGNED: error: 'snn.model' op has no buffers; run snn-assign-buffers first
 snn.model @net(%in: !snn.seq<64 x spikes>) -> !snn.seq<16 x spikes> {
   %w = snn.param "w" : tensor<64x16xf32> = dense<0.25>
   %r = snn.param "r" : tensor<16x16xf32> = dense<-0.25>

@@ -2,8 +2,8 @@
 
 // Neurons without a leak come to rest, and pooling only moves their events.
 // CHECK-LABEL: @rests
-// CHECK: snn.layer tile(24) sparse -> <768 x spikes>
-// CHECK: snn.layer tile({{.*}}) routed -> <192 x counts>
+// CHECK: snn.layer tile(24) sparse buffers {{.*}} -> <48x4x4 x spikes, order [1, 2, 0]>
+// CHECK: snn.layer tile({{.*}}) routed buffers {{.*}} -> <48x2x2 x counts, bound 4, order [1, 2, 0]>
 snn.model @rests(%in: !snn.seq<1x4x4 x spikes>) -> !snn.seq<2 x f32> {
   %k = snn.param "k" : tensor<48x1x1x1xf32> = dense<0.5>
   %w = snn.param "w" : tensor<192x2xf32> = dense<0.5>
@@ -21,7 +21,7 @@ snn.model @rests(%in: !snn.seq<1x4x4 x spikes>) -> !snn.seq<2 x f32> {
 // Leaky ones do not, and overlapping pools take a spike twice.
 // CHECK-LABEL: @leaks
 // CHECK-NOT: {{sparse|routed}}
-// CHECK: snn.gather
+// CHECK: snn.reduce sum
 snn.model @leaks(%in: !snn.seq<1x4x4 x spikes>) -> !snn.seq<8x2x2 x counts> {
   %k = snn.param "k" : tensor<8x1x1x1xf32> = dense<0.5>
   %out = snn.scan (%x = %in : <1x4x4 x spikes>) -> <8x2x2 x counts> {

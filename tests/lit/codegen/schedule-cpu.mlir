@@ -1,6 +1,6 @@
-// RUN: snncc-opt %s --snn-form-layers --snn-schedule-cpu=isa=avx2 | FileCheck %s --check-prefixes=CHECK,AVX2
-// RUN: snncc-opt %s --snn-form-layers --snn-schedule-cpu=isa=baseline | FileCheck %s --check-prefixes=CHECK,BASELINE
-// RUN: not snncc-opt %s --snn-form-layers --snn-schedule-cpu=isa=mmx 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+// RUN: snncc-opt %s --snn-prepare --snn-schedule-cpu=isa=avx2 | FileCheck %s --check-prefixes=CHECK,AVX2
+// RUN: snncc-opt %s --snn-prepare --snn-schedule-cpu=isa=baseline | FileCheck %s --check-prefixes=CHECK,BASELINE
+// RUN: not snncc-opt %s --snn-prepare --snn-schedule-cpu=isa=mmx 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
 // UNKNOWN: there is no instruction set 'mmx'
 
@@ -30,17 +30,16 @@ snn.model @wide(%in: !snn.seq<1000 x f32>) -> !snn.seq<1000 x f32> {
 
 // Small weights get tables. Large ones would take too much memory.
 // CHECK-LABEL: @tables
-// CHECK: snn.layer tile({{.*}}) lookup(6) -> <64 x f32>
-// CHECK: snn.layer tile({{[0-9]+}}) -> <8192 x f32>
-snn.model @tables(%in: !snn.seq<64 x spikes>) -> !snn.seq<64 x f32> {
-  %small = snn.param "small" : tensor<64x64xi32>
-  %large = snn.param "large" : tensor<64x8192xi32>
-  %a = snn.param "a" : tensor<64xf32>
-  %b = snn.param "b" : tensor<8192xf32>
-  %out:2 = snn.scan (%x = %in : <64 x spikes>) -> <64 x f32>, <8192 x f32> {
-    %i = snn.int_linear %x, %small scale(%a) limbs(3) input_bound(1) : <64 x spikes> -> <64 x f32>
-    %j = snn.int_linear %x, %large scale(%b) limbs(3) input_bound(1) : <64 x spikes> -> <8192 x f32>
-    snn.yield %i : <64 x f32>, %j : <8192 x f32>
+// CHECK: snn.layer tile({{.*}}) lookup(6) buffers {{.*}} -> <64 x spikes>
+// CHECK: snn.layer tile({{[0-9]+}}) buffers {{.*}} -> <8192 x f32>
+snn.model @tables(%in: !snn.seq<64 x spikes>) -> !snn.seq<8192 x f32> {
+  %small = snn.param "small" : tensor<64x64xf32> = dense<0.5>
+  %large = snn.param "large" : tensor<64x8192xf32> = dense<0.5>
+  %out = snn.scan (%x = %in : <64 x spikes>) -> <8192 x f32> {
+    %i = snn.linear %x, %small : <64 x spikes> -> <64 x f32>
+    %s = snn.if "n" %i threshold(1.0) reset(zero, immediate) : <64 x f32> -> <64 x spikes>
+    %j = snn.linear %s, %large : <64 x spikes> -> <8192 x f32>
+    snn.yield %j : <8192 x f32>
   }
-  snn.return %out#0 : <64 x f32>
+  snn.return %out : <8192 x f32>
 }

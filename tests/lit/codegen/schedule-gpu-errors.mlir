@@ -9,9 +9,10 @@
 snn.model @many_weights(%in: !snn.seq<1024 x spikes>) -> !snn.seq<128 x f32> {
   %w = snn.param "w" : tensor<1024x128xi32>
   %s = snn.param "s" : tensor<128xf32>
+  %h = snn.param "h" : tensor<1xi32>
   %out = snn.scan (%x = %in : <1024 x spikes>) -> <128 x f32> {
-    %y = snn.int_linear %x, %w scale(%s) limbs(1) input_bound(1) dp4a
-        : <1024 x spikes> -> <128 x f32>
+    %y = snn.contract %x[d1] : <1024 x spikes>, %w[d1, d0] : tensor<1024x128xi32> over [1024]
+        scale(%s : tensor<128xf32>) headroom(%h : tensor<1xi32>) limbs(1) dp4a -> <128 x f32>
     snn.yield %y : <128 x f32>
   }
   snn.return %out : <128 x f32>
@@ -23,8 +24,9 @@ snn.model @many_weights(%in: !snn.seq<1024 x spikes>) -> !snn.seq<128 x f32> {
 // expected-note @below {{--schedule auto takes the general schedule}}
 snn.model @many_neurons(%in: !snn.seq<3000 x spikes>) -> !snn.seq<3000 x spikes> {
   %out = snn.scan (%x = %in : <3000 x spikes>) -> <3000 x spikes> {
-    %y = snn.cell "c" (%i = %x : <3000 x spikes>) state(a: %a = 0.0, b: %b = 0.0, c: %c = 0.0)
+    %y = snn.map "c" (%spike = %x : <3000 x spikes>) state(a: %a = 0.0, b: %b = 0.0, c: %c = 0.0)
         -> <3000 x spikes> {
+      %i = arith.uitofp %spike : i1 to f32
       %fired = arith.cmpf ogt, %c, %i : f32
       snn.next %fired : i1 state(%i, %a, %b)
     }

@@ -9,8 +9,8 @@
 // There a product in a loop shares a layer with its neurons.
 // GENERAL-LABEL: @recurrent
 // GENERAL:      snn.layer
-// GENERAL-NEXT:   snn.int_linear
-// GENERAL-NEXT:   snn.cell
+// GENERAL-NEXT:   snn.contract
+// GENERAL-NEXT:   snn.map
 // ASKED: remark: general, a kernel for each layer, as asked
 // ASKED: remark: w: in one kernel with its neurons
 
@@ -22,10 +22,12 @@
 snn.model @feed_forward(%in: !snn.seq<128 x spikes>) -> !snn.seq<64 x f32> {
   %w = snn.param "w" : tensor<128x64xi32>
   %s = snn.param "s" : tensor<64xf32>
+  %h = snn.param "h" : tensor<1xi32>
   %out = snn.scan (%x = %in : <128 x spikes>) -> <64 x f32> {
     // expected-remark @below {{w: weights in registers}}
-    %y = snn.int_linear %x, %w scale(%s) limbs(1) input_bound(1) mma<"m16n8k32", "s8", "u8">
-        : <128 x spikes> -> <64 x f32>
+    %y = snn.contract %x[d1] : <128 x spikes>, %w[d1, d0] : tensor<128x64xi32> over [128]
+        scale(%s : tensor<64xf32>) headroom(%h : tensor<1xi32>) limbs(1)
+        mma<"m16n8k32", "s8", "u8"> -> <64 x f32>
     snn.yield %y : <64 x f32>
   }
   snn.return %out : <64 x f32>
@@ -38,12 +40,15 @@ snn.model @feed_forward(%in: !snn.seq<128 x spikes>) -> !snn.seq<64 x f32> {
 snn.model @recurrent(%in: !snn.seq<16 x spikes>) -> !snn.seq<16 x spikes> {
   %w = snn.param "w" : tensor<16x16xi32>
   %s = snn.param "s" : tensor<16xf32>
+  %h = snn.param "h" : tensor<1xi32>
   %out = snn.scan (%x = %in : <16 x spikes>) carry(%before : <16 x spikes>) -> <16 x spikes> {
     // expected-remark @below {{w: weights in registers}}
-    %i = snn.int_linear %before, %w scale(%s) limbs(1) input_bound(1) mma<"m16n8k32", "s8", "u8">
-        : <16 x spikes> -> <16 x f32>
-    %y = snn.cell "c" (%a = %i : <16 x f32>, %b = %x : <16 x spikes>) -> <16 x spikes> {
-      %fired = arith.cmpf ogt, %a, %b : f32
+    %i = snn.contract %before[d1] : <16 x spikes>, %w[d1, d0] : tensor<16x16xi32> over [16]
+        scale(%s : tensor<16xf32>) headroom(%h : tensor<1xi32>) limbs(1)
+        mma<"m16n8k32", "s8", "u8"> -> <16 x f32>
+    %y = snn.map "c" (%a = %i : <16 x f32>, %b = %x : <16 x spikes>) -> <16 x spikes> {
+      %limit = arith.uitofp %b : i1 to f32
+      %fired = arith.cmpf ogt, %a, %limit : f32
       snn.next %fired : i1
     }
     snn.yield %y : <16 x spikes> carry(%y : <16 x spikes>)
@@ -58,10 +63,11 @@ snn.model @recurrent(%in: !snn.seq<16 x spikes>) -> !snn.seq<16 x spikes> {
 snn.model @without_mma(%in: !snn.seq<128 x spikes>) -> !snn.seq<64 x f32> {
   %w = snn.param "w" : tensor<128x64xi32>
   %s = snn.param "s" : tensor<64xf32>
+  %h = snn.param "h" : tensor<1xi32>
   %out = snn.scan (%x = %in : <128 x spikes>) -> <64 x f32> {
     // expected-remark @below {{w: weights in shared memory}}
-    %y = snn.int_linear %x, %w scale(%s) limbs(1) input_bound(1) dp4a
-        : <128 x spikes> -> <64 x f32>
+    %y = snn.contract %x[d1] : <128 x spikes>, %w[d1, d0] : tensor<128x64xi32> over [128]
+        scale(%s : tensor<64xf32>) headroom(%h : tensor<1xi32>) limbs(1) dp4a -> <64 x f32>
     snn.yield %y : <64 x f32>
   }
   snn.return %out : <64 x f32>
@@ -76,9 +82,10 @@ snn.model @without_mma(%in: !snn.seq<128 x spikes>) -> !snn.seq<64 x f32> {
 snn.model @large(%in: !snn.seq<1024 x spikes>) -> !snn.seq<128 x f32> {
   %w = snn.param "w" : tensor<1024x128xi32>
   %s = snn.param "s" : tensor<128xf32>
+  %h = snn.param "h" : tensor<1xi32>
   %out = snn.scan (%x = %in : <1024 x spikes>) -> <128 x f32> {
-    %y = snn.int_linear %x, %w scale(%s) limbs(1) input_bound(1) dp4a
-        : <1024 x spikes> -> <128 x f32>
+    %y = snn.contract %x[d1] : <1024 x spikes>, %w[d1, d0] : tensor<1024x128xi32> over [1024]
+        scale(%s : tensor<128xf32>) headroom(%h : tensor<1xi32>) limbs(1) dp4a -> <128 x f32>
     snn.yield %y : <128 x f32>
   }
   snn.return %out : <128 x f32>

@@ -16,27 +16,30 @@
 snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x f32> {
   %w = snn.param "w" : tensor<2x2xi32>
   %s = snn.param "s" : tensor<2xf32>
+  %h = snn.param "h" : tensor<1xi32>
   %out = snn.scan (%x = %in : <2 x spikes>) -> <2 x f32> {
-    // SM80:  "exact" {{.*}} input_bound(1) mma<"m16n8k32", "s8", "u8"> :
-    // SM75:  "exact" {{.*}} input_bound(1) mma<"m8n8k16", "s8", "u8"> :
-    // DP4A:  "exact" {{.*}} input_bound(1) dp4a :
-    // PLAIN: "exact" {{.*}} input_bound(1) :
-    %a = snn.int_linear "exact" %x, %w scale(%s) limbs(3) input_bound(1) : <2 x spikes> -> <2 x f32>
+    // SM80:  "exact" {{.*}} limbs(3) mma<"m16n8k32", "s8", "u8"> ->
+    // SM75:  "exact" {{.*}} limbs(3) mma<"m8n8k16", "s8", "u8"> ->
+    // DP4A:  "exact" {{.*}} limbs(3) dp4a ->
+    // PLAIN: "exact" {{.*}} limbs(3) ->
+    %a = snn.contract "exact" %x[d1] : <2 x spikes>, %w[d1, d0] : tensor<2x2xi32> over [2]
+        scale(%s : tensor<2xf32>) headroom(%h : tensor<1xi32>) limbs(3) -> <2 x f32>
 
-    // SM80:  "half" {{.*}} f16 mma<"m16n8k16", "f16", "f16"> :
-    // SM75:  "half" {{.*}} f16 mma<"m16n8k8", "f16", "f16"> :
-    // DP4A:  "half" {{.*}} f16 dp4a :
-    // PLAIN: "half" {{.*}} f16 :
-    %b = snn.int_linear "half" %x, %w scale(%s) limbs(3) input_bound(1) f16
-        : <2 x spikes> -> <2 x f32>
+    // SM80:  "half" {{.*}} f16 mma<"m16n8k16", "f16", "f16"> ->
+    // SM75:  "half" {{.*}} f16 mma<"m16n8k8", "f16", "f16"> ->
+    // DP4A:  "half" {{.*}} f16 dp4a ->
+    // PLAIN: "half" {{.*}} f16 ->
+    %b = snn.contract "half" %x[d1] : <2 x spikes>, %w[d1, d0] : tensor<2x2xi32> over [2]
+        scale(%s : tensor<2xf32>) headroom(%h : tensor<1xi32>) limbs(3) f16 -> <2 x f32>
 
     // A choice is kept, legal or not: snn-verify-mma judges it.
-    // CHECK: "forced" {{.*}} mma<"m16n8k16", "s8", "u8"> :
-    %c = snn.int_linear "forced" %x, %w scale(%s) limbs(3) input_bound(1)
-        mma<"m16n8k16", "s8", "u8"> : <2 x spikes> -> <2 x f32>
-    // CHECK: "scalar" {{.*}} input_bound(1) dp4a :
-    %d = snn.int_linear "scalar" %x, %w scale(%s) limbs(3) input_bound(1) dp4a
-        : <2 x spikes> -> <2 x f32>
+    // CHECK: "forced" {{.*}} mma<"m16n8k16", "s8", "u8"> ->
+    %c = snn.contract "forced" %x[d1] : <2 x spikes>, %w[d1, d0] : tensor<2x2xi32> over [2]
+        scale(%s : tensor<2xf32>) headroom(%h : tensor<1xi32>) limbs(3)
+        mma<"m16n8k16", "s8", "u8"> -> <2 x f32>
+    // CHECK: "scalar" {{.*}} limbs(3) dp4a ->
+    %d = snn.contract "scalar" %x[d1] : <2 x spikes>, %w[d1, d0] : tensor<2x2xi32> over [2]
+        scale(%s : tensor<2xf32>) headroom(%h : tensor<1xi32>) limbs(3) dp4a -> <2 x f32>
     snn.yield %a : <2 x f32>
   }
   snn.return %out : <2 x f32>

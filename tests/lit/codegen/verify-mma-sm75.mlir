@@ -3,20 +3,25 @@
 snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x f32> {
   %w = snn.param "w" : tensor<2x2xi32>
   %s = snn.param "s" : tensor<2xf32>
+  %h = snn.param "h" : tensor<1xi32>
   %out = snn.scan (%x = %in : <2 x spikes>) -> <2 x f32> {
     // expected-error @below {{the target has no mma m16n8k16 for f16 weights and f16 inputs; the legal choices on sm_75 are m8n8k16 (s8 x u8), m16n8k8 (f16 x f16), dp4a, plain integer code}}
-    %a = snn.int_linear %x, %w scale(%s) limbs(3) input_bound(1)
-        f16 mma<"m16n8k16", "f16", "f16"> : <2 x spikes> -> <2 x f32>
+    %a = snn.contract %x[d1] : <2 x spikes>, %w[d1, d0] : tensor<2x2xi32> over [2]
+        scale(%s : tensor<2xf32>) headroom(%h : tensor<1xi32>) limbs(3)
+        f16 mma<"m16n8k16", "f16", "f16"> -> <2 x f32>
 
     // expected-error @below {{the target has no mma m16n8k16 for s8 weights and u8 inputs; the legal choices on sm_75 are m8n8k16 (s8 x u8), dp4a, plain integer code}}
-    %b = snn.int_linear %x, %w scale(%s) limbs(3) input_bound(1)
-        mma<"m16n8k16", "s8", "u8"> : <2 x spikes> -> <2 x f32>
+    %b = snn.contract %x[d1] : <2 x spikes>, %w[d1, d0] : tensor<2x2xi32> over [2]
+        scale(%s : tensor<2xf32>) headroom(%h : tensor<1xi32>) limbs(3)
+        mma<"m16n8k16", "s8", "u8"> -> <2 x f32>
 
     // These are legal.
-    %c = snn.int_linear %x, %w scale(%s) limbs(3) input_bound(1)
-        f16 mma<"m16n8k8", "f16", "f16"> : <2 x spikes> -> <2 x f32>
-    %d = snn.int_linear %x, %w scale(%s) limbs(3) input_bound(1)
-        mma<"m8n8k16", "s8", "u8"> : <2 x spikes> -> <2 x f32>
+    %c = snn.contract %x[d1] : <2 x spikes>, %w[d1, d0] : tensor<2x2xi32> over [2]
+        scale(%s : tensor<2xf32>) headroom(%h : tensor<1xi32>) limbs(3)
+        f16 mma<"m16n8k8", "f16", "f16"> -> <2 x f32>
+    %d = snn.contract %x[d1] : <2 x spikes>, %w[d1, d0] : tensor<2x2xi32> over [2]
+        scale(%s : tensor<2xf32>) headroom(%h : tensor<1xi32>) limbs(3)
+        mma<"m8n8k16", "s8", "u8"> -> <2 x f32>
     snn.yield %a : <2 x f32>
   }
   snn.return %out : <2 x f32>

@@ -249,18 +249,6 @@ snn.model @m(%in: !snn.seq<1000 x spikes>) -> !snn.seq<1000 x spikes> {
 
 // -----
 
-snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
-  %t = snn.param "t" : tensor<2x3xi32>
-  %out = snn.scan (%x = %in : <2x4 x spikes>) -> <2x4 x spikes> {
-    // expected-error @below {{gives values that its result's kind cannot hold}}
-    %y = snn.gather %t : tensor<2x3xi32> from %x : <2x4 x spikes> -> <3 x spikes>
-    snn.yield %x : <2x4 x spikes>
-  }
-  snn.return %out : <2x4 x spikes>
-}
-
-// -----
-
 // expected-error @below {{has inputs of 3 values}}
 snn.model @m(%in: !snn.seq<4 x f32>) -> !snn.seq<4 x f32> inputs {a = !snn.frame<3 x f32>} {
   snn.return %in : <4 x f32>

@@ -50,8 +50,8 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   %w = snn.param "w" : tensor<2x3xf32>
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
     %a = snn.layer -> <2 x f32> {
-      // expected-error @below {{has another shape than its layer}}
-      %y = snn.linear %x, %w : <2 x f32> -> <3 x f32>
+      // expected-error @below {{has another size than its layer}}
+      %y = snn.contract %x[d1] : <2 x f32>, %w[d1, d0] : tensor<2x3xf32> over [2] -> <3 x f32>
       snn.yield %x : <2 x f32>
     }
     snn.yield %x : <2 x f32>
@@ -65,9 +65,9 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   %w = snn.param "w" : tensor<2x2xf32>
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
     %a = snn.layer -> <2 x f32> {
-      %y = snn.linear %x, %w : <2 x f32> -> <2 x f32>
+      %y = snn.contract %x[d1] : <2 x f32>, %w[d1, d0] : tensor<2x2xf32> over [2] -> <2 x f32>
       // expected-error @below {{needs all of its input}}
-      %z = snn.linear %y, %w : <2 x f32> -> <2 x f32>
+      %z = snn.contract %y[d1] : <2 x f32>, %w[d1, d0] : tensor<2x2xf32> over [2] -> <2 x f32>
       snn.yield %z : <2 x f32>
     }
     snn.yield %x : <2 x f32>
@@ -81,7 +81,7 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   %out = snn.scan (%x = %in : <2 x f32>) carry(%before : <2 x f32>) -> <2 x f32> {
     %a = snn.layer -> <2 x f32> {
       // expected-error @below {{reads a carried frame that neither its loop nor an earlier layer makes}}
-      %y = snn.add %x : <2 x f32>, %before : <2 x f32>
+      %y = snn.view %before[1 - d0] : <2 x f32> -> <2 x f32>
       snn.yield %y : <2 x f32>
     }
     snn.yield %a : <2 x f32> carry(%a : <2 x f32>)
@@ -106,7 +106,7 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
 
 snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   // expected-error @below {{needs a probe for each output after the first}}
-  %out = snn.scan (%x = %in : <2 x f32>) probes [#snn.probe<shape = [2]>] -> <2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) probes [#snn.probe<layer = "a">] -> <2 x f32> {
     snn.yield %x : <2 x f32>
   }
   snn.return %out : <2 x f32>

@@ -72,14 +72,15 @@ snn.model @scheduled(%in: !snn.seq<2 x counts>) -> !snn.seq<3 x f32> {
   %s = snn.param "s" : tensor<3xf32>
   %h = snn.param "h" : tensor<1xi32>
   // CHECK: block(64) -> <3 x f32>
-  %out = snn.scan (%x = %in : <2 x counts>) block(64) -> <3 x f32> {
+  %out = snn.scan (%x = %in : <2 x counts, bound 255>) block(64) -> <3 x f32> {
     // CHECK: snn.loop -> <3 x f32> {
     %y = snn.loop -> <3 x f32> {
       // CHECK: snn.layer tile(8) -> <3 x f32> {
       %layer = snn.layer tile(8) -> <3 x f32> {
-        // CHECK: snn.int_linear %{{.*}}, %w scale(%s) bias(%s) headroom(%h) limbs(3) input_bound(255) : <2 x counts> -> <3 x f32>
-        %i = snn.int_linear %x, %w scale(%s) bias(%s) headroom(%h) limbs(3) input_bound(255)
-            : <2 x counts> -> <3 x f32>
+        // CHECK: snn.contract %{{.*}}[d1] : <2 x counts, bound 255>, %w[d1, d0] : tensor<2x3xi32> over [2] scale(%s : tensor<3xf32>) bias(%s : tensor<3xf32>) headroom(%h : tensor<1xi32>) limbs(3) -> <3 x f32>
+        %i = snn.contract %x[d1] : <2 x counts, bound 255>, %w[d1, d0] : tensor<2x3xi32> over [2]
+            scale(%s : tensor<3xf32>) bias(%s : tensor<3xf32>) headroom(%h : tensor<1xi32>) limbs(3)
+            -> <3 x f32>
         snn.yield %i : <3 x f32>
       }
       snn.yield %layer : <3 x f32>

@@ -26,9 +26,8 @@ snn.model @delayed(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x spikes> {
 // The pull towards v_leak is computed once, before the scan.
 // CHECK-LABEL: @leak
 snn.model @leak(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
-  %rest = snn.param "rest" : tensor<2xf32>
-  // CHECK: %[[SHARE:.*]] = arith.subf
-  // CHECK: %[[PULL:.*]] = arith.mulf %[[SHARE]], %rest
+  %rest = snn.param "rest" : tensor<2xf32> = dense<[4.0, -8.0]>
+  // CHECK: %[[PULL:.*]] = snn.param "rest" key("0.leak") : tensor<2xf32> = dense<[1.000000e+00, -2.000000e+00]>
   // CHECK: snn.scan
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x f32> {
     // CHECK: params(%{{.*}} = %[[PULL]]) state(i: %i = 0.0, v: %v = %rest)

@@ -1,19 +1,21 @@
-// RUN: snncc-opt %s --snn-form-layers | FileCheck %s
+// RUN: snncc-opt %s --snn-expand-neurons --snn-expand-to-core --snn-choose-layouts \
+// RUN:   --snn-form-layers | FileCheck %s
 
 // The product with the input is hoisted out of the loop, and the readout follows it.
 // CHECK-LABEL: @recurrent
 // CHECK:      %[[FORWARD:.*]] = snn.layer
-// CHECK-NEXT:   snn.linear "forward"
+// CHECK-NEXT:   snn.contract "forward"
 // CHECK:      %[[S:.*]] = snn.loop
 // CHECK-NEXT:   snn.layer
-// CHECK-NEXT:     %[[BACK:.*]] = snn.linear "back"
-// CHECK-NEXT:     snn.add %[[FORWARD]] : <2 x f32>, %[[BACK]]
-// CHECK-NEXT:     snn.if "hidden"
+// CHECK-NEXT:     %[[BACK:.*]] = snn.contract "back"
+// CHECK-NEXT:     snn.map "" (%{{.*}} = %[[FORWARD]] : <2 x f32>, %{{.*}} = %[[BACK]] :
+// CHECK-NOT:    snn.layer
+// CHECK:          snn.map "hidden"
 // CHECK:      snn.layer
-// CHECK-NEXT:   snn.linear "out" %[[S]]
-// CHECK-NEXT:   snn.i "readout"
+// CHECK-NEXT:   snn.contract "out" %[[S]]
+// CHECK-NEXT:   snn.map "readout"
 snn.model @recurrent(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x f32> {
-  %w = snn.param "w" : tensor<2x2xf32>
+  %w = snn.param "w" : tensor<2x2xf32> = dense<1.0>
   %out = snn.scan (%x = %in : <2 x spikes>) carry(%p : <2 x spikes>) -> <2 x f32> {
     %back = snn.linear "back" %p, %w : <2 x spikes> -> <2 x f32>
     %forward = snn.linear "forward" %x, %w : <2 x spikes> -> <2 x f32>
@@ -31,11 +33,11 @@ snn.model @recurrent(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x f32> {
 // CHECK-SAME: {
 // CHECK-NEXT: carry(%[[ONCE:.*]] : <2 x f32>, %[[TWICE:.*]] : <2 x f32>)
 // CHECK-NEXT: %[[EARLY:.*]] = snn.layer
-// CHECK-NEXT:   snn.i "early"
+// CHECK-NEXT:   snn.map "early"
 // CHECK:      %[[COPY:.*]] = snn.layer
 // CHECK-NEXT:   snn.yield %[[ONCE]]
 // CHECK:      snn.layer
-// CHECK-NEXT:   snn.i "late" %[[TWICE]]
+// CHECK-NEXT:   snn.map "late" (%{{.*}} = %[[TWICE]] :
 // CHECK-NOT:  snn.loop
 // CHECK:      carry(%[[EARLY]] : <2 x f32>, %[[COPY]] : <2 x f32>)
 snn.model @delays(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {

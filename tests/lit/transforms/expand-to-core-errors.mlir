@@ -1,4 +1,4 @@
-// RUN: snncc-opt %s --split-input-file --verify-diagnostics --snn-lower-connections
+// RUN: snncc-opt %s --split-input-file --verify-diagnostics --snn-expand-to-core
 
 snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> {
   %d = snn.param "d" : tensor<2xf32> = dense<[3.4, 3.5]>
