@@ -59,3 +59,13 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   }
   snn.return %out : <2 x f32>
 }
+
+// -----
+
+// expected-error @below {{has no buffers; run snn-assign-buffers first}}
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %out = snn.scan (%x = %in : <2 x f32>) block(16) -> <2 x f32> {
+    snn.yield %x : <2 x f32>
+  }
+  snn.return %out : <2 x f32>
+}

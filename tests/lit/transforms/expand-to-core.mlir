@@ -137,7 +137,9 @@ snn.model @maps(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x f32> {
   %out = snn.scan (%x = %in : <2 x spikes>) carry(%before : <2 x f32>) -> <2 x f32> {
     // A cell sees reals, so its map converts the input. The counts that it gives are checked.
     // CHECK:      snn.map "c" (%[[SPIKE:.*]] = %{{.*}} : <2 x spikes>) state(v: %v = 0.0) -> <2 x counts> attributes {checked}
-    // CHECK-NEXT:   %[[REAL:.*]] = arith.uitofp %[[SPIKE]] : i1 to f32
+    // CHECK-DAG:    %[[ONE:.*]] = arith.constant 1.0
+    // CHECK-DAG:    %[[ZERO:.*]] = arith.constant 0.0
+    // CHECK:        %[[REAL:.*]] = arith.select %[[SPIKE]], %[[ONE]], %[[ZERO]]
     // CHECK:        snn.next %{{.*}} : i32 state(%[[REAL]])
     %c = snn.cell "c" (%u = %x : <2 x spikes>) state(v: %v = 0.0) -> <2 x counts> {
       %count = arith.fptosi %v : f32 to i32
@@ -149,7 +151,7 @@ snn.model @maps(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x f32> {
     // CHECK-NEXT:   arith.addi %[[WIDE]], %[[B]]
     %sum = snn.add %x : <2 x spikes>, %c : <2 x counts>
     // CHECK:      snn.map "" (%[[A:.*]] = %{{.*}} : <2 x counts>, %[[B:.*]] = %{{.*}} : <2 x f32>) -> <2 x f32> {
-    // CHECK-NEXT:   %[[REAL:.*]] = arith.{{[su]}}itofp %[[A]] : i32 to f32
+    // CHECK-NEXT:   %[[REAL:.*]] = arith.sitofp %[[A]] : i32 to f32
     // CHECK-NEXT:   arith.addf %[[REAL]], %[[B]]
     %y = snn.add %sum : <2 x counts>, %before : <2 x f32>
     snn.yield %y : <2 x f32> carry(%y : <2 x f32>)
