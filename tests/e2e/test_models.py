@@ -5,38 +5,36 @@ import re
 import numpy as np
 import pytest
 from gpu import infer_on_gpu
-from programs import ROOT, SNNCC, assert_same_bytes, infer, reference, run
+from handwritten import random_spikes
+from programs import ROOT, assert_same_bytes, infer, reference, run_json
 
 IZHIKEVICH = ROOT / "examples/izhikevich.mlir"
+MODELS = sorted((ROOT / "models").glob("*.mlir"))
+RANDOM = ("--random-weights", 1)
 
 
-def random_parameters(model, rng):
-    """Values under which every layer fires, for each parameter that the model declares."""
-    arrays = {}
-    for name, extents in re.findall(r'snn.param "(.+?)" : tensor<(.+?)xf32>', model.read_text()):
-        shape = [int(extent) for extent in extents.split("x")]
-        if "delays" in name:
-            arrays[name] = rng.uniform(0, 24, shape)
-        elif "tau" in name:
-            arrays[name] = rng.uniform(2, 20, shape)
-        else:
-            arrays[name] = rng.normal(0.02, 0.3, shape)
-    return arrays
+@pytest.fixture(params=MODELS, ids=lambda model: model.stem)
+def model(request):
+    return request.param
 
 
-@pytest.mark.parametrize(
-    ("name", "shape"), [("recurrent", [700]), ("convolutional", [2, 34, 34]), ("delays", [140])]
-)
-def test_model_gives_the_references_bytes_on_cpu_and_gpu(tmp_path, name, shape):
-    rng = np.random.default_rng(0)
-    model, program = ROOT / f"models/{name}.mlir", tmp_path / name
-    np.savez(tmp_path / "weights.npz", **random_parameters(model, rng))
-    weights = ["--weights", tmp_path / "weights.npz"]
-    run(SNNCC, model, "-o", program, "--gpu", "sm_87", *weights)
-    spikes = rng.random([2, 40, *shape]) < 0.1
+@pytest.fixture
+def program(compiled, model):
+    return compiled(model, *RANDOM, "--gpu", "sm_87", "--probe", "all")
 
-    expected = reference(model, spikes, "--exact", *weights)
-    assert expected.any()
+
+def test_model_is_timed_without_a_file_of_ones_own(program):
+    assert run_json(program, "bench")["seconds_per_sample"] > 0
+
+
+def test_model_fires_and_gives_the_references_bytes_on_cpu_and_gpu(model, program, tmp_path):
+    spikes = random_spikes([2, 30, *run_json(program, "info")["input"]["shape"]], rate=0.1)
+    np.save(tmp_path / "x.npy", spikes)
+    rates = run_json(program, "run", tmp_path / "x.npy", "--stats")["stats"]["firing_rates"]
+    assert len(rates) == len(re.findall(r"snn\.a?l?if ", model.read_text()))
+    assert all(0.03 < rate < 0.3 for rate in rates.values()), rates
+
+    expected = reference(model, spikes, "--exact", *RANDOM)
     assert_same_bytes(infer(program, spikes, "--chunk", 7), expected)
     assert_same_bytes(infer_on_gpu(program, spikes, "--chunk", 7, sm=87), expected)
 

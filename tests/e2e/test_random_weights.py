@@ -33,10 +33,11 @@ def drawn(model, folder, seed=1):
     }
 
 
-def rates(model, layers, frame=(WIDTH,), steps=200):
-    """Of layers of one size, which the output joins. The first half of the steps is for settling."""
-    spikes = reference(model, random_spikes((1, steps, *frame), 0.1), "--random-weights", 1)
-    return spikes[0, steps // 2 :].reshape(steps // 2, layers, -1).mean(axis=(0, 2))
+def assert_usual_rates(model, layers, frame=(WIDTH,)):
+    """The output joins layers of one size. They have 100 steps to settle."""
+    spikes = reference(model, random_spikes((1, 200, *frame), 0.1), "--random-weights", 1)
+    rates = spikes[0, 100:].reshape(100, layers, -1).mean(axis=(0, 2))
+    assert all(0.03 < rate < 0.35 for rate in rates), rates
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,7 @@ def rates(model, layers, frame=(WIDTH,), steps=200):
         'lif "NAME" %i decay(0.95) threshold(2e-3) reset(subtract, delayed)',
         'lif "NAME" %i decay(%a) threshold(-50.0) v_leak(-65.0) v_reset(%b) reset(zero, immediate)',
         'cuba_lif "NAME" %i current_decay(0.8) decay(%a) threshold(%b) reset(subtract, immediate)',
-        'alif "NAME" %i decay(%a) threshold(1.0) adapt_decay(%b) adapt_gain(1.8) reset(zero, delayed)',
+        'alif "NAME" %i decay(%a) threshold(1) adapt_decay(%b) adapt_gain(2) reset(zero, delayed)',
     ],
 )
 def test_a_deep_network_neither_dies_out_nor_saturates(tmp_path, neuron):
@@ -62,8 +63,7 @@ def test_a_deep_network_neither_dies_out_nor_saturates(tmp_path, neuron):
     body += f"%y = snn.concat {', '.join(f'{s} : {SPIKES}' for s in frames[1:])} -> <{gives}>"
     weights = {f"w{layer}": (WIDTH, WIDTH) for layer in range(layers)}
     model = write_untrained(tmp_path, gives, body, a=WIDTH, b=WIDTH, **weights)
-    found = rates(model, layers)
-    assert 0.03 < found.min() and found.max() < 0.35, found
+    assert_usual_rates(model, layers)
 
 
 def test_weights_allow_for_what_lies_between_them_and_the_neurons(tmp_path):
@@ -81,7 +81,8 @@ def test_weights_allow_for_what_lies_between_them_and_the_neurons(tmp_path):
     body = ""
     for index, path in enumerate(paths):
         body += f"""
-            %c = snn.conv %x, %k{index} padding [1, 1] : <4x8x8 x spikes>, tensor<8x4x3x3xf32> -> {image}
+            %c = snn.conv %x, %k{index} padding [1, 1]
+                : <4x8x8 x spikes>, tensor<8x4x3x3xf32> -> {image}
             {path}
             %s{index} = snn.lif "n{index}" %p decay(0.8) threshold(0.01) reset(zero, immediate)
                 : {pooled} -> {fired}
@@ -91,8 +92,7 @@ def test_weights_allow_for_what_lies_between_them_and_the_neurons(tmp_path):
     model = write_untrained(
         tmp_path, "512 x spikes", body, takes="4x8x8 x spikes", m=8, v=8, g=8, b=8, **kernels
     )
-    found = rates(model, 4, frame=(4, 8, 8))
-    assert 0.03 < found.min() and found.max() < 0.35, found
+    assert_usual_rates(model, 4, frame=(4, 8, 8))
     arrays = drawn(model, tmp_path)
     assert np.all(arrays["v"] > 0)
     np.testing.assert_allclose(arrays["g"], 1, atol=0.11)
@@ -129,12 +129,12 @@ def computed(tmp_path):
 def test_values_suit_their_use_through_arithmetic(computed, tmp_path):
     arrays = drawn(computed, tmp_path)
     decays = np.exp(-1 / arrays["tau"])
-    assert 0.69 < decays.min() < 0.75 and 0.9 < decays.max() < 0.96
+    np.testing.assert_allclose([decays.min(), decays.max()], [0.7, 0.95], atol=0.02)
     np.testing.assert_allclose(arrays["root"] ** 2, 1, atol=0.11)
     assert set(np.rint(1000 * arrays["seconds"])) == set(range(8))
     assert np.all(arrays["fixed"] == 1000)
     assert all(np.isfinite(array).all() for array in arrays.values())
-    assert 0.03 < rates(computed, 1)[0] < 0.35
+    assert_usual_rates(computed, 1)
 
 
 def test_a_seed_gives_the_same_bytes_on_every_machine(computed, tmp_path):
@@ -161,7 +161,7 @@ def test_a_cell_of_ones_own_fires(tmp_path):
     """
     shapes = {"w": (WIDTH, WIDTH), "decay": WIDTH, "start": WIDTH}
     model = write_untrained(tmp_path, f"{WIDTH} x spikes", body, **shapes)
-    assert 0.03 < rates(model, 1)[0] < 0.35
+    assert_usual_rates(model, 1)
 
 
 def test_weights_allow_for_neurons_in_a_later_scan(tmp_path):
@@ -180,7 +180,7 @@ def test_weights_allow_for_neurons_in_a_later_scan(tmp_path):
           snn.return %out : {SPIKES}
         }}
     """)
-    assert 0.03 < rates(model, 1)[0] < 0.35
+    assert_usual_rates(model, 1)
 
 
 def test_it_warns_and_leaves_the_trained_parameters_unread(tmp_path):
