@@ -8,6 +8,10 @@ from programs import snncc
 MODELS = Path(__file__).parent / "models"
 
 
+def tensor_type(array):
+    return f"tensor<{'x'.join(map(str, [*np.shape(array), 'f32']))}>"
+
+
 def write_model(folder, takes, gives, body, setup="", carries_input=False, carried=None, **params):
     """Writes a model of one scan and its parameter file, and returns the model's path.
 
@@ -18,8 +22,7 @@ def write_model(folder, takes, gives, body, setup="", carries_input=False, carri
     params = {name: np.asarray(value, np.float32) for name, value in params.items()}
     np.savez(folder / "net.npz", **params)
     declarations = "\n".join(
-        f'  %{name} = snn.param "{name}" : tensor<{"x".join(map(str, value.shape))}xf32>'
-        for name, value in params.items()
+        f'  %{name} = snn.param "{name}" : {tensor_type(value)}' for name, value in params.items()
     )
     weights = 'weights "net.npz"' if params else ""
     carried = ("%x", f"<{takes}>") if carries_input else carried
