@@ -138,6 +138,8 @@ std::string describeCall(Operation *op, StringRef arguments, StringRef implied =
   stream << op->getName().stripDialect() << '(' << arguments << ')' << implied;
   for (const NamedAttribute attribute : op->getAttrDictionary()) {
     const StringRef name = attribute.getName();
+    if (op->getDiscardableAttr(name)) // A pass's note, and no part of what the op computes.
+      continue;
     if (auto numbers = dyn_cast<DenseI64ArrayAttr>(attribute.getValue()))
       stream << ", " << name << ' ' << llvm::interleaved_array(numbers.asArrayRef());
     else if (auto whole = dyn_cast<IntegerAttr>(attribute.getValue()))
