@@ -26,9 +26,10 @@ folder(compiler/codegen/gpu    ${lowering})
 folder(compiler/emit           ${lowering} compiler/codegen/gpu runtime/io lld)
 folder(compiler/reference      ${ir} runtime/io)
 folder(compiler/identify       ${ir} compiler/import compiler/reference runtime/io)
+folder(compiler/upgrade        ${ir} compiler/emit runtime/abi runtime/io)
 folder(compiler/driver         ${ir} compiler/import compiler/transforms compiler/target
                                compiler/codegen compiler/emit compiler/reference compiler/identify
-                               compiler/import/hdf5 runtime/abi runtime/io)
+                               compiler/import/hdf5 compiler/upgrade runtime/abi runtime/io)
 
 folder(runtime)
 folder(runtime/include)

@@ -1,8 +1,8 @@
 // All that the passes make of a model, from which its files are written.
 #pragma once
 
-#include "compiler/Precision.h"
 #include "compiler/codegen/Kernels.h"
+#include "compiler/emit/weights/Signature.h"
 #include "compiler/target/Cpu.h"
 #include "compiler/target/Gpu.h"
 #include "dialect/Module.h"
@@ -43,10 +43,9 @@ struct GpuProgram {
 struct CompiledModel {
   /// After the passes that know no target.
   mlir::OwningOpRef<mlir::ModuleOp> prepared;
-  Precision precision{};
-  /// Of the source; see Signature.h.
+  NumberFormats formats;
+  /// Of the source; see Structure.h.
   std::vector<std::string> structure;
-  uint64_t signature = 0;
   /// Of the source too: the values in its parameters.
   int64_t parameterCount = 0;
   bool isFromNir = false;

@@ -21,6 +21,8 @@ struct ModelSource {
   std::optional<std::string> outputFrom;      // --output-from
   std::vector<std::string> ignoredParameters; // --ignore-parameters, each a name or a glob
   std::optional<std::string> binning;         // --binning
+  /// For a command that needs only the shapes: a missing parameter file leaves values out.
+  bool mayLackValues = false;
 };
 
 /// Returns a verified module that holds one `snn.model`, each of whose parameters has its value.

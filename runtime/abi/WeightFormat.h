@@ -11,7 +11,10 @@
 namespace snncc::abi {
 
 /// Rises when a file gains something that older programs would misread.
-inline constexpr uint32_t kWeightFormatVersion = 1;
+inline constexpr uint32_t kWeightFormatVersion = 2;
+
+/// Every element type has this size.
+inline constexpr size_t kElementBytes = 4;
 
 inline constexpr const char *kWeightFileSuffix = ".snnw";
 

@@ -1,50 +1,28 @@
-// The bytes are little-endian, and without gaps:
-//
-//     a Header
-//     for each sample: uint64 steps, uint64 steps of the readout, f64 summary[], f32 values[]
-//     if events are pending: f32 input[]
-//     optionally, if events have been taken: an EventHistory, which is 15 int64
-//     the CRC-32 of all that
-//
-// Every later release must read this format. One that needs more raises the version.
 #include "runtime/core/SavedState.h"
 
+#include "runtime/abi/StateFormat.h"
 #include "runtime/core/Error.h"
+#include "runtime/core/Weights.h"
 #include "runtime/io/Crc.h"
 #include "runtime/io/Text.h"
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 namespace snncc::core {
 namespace {
 
+using abi::kStateFormatVersion;
+using abi::kStateMagic;
 using io::concat;
-
-constexpr std::array kMagic{'S', 'N', 'N', 'S'};
-constexpr uint32_t kVersion = 1;
+using Checksum = abi::StateChecksum;
+using Header = abi::StateHeader;
 
 /// Far beyond any run, and far enough from wrapping around.
 constexpr uint64_t kMostSteps = uint64_t{1} << 62;
 
-struct Header {
-  std::array<char, 4> magic;
-  uint32_t version;
-  uint64_t bytes;
-  uint64_t signature;
-  uint64_t samples;
-  uint64_t reduction;
-  int64_t stepNanoseconds;
-  uint64_t lateEvents;
-  uint64_t pendingEvents;
-};
-static_assert(sizeof(Header) == 64 && std::endian::native == std::endian::little);
-
 static_assert(sizeof(EventHistory) == 15 * sizeof(int64_t));
-
-using Checksum = uint32_t;
 
 Checksum checksumOf(std::span<const uint8_t> bytes) {
   return io::crcOf(bytes.first(bytes.size() - sizeof(Checksum)));
@@ -87,8 +65,8 @@ bool hasHistory(const Program &program, const Header &header) {
 }
 
 Header checkedHeader(const Program &program, std::span<const uint8_t> bytes) {
-  if (!std::ranges::equal(bytes.first(std::min(bytes.size(), kMagic.size())),
-                          std::span(kMagic).first(std::min(bytes.size(), kMagic.size()))))
+  if (!std::ranges::equal(bytes.first(std::min(bytes.size(), kStateMagic.size())),
+                          std::span(kStateMagic).first(std::min(bytes.size(), kStateMagic.size()))))
     throw refusal(program, "this is not a saved state",
                   "give what --save-state or snncc_session_save wrote");
   if (bytes.size() < sizeof(Header) + sizeof(Checksum))
@@ -97,17 +75,22 @@ Header checkedHeader(const Program &program, std::span<const uint8_t> bytes) {
   const bool isIntact =
       checksumOf(bytes) == Reader{bytes.last(sizeof(Checksum)).data()}.get<Checksum>();
   // The version comes first, because a newer format may have another checksum.
-  if (header.version > kVersion)
+  if (header.version > kStateFormatVersion)
     throw refusal(program,
                   concat("the saved state ", isIntact ? "" : "is damaged, or ",
                          "has format version ", header.version,
-                         ", which is newer than this program's ", kVersion),
+                         ", which is newer than this program's ", kStateFormatVersion),
                   "compile the program again with the snncc of the one that saved it");
   if (header.bytes != bytes.size())
     throw damaged(program, concat("it has ", bytes.size(), " bytes, not ", header.bytes));
   if (!isIntact)
     throw damaged(program, "its checksum does not match");
-  if (header.signature != program.description().signature)
+  if (header.version == 1)
+    throw refusal(program,
+                  concat("the saved state has format version 1, but this program reads version ",
+                         kStateFormatVersion),
+                  upgradeAdvice(program.descriptor(), "OLD.state", "NEW.state"));
+  if (header.signature != program.descriptor().state_signature())
     throw refusal(program,
                   "the saved state belongs to another model, with a different structure or number "
                   "formats",
@@ -192,10 +175,10 @@ size_t SavedState::encodedSize(const Program &program, size_t samples, bool hasP
 
 void SavedState::encode(const Program &program, std::span<uint8_t> bytes) const {
   Writer writer{bytes.data()};
-  writer.put(Header{.magic = kMagic,
-                    .version = kVersion,
+  writer.put(Header{.magic = kStateMagic,
+                    .version = kStateFormatVersion,
                     .bytes = bytes.size(),
-                    .signature = program.description().signature,
+                    .signature = program.descriptor().state_signature(),
                     .samples = samples.size(),
                     .reduction = static_cast<uint64_t>(reduction),
                     .stepNanoseconds = events.stepNanoseconds,

@@ -12,10 +12,12 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <map>
 
 namespace snncc::core {
 namespace {
 
+using abi::kElementBytes;
 using io::concat;
 
 constexpr std::string_view kUseOwnFile = "use the weight file that snncc wrote with this program";
@@ -76,34 +78,55 @@ std::string describeArray(abi::ElementType type, uint64_t bytes) {
   return concat(bytes, " bytes of ", name.empty() ? "an unknown type" : name);
 }
 
-uint64_t bytesOf(const abi::ArraySlot &slot) {
-  switch (slot.type()) {
-  case abi::ElementType::Float32:
-  case abi::ElementType::Int32:
-    return slot.elements() * 4;
-  }
-  __builtin_unreachable();
+uint64_t bytesOf(const abi::ArraySlot &slot) { return slot.elements() * kElementBytes; }
+
+void checkFits(const std::string &path, const abi::Array &array, const abi::ArraySlot &slot) {
+  uint64_t bytes = 0;
+  if (__builtin_mul_overflow(array.data()->size(), array.repeats(), &bytes) ||
+      array.data()->size() % kElementBytes != 0)
+    throw damaged(path, concat("array ", io::quote(array.name()->string_view()), " is misshapen"));
+  if (array.type() != slot.type() || bytes != bytesOf(slot))
+    throw refusal(path,
+                  concat("array ", io::quote(array.name()->string_view()), " has ",
+                         describeArray(array.type(), bytes), ", but the program takes ",
+                         describeArray(slot.type(), bytesOf(slot))),
+                  kUseOwnFile);
 }
 
-std::vector<const void *> findArrays(const std::string &path, const abi::WeightFile &file,
-                                     const abi::Descriptor &descriptor) {
-  if (file.arrays()->size() != descriptor.arrays()->size())
-    throw refusal(path,
-                  concat("the weight file has ", io::counted(file.arrays()->size(), "array"),
-                         ", but the program takes ", descriptor.arrays()->size()),
-                  kUseOwnFile);
-  std::vector<const void *> arrays;
-  for (const abi::Array *array : *file.arrays()) {
-    const abi::ArraySlot &slot = *descriptor.arrays()->Get(arrays.size());
-    if (array->type() != slot.type() || array->data()->size() != bytesOf(slot))
-      throw refusal(path,
-                    concat("array ", io::quote(array->name()->string_view()), " has ",
-                           describeArray(array->type(), array->data()->size()),
-                           ", but the program takes ", describeArray(slot.type(), bytesOf(slot))),
-                    kUseOwnFile);
-    arrays.push_back(array->data()->data());
+std::shared_ptr<const std::vector<uint32_t>> writtenOut(const abi::Array &array) {
+  auto elements = std::make_shared<std::vector<uint32_t>>();
+  elements->reserve(array.data()->size() / kElementBytes * array.repeats());
+  for (size_t offset = 0; offset < array.data()->size(); offset += kElementBytes) {
+    uint32_t element = 0;
+    std::memcpy(&element, array.data()->data() + offset, kElementBytes);
+    elements->insert(elements->end(), array.repeats(), element);
   }
-  return arrays;
+  return elements;
+}
+
+/// The file may hold its arrays in any order, and others that this program has no use for.
+void findArrays(const abi::WeightFile &file, const abi::Descriptor &descriptor, Weights &weights) {
+  std::map<std::string_view, const abi::Array *> byKey;
+  for (const abi::Array *array : *file.arrays())
+    byKey.emplace(flatbuffers::GetStringView(array->key()), array);
+
+  for (const abi::ArraySlot *slot : *descriptor.arrays()) {
+    const auto found = byKey.find(slot->key()->string_view());
+    if (found == byKey.end())
+      throw refusal(weights.path,
+                    concat("the weight file has no array with the key ",
+                           io::quote(slot->key()->string_view())),
+                    kUseOwnFile);
+    const abi::Array &array = *found->second;
+    checkFits(weights.path, array, *slot);
+    if (array.repeats() == 1) {
+      weights.arrays.push_back(array.data()->data());
+    } else {
+      const auto elements = writtenOut(array);
+      weights.arrays.push_back(elements->data());
+      weights.copies.push_back(elements);
+    }
+  }
 }
 
 Weights readWeights(const std::string &path, const abi::Descriptor &descriptor) {
@@ -195,7 +218,7 @@ void amplify(Weights &weights, const abi::Descriptor &descriptor, double gain) {
     for (float &value : *values)
       value = static_cast<float>(value * (1 + gain));
     weights.arrays[index] = values->data();
-    weights.amplified.push_back(std::move(values));
+    weights.copies.push_back(std::move(values));
   }
 }
 
@@ -213,12 +236,23 @@ Weights loadWeights(const Program &program, const snncc_model_options &options) 
 Weights verifyWeights(const std::string &path, io::Bytes file, const abi::Descriptor &descriptor) {
   const abi::WeightFile &parsed = parse(path, file.span);
   checkVersionAndChecksum(path, file.span, parsed);
+  if (parsed.format_version() == 1)
+    throw refusal(path,
+                  concat("the weight file has format version 1, but this program reads version ",
+                         abi::kWeightFormatVersion),
+                  upgradeAdvice(descriptor, path, "NEW.snnw"));
   checkSignature(path, parsed, descriptor);
-  return {std::move(file),
-          findArrays(path, parsed, descriptor),
-          path,
-          {},
-          findBinning(path, parsed, descriptor)};
+  Weights weights{.file = std::move(file), .path = path};
+  findArrays(parsed, descriptor, weights);
+  weights.binning = findBinning(path, parsed, descriptor);
+  return weights;
+}
+
+std::string upgradeAdvice(const abi::Descriptor &descriptor, std::string_view oldPath,
+                          std::string_view newPath) {
+  return concat("run `snncc upgrade ",
+                descriptor.is_from_nir() ? "MODEL.nir --from PRESET " : "MODEL.mlir ", oldPath,
+                " -o ", newPath, "`, with the model and the options of this program");
 }
 
 } // namespace snncc::core

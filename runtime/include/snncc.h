@@ -192,7 +192,7 @@ typedef struct snncc_description {
   const char *model_name;
   const char *compiler_version;
   const char *precision;
-  /* The newest format of weight file that can be loaded. */
+  /* The format of weight file that can be loaded. `snncc upgrade` converts older ones. */
   uint32_t weight_format_version;
   /* Shared by the weight files that fit this code. */
   uint64_t signature;

@@ -12,6 +12,7 @@ from elf import exports_of
 from programs import ROOT, SNNCC, assert_same_bytes, infer, refusal, run, snncc, without_ptxas
 
 FROZEN = ROOT / "tests/compat"
+DENSE = FROZEN / "dense.mlir"
 COMMANDS = json.loads((FROZEN / "commands.json").read_text())
 RETRAINED = json.loads((FROZEN / "retrained/cases.json").read_text())
 
@@ -19,6 +20,13 @@ RETRAINED = json.loads((FROZEN / "retrained/cases.json").read_text())
 @pytest.fixture
 def folder(tmp_path):
     return shutil.copytree(FROZEN, tmp_path / "compat")
+
+
+def upgrade(old, folder, model, *options):
+    """Puts the file into `folder` in today's format, as the changelog tells its owner to."""
+    new = folder / f"upgraded{old.suffix}"
+    snncc("upgrade", model, *options, old, "-o", new)
+    return new
 
 
 def keys_of(value, prefix=""):
@@ -32,7 +40,7 @@ def keys_of(value, prefix=""):
 def test_command_line(command, compiled, folder):
     name, *words = command["line"].split()
     if name != "snncc":
-        words += ["--weights", f"{name}.snnw"]
+        words += ["--weights", upgrade(FROZEN / f"{name}.snnw", folder, FROZEN / f"{name}.mlir")]
     program = SNNCC if name == "snncc" else compiled(FROZEN / f"{name}.mlir")
     printed = run(program, *words, status=command["status"], cwd=folder, env=without_ptxas()).stdout
     if "prints" in command:
@@ -45,43 +53,80 @@ def test_command_line(command, compiled, folder):
 
 def test_a_stream_resumes_from_its_saved_state(compiled, folder):
     """The state was saved after the first 20 events of sample 0."""
-    options = ["--binning", "step=0.001,steps=12", "--weights", "dense.snnw"]
-    command = compiled(FROZEN / "dense.mlir"), "stream", *options
+    weights, state = (
+        upgrade(FROZEN / old, folder, DENSE) for old in ("dense.snnw", "stream.state")
+    )
+    command = compiled(DENSE), "stream", "--binning", "step=0.001,steps=12", "--weights", weights
     whole = run(*command, "events.npz", "--samples", "0:1", cwd=folder).stdout
     assert whole
-    assert run(*command, "rest.csv", "--load-state", "stream.state", cwd=folder).stdout == whole
+    assert run(*command, "rest.csv", "--load-state", state, cwd=folder).stdout == whole
 
 
 @pytest.mark.parametrize("case", RETRAINED, ids=lambda case: case["name"])
-def test_retrained_weights_and_their_saved_state(case, compiled):
+def test_retrained_weights_and_their_saved_state(case, compiled, tmp_path):
     model, *options = case["model"].split()
     program, stem = compiled(FROZEN / model, *options), FROZEN / "retrained" / case["name"]
-    weights = ["--weights", f"{stem}.snnw"]
+    weights = ["--weights", upgrade(stem.with_suffix(".snnw"), tmp_path, FROZEN / model, *options)]
+    state = upgrade(stem.with_suffix(".state"), tmp_path, FROZEN / model, *options)
     expected = np.load(f"{stem}_output.npy")
     assert_same_bytes(infer(program, FROZEN / case["input"], *weights), expected)
     assert not np.array_equal(infer(program, FROZEN / case["input"]), expected)
 
-    resumed = [f"{stem}_rest.csv", "--load-state", f"{stem}.state", "--readout", case["readout"]]
+    resumed = [f"{stem}_rest.csv", "--load-state", state, "--readout", case["readout"]]
     # That release never started afresh.
     printed = run(program, "stream", *resumed, *weights, "--window", 4, "--continuous").stdout
     assert printed == Path(f"{stem}_lines.txt").read_text()
+
+
+def assert_frozen_results(program, stem, weights, state):
+    output = infer(program, f"{stem}_input.npy", "--weights", weights)
+    assert_same_bytes(output, np.load(f"{stem}_output.npy"))
+    resumed = [f"{stem}_rest.csv", "--load-state", state, "--window", 4, "--readout", "sum"]
+    printed = run(program, "stream", *resumed, "--weights", weights).stdout
+    assert printed == Path(f"{stem}_lines.txt").read_text()
+
+
+@pytest.mark.parametrize("name", ["images", "scans"])
+def test_each_layout_of_version_1(name, compiled, tmp_path):
+    """In scans, the frozen weights and the model's own take a fourth limb in different layers."""
+    stem = FROZEN / "layouts" / name
+    model = stem.with_suffix(".mlir")
+    weights = upgrade(stem.with_suffix(".snnw"), tmp_path, model)
+    state = upgrade(stem.with_suffix(".state"), tmp_path, model)
+    program = compiled(model, *["--formats-of", weights] * (name == "scans"))
+    assert_frozen_results(program, stem, weights, state)
+
+
+@pytest.mark.parametrize("name", ["layouts/images", "format2/layers"])
+def test_format_2_needs_no_upgrade(name, compiled):
+    stem, frozen = FROZEN / name, FROZEN / "format2" / Path(name).name
+    program = compiled(stem.with_suffix(".mlir"))
+    assert_frozen_results(program, stem, frozen.with_suffix(".snnw"), frozen.with_suffix(".state"))
 
 
 def test_the_c_program(folder):
     """With the frozen header it stands for a program that was built then."""
     library = folder / "today/libdense.so"
     library.parent.mkdir()
-    snncc(FROZEN / "dense.mlir", "--emit", "shared", "--gpu", "none", "-o", library)
+    snncc(DENSE, "--emit", "shared", "--gpu", "none", "-o", library)
     declared = re.findall(r"^SNNCC_API .*?(snncc_\w+)\(", (FROZEN / "snncc.h").read_text(), re.M)
     assert "snncc_model_load" in declared
     assert exports_of(library) >= set(declared)
 
     expected = (FROZEN / "client.txt").read_text()
+    weights, state = (
+        upgrade(FROZEN / old, folder, DENSE) for old in ("dense.snnw", "client.state")
+    )
     for source in (folder / "client.c", shutil.copy(folder / "client.c", library.parent)):
         linking = [library, f"-Wl,-rpath,{library.parent}", "-o", folder / "client"]
         run("clang", "-std=c99", "-Wall", "-Werror", source, *linking)
-        for words in (["resume", "client.state"], ["save", "new.state"], ["resume", "new.state"]):
-            assert run(folder / "client", "dense.snnw", *words, cwd=folder).stdout == expected
+        for words in (["resume", state], ["save", "new.state"], ["resume", "new.state"]):
+            assert run(folder / "client", weights, *words, cwd=folder).stdout == expected
+    for files in (["dense.snnw", "resume", state], [weights, "resume", "client.state"]):
+        assert (
+            "snncc upgrade MODEL.mlir"
+            in run(folder / "client", *files, status=2, cwd=folder).stderr
+        )
 
 
 def make_newer(path, offset):
@@ -92,7 +137,7 @@ def make_newer(path, offset):
 
 
 def test_newer_formats_are_called_so(compiled, folder):
-    program = compiled(FROZEN / "dense.mlir")
+    program = compiled(DENSE)
     state, weights = folder / "stream.state", folder / "dense.snnw"
     make_newer(state, 4)
     naming = [state, "version 1000", "newer"]
@@ -107,3 +152,5 @@ def test_newer_formats_are_called_so(compiled, folder):
     refusal(program, "run", folder / "dense_input.npy", "--weights", weights, naming=naming)
     like = ["--emit", "weights", "--like", weights, "-o", folder / "new.snnw"]
     refusal(SNNCC, folder / "dense.mlir", *like, naming=[weights, "newer"])
+    for newer in (state, weights):
+        refusal(SNNCC, "upgrade", DENSE, newer, "-o", folder / "new", naming=[newer, "newer"])

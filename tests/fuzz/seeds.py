@@ -84,21 +84,23 @@ def safetensors():
 
 
 def weights():
-    array = {"name": "w", "shape": [3, 2], "data": [0] * 24}
-    fields = {"format_version": 1, "checksum": {"crc32": 0}, "signature": TOY_SIGNATURE}
-    fields |= {"model_name": "toy", "arrays": [array], "limbs": [3], "structure": ["linear"]}
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "toy.json").write_text(json.dumps(fields))
-        schema = ROOT / "runtime/abi/weights.fbs"
-        subprocess.run(["flatc", "--binary", schema, "toy.json"], cwd=folder, check=True)
-        yield Path(folder, "toy.snnw").read_bytes()
+    array = {"name": "w", "key": "0.1", "shape": [3, 2], "limbs": 3}
+    fields = {"format_version": 2, "checksum": {"crc32": 0}, "signature": TOY_SIGNATURE}
+    fields |= {"model_name": "toy", "structure": ["linear"]}
+    for repeats in (1, 3):
+        arrays = [array | {"data": [0] * (24 // repeats), "repeats": repeats}]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "toy.json").write_text(json.dumps(fields | {"arrays": arrays}))
+            schema = ROOT / "runtime/abi/weights.fbs"
+            subprocess.run(["flatc", "--binary", schema, "toy.json"], cwd=folder, check=True)
+            yield Path(folder, "toy.snnw").read_bytes()
 
 
 def state():
     sample = struct.pack("<2Q2d2f", 2, 2, 1.5, -1.5, 0.5, -0.5)
     for samples, reduction, pending in [(0, 0, 0), (1, 0, 1), (1, 0, 0), (2, 1, 0)]:
         fields = TOY_SIGNATURE, samples, reduction, pending * 1_000_000, pending, pending
-        saved = struct.pack("<4sI7Q", b"SNNS", 1, 0, *fields) + sample * samples
+        saved = struct.pack("<4sI7Q", b"SNNS", 2, 0, *fields) + sample * samples
         saved += struct.pack("<3f", 0, 1, 0) * pending + bytes(4)
         yield saved
         yield saved + b"t,x" + struct.pack("<2I", 0, 3) + b"SNNCSV01"

@@ -6,6 +6,7 @@
 #include "compiler/driver/commands/IdentifyCommand.h"
 #include "compiler/driver/commands/Options.h"
 #include "compiler/driver/commands/ReferenceCommand.h"
+#include "compiler/driver/commands/UpgradeCommand.h"
 #include "compiler/driver/pipeline/Targets.h"
 #include "compiler/emit/link/Prefix.h"
 #include "runtime/io/Error.h"
@@ -57,6 +58,10 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
       ->description("With --emit weights: keeps the number formats of this file's program")
       ->check(goesWith(options, {Weights}, "weights"))
       ->type_name("OLD.snnw");
+  app.add_option("--formats-of", options.formatsOf)
+      ->description("Compiles for the number formats of this weight file, so that it fits")
+      ->excludes("--like")
+      ->type_name("FILE.snnw");
   addPrecisionOption(app, options.precision);
   app.add_option("--probe", options.probes)
       ->description("Makes these layers' outputs recordable; LAYER.v names a state variable")
@@ -82,7 +87,7 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
             "On a GPU, a kernel for each layer or one for all. Default: fused where it fits");
   app.add_flag("--explain", options.explain,
                "Print each layer's equations and number format, and each target's code");
-  for (const char *name : {"--precision", "--probe", "--explain"})
+  for (const char *name : {"--precision", "--formats-of", "--probe", "--explain"})
     app.get_option(name)->check([&options](const std::string &) {
       return options.artifact == Mlir ? "does not go with --emit mlir; pass it when you compile "
                                         "the text"
@@ -135,6 +140,25 @@ CLI::App &addConvertCommand(CLI::App &app, ConvertOptions &options) {
       ->required()
       ->check(refuseEmpty)
       ->type_name("EVENTS.npz");
+  return command;
+}
+
+CLI::App &addUpgradeCommand(CLI::App &app, UpgradeOptions &options) {
+  CLI::App &command =
+      *app.add_subcommand("upgrade", "Convert a weight file or a saved state of an older format");
+  command.add_option("MODEL", options.model.path, "The .mlir or .nir file of the old program")
+      ->required()
+      ->type_name("");
+  command.add_option("OLD", options.oldPath, "Its weight file, or a state that it saved")
+      ->required()
+      ->type_name("");
+  command.add_option("-o,--output", options.outputPath, "The same values in the present format")
+      ->required()
+      ->check(refuseEmpty)
+      ->type_name("NEW");
+  addPrecisionOption(command, options.precision);
+  command.get_option("--precision")->description("Checks the file's own, which is kept");
+  addModelOptions(command, options.model);
   return command;
 }
 
@@ -213,6 +237,8 @@ int runCommandLine(int argc, char **argv) {
   const CLI::App &convert = addConvertCommand(app, convertOptions);
   IdentifyOptions identifyOptions;
   const CLI::App &identify = addIdentifyCommand(app, identifyOptions);
+  UpgradeOptions upgradeOptions;
+  const CLI::App &upgrade = addUpgradeCommand(app, upgradeOptions);
   const CLI::App &targets = *app.add_subcommand("targets", "List what each CPU and GPU can do");
 
   if (argc > 1)
@@ -233,6 +259,8 @@ int runCommandLine(int argc, char **argv) {
   }
   if (identify.parsed())
     return runIdentify(identifyOptions);
+  if (upgrade.parsed())
+    return exitCodeOf(runUpgrade(upgradeOptions));
   return exitCodeOf(reference.parsed() ? runReference(referenceOptions)
                                        : runCompile(compileOptions));
 }

@@ -22,29 +22,27 @@ bool isGpuCode(Artifact artifact) {
 }
 
 std::optional<Deployed> deployedFor(const CompileOptions &options) {
-  if (!options.like)
+  const std::optional<std::string> &path = options.like ? options.like : options.formatsOf;
+  if (!path)
     return std::nullopt;
-  Deployed deployed = Deployed::read(*options.like);
-  if (options.precision && options.precision != deployed.precision)
-    throw io::Error(deployed.path,
-                    std::string("its program has the precision ") + nameOf(deployed.precision) +
-                        ", not " + nameOf(*options.precision),
-                    "leave out --precision");
+  Deployed deployed = Deployed::read(*path);
+  checkPrecision(*path, deployed.formats.precision, options.precision);
   return deployed;
 }
 
 CodeOptions codeOptionsFor(const CompileOptions &options, const Platform &platform,
                            const std::optional<Deployed> &deployed) {
-  if (deployed)
-    return {.precision = deployed->precision};
-  const Precision precision = options.precision.value_or(Precision::Exact);
+  CodeOptions code{.precision = options.precision.value_or(Precision::Exact)};
+  if (deployed) {
+    code.precision = deployed->formats.precision;
+    code.wide = deployed->formats.wide();
+  }
   if (options.artifact == Artifact::Weights)
-    return {.precision = precision};
-  CodeOptions code{.precision = precision,
-                   .isas = platform.cpu->isas,
-                   .gpus = options.gpus ? parseGpuList(*options.gpus) : platform.gpus,
-                   .schedule = options.schedule,
-                   .probes = options.probes};
+    return code;
+  code.isas = platform.cpu->isas;
+  code.gpus = options.gpus ? parseGpuList(*options.gpus) : platform.gpus;
+  code.schedule = options.schedule;
+  code.probes = options.probes;
   if (isGpuCode(options.artifact)) {
     if (code.gpus.size() != 1)
       throw io::Error("snncc", "--emit ptx and --emit cubin take one GPU",
@@ -78,7 +76,7 @@ LogicalResult runCompile(const CompileOptions &options) {
 
   if (deployed && failed(deployed->verifyStructure(snn::modelIn(*source))))
     return failure();
-  if (deployed && !options.model.binning)
+  if (options.like && !options.model.binning)
     deployed->checkBinning(snn::modelIn(*source));
   // Only now, so that a model's text cannot hold the attributes and types of the back ends.
   DialectRegistry registry;

@@ -17,6 +17,8 @@ struct CompileOptions {
   std::optional<Precision> precision;
   /// The weight file of a program that the new one must fit.
   std::optional<std::string> like;
+  /// A weight file that must fit the new program.
+  std::optional<std::string> formatsOf;
   bool embedsWeights = false;
   /// The name of a library's own header and functions. Default: from the library's.
   std::optional<std::string> prefix;

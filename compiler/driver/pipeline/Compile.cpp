@@ -2,7 +2,7 @@
 
 #include "compiler/driver/pipeline/Pipeline.h"
 #include "compiler/emit/llvm/Ptx.h"
-#include "compiler/emit/weights/Signature.h"
+#include "compiler/emit/weights/Structure.h"
 #include "dialect/Module.h"
 
 using namespace mlir;
@@ -76,25 +76,14 @@ void describeSource(snn::ModelOp source, CompiledModel &compiled) {
 
 FailureOr<CompiledModel> compile(ModuleOp source, const CodeOptions &options,
                                  Decisions &decisions) {
-  snn::ModelOp model = snn::modelIn(source);
-  CompiledModel compiled{.precision = options.precision};
+  CompiledModel compiled;
   compiled.prepared = transformed(source, decisions.formats, [&](OpPassManager &passes) {
-    addPreparePipeline(passes, options.precision, options.wide);
+    addPreparePipeline(passes, options.precision, options.wide, options.probes);
   });
   if (!compiled.prepared)
     return failure();
-  describeSource(model, compiled);
-  compiled.signature = signatureOf(compiled.structure, compiled.model());
-
-  // Probes change how layers form, which must not show in the signature.
-  if (!options.probes.empty()) {
-    std::vector<std::string> repeated;
-    compiled.prepared = transformed(source, repeated, [&](OpPassManager &passes) {
-      addPreparePipeline(passes, options.precision, options.wide, options.probes);
-    });
-    if (!compiled.prepared)
-      return failure();
-  }
+  describeSource(snn::modelIn(source), compiled);
+  compiled.formats = NumberFormats::of(compiled.model(), options.precision);
 
   for (const GpuTarget *gpu : options.gpus)
     if (failed(planForGpu(compiled, *gpu, options.schedule, decisions)))

@@ -122,8 +122,9 @@ flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
 
   std::vector<Offset<abi::ArraySlot>> arrays;
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())
-    arrays.push_back(abi::CreateArraySlot(builder, elementTypeOf(param),
-                                          param.getType().getNumElements(), isSynaptic(param)));
+    arrays.push_back(abi::CreateArraySlotDirect(
+        builder, snn::keyOf(param).str().c_str(), elementTypeOf(param.getType()),
+        param.getType().getNumElements(), isSynaptic(param)));
 
   std::vector<Offset<flatbuffers::String>> layers;
   for (snn::MapOp cell : countingCells(model))
@@ -144,10 +145,12 @@ flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
   const auto connections = addConnections(builder, model);
   const snn::BinningAttr binning = model.getBinningAttr();
   builder.Finish(abi::CreateDescriptorDirect(
-      builder, model.getSymName().str().c_str(), SNNCC_VERSION, nameOf(compiled.precision),
-      compiled.signature, input, output, &arrays, &layers, &cpuVariants, &stateParts, &gpuPrograms,
-      binning ? binning.getText().c_str() : nullptr, &probes, &connections, compiled.parameterCount,
-      countSpikingNeurons(model), compiled.isFromNir));
+      builder, model.getSymName().str().c_str(), SNNCC_VERSION, nameOf(compiled.formats.precision),
+      signatureOf(compiled.structure, compiled.formats),
+      stateSignatureOf(compiled.structure, compiled.formats), input, output, &arrays, &layers,
+      &cpuVariants, &stateParts, &gpuPrograms, binning ? binning.getText().c_str() : nullptr,
+      &probes, &connections, compiled.parameterCount, countSpikingNeurons(model),
+      compiled.isFromNir));
   return builder.Release();
 }
 

@@ -1,15 +1,32 @@
-// The number that ties a weight file to the programs that can use it.
+// The numbers that tie weight files and saved states to the programs that can use them.
 #pragma once
 
-#include "dialect/Products.h"
+#include "compiler/Precision.h"
+#include "dialect/Ops.h"
 
 namespace snncc {
 
-/// The model as its author wrote it: a line for each op, in pre-order. It leaves out the names of
-/// layers and the parameters' values, so retrained weights fit.
-std::vector<std::string> structureOf(snn::ModelOp source);
+/// How a model's products of spikes and counts hold their weights.
+struct NumberFormats {
+  static constexpr int64_t kWideLimbs = 4;
 
-/// Covers the structure and the number formats. It leaves out schedules, so other targets fit.
-uint64_t signatureOf(llvm::ArrayRef<std::string> structure, snn::ModelOp prepared);
+  static NumberFormats of(snn::ModelOp prepared, Precision precision);
+
+  /// The limbs of weights that have no outlier.
+  static int64_t usualLimbs(Precision precision) { return precision == Precision::Int8 ? 1 : 3; }
+
+  /// The keys of the weights that have a fourth limb.
+  std::vector<std::string> wide() const;
+
+  Precision precision = Precision::Exact;
+  /// By the key of each product's weights.
+  std::map<std::string, int64_t> limbs;
+};
+
+/// Covers the structure and the number formats, and nothing that a pass decides.
+uint64_t signatureOf(llvm::ArrayRef<std::string> structure, const NumberFormats &formats);
+
+/// Leaves out which weights have a fourth limb, since retraining can change that.
+uint64_t stateSignatureOf(llvm::ArrayRef<std::string> structure, NumberFormats formats);
 
 } // namespace snncc

@@ -2,93 +2,127 @@
 
 #include "runtime/abi/WeightFormat.h"
 
+#include <numeric>
+
 using namespace mlir;
 
 namespace snncc {
 namespace {
 
-constexpr size_t kElementBytes = 4;
+using abi::kElementBytes;
+using flatbuffers::FlatBufferBuilder;
+using flatbuffers::Offset;
+
 constexpr size_t kDataAlignment = 16;
 
 /// An upper bound on what an array takes beyond its name, shape and data.
-constexpr size_t kArrayOverhead = 128;
+constexpr size_t kArrayOverhead = 160;
 
-size_t estimateBytes(const CompiledModel &compiled) {
-  snn::ModelOp model = compiled.model();
-  size_t bytes = model.getSymName().size() + kArrayOverhead;
-  for (const std::string &line : compiled.structure)
+size_t estimateBytes(const WeightFileContents &contents) {
+  size_t bytes = contents.modelName.size() + kArrayOverhead;
+  for (const std::string &line : contents.structure)
     bytes += line.size() + kArrayOverhead;
-  for (snn::ParamOp param : model.getOps<snn::ParamOp>())
-    bytes += param.getType().getNumElements() * kElementBytes + param.getName().size() +
-             param.getType().getRank() * sizeof(uint64_t) + kArrayOverhead;
+  for (const auto &[name, values] : llvm::make_second_range(contents.arrays))
+    bytes += values.getRawData().size() + name.size() +
+             values.getType().getRank() * sizeof(uint64_t) + kArrayOverhead;
   return bytes;
 }
 
-flatbuffers::Offset<abi::Array> addArray(flatbuffers::FlatBufferBuilder &builder,
-                                         snn::ParamOp param) {
-  const size_t bytes = param.getType().getNumElements() * kElementBytes;
-  uint8_t *target = nullptr;
-  builder.ForceVectorAlignment(bytes, 1, kDataAlignment);
-  const auto data = builder.CreateUninitializedVector(bytes, &target);
-  // MLIR stores a splat as one element.
-  const ArrayRef<char> stored = cast<DenseElementsAttr>(*param.getValue()).getRawData();
-  for (size_t offset = 0; offset < bytes; offset += stored.size())
-    llvm::copy(stored, target + offset);
+/// MLIR stores a splat as one element.
+ArrayRef<char> bytesOfElement(DenseElementsAttr values, size_t index) {
+  return values.getRawData().slice(values.isSplat() ? 0 : index * kElementBytes, kElementBytes);
+}
 
-  const ArrayRef<int64_t> shape = param.getType().getShape();
-  const auto extents = builder.CreateVectorScalarCast<uint64_t>(shape.data(), shape.size());
-  const auto name = builder.CreateString(param.getName().str());
-  return abi::CreateArray(builder, name, elementTypeOf(param), extents, data);
+/// The largest N for which the elements come in runs of N equal ones.
+size_t repeatsOf(DenseElementsAttr values) {
+  size_t repeats = values.size();
+  for (int64_t index = 1; !values.isSplat() && repeats > 1 && index < values.size(); ++index)
+    if (bytesOfElement(values, index) != bytesOfElement(values, index - 1))
+      repeats = std::gcd(repeats, index);
+  return repeats;
+}
+
+struct Data {
+  Offset<flatbuffers::Vector<uint8_t>> bytes;
+  size_t repeats = 0;
+};
+
+Data addData(FlatBufferBuilder &builder, DenseElementsAttr values) {
+  const size_t repeats = repeatsOf(values);
+  const size_t count = values.size() / repeats;
+  uint8_t *target = nullptr;
+  builder.ForceVectorAlignment(count * kElementBytes, 1, kDataAlignment);
+  const auto bytes = builder.CreateUninitializedVector(count * kElementBytes, &target);
+  for (size_t index = 0; index < count; ++index)
+    target = llvm::copy(bytesOfElement(values, index * repeats), target);
+  return {bytes, repeats};
+}
+
+std::vector<Offset<abi::Array>> addArrays(FlatBufferBuilder &builder,
+                                          const WeightFileContents &contents) {
+  std::vector<Offset<abi::Array>> arrays;
+  DenseMap<Attribute, Data> written;
+  for (const auto &[key, array] : contents.arrays) {
+    Data &data = written[array.values];
+    if (data.bytes.IsNull())
+      data = addData(builder, array.values);
+    const ShapedType type = array.values.getType();
+    const auto shape =
+        builder.CreateVectorScalarCast<uint64_t>(type.getShape().data(), type.getRank());
+    const auto name = builder.CreateString(array.name);
+    const auto limbs = contents.formats.limbs.find(key);
+    arrays.push_back(abi::CreateArray(builder, name, elementTypeOf(type), shape, data.bytes,
+                                      builder.CreateString(key), data.repeats,
+                                      limbs == contents.formats.limbs.end() ? 0 : limbs->second));
+  }
+  return arrays;
 }
 
 } // namespace
 
-abi::ElementType elementTypeOf(snn::ParamOp param) {
-  return param.getType().getElementType().isF32() ? abi::ElementType::Float32
-                                                  : abi::ElementType::Int32;
+abi::ElementType elementTypeOf(ShapedType array) {
+  return array.getElementType().isF32() ? abi::ElementType::Float32 : abi::ElementType::Int32;
 }
 
-SmallVector<snn::IntProductOp> integerProductsOf(snn::ModelOp prepared) {
-  SmallVector<snn::IntProductOp> products;
-  for (snn::ParamOp param : prepared.getOps<snn::ParamOp>())
-    for (Operation *user : param->getUsers())
-      if (auto product = dyn_cast<snn::IntProductOp>(user);
-          product && product.getWeights() == param.getResult())
-        products.push_back(product);
-  return products;
-}
-
-FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const CompiledModel &compiled) {
-  snn::ModelOp model = compiled.model();
-  const size_t bytes = estimateBytes(compiled);
+FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const WeightFileContents &contents,
+                                                       Location location) {
+  const size_t bytes = estimateBytes(contents);
   if (bytes >= FLATBUFFERS_MAX_BUFFER_SIZE)
-    return emitError(model.getLoc(), "the parameters take ")
+    return emitError(location, "the parameters take ")
            << (bytes >> 20) << " MiB, but a weight file holds less than 2048";
 
-  flatbuffers::FlatBufferBuilder builder(bytes);
-  std::vector<flatbuffers::Offset<abi::Array>> arrays;
-  for (const snn::ParamOp param : model.getOps<snn::ParamOp>())
-    arrays.push_back(addArray(builder, param));
-  std::vector<uint8_t> limbs;
-  for (snn::IntProductOp product : integerProductsOf(model))
-    limbs.push_back(product.getLimbs());
-  std::vector<flatbuffers::Offset<flatbuffers::String>> structure;
-  structure.reserve(compiled.structure.size());
-  for (const std::string &line : compiled.structure)
+  FlatBufferBuilder builder(bytes);
+  const std::vector<Offset<abi::Array>> arrays = addArrays(builder, contents);
+  std::vector<Offset<flatbuffers::String>> structure;
+  structure.reserve(contents.structure.size());
+  for (const std::string &line : contents.structure)
     structure.push_back(builder.CreateString(line));
-  const snn::BinningAttr binning = model.getBinningAttr();
   const abi::Checksum blank(0);
   abi::FinishWeightFileBuffer(
-      builder, abi::CreateWeightFileDirect(builder, abi::kWeightFormatVersion, &blank,
-                                           compiled.signature, model.getSymName().str().c_str(),
-                                           &arrays, nameOf(compiled.precision), &limbs, &structure,
-                                           binning ? binning.getText().c_str() : nullptr));
+      builder, abi::CreateWeightFileDirect(
+                   builder, abi::kWeightFormatVersion, &blank,
+                   signatureOf(contents.structure, contents.formats), contents.modelName.c_str(),
+                   &arrays, nameOf(contents.formats.precision), /*limbs=*/nullptr, &structure,
+                   contents.binning.empty() ? nullptr : contents.binning.c_str()));
 
   flatbuffers::DetachedBuffer file = builder.Release();
   abi::Checksum *checksum = abi::GetMutableWeightFile(file.data())->mutable_checksum();
   checksum->mutate_crc32(abi::weightFileChecksum(
       {file.data(), file.size()}, reinterpret_cast<uint8_t *>(checksum) - file.data()));
   return file;
+}
+
+FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const CompiledModel &compiled) {
+  snn::ModelOp model = compiled.model();
+  WeightFileContents contents{.modelName = model.getSymName().str(),
+                              .structure = compiled.structure,
+                              .formats = compiled.formats};
+  if (const snn::BinningAttr binning = model.getBinningAttr())
+    contents.binning = binning.getText();
+  for (snn::ParamOp param : model.getOps<snn::ParamOp>())
+    contents.arrays[snn::keyOf(param).str()] = {param.getName().str(),
+                                                cast<DenseElementsAttr>(*param.getValue())};
+  return buildWeightFile(contents, model.getLoc());
 }
 
 } // namespace snncc

@@ -2,17 +2,31 @@
 #pragma once
 
 #include "compiler/emit/CompiledModel.h"
-#include "dialect/Products.h"
 #include "runtime/abi/weights_generated.h"
 
 namespace snncc {
 
-abi::ElementType elementTypeOf(snn::ParamOp param);
+struct WeightFileContents {
+  struct Array {
+    std::string name;
+    mlir::DenseElementsAttr values;
+  };
 
-/// In the order of their weights among the parameters.
-llvm::SmallVector<snn::IntProductOp> integerProductsOf(snn::ModelOp prepared);
+  std::string modelName;
+  std::vector<std::string> structure;
+  NumberFormats formats;
+  /// As --binning takes it, or empty.
+  std::string binning;
+  /// By their keys.
+  std::map<std::string, Array> arrays;
+};
 
-/// The file has an array for each of the model's parameters, in their order.
+abi::ElementType elementTypeOf(mlir::ShapedType array);
+
+/// Reports at `location` if the arrays are too large for a file.
+mlir::FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const WeightFileContents &contents,
+                                                             mlir::Location location);
+
 mlir::FailureOr<flatbuffers::DetachedBuffer> buildWeightFile(const CompiledModel &compiled);
 
 } // namespace snncc

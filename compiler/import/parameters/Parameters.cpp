@@ -196,7 +196,12 @@ LogicalResult bindParameters(snn::ModelOp model, const ModelSource &source) {
     return success();
   }
 
+  const bool needsFile = !source.mayLackValues || source.weightsPath;
+  if (!needsFile && !model.getWeights())
+    return success();
   const std::string path = findParameterFile(model, unbound.front(), source);
+  if (std::error_code ignored; !needsFile && !std::filesystem::exists(path, ignored))
+    return success();
   if (io::hasExtension(path, ".npz"))
     return bindAll<io::Npz>(model, unbound, path, source);
   if (io::hasExtension(path, ".safetensors"))

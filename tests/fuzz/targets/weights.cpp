@@ -3,6 +3,9 @@
 #include "tests/fuzz/Harness.h"
 #include "tests/unit/runtime/ToyProgram.h"
 
+#include <algorithm>
+#include <array>
+
 namespace snncc::fuzz {
 namespace {
 
@@ -24,9 +27,9 @@ void parse(std::span<uint8_t> file) {
         core::verifyWeights("x.snnw", view(file), core::linkedProgram().descriptor());
     const auto *first = static_cast<const float *>(weights.arrays.at(0));
     require(reinterpret_cast<uintptr_t>(first) % alignof(float) == 0, "an array is aligned");
-    require(static_cast<const void *>(first + test::kToyInputs * test::kToyOutputs) <=
-                file.data() + file.size(),
-            "an array lies within the file");
+    // The sanitizer sees a read past the file, or past an array that was written out.
+    std::array<float, test::kToyInputs * test::kToyOutputs> values{};
+    std::copy_n(static_cast<const volatile float *>(first), values.size(), values.begin());
   });
 }
 

@@ -24,9 +24,9 @@ std::string sealed(const std::string &bytes) {
                      crc32_z(0, reinterpret_cast<const uint8_t *>(bytes.data()), bytes.size()))});
 }
 
-/// Version 1, spelled out: one sample after 2 steps, a late event and a pending one.
+/// Version 2, spelled out: one sample after 2 steps, a late event and a pending one.
 struct Fields {
-  uint32_t version = 1;
+  uint32_t version = 2;
   uint64_t signature = kToySignature;
   uint64_t samples = 1;
   uint64_t readoutSteps = 2;
@@ -42,7 +42,7 @@ struct Fields {
   }
 };
 
-TEST_CASE("saved state: version 1 is written and read byte for byte") {
+TEST_CASE("saved state: version 2 is written and read byte for byte") {
   const Session session({.binning = &kToyBinning});
   session.push({{0, 0}, {2000, 2}, {1999, 2}});
   // The fields of EventHistory, in their order.
@@ -103,7 +103,8 @@ TEST_CASE("saved state: any flipped bit or lost byte is refused, and changes not
 
 TEST_CASE("saved state: a sound checksum excuses nothing") {
   const auto [fields, cause] = GENERATE(table<Fields, std::string>({
-      {{.version = 2}, "has format version 2, which is newer than this program's 1"},
+      {{.version = 3}, "has format version 3, which is newer than this program's 2"},
+      {{.version = 1, .signature = 1}, "snncc upgrade MODEL.mlir OLD.state -o NEW.state"},
       {{.signature = 1}, "belongs to another model"},
       {{.samples = uint64_t{1} << 61 | 1}, "contradicts itself"},
       {{.readoutSteps = 3}, "counts of steps are impossible"},

@@ -74,8 +74,8 @@ flatbuffers::DetachedBuffer describe(const std::vector<ToyGpuCode> &gpuCode) {
     return abi::CreateCpuVariantDirect(builder, name, features, sizeof(Matrix), sizeof(State), 0,
                                        kBlockSteps, &places);
   };
-  const std::vector arrays{
-      abi::CreateArraySlot(builder, abi::ElementType::Float32, kToyInputs * kToyOutputs)};
+  const std::vector arrays{abi::CreateArraySlotDirect(builder, "0.1", abi::ElementType::Float32,
+                                                      kToyInputs * kToyOutputs)};
   const std::vector layers{builder.CreateString("first"), builder.CreateString("hidden")};
   const std::vector variants{variant("baseline", abi::CpuFeatures::NONE),
                              variant("avx2", abi::CpuFeatures::Avx2 | abi::CpuFeatures::Fma)};
@@ -85,10 +85,10 @@ flatbuffers::DetachedBuffer describe(const std::vector<ToyGpuCode> &gpuCode) {
   gpuPrograms.reserve(gpuCode.size());
   for (const ToyGpuCode &code : gpuCode)
     gpuPrograms.push_back(addGpuProgram(builder, code));
-  builder.Finish(abi::CreateDescriptorDirect(builder, "toy", "1.2.3", "exact", kToySignature,
-                                             port(abi::ValueKind::Spikes, {kToyInputs}),
-                                             port(abi::ValueKind::Real, {1, kToyOutputs}), &arrays,
-                                             &layers, &variants, &variables, &gpuPrograms));
+  builder.Finish(abi::CreateDescriptorDirect(
+      builder, "toy", "1.2.3", "exact", kToySignature, kToySignature,
+      port(abi::ValueKind::Spikes, {kToyInputs}), port(abi::ValueKind::Real, {1, kToyOutputs}),
+      &arrays, &layers, &variants, &variables, &gpuPrograms));
   return builder.Release();
 }
 
@@ -111,7 +111,10 @@ std::string ToyWeights::serialize() const {
   const std::vector<uint64_t> shape{values.size()};
   const auto *first = reinterpret_cast<const uint8_t *>(values.data());
   const std::vector data(first, first + values.size() * sizeof(float));
-  const std::vector list(arrays, abi::CreateArrayDirect(builder, "w", type, &shape, &data));
+  std::vector<flatbuffers::Offset<abi::Array>> list;
+  list.reserve(keys.size());
+  for (const std::string &key : keys)
+    list.push_back(abi::CreateArrayDirect(builder, "w", type, &shape, &data, key.c_str(), repeats));
   const abi::Checksum blank;
   abi::FinishWeightFileBuffer(builder,
                               abi::CreateWeightFileDirect(builder, formatVersion, &blank, signature,

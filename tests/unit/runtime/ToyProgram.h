@@ -21,7 +21,9 @@ struct ToyWeights {
   /// [inputs][outputs].
   std::vector<float> values{1, -1, 2, 0.1F, 4, 0.7F};
   abi::ElementType type = abi::ElementType::Float32;
-  size_t arrays = 1;
+  uint64_t repeats = 1;
+  /// The file has the values under each of these keys. The toy reads "0.1".
+  std::vector<std::string> keys{"0.1"};
   uint32_t formatVersion = abi::kWeightFormatVersion;
   uint64_t signature = kToySignature;
   std::string modelName = "toy";

@@ -18,6 +18,14 @@ TEST_CASE("weights: a sound file gives its arrays") {
   CHECK(std::vector(values, values + toy.values.size()) == toy.values);
 }
 
+TEST_CASE("weights: an array is found among others, and its repeats are written out") {
+  const core::Weights weights =
+      verify(ToyWeights{.values = {1, 2}, .repeats = 3, .keys = {"9.leak", "0.1"}}.serialize());
+  REQUIRE(weights.arrays.size() == 1);
+  const auto *values = static_cast<const float *>(weights.arrays.front());
+  CHECK(std::vector(values, values + 6) == std::vector<float>{1, 1, 1, 2, 2, 2});
+}
+
 TEST_CASE("weights: any flipped bit, cut or added byte is refused") {
   const std::string whole = ToyWeights().serialize();
   const auto namesTheFile = StartsWith("toy.snnw: error: ");
@@ -33,11 +41,14 @@ TEST_CASE("weights: any flipped bit, cut or added byte is refused") {
 
 TEST_CASE("weights: a whole file that does not fit is refused by its cause") {
   const auto [weights, cause] = GENERATE(table<ToyWeights, std::string>({
-      {{.formatVersion = 2}, "file has format version 2, which is newer"},
+      {{.formatVersion = 3}, "file has format version 3, which is newer"},
+      {{.formatVersion = 1, .signature = 1}, "snncc upgrade MODEL.mlir toy.snnw -o NEW.snnw"},
       {{.formatVersion = 0}, "no format version"},
       {{.signature = 1, .modelName = "shd"}, "another model: a 'shd' with a different structure"},
       {{.signature = 1}, "another model: a 'toy' with a different structure"},
-      {{.arrays = 2}, "has 2 arrays, but the program takes 1"},
+      {{.keys = {"1.1"}}, "has no array with the key '0.1'"},
+      {{.repeats = 0}, "'w' has 0 bytes"},
+      {{.repeats = (uint64_t{1} << 61) + 1}, "'w' is misshapen"},
       {{.type = abi::ElementType::Int32}, "'w' has 24 bytes of Int32"},
       {{.values = {1}}, "'w' has 4 bytes of Float32, but the program takes 24"},
   }));

@@ -1,0 +1,2 @@
+sources_in(sources .)
+snncc_library(snncc-upgrade ${sources} LINK snncc-emit snncc-io)
