@@ -25,6 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--isa", metavar="NAME", help="a CPU variant of snncc's programs (default: their best)")
     add("--own-workloads", action="store_true", help="run as if the yardstick were not there")
     add("--snncc", type=Path, default=ROOT / "build/bin/snncc", metavar="PATH")
+    add("--beside", type=Path, metavar="PATH", help="another build of snncc, which takes turns too")
     add("--output", type=Path, default=ROOT / "build/bench", metavar="DIR", help="for all files")
     arguments = parser.parse_args()
 
@@ -65,6 +66,8 @@ def main() -> None:
         race = Race(name, settings, arguments.own_workloads)
         report.setup["workloads"] = "our own" if arguments.own_workloads else "the yardstick's"
         report.setup["snncc"] = race.isa
+        if arguments.beside:
+            race.enter_other_build(arguments.beside.resolve())
         for rival in arguments.against:
             if rival == "yardstick":
                 race.enter_yardstick()

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -86,6 +86,7 @@ class Race:
             kind = json.loads(case.read_text())["input"]
             model = [str(file), "--semantics", str(case), "--input", kind]
 
+        self.model = model
         program = settings.compile(model, folder)
         call(*program.command("run", self.input, "--readout", "sum", "-o", folder / "snncc.npy"))
         self.sums: Floats = np.load(folder / "snncc.npy")
@@ -95,6 +96,15 @@ class Race:
 
     def enter(self, row: Row, program: str, timer: Callable[[], float]) -> None:
         self.turns.append(lambda: row.record(program, timer()))
+
+    def enter_other_build(self, snncc: Path) -> None:
+        folder = self.folder / "other"
+        folder.mkdir(exist_ok=True)
+        program = replace(self.settings, snncc=snncc).compile(self.model, folder)
+        call(*program.command("run", self.input, "--readout", "sum", "-o", folder / "sums.npy"))
+        check_agreement(f"{self.name}: the other build", np.load(folder / "sums.npy"), self.sums)
+        for row in self.rows:
+            self.enter(row, "other", partial(program.seconds_per_sample, self.input, row.batch))
 
     def enter_yardstick(self) -> None:
         check_agreement(f"{self.name}: the yardstick", np.load(self.folder / "sums.npy"), self.sums)

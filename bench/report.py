@@ -9,8 +9,10 @@ from .peers import PEERS
 from .race import Row
 from .scaling import Figure
 
-TITLES = {"snncc": "snncc", "yardstick": "Yardstick"} | {n: peer.title for n, peer in PEERS.items()}
-COLOURS = dict(zip(TITLES, ["#0072b2", "#999999", "#e69f00", "#009e73", "#cc79a7"], strict=True))
+TITLES = {"snncc": "snncc", "other": "Other build", "yardstick": "Yardstick"}
+TITLES |= {name: peer.title for name, peer in PEERS.items()}
+PALETTE = ["#0072b2", "#56b4e9", "#999999", "#e69f00", "#009e73", "#cc79a7"]
+COLOURS = dict(zip(TITLES, PALETTE, strict=True))
 
 MOST_TIME_OVER_YARDSTICK = {"shd": 1.2, "recurrent": 1.2, "nmnist": 1.5}
 LEAST_SPEED_OVER_PEERS = {"shd": 5.5, "shd-busy": 2, "recurrent": 6, "nmnist": 10}
