@@ -240,8 +240,8 @@ LogicalResult NextOp::verify() {
            << frame.getScalarType() << " for " << stringifyValueKind(frame.getKind());
   const size_t variables = parent->getAttrOfType<ArrayAttr>("state_names").size();
   if (getState().size() != variables)
-    return emitOpError("gives ") << getState().size() << " state values, but the cell has "
-                                 << variables;
+    return emitOpError("gives ") << getState().size() << " state values, but the "
+                                 << parent->getName().stripDialect() << " has " << variables;
   return success();
 }
 

@@ -85,12 +85,15 @@ FrameType detail::stridedType(Operation *op, OpOperand &operand) {
 LogicalResult detail::verifyIndices(Operation *operation, Value operand, AffineMap indices,
                                     bool mayDivide) {
   auto op = cast<CoreOpInterface>(operation);
-  if (llvm::any_of(op.getSummed(),
-                   [](int64_t turns) { return turns < 1 || turns > kLargestFrame; }))
-    return op.emitOpError("needs loops of 1 to ") << kLargestFrame << " turns";
+  int64_t terms = 1;
+  for (const int64_t turns : op.getSummed()) {
+    if (turns < 1 || turns > kLargestParameter / terms)
+      return op.emitOpError("needs sums of 1 to ") << kLargestParameter << " terms";
+    terms *= turns;
+  }
   const size_t loops = op.getType().getRank() + op.getSummed().size();
   if (indices.getNumDims() > loops)
-    return op.emitOpError("has only ") << loops << " loops";
+    return op.emitOpError("has no loop past d") << loops - 1;
   if (indices.getNumResults() != 1 && indices.getNumResults() != shapeOf(operand).size())
     return op.emitOpError("needs one index, or one for each axis of ")
            << describeShape(shapeOf(operand));
@@ -102,7 +105,7 @@ LogicalResult detail::verifyIndices(Operation *operation, Value operand, AffineM
 
 LogicalResult detail::verifyCoreOp(Operation *operation) {
   auto op = cast<CoreOpInterface>(operation);
-  // A map's own verifier comes after this one.
+  // A map's bound follows from its body, which MLIR would verify only after this.
   if (auto map = dyn_cast<MapOp>(operation); map && failed(map.verifyRegions()))
     return failure();
   if (const int64_t stated = op.getType().getBound(); stated && stated < op.deriveBound())

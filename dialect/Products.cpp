@@ -34,15 +34,71 @@ WindowAxis windowAxisOf(ProductOp product, int64_t axis) {
           .padding = -index.offset};
 }
 
-LogicalResult verifyProduct(ProductOp product) {
+/// Its terms count through the whole input, in row-major order.
+bool isMatrix(ProductOp product) {
+  const FrameType input = product.getInput().getType().withOrder({});
+  Shape loops(product.getType().getRank(), 1);
+  llvm::append_range(loops, product.getOver());
+  const std::optional<Access> access =
+      Access::of(product.getLhsIndices(), loops, input.getShape(), input.getStrides());
+  Shape strides(product.getType().getRank(), 0);
+  for (const auto [turns, stride] :
+       llvm::zip_equal(product.getOver(), rowMajorStrides(product.getOver())))
+    strides.push_back(turns == 1 ? 0 : stride);
+  return product.getType().getSize() == product.getChannels() && access &&
+         access->keepsPositions(strides);
+}
+
+bool isMatrixForEachToken(ProductOp product) {
+  const ArrayRef<int64_t> input = product.getInput().getType().getShape();
   const int64_t rank = product.getType().getRank();
+  SmallVector<AffineExpr> indices;
+  for (int64_t axis = 0; axis < rank; ++axis)
+    indices.push_back(getAffineDimExpr(axis == rank - 1 ? rank : axis, product.getContext()));
+  return input.drop_back() == product.getType().getShape().drop_back() &&
+         product.getOver() == input.take_back() &&
+         product.getLhsIndices().getResults() == ArrayRef(indices);
+}
+
+bool slidesWindow(ProductOp product) {
+  const FrameType input = product.getInput().getType();
+  const int64_t rank = product.getType().getRank();
+  const ArrayRef<AffineExpr> indices = product.getLhsIndices().getResults();
+  if (product.getChannelAxis() != 0 || rank > 3 ||
+      !llvm::all_equal({rank, input.getRank(), std::ssize(product.getOver()), std::ssize(indices)}))
+    return false;
+  for (int64_t axis = 1; axis < rank; ++axis) {
+    if (!LinearForm::of(indices[axis], 2 * rank))
+      return false;
+    const WindowAxis along = windowAxisOf(product, axis);
+    if (along.stride < 1 || along.dilation < 1 || along.padding < 0)
+      return false;
+  }
+  const int64_t channels = input.getShape().front();
+  return channels % product.getOver().back() == 0 &&
+         product.getChannels() % (channels / product.getOver().back()) == 0;
+}
+
+bool staysInWeights(ProductOp product) {
+  if (cast<ShapedType>(product.getWeights().getType()).getNumElements() == 0)
+    return false;
+  const Access access = cast<CoreOpInterface>(*product).getAccess(product.getRhsMutable());
+  return llvm::all_of(access.axes, [&](const Access::Axis &axis) {
+    return axis.index.staysWithin(axis.extent, access.loops);
+  });
+}
+
+LogicalResult verifyProduct(ProductOp product) {
   if (!product.getType().isReal() || !dependsOnResult(product, product.getRhsIndices()))
     return product.emitOpError("has weights, so it gives f32 and has an axis of channels");
-  const bool isSliding = product.getChannelAxis() == 0 && rank <= 3 &&
-                         std::ssize(product.getOver()) == rank &&
-                         product.getLhsIndices().getNumResults() == rank;
-  if (product.isConvolution() && !isSliding)
+  const bool isKnown = product.isConvolution() ? slidesWindow(product)
+                       : dependsOnResult(product, product.getLhsIndices())
+                           ? isMatrixForEachToken(product)
+                           : isMatrix(product);
+  if (!isKnown)
     return product.emitOpError("is neither a matrix nor a convolution");
+  if (!staysInWeights(product))
+    return product.emitOpError("reads outside its weights");
   const int64_t channels = product.getChannels();
   const auto weights = cast<RankedTensorType>(product.getWeights().getType());
   return failure(failed(verifyParameter(product, "ages", product.getAges(), weights.getShape())) ||

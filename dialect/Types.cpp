@@ -42,6 +42,7 @@ Type FrameType::parse(AsmParser &parser) {
   const auto parseFact = [&]() -> ParseResult {
     if (succeeded(parser.parseOptionalKeyword("bound")))
       return parser.parseInteger(bound);
+    order.clear();
     return failure(parser.parseKeyword("order") ||
                    parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, [&] {
                      return parser.parseInteger(order.emplace_back());
@@ -51,8 +52,9 @@ Type FrameType::parse(AsmParser &parser) {
       (succeeded(parser.parseOptionalComma()) && parser.parseCommaSeparatedList(parseFact)) ||
       parser.parseGreater())
     return {};
-  return parser.getChecked<FrameType>(location, parser.getContext(), ArrayRef(shape), kind, bound,
-                                      ArrayRef(order));
+  const auto type = parser.getChecked<FrameType>(location, parser.getContext(), ArrayRef(shape),
+                                                 kind, bound, ArrayRef(order));
+  return type ? type.withOrder(order) : type;
 }
 
 void FrameType::print(AsmPrinter &printer) const {

@@ -13,7 +13,8 @@ struct CheckSource : impl::CheckSourceBase<CheckSource> {
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (!snn::isMadeByCompiler(op))
         return WalkResult::advance();
-      op->emitOpError("is made by the compiler, and cannot stand in a source model");
+      op->emitOpError("is made by the compiler, or has a type with a bound or an order, and so "
+                      "cannot stand in a source model");
       signalPassFailure();
       return WalkResult::skip();
     });

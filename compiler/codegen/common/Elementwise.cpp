@@ -27,8 +27,8 @@ Expr finishProduct(snn::ProductOp product, Expr sum, function_ref<Expr(Value)> l
   return product.getBias() ? sum + load(product.getBias()) : sum;
 }
 
-CellStep emitCell(snn::MapOp cell, ArrayRef<Expr> inputs, ArrayRef<Expr> params,
-                  ArrayRef<Expr> state) {
+MapStep emitMap(snn::MapOp cell, ArrayRef<Expr> inputs, ArrayRef<Expr> params,
+                ArrayRef<Expr> state) {
   Code &code = inputs.front().code();
   const int64_t lanes = inputs.front().lanes();
   IRMapping values;
@@ -61,7 +61,7 @@ Expr emitLayer(snn::LayerOp layer, const LayerHooks &hooks) {
     });
     // What is left is a map, or a view in place.
     auto map = dyn_cast<snn::MapOp>(op);
-    return map ? hooks.stepCell(map, inputs) : inputs.front();
+    return map ? hooks.stepMap(map, inputs) : inputs.front();
   };
   for (Operation &op : layer.getBody()->without_terminator())
     computed.try_emplace(op.getResult(0), compute(op));

@@ -12,21 +12,21 @@ namespace snncc {
 /// Applies whichever of a scale and a bias `product` has to its sum, an f32.
 Expr finishProduct(snn::ProductOp product, Expr sum, llvm::function_ref<Expr(mlir::Value)> load);
 
-struct CellStep {
+struct MapStep {
   Expr output;
   llvm::SmallVector<Expr> state;
 };
 
 /// One step of a map whose arithmetic is pinned. Counts come out unchecked.
-CellStep emitCell(snn::MapOp cell, llvm::ArrayRef<Expr> inputs, llvm::ArrayRef<Expr> params,
-                  llvm::ArrayRef<Expr> state);
+MapStep emitMap(snn::MapOp cell, llvm::ArrayRef<Expr> inputs, llvm::ArrayRef<Expr> params,
+                llvm::ArrayRef<Expr> state);
 
 /// What a back end supplies to compute a layer.
 struct LayerHooks {
   Lanes lanes;
   /// Reads a frame from outside the layer, at the lanes' own positions.
   llvm::function_ref<Expr(mlir::Value)> load;
-  llvm::function_ref<Expr(snn::MapOp, llvm::ArrayRef<Expr> inputs)> stepCell;
+  llvm::function_ref<Expr(snn::MapOp, llvm::ArrayRef<Expr> inputs)> stepMap;
   /// Gives the result of a product or a history.
   llvm::function_ref<Expr(mlir::Operation *)> connection;
 };

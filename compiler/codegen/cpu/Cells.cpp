@@ -12,14 +12,14 @@ Cells::Cells(const Buffers &buffers, snn::ModelOp model)
     countBits.try_emplace(cell, code.constant(Code::vector(kLanes, code.i32()), 0));
 }
 
-CellStep Cells::step(snn::MapOp cell, ArrayRef<Expr> inputs, Tile tile, int64_t vector) {
+MapStep Cells::step(snn::MapOp cell, ArrayRef<Expr> inputs, Tile tile, int64_t vector) {
   const Expr neuron = tile.firstNeuronOf(vector);
   const Array variables = buffers.storage.variables(cell).in(buffers.state);
   const SmallVector<Expr> state =
       llvm::map_to_vector(llvm::seq<int64_t>(cell.getStateNames().size()),
                           [&](int64_t index) { return variables[index][neuron].load(kLanes); });
 
-  CellStep next = emitCell(cell, inputs, parametersOf(cell, tile, vector), state);
+  MapStep next = emitMap(cell, inputs, parametersOf(cell, tile, vector), state);
   for (const auto [index, value] : llvm::enumerate(next.state))
     variables[index][neuron].store(value);
 
@@ -36,7 +36,7 @@ CellStep Cells::step(snn::MapOp cell, ArrayRef<Expr> inputs, Tile tile, int64_t 
 
 Expr Cells::unrest(snn::MapOp cell, ArrayRef<Expr> state, Tile tile, int64_t vector) const {
   const Expr nothing = code.constant(Code::vector(kLanes, code.f32()), 0);
-  const CellStep idle = emitCell(cell, nothing, parametersOf(cell, tile, vector), state);
+  const MapStep idle = emitMap(cell, nothing, parametersOf(cell, tile, vector), state);
   // The next state matters only where there is no spike, so it need not wait for that answer.
   {
     const OpBuilder::InsertionGuard guard(code);

@@ -10,7 +10,7 @@ class Cells {
 public:
   Cells(const Buffers &buffers, snn::ModelOp model);
 
-  CellStep step(snn::MapOp cell, llvm::ArrayRef<Expr> inputs, Tile tile, int64_t vector);
+  MapStep step(snn::MapOp cell, llvm::ArrayRef<Expr> inputs, Tile tile, int64_t vector);
 
   /// An i32 for each neuron, which is zero only if a step from `state` without input would give
   /// no spike and change no bit. All further such steps would then do the same.

@@ -41,6 +41,9 @@ LogicalResult verifyLayer(snn::LayerOp layer) {
   if (layer.getSparse() && !cellOfSparseLayer(layer))
     return layer.emitOpError("cannot be sparse: it must be an integer convolution without a bias "
                              "and its spiking cell, in tiles that divide the channels");
+  for (snn::RealProductOp product : layer.getOps<snn::RealProductOp>())
+    if (!product.getInput().getType().isReal())
+      return product.emitOpError("has no integer weights; run snn-choose-formats first");
   for (Operation &op : *layer.getBody())
     if (snn::windowOf(&op) && failed(verifyStampsFit(&op)))
       return failure();

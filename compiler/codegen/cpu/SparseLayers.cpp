@@ -60,7 +60,7 @@ void stepAwakePixels(const Buffers &buffers, Cells &cells, snn::LayerOp layer, E
       const Tile tile{pixel * tilesPerPixel + part, width};
       for (int64_t vector = 0; vector < tile.vectors(); ++vector) {
         const Expr neuron = tile.firstNeuronOf(vector);
-        const CellStep next = cells.step(cell, convolution.take(tile, vector), tile, vector);
+        const MapStep next = cells.step(cell, convolution.take(tile, vector), tile, vector);
         unrest |= cells.unrest(cell, next.state, tile, vector);
         row.store(neuron, next.output);
         if (events)

@@ -21,7 +21,7 @@ void Neuron::step(Expr row, Expr product) const {
   const Expr result = emitLayer(
       layer, {{neuron, 1, loadAt},
               [&](Value frame) { return loadAt(frame, neuron, 1); },
-              [&](snn::MapOp cell, ArrayRef<Expr> inputs) { return stepCell(cell, inputs); },
+              [&](snn::MapOp cell, ArrayRef<Expr> inputs) { return stepMap(cell, inputs); },
               [&](Operation *) { return product; }});
   space.rowsOf(layer).store(row, neuron, result);
 }
@@ -63,10 +63,10 @@ Neuron::CellRegisters Neuron::load(snn::MapOp cell, Expr resumes) const {
   return registers;
 }
 
-Expr Neuron::stepCell(snn::MapOp cell, ArrayRef<Expr> inputs) const {
+Expr Neuron::stepMap(snn::MapOp cell, ArrayRef<Expr> inputs) const {
   const CellRegisters &registers = cells.find(cell)->second;
-  const CellStep next = emitCell(cell, inputs, registers.params,
-                                 llvm::map_to_vector(registers.state, std::mem_fn(&Variable::get)));
+  const MapStep next = emitMap(cell, inputs, registers.params,
+                               llvm::map_to_vector(registers.state, std::mem_fn(&Variable::get)));
   for (const auto [variable, value] : llvm::zip_equal(registers.state, next.state))
     variable.set(value);
   if (registers.countBits)

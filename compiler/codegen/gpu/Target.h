@@ -22,12 +22,15 @@ inline mlir::LogicalResult expectIsolatedProducts(snn::ModelOp model, bool orJoi
            (snn::windowOf(op) || op->getParentOfType<snn::LoopOp>()) &&
            !op->getParentOfType<snn::ScanOp>().getFusion();
   };
+  const auto isPlacedOrIdle = [](mlir::Operation *op) {
+    return !llvm::isa<snn::ScanOp>(op->getParentOp()) || snn::isViewInPlace(op) ||
+           llvm::isa<snn::LayerOp, snn::LoopOp, snn::YieldOp>(op);
+  };
   const mlir::WalkResult walk = model.walk([&](mlir::Operation *op) {
     auto layer = llvm::dyn_cast<snn::LayerOp>(op->getParentOp());
-    const bool isPlaced =
-        llvm::isa<snn::ProductOp>(op)
-            ? layer && (layer.getOnlyProduct() || isJoined(op))
-            : layer || !llvm::isa<snn::CoreOpInterface>(op) || snn::isViewInPlace(op);
+    const bool isPlaced = llvm::isa<snn::ProductOp>(op)
+                              ? layer && (layer.getOnlyProduct() || isJoined(op))
+                              : isPlacedOrIdle(op);
     return isPlaced ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
   });
   if (!model.getOnlyScan() || walk.wasInterrupted())

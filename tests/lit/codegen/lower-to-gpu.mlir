@@ -10,7 +10,7 @@
 // RUN:   | FileCheck %s --check-prefix=SM53 --implicit-check-not=nvvm.mma --implicit-check-not=nvvm.dot
 // RUN: snncc-opt %t --snn-plan-gpu=gpu=sm_86 --snn-to-gpu --snn-to-llvm | FileCheck %s \
 // RUN:   --check-prefix=LLVM --implicit-check-not=__nv_ --implicit-check-not='{{ (arith|math|scf|vector|cf)\.}}'
-// RUN: not snncc-opt %s --snn-lower-to-gpu 2>&1 | FileCheck %s --check-prefix=UNASSIGNED
+// RUN: not snncc-opt %s --snn-lower-to-gpu 2>&1 | FileCheck %s --check-prefix=UNPLANNED
 // RUN: not snncc-opt %t --snn-plan-gpu='gpu=sm_86 general' --snn-lower-to-gpu 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNASSIGNED
 // RUN: not snncc-opt %t --snn-schedule-gpu=gpu=sm_86 2>&1 | FileCheck %s --check-prefix=UNPLANNED

@@ -173,3 +173,41 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   }
   snn.return %out : <2 x f32>
 }
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> {
+  %w = snn.param "w" : tensor<2x2xf32>
+  %out = snn.scan (%x = %in : <2 x spikes>) -> <2 x spikes> {
+    // expected-error @below {{is neither a matrix nor a convolution}}
+    %y = snn.contract %x[d0] : <2 x spikes>, %w[d3, d2] : tensor<2x2xf32> over [2]
+        -> <2x3x2 x f32>
+    snn.yield %x : <2 x spikes>
+  }
+  snn.return %out : <2 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> {
+  %w = snn.param "w" : tensor<2x2xf32>
+  %out = snn.scan (%x = %in : <2 x spikes>) -> <2 x spikes> {
+    // expected-error @below {{is neither a matrix nor a convolution}}
+    %y = snn.contract %x[d1 mod 2] : <2 x spikes>, %w[d1, d0] : tensor<2x2xf32> over [2]
+        -> <2 x f32>
+    snn.yield %x : <2 x spikes>
+  }
+  snn.return %out : <2 x spikes>
+}
+
+// -----
+
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> {
+  %w = snn.param "w" : tensor<2x2xf32>
+  %out = snn.scan (%x = %in : <2 x spikes>) -> <2 x spikes> {
+    // expected-error @below {{reads outside its weights}}
+    %y = snn.contract %x[d1] : <2 x spikes>, %w[d1, d0] : tensor<2x2xf32> over [2] -> <7 x f32>
+    snn.yield %x : <2 x spikes>
+  }
+  snn.return %out : <2 x spikes>
+}

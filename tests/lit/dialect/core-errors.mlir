@@ -76,7 +76,7 @@ snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> {
 
 snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> {
   %out = snn.scan (%x = %in : <2 x spikes>) -> <2 x spikes> {
-    // expected-error @below {{has only 1 loops}}
+    // expected-error @below {{has no loop past d0}}
     %y = snn.view %x[d1] : <2 x spikes> -> <2 x spikes>
     snn.yield %x : <2 x spikes>
   }
@@ -120,7 +120,7 @@ snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> {
 
 snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> {
   %out = snn.scan (%x = %in : <2 x spikes>) -> <2 x spikes> {
-    // expected-error @below {{needs loops of 1 to 16777216 turns}}
+    // expected-error @below {{needs sums of 1 to 268435456 terms}}
     %y = snn.reduce sum %x[d1] : <2 x spikes> over [0] -> <1 x counts>
     snn.yield %x : <2 x spikes>
   }
