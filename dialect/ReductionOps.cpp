@@ -62,4 +62,12 @@ LogicalResult BatchNormOp::verify() {
   return verifyEpsilon(*this, getEpsilon());
 }
 
+LogicalResult LayerNormOp::verify() {
+  const ArrayRef<int64_t> shape = getInput().getType().getShape();
+  return failure(failed(verifyResult(*this, shape, ValueKind::Real)) ||
+                 failed(verifyParameter(*this, "a scale", getScale(), shape.back())) ||
+                 failed(verifyParameter(*this, "a shift", getShift(), shape.back())) ||
+                 failed(verifyEpsilon(*this, getEpsilon())));
+}
+
 } // namespace snncc::snn

@@ -104,3 +104,34 @@ def SNN_BatchNormOp : SNN_StepOp<"batch_norm", [Pure, AttrSizedOperandSegments]>
   }];
   let hasVerifier = 1;
 }
+
+def SNN_LayerNormOp : SNN_StepOp<"layer_norm", [Pure, AttrSizedOperandSegments]> {
+  let summary = "layer normalisation along the last axis";
+  let description = [{
+    As PyTorch's. `scale` and `shift` have a value for each index along the last axis, and may be
+    left out with their terms. To normalise over several axes, reshape them into one.
+
+    ```mlir
+    %n = snn.layer_norm %x scale(%g) shift(%b) epsilon(1.0e-5) : <16x32 x f32>
+    ```
+
+    The input may be of any kind. With `snn.mean` along the last axis, it is this, in f32:
+
+    ```
+    d = x - mean(x)
+    y = d / sqrt(mean(d * d) + epsilon) * scale + shift
+    ```
+  }];
+  let arguments = (ins OptionalAttr<StrAttr>:$name, SNN_Frame:$input,
+                       Optional<SNN_RealTensor>:$scale, Optional<SNN_RealTensor>:$shift,
+                       F32Attr:$epsilon);
+  let results = (outs SNN_Frame:$output);
+  let assemblyFormat = [{
+    ($name^)? $input (`scale` `(` $scale^ `)`)? (`shift` `(` $shift^ `)`)?
+    `epsilon` `(` custom<Literal>($epsilon) `)` attr-dict
+    `:` custom<RealResult>(type($input), type($output)) ``
+    custom<AxisType>(ref(type($input)), "$_builder.getI64IntegerAttr(-1)", ref($scale), type($scale)) ``
+    custom<AxisType>(ref(type($input)), "$_builder.getI64IntegerAttr(-1)", ref($shift), type($shift))
+  }];
+  let hasVerifier = 1;
+}

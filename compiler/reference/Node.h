@@ -66,6 +66,9 @@ template <typename Real> NodePtr<Real> makeSoftmax(snn::SoftmaxOp op);
 template <typename Real>
 NodePtr<Real> makeBatchNorm(snn::BatchNormOp op, const Parameters<Real> &parameters);
 
+template <typename Real>
+NodePtr<Real> makeLayerNorm(snn::LayerNormOp op, const Parameters<Real> &parameters);
+
 template <typename Real> NodePtr<Real> makeDelay(snn::DelayOp op, const Context<Real> &context);
 
 template <typename Real>

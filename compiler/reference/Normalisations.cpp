@@ -4,6 +4,8 @@
 #include "compiler/reference/RowByRow.h"
 #include "dialect/Shapes.h"
 
+#include <numeric>
+
 namespace snncc::reference {
 namespace {
 
@@ -48,6 +50,40 @@ private:
   Sources channels;
 };
 
+template <typename Real> class LayerNorm final : public RowByRow<Real> {
+public:
+  LayerNorm(snn::LayerNormOp op, const Parameters<Real> &parameters)
+      : RowByRow<Real>(op), isExact(!op.getInput().getType().isReal()),
+        epsilon(op.getEpsilon().convertToFloat()),
+        scale(op.getScale() ? parameters[op.getScale()] : Values<Real>()),
+        shift(op.getShift() ? parameters[op.getShift()] : Values<Real>()) {}
+
+private:
+  void stepRow(llvm::ArrayRef<Real> input, Node<Real>::Output output) override {
+    // A double holds any sum of counts exactly.
+    const Real sum = isExact ? static_cast<Real>(std::accumulate(input.begin(), input.end(), 0.0))
+                             : std::accumulate(input.begin(), input.end(), Real(0));
+    const auto count = static_cast<Real>(input.size());
+    Real squares = 0;
+    for (size_t n = 0; n < input.size(); ++n) {
+      output[n] = input[n] - sum / count;
+      squares += output[n] * output[n];
+    }
+    for (size_t n = 0; n < input.size(); ++n) {
+      output[n] /= std::sqrt(squares / count + epsilon);
+      if (!scale.empty())
+        output[n] *= scale[n];
+      if (!shift.empty())
+        output[n] += shift[n];
+    }
+  }
+
+  bool isExact;
+  Real epsilon;
+  Values<Real> scale;
+  Values<Real> shift;
+};
+
 } // namespace
 
 template <typename Real> NodePtr<Real> makeSoftmax(snn::SoftmaxOp op) {
@@ -59,9 +95,16 @@ NodePtr<Real> makeBatchNorm(snn::BatchNormOp op, const Parameters<Real> &paramet
   return std::make_unique<BatchNorm<Real>>(op, parameters);
 }
 
+template <typename Real>
+NodePtr<Real> makeLayerNorm(snn::LayerNormOp op, const Parameters<Real> &parameters) {
+  return std::make_unique<LayerNorm<Real>>(op, parameters);
+}
+
 template NodePtr<float> makeSoftmax(snn::SoftmaxOp);
 template NodePtr<double> makeSoftmax(snn::SoftmaxOp);
 template NodePtr<float> makeBatchNorm(snn::BatchNormOp, const Parameters<float> &);
 template NodePtr<double> makeBatchNorm(snn::BatchNormOp, const Parameters<double> &);
+template NodePtr<float> makeLayerNorm(snn::LayerNormOp, const Parameters<float> &);
+template NodePtr<double> makeLayerNorm(snn::LayerNormOp, const Parameters<double> &);
 
 } // namespace snncc::reference

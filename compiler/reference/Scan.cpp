@@ -58,6 +58,7 @@ template <typename Real> NodePtr<Real> makeNode(Operation *op, const Context<Rea
       .Case([&](snn::MeanOp mean) { return makeMean<Real>(mean); })
       .Case([&](snn::MaxOp max) { return makeMax<Real>(max); })
       .Case([&](snn::SoftmaxOp softmax) { return makeSoftmax<Real>(softmax); })
+      .Case([&](snn::LayerNormOp norm) { return makeLayerNorm(norm, context.parameters); })
       .Case([&](snn::BatchNormOp norm) { return makeBatchNorm(norm, context.parameters); })
       .Case([&](snn::DelayOp delay) { return makeDelay(delay, context); })
       .Case([&](snn::DelayedLinearOp linear) { return makeDelayedLinear(linear, context); })

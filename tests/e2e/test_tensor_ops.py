@@ -53,6 +53,11 @@ def batch_norm(x, mean, variance, epsilon, scale=1, shift=0):
     return (x - mean) / np.sqrt(np.float64(variance) + np.float32(epsilon)) * scale + shift
 
 
+def layer_norm(x, epsilon, scale=1, shift=0):
+    mean, variance = x.mean(axis=-1, keepdims=True), x.var(axis=-1, keepdims=True)
+    return batch_norm(x, mean, variance, epsilon, scale, shift)
+
+
 def frames_of(kind, shape):
     if kind == "spikes":
         return random_spikes((*LEADING, *shape), rate=0.3)
@@ -109,6 +114,14 @@ def cases_on(frames, kind):
             "snn.batch_norm %x mean(%m9) variance(%v9) shift(%h9) epsilon(0.5) axis(-1) "
             f": {t} -> {reals}",
             batch_norm(x, PARAMS["m9"], PARAMS["v9"], 0.5, shift=PARAMS["h9"]),
+        ),
+        "layer": (
+            f"snn.layer_norm %x scale(%v9) shift(%h9) epsilon(1e-5) : {t} -> {reals}",
+            layer_norm(x, 1e-5, PARAMS["v9"], PARAMS["h9"]),
+        ),
+        "shifted": (
+            f"snn.layer_norm %x shift(%h9) epsilon(0.5) : {t} -> {reals}",
+            layer_norm(x, 0.5, shift=PARAMS["h9"]),
         ),
         "tokens": (
             f"snn.linear %x, %w bias(%b) : {t}, tensor<9x4xf32> -> <3x5x4 x f32>",

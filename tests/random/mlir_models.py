@@ -87,6 +87,7 @@ TENSORS = DENSE | {
     stages.lagged_view: 1.5,
     reductions.softmax: 2,
     reductions.batch_norm: 1.5,
+    reductions.layer_norm: 1.5,
     reductions.max_pool: 1.5,
 }
 # Each with the shape of its input.

@@ -105,3 +105,15 @@ def batch_norm(dice, net, source, axis=None):
         clauses += f" axis({values.written_axes(dice, [axis], rank)[0]})"
     text = f"snn.batch_norm {optional_name(dice)}{source.name} {clauses} : {source.type}"
     return net.op(text + optional_result(dice, source), [source], source.shape, "f32")
+
+
+def layer_norm(dice, net, source):
+    clauses = ""
+    for role, low, high in [("scale", -0.5, 1.5), ("shift", -0.2, 0.4)]:
+        if not dice.chance(0.3):
+            drawn = values.uniform(dice.part(), source.shape[-1], low, high)
+            clauses += f" {role}({parameter(dice.part(), net, drawn)})"
+    clauses += f" epsilon({dice.pick('1.0e-5', '1e-3', '0')})"
+    text = f"snn.layer_norm {optional_name(dice)}{source.name}{clauses} : {source.type}"
+    text += optional_result(dice, source)
+    return net.op(text, [source], source.shape, "f32", work=10 * source.size)

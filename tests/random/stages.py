@@ -8,12 +8,13 @@ import views
 from cells import cell
 from connections import MOST_VALUES, MOST_WEIGHTS
 from neurons import neurons, random_kind
-from reductions import along_axes, batch_norm, max_pool, softmax, sum_pool
+from reductions import along_axes, batch_norm, layer_norm, max_pool, softmax, sum_pool
 
 # The steps of which `chain` picks a few.
 MOVES = {sum_pool: 4, max_pool: 3, views.part_of: 2, views.channels_last: 1, views.delay: 1.5}
 VIEWS = {views.permute: 5, views.regroup: 3, views.part_of: 2.5, views.join: 2, views.delay: 1}
 STATELESS = {views.permute: 2, along_axes: 3, softmax: 1.5, batch_norm: 1, max_pool: 1}
+STATELESS |= {layer_norm: 1.5}
 
 
 def chain(dice, net, source, steps, most=3):

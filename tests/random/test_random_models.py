@@ -33,6 +33,7 @@ def test_random_models_give_the_bytes_of_the_reference():
     ]
     wanted += ["GPU, general", "GPU, fused", "retrained weights", *["AArch64"] * bool(QEMU)]
     wanted += ["snn.max_pool", "snn.sum", "snn.mean", "snn.max", "snn.softmax", "snn.batch_norm"]
+    wanted += ["snn.layer_norm"]
     wanted += ["snn.permute", "snn.matmul"]
     wanted += ["a linear for each token", "attention", "integers summed to f32"]
     wanted += ["a broadcast parameter", "a broadcast input", "extremes", "probes compared"]

@@ -215,15 +215,13 @@ private:
   }
 
   /// The parameters are named, since some may be left out.
-  std::string describeBatchNorm(snn::BatchNormOp op) const {
-    std::string arguments = text(op.getInput());
-    for (const auto &[role, tensor] : {std::pair<StringRef, Value>{"mean", op.getMean()},
-                                       {"variance", op.getVariance()},
-                                       {"scale", op.getScale()},
-                                       {"shift", op.getShift()}})
+  std::string describeNorm(Operation *op, ArrayRef<std::pair<StringRef, Value>> parameters,
+                           StringRef implied) const {
+    std::string arguments = text(op->getOperand(0));
+    for (const auto &[role, tensor] : parameters)
       if (tensor)
         arguments += ", " + role.str() + " = " + describeParameter(tensor);
-    return describeCall(op, arguments, op.getAxis() ? "" : ", axis 0");
+    return describeCall(op, arguments, implied);
   }
 
   std::string describeConnection(Operation *op) const {
@@ -237,7 +235,18 @@ private:
         .Case([&](snn::AddOp) { return joined(" + "); })
         .Case([&](snn::LinearOp linear) { return describeLinear(linear); })
         .Case([&](snn::MatmulOp) { return joined(" @ ") + describeResult(op); })
-        .Case([&](snn::BatchNormOp norm) { return describeBatchNorm(norm); })
+        .Case([&](snn::BatchNormOp norm) {
+          return describeNorm(op,
+                              {{"mean", norm.getMean()},
+                               {"variance", norm.getVariance()},
+                               {"scale", norm.getScale()},
+                               {"shift", norm.getShift()}},
+                              norm.getAxis() ? "" : ", axis 0");
+        })
+        .Case([&](snn::LayerNormOp norm) {
+          return describeNorm(op, {{"scale", norm.getScale()}, {"shift", norm.getShift()}},
+                              ", axis -1");
+        })
         .Case([&](snn::SoftmaxOp) { return describeCall(op, joined(", "), ", axis -1"); })
         .Default([&](Operation *) { return describeCall(op, joined(", ")); });
   }

@@ -188,12 +188,17 @@ Activity Forecast::respond(Operation *op, Inputs inputs) const {
                       solver.typical(Value(norm.getShift()), 0) -
                           solver.typical(Value(norm.getMean()), 0) * factor);
       })
+      .Case([&](snn::LayerNormOp norm) {
+        return scaled({.variance = 1}, solver.typical(Value(norm.getScale()), 1),
+                      solver.typical(Value(norm.getShift()), 0));
+      })
       .Default(input); // The other ops only move values.
 }
 
 /// Gives none if the op takes input of any size, or has no say in it.
 std::optional<Demand> Forecast::demandOf(Operation *op) const {
-  if (isa<snn::LinearOp, snn::DelayedLinearOp, snn::ConvOp, snn::MatmulOp, snn::SoftmaxOp>(op))
+  if (isa<snn::LinearOp, snn::DelayedLinearOp, snn::ConvOp, snn::MatmulOp, snn::SoftmaxOp,
+          snn::LayerNormOp>(op))
     return std::nullopt;
   const Value output = op->getResult(0);
   if (!snn::frameTypeOf(output).isReal()) {

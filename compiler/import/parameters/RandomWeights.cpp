@@ -45,6 +45,11 @@ public:
       llvm::TypeSwitch<Operation *>(op)
           .Case<snn::LinearOp, snn::ConvOp, snn::DelayedLinearOp>(
               [&](auto product) { drawProduct(product, forecast); })
+          .Case([&](snn::LayerNormOp norm) {
+            const double wanted = forecast.demandOn(norm.getOutput()).spread;
+            draw(Value(norm.getScale()), kNearOne * wanted);
+            draw(Value(norm.getShift()), kNearZero * wanted);
+          })
           .Case([&](snn::BatchNormOp norm) { drawBatchNorm(norm, forecast); });
       forecast.estimate(op);
     }

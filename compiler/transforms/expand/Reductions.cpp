@@ -65,11 +65,31 @@ Value expandSoftmax(SoftmaxOp softmax, Core &core) {
                   [](ArrayRef<Expr> x) { return x[0] / x[1]; });
 }
 
+Value expandLayerNorm(LayerNormOp norm, Core &core) {
+  const FrameType type = norm.getType();
+  const int64_t terms = type.getShape().back();
+  const Value sums = reduceLastAxis(core, Combiner::Sum, norm.getInput(), ValueKind::Real);
+  const Value centred = core.map(type, {norm.getInput(), sums}, {},
+                                 [&](ArrayRef<Expr> x) { return toReal(x[0]) - x[1] / terms; });
+  const Value squares = core.map(type, centred, {}, [](ArrayRef<Expr> d) { return d[0] * d[0]; });
+  const Value total = reduceLastAxis(core, Combiner::Sum, squares, ValueKind::Real);
+  const Value deviation = core.map(frameTypeOf(total), total, {}, [&](ArrayRef<Expr> x) {
+    Code &code = x[0].code();
+    return code.make<math::SqrtOp>(x[0] / terms + code.constant(norm.getEpsilonAttr()));
+  });
+  return core.map(type, {centred, deviation}, norm.getOperands().drop_front(),
+                  [&](ArrayRef<Expr> x) {
+                    const Expr y = norm.getScale() ? x[0] / x[1] * x[2] : x[0] / x[1];
+                    return norm.getShift() ? y + x.back() : y;
+                  });
+}
+
 } // namespace
 
 void addReductionExpansions(Expansions &expansions) {
   expansions.add(expandAlongAxes<MaxOp, Combiner::Max>);
   expansions.add(expandAlongAxes<SumOp, Combiner::Sum>);
+  expansions.add(expandLayerNorm);
   expansions.add(expandMean);
   expansions.add(expandPool<MaxPoolOp, Combiner::Max>);
   expansions.add(expandPool<SumPoolOp, Combiner::Sum>);

@@ -184,3 +184,16 @@ snn.model @m(%in: !snn.seq<2x4 x f32>) -> !snn.seq<2x4 x f32> {
   }
   snn.return %out : <2x4 x f32>
 }
+
+// -----
+
+snn.model @m(%in: !snn.seq<2x4 x f32>) -> !snn.seq<2x4 x f32> {
+  %a = snn.param "a" : tensor<2xf32>
+  %out = snn.scan (%x = %in : <2x4 x f32>) -> <2x4 x f32> {
+    // expected-error @below {{needs a shift of shape [4], not [2]}}
+    %y = "snn.layer_norm"(%x, %a) <{epsilon = 0.5 : f32, operandSegmentSizes = array<i32: 1, 0, 1>}>
+        : (!snn.frame<2x4 x f32>, tensor<2xf32>) -> !snn.frame<2x4 x f32>
+    snn.yield %x : <2x4 x f32>
+  }
+  snn.return %out : <2x4 x f32>
+}

@@ -35,7 +35,9 @@ snn.model @normalisations(%in: !snn.seq<2x3 x counts>) -> !snn.seq<2x3 x f32> {
     %2 = snn.batch_norm %1 mean(%a) variance(%a) scale(%a) shift(%a) epsilon(1.0e-5) : <2x3 x f32>
     // CHECK: snn.batch_norm "n" %{{.*}} mean(%b) variance(%b) shift(%b) epsilon(0.0) axis(-1) : <2x3 x counts> -> <2x3 x f32>
     %3 = snn.batch_norm "n" %x mean(%b) variance(%b) shift(%b) epsilon(0) axis(-1) : <2x3 x counts>
-    snn.yield %3 : <2x3 x f32>
+    // CHECK: snn.layer_norm %{{.*}} scale(%b) shift(%b) epsilon(1.0e-05) : <2x3 x f32>{{$}}
+    %4 = snn.layer_norm %3 scale(%b) shift(%b) epsilon(1e-5) : <2x3 x f32>
+    snn.yield %4 : <2x3 x f32>
   }
   snn.return %out : <2x3 x f32>
 }
