@@ -67,7 +67,7 @@ def SNN_CellOp : SNN_ElementwiseOp<"cell", [HasParent<"ScanOp">]> {
 
     - `maximumf(a, b)` is `a > b ? a : b`, and `minimumf(a, b)` is `a < b ? a : b`.
     - `fptosi` saturates, and gives 0 for a NaN.
-    - `exp` and the functions after it are computed as docs/arithmetic.md says.
+    - `exp` and the functions after it are computed as docs/functions.md says.
     - New state of a magnitude below 2^-100 is stored as zero.
     - A count outside 0 to 255 ends the run with an error.
   }];

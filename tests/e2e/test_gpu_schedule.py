@@ -6,7 +6,7 @@ from cases import SHD_MODEL, Case
 from gpu import simulated, trace_on_gpu
 from gpu_code import gpu_list, schedule_of
 from gpu_networks import write_network
-from handwritten import compile_beside, random_spikes, write_linear, write_model
+from handwritten import compile_beside, normal, random_spikes, write_linear, write_model
 from programs import SNNCC, assert_same_bytes, infer, refusal, run
 
 FUSING = [75, 86, 87]
@@ -42,6 +42,21 @@ def test_a_batch_takes_one_launch_for_a_chunk_of_24_steps_or_of_256(name, sm, co
     samples = np.tile(np.load(case.input)[:2], (1, 3, 1))
     for steps in (24, 256):
         assert cost_of(program, samples[:, :steps], "--chunk", steps, count=launches, sm=sm) == 1
+
+
+def test_a_slice_keeps_a_dense_model_fused(tmp_path):
+    body = """%part = snn.slice %x from 8 : <64 x spikes> -> <48 x spikes>
+        %i = snn.linear %part, %w : <48 x spikes> -> <32 x f32>
+        %s = snn.lif "hidden" %i decay(0.9) threshold(1.0) reset(zero, immediate)
+            : <32 x f32> -> <32 x spikes>
+        %half = snn.slice %s from 16 : <32 x spikes> -> <16 x spikes>
+        %y = snn.linear %half, %v : <16 x spikes> -> <5 x f32>"""
+    model = write_model(tmp_path, "64 x spikes", "5 x f32", body, w=normal(48, 32), v=normal(16, 5))
+    program, inputs = compile_beside(model, gpus="sm_86"), random_spikes((3, 20, 64))
+    assert schedule_of(program, 86) == "fused"
+    output, _ = trace_on_gpu(program, inputs)
+    assert output.any()
+    assert_same_bytes(output, infer(program, inputs))
 
 
 def test_each_chunk_is_a_launch(fused_shd):

@@ -2,8 +2,8 @@
 
 snn.model @pin(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x counts> {
   %out = snn.scan (%x = %in : <2 x f32>) -> <2 x counts> {
-    // CHECK: snn.cell "c" (%[[U:.*]] = %{{.*}}) state
-    %y = snn.cell "c" (%u = %x : <2 x f32>) state(v: %v = 0.0, n: %n = 0.0) -> <2 x counts> {
+    // CHECK: snn.map "c" (%[[U:.*]] = %{{.*}}) state
+    %y = snn.map "c" (%u = %x : <2 x f32>) state(v: %v = 0.0, n: %n = 0.0) -> <2 x counts> {
       // CHECK-NEXT: %[[ABOVE:.*]] = arith.cmpf ogt, %[[U]], %v
       // CHECK-NEXT: %[[MAX:.*]] = arith.select %[[ABOVE]], %[[U]], %v
       %max = arith.maximumf %u, %v : f32
