@@ -9,6 +9,7 @@ dependencies:
   - flatbuffers=25.12.19
   - cli11=2.7.2
   - nlohmann_json=3.12.0
+  - fmt=12.2.0
   - hdf5=1.14.6=nompi*
   - zlib
   - zstd

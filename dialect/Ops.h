@@ -1,8 +1,8 @@
 // The snn dialect: its types, attributes and ops.
 #pragma once
 
-#include "dialect/Access.h"
 #include "dialect/Window.h"
+#include "dialect/core/Access.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"

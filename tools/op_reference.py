@@ -52,7 +52,7 @@ def main() -> None:
     records = sorted(read_records(), key=place_of)
     if unplaced := {place_of(record)[0] for record in records} - set(SECTIONS):
         sys.exit(f"op_reference.py needs a section for {', '.join(unplaced)}")
-    parts = ["# The snn dialect", "`./dev docs` generates this page from `dialect/*.td`."]
+    parts = ["# The snn dialect", "`./dev docs` generates this page from the files in `dialect/`."]
     for file, title in SECTIONS.items():
         parts += [f"## {title}", *(entry(r) for r in records if place_of(r)[0] == file)]
     print("\n\n".join(parts))

@@ -1,5 +1,6 @@
-sources_in(sources .)
+sources_in(sources . simulate)
 snncc_library(snncc-identify ${sources} LINK snncc-import snncc-io snncc-reference pthread)
 
 # A search spends its time in these.
-set_source_files_properties(Population.cpp Product.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(simulate/Population.cpp simulate/Product.cpp
+                            PROPERTIES COMPILE_OPTIONS -O2)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/identify/Evidence.h"
-#include "compiler/identify/Simulator.h"
+#include "compiler/identify/simulate/Simulator.h"
 
 namespace snncc::identify {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/identify/Evidence.h"
-#include "compiler/import/nir/Presets.h"
+#include "compiler/import/nir/conventions/Presets.h"
 
 namespace snncc::identify {
 

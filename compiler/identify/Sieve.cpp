@@ -1,6 +1,6 @@
 #include "compiler/identify/Sieve.h"
 
-#include "compiler/identify/Simulator.h"
+#include "compiler/identify/simulate/Simulator.h"
 #include "runtime/io/Progress.h"
 
 #include "llvm/Support/Parallel.h"

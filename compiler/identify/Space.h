@@ -1,7 +1,7 @@
 // The conventions that are searched: each preset, with up to two changes and any time step.
 #pragma once
 
-#include "compiler/import/nir/Fit.h"
+#include "compiler/import/nir/conventions/Fit.h"
 
 #include <array>
 

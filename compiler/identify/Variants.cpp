@@ -1,6 +1,6 @@
 #include "compiler/identify/Variants.h"
 
-#include "compiler/import/nir/Dimensions.h"
+#include "compiler/import/nir/graph/Dimensions.h"
 
 namespace snncc::identify {
 namespace {

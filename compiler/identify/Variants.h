@@ -1,9 +1,9 @@
 // Numbers the different things that each stage computes under all the conventions that are tried.
 #pragma once
 
-#include "compiler/identify/Circuit.h"
-#include "compiler/identify/Population.h"
 #include "compiler/identify/Space.h"
+#include "compiler/identify/simulate/Circuit.h"
+#include "compiler/identify/simulate/Population.h"
 
 #include <set>
 

@@ -1,2 +1,2 @@
-sources_in(sources .)
+sources_in(sources . ops)
 snncc_library(snncc-reference ${sources} LINK snncc-dialect snncc-io)

@@ -1,6 +1,6 @@
 #include "compiler/reference/Scan.h"
 
-#include "compiler/reference/Views.h"
+#include "compiler/reference/ops/Views.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 

@@ -1,7 +1,7 @@
-#include "compiler/transforms/CopyToShow.h"
-#include "compiler/transforms/OnlyScan.h"
 #include "compiler/transforms/Passes.h"
-#include "compiler/transforms/SetProbes.h"
+#include "compiler/transforms/utils/CopyToShow.h"
+#include "compiler/transforms/utils/OnlyScan.h"
+#include "compiler/transforms/utils/SetProbes.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

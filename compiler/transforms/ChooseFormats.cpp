@@ -1,7 +1,7 @@
-#include "compiler/transforms/IntWeights.h"
-#include "compiler/transforms/Parameters.h"
 #include "compiler/transforms/Passes.h"
-#include "dialect/Products.h"
+#include "compiler/transforms/utils/IntWeights.h"
+#include "compiler/transforms/utils/Parameters.h"
+#include "dialect/core/Products.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,6 +1,6 @@
-#include "compiler/transforms/OnlyScan.h"
 #include "compiler/transforms/Passes.h"
 #include "compiler/transforms/expand/Core.h"
+#include "compiler/transforms/utils/OnlyScan.h"
 
 using namespace mlir;
 

@@ -1,5 +1,5 @@
-#include "compiler/transforms/CopyToShow.h"
 #include "compiler/transforms/Passes.h"
+#include "compiler/transforms/utils/CopyToShow.h"
 
 using namespace mlir;
 

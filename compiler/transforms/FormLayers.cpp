@@ -1,5 +1,5 @@
-#include "compiler/transforms/OnlyScan.h"
 #include "compiler/transforms/Passes.h"
+#include "compiler/transforms/utils/OnlyScan.h"
 
 #include "llvm/ADT/SCCIterator.h"
 

@@ -1,5 +1,5 @@
-#include "compiler/transforms/Parameters.h"
 #include "compiler/transforms/Passes.h"
+#include "compiler/transforms/utils/Parameters.h"
 
 #include "mlir/IR/IRMapping.h"
 

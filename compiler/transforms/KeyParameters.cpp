@@ -1,5 +1,5 @@
-#include "compiler/transforms/Parameters.h"
 #include "compiler/transforms/Passes.h"
+#include "compiler/transforms/utils/Parameters.h"
 
 using namespace mlir;
 

@@ -1,6 +1,6 @@
 #include "compiler/code/Floats.h"
-#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
+#include "compiler/transforms/utils/Functions.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"

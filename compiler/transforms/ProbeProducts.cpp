@@ -1,7 +1,7 @@
-#include "compiler/transforms/OnlyScan.h"
 #include "compiler/transforms/Passes.h"
-#include "compiler/transforms/SetProbes.h"
-#include "dialect/Products.h"
+#include "compiler/transforms/utils/OnlyScan.h"
+#include "compiler/transforms/utils/SetProbes.h"
+#include "dialect/core/Products.h"
 
 using namespace mlir;
 

@@ -16,10 +16,10 @@ def check(root, file, line, status):
     [
         ("dialect/Ops.cpp", "compiler/Aliases.h"),
         ("dialect/Ops.td", "compiler/transforms/Passes.td"),
-        ("compiler/reference/Cell.cpp", "compiler/transforms/IntWeights.h"),
-        ("compiler/reference/Cell.cpp", "compiler/code/Code.h"),
-        ("compiler/reference/Cell.cpp", "../transforms/IntWeights.h"),
-        ("compiler/codegen/cpu/Cells.h", "compiler/codegen/gpu/Target.h"),
+        ("compiler/reference/ops/Cell.cpp", "compiler/transforms/utils/IntWeights.h"),
+        ("compiler/reference/ops/Cell.cpp", "compiler/code/Code.h"),
+        ("compiler/reference/ops/Cell.cpp", "../transforms/IntWeights.h"),
+        ("compiler/codegen/cpu/kernels/Cells.h", "compiler/codegen/gpu/Target.h"),
         ("compiler/driver/pipeline/Compile.cpp", "runtime/core/Session.h"),
         ("compiler/unlisted/New.cpp", "dialect/Ops.h"),
         ("runtime/io/Npy.cpp", "llvm/ADT/StringRef.h"),
@@ -33,4 +33,6 @@ def test_a_breach_is_named(tmp_path, file, header):
 
 
 def test_an_allowed_include_passes(tmp_path):
-    assert not check(tmp_path, "compiler/import/nir/Read.cpp", '#include "runtime/io/Text.h"', 0)
+    assert not check(
+        tmp_path, "compiler/import/nir/graph/Read.cpp", '#include "runtime/io/Text.h"', 0
+    )

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "compiler/codegen/common/Gathering.h"
-#include "dialect/Products.h"
+#include "dialect/core/Products.h"
 #include "runtime/abi/Program.h"
 
 namespace snncc {

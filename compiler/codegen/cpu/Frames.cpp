@@ -1,6 +1,6 @@
 #include "compiler/codegen/cpu/Frames.h"
 
-#include "compiler/codegen/cpu/EventLists.h"
+#include "compiler/codegen/cpu/kernels/EventLists.h"
 
 using namespace mlir;
 

@@ -1,9 +1,9 @@
 #include "compiler/codegen/cpu/Layers.h"
 
-#include "compiler/codegen/cpu/EventLists.h"
-#include "compiler/codegen/cpu/Products.h"
-#include "compiler/codegen/cpu/Routes.h"
-#include "compiler/codegen/cpu/SparseLayers.h"
+#include "compiler/codegen/cpu/kernels/EventLists.h"
+#include "compiler/codegen/cpu/kernels/Products.h"
+#include "compiler/codegen/cpu/kernels/Routes.h"
+#include "compiler/codegen/cpu/kernels/SparseLayers.h"
 
 using namespace mlir;
 

@@ -1,9 +1,9 @@
 // Code that runs a model's layers and loops over a block of steps.
 #pragma once
 
-#include "compiler/codegen/cpu/Cells.h"
-#include "compiler/codegen/cpu/Convolutions.h"
-#include "compiler/codegen/cpu/Histories.h"
+#include "compiler/codegen/cpu/kernels/Cells.h"
+#include "compiler/codegen/cpu/kernels/Convolutions.h"
+#include "compiler/codegen/cpu/kernels/Histories.h"
 
 namespace snncc::cpu {
 

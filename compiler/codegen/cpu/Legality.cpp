@@ -1,7 +1,7 @@
 #include "compiler/codegen/cpu/Legality.h"
 
-#include "compiler/codegen/cpu/Routes.h"
-#include "compiler/codegen/cpu/Stamps.h"
+#include "compiler/codegen/cpu/kernels/Routes.h"
+#include "compiler/codegen/cpu/kernels/Stamps.h"
 
 using namespace mlir;
 

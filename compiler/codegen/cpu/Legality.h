@@ -1,7 +1,7 @@
 // Where the CPU's shortcuts give the right result. The schedule decides where they pay.
 #pragma once
 
-#include "dialect/Products.h"
+#include "dialect/core/Products.h"
 
 namespace snncc::cpu {
 

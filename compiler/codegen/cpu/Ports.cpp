@@ -2,8 +2,8 @@
 
 #include "compiler/codegen/common/Elementwise.h"
 #include "compiler/codegen/common/Model.h"
-#include "compiler/codegen/cpu/EventLists.h"
 #include "compiler/codegen/cpu/Legality.h"
+#include "compiler/codegen/cpu/kernels/EventLists.h"
 
 using namespace mlir;
 

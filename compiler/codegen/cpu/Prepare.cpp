@@ -1,7 +1,7 @@
 #include "compiler/codegen/cpu/Prepare.h"
 
 #include "compiler/codegen/common/Parameters.h"
-#include "compiler/codegen/cpu/Stamps.h"
+#include "compiler/codegen/cpu/kernels/Stamps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 

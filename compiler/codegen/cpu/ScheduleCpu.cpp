@@ -1,7 +1,7 @@
 #include "compiler/codegen/Passes.h"
 #include "compiler/codegen/cpu/Legality.h"
-#include "compiler/codegen/cpu/Routes.h"
 #include "compiler/codegen/cpu/Storage.h"
+#include "compiler/codegen/cpu/kernels/Routes.h"
 #include "compiler/target/Cpu.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

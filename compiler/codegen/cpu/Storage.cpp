@@ -4,7 +4,7 @@
 #include "compiler/codegen/common/Gathering.h"
 #include "compiler/codegen/common/Parameters.h"
 #include "compiler/codegen/cpu/Legality.h"
-#include "compiler/codegen/cpu/Stamps.h"
+#include "compiler/codegen/cpu/kernels/Stamps.h"
 #include "runtime/abi/Program.h"
 
 using namespace mlir;

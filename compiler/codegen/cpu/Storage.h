@@ -3,7 +3,7 @@
 
 #include "compiler/codegen/common/Memory.h"
 #include "compiler/codegen/cpu/Tile.h"
-#include "dialect/Products.h"
+#include "dialect/core/Products.h"
 
 #include "llvm/ADT/MapVector.h"
 

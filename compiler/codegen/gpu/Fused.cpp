@@ -1,10 +1,10 @@
 // The fused schedule. It is the general one inside a thread block: shared memory takes the place of
 // global memory, and a barrier that of a launch. So state and weights are loaded only once.
-#include "compiler/codegen/gpu/Neurons.h"
-#include "compiler/codegen/gpu/Ports.h"
-#include "compiler/codegen/gpu/Products.h"
 #include "compiler/codegen/gpu/Resources.h"
 #include "compiler/codegen/gpu/Schedules.h"
+#include "compiler/codegen/gpu/kernels/Neurons.h"
+#include "compiler/codegen/gpu/kernels/Ports.h"
+#include "compiler/codegen/gpu/kernels/Products.h"
 
 using namespace mlir;
 

@@ -2,13 +2,13 @@
 // layer after it is one kernel that takes each neuron through the steps. In a loop, both are
 // launched for each step. Joined.h has the layers in which the two share a kernel.
 #include "compiler/codegen/common/Model.h"
-#include "compiler/codegen/gpu/Convolutions.h"
-#include "compiler/codegen/gpu/Histories.h"
 #include "compiler/codegen/gpu/Joined.h"
-#include "compiler/codegen/gpu/Neurons.h"
-#include "compiler/codegen/gpu/Ports.h"
-#include "compiler/codegen/gpu/Products.h"
 #include "compiler/codegen/gpu/Schedules.h"
+#include "compiler/codegen/gpu/kernels/Convolutions.h"
+#include "compiler/codegen/gpu/kernels/Histories.h"
+#include "compiler/codegen/gpu/kernels/Neurons.h"
+#include "compiler/codegen/gpu/kernels/Ports.h"
+#include "compiler/codegen/gpu/kernels/Products.h"
 
 using namespace mlir;
 

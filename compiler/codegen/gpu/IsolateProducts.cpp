@@ -1,5 +1,5 @@
 #include "compiler/codegen/Passes.h"
-#include "dialect/Products.h"
+#include "dialect/core/Products.h"
 
 using namespace mlir;
 

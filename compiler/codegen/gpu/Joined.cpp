@@ -1,8 +1,8 @@
 #include "compiler/codegen/gpu/Joined.h"
 
-#include "compiler/codegen/gpu/Convolutions.h"
-#include "compiler/codegen/gpu/Neurons.h"
-#include "compiler/codegen/gpu/Products.h"
+#include "compiler/codegen/gpu/kernels/Convolutions.h"
+#include "compiler/codegen/gpu/kernels/Neurons.h"
+#include "compiler/codegen/gpu/kernels/Products.h"
 
 using namespace mlir;
 

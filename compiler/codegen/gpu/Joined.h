@@ -5,7 +5,7 @@
 // the steps, so it loads its weights and works out its addresses once.
 #pragma once
 
-#include "compiler/codegen/gpu/Frames.h"
+#include "compiler/codegen/gpu/kernels/Frames.h"
 
 namespace snncc::gpu {
 

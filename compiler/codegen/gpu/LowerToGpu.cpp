@@ -1,9 +1,9 @@
 #include "compiler/codegen/Passes.h"
 #include "compiler/codegen/common/Model.h"
 #include "compiler/codegen/common/State.h"
-#include "compiler/codegen/gpu/Intrinsics.h"
 #include "compiler/codegen/gpu/Schedules.h"
 #include "compiler/codegen/gpu/Target.h"
+#include "compiler/codegen/gpu/kernels/Intrinsics.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"

@@ -1,7 +1,7 @@
 // Host code that lays the weight file's arrays out as the kernels read them.
 #include "compiler/codegen/common/Parameters.h"
-#include "compiler/codegen/gpu/Products.h"
 #include "compiler/codegen/gpu/Schedules.h"
+#include "compiler/codegen/gpu/kernels/Products.h"
 
 using namespace mlir;
 

@@ -1,7 +1,7 @@
 #include "compiler/codegen/gpu/Resources.h"
 
-#include "compiler/codegen/gpu/Neurons.h"
-#include "compiler/codegen/gpu/Products.h"
+#include "compiler/codegen/gpu/kernels/Neurons.h"
+#include "compiler/codegen/gpu/kernels/Products.h"
 
 using namespace mlir;
 

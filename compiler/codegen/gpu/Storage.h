@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/codegen/common/Memory.h"
-#include "dialect/Products.h"
+#include "dialect/core/Products.h"
 
 #include "llvm/ADT/MapVector.h"
 

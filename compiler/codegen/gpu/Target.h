@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/target/Gpu.h"
-#include "dialect/Products.h"
+#include "dialect/core/Products.h"
 
 namespace snncc::gpu {
 

@@ -3,7 +3,7 @@
 #include "compiler/driver/commands/Diagnostics.h"
 #include "compiler/identify/Report.h"
 #include "compiler/import/Faults.h"
-#include "compiler/import/nir/Read.h"
+#include "compiler/import/nir/graph/Read.h"
 #include "runtime/io/Cores.h"
 
 #include "llvm/Support/Parallel.h"

@@ -1,7 +1,7 @@
 #include "compiler/emit/descriptor/DescribeConnections.h"
 
 #include "dialect/Probes.h"
-#include "dialect/Products.h"
+#include "dialect/core/Products.h"
 
 using namespace mlir;
 

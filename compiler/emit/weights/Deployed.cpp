@@ -1,7 +1,7 @@
 #include "compiler/emit/weights/Deployed.h"
 
 #include "compiler/emit/weights/Structure.h"
-#include "dialect/Products.h"
+#include "dialect/core/Products.h"
 #include "runtime/abi/WeightFormat.h"
 #include "runtime/io/Binning.h"
 #include "runtime/io/Error.h"

@@ -1,6 +1,6 @@
 #include "compiler/emit/weights/Signature.h"
 
-#include "dialect/Products.h"
+#include "dialect/core/Products.h"
 
 #include "llvm/Support/xxhash.h"
 

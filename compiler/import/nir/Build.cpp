@@ -4,7 +4,7 @@
 #include "compiler/import/Messages.h"
 #include "compiler/import/nir/Lag.h"
 #include "compiler/import/nir/Layer.h"
-#include "compiler/import/nir/Order.h"
+#include "compiler/import/nir/graph/Order.h"
 #include "dialect/Probes.h"
 
 #include "llvm/Support/Path.h"

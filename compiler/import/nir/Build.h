@@ -1,7 +1,7 @@
 // Builds the model that a graph stands for under some conventions.
 #pragma once
 
-#include "compiler/import/nir/Flatten.h"
+#include "compiler/import/nir/graph/Flatten.h"
 
 namespace snncc::nir {
 

@@ -2,7 +2,7 @@
 // number does not fit an f32, or would make the step's result NaN.
 #pragma once
 
-#include "compiler/import/nir/Conventions.h"
+#include "compiler/import/nir/conventions/Conventions.h"
 
 namespace snncc::nir {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/import/Faults.h"
-#include "compiler/import/nir/Graph.h"
+#include "compiler/import/nir/graph/Graph.h"
 
 namespace snncc::nir {
 

@@ -1,6 +1,6 @@
 #include "compiler/import/nir/Lag.h"
 
-#include "compiler/import/nir/Topology.h"
+#include "compiler/import/nir/graph/Topology.h"
 
 namespace snncc::nir {
 namespace {

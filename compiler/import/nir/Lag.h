@@ -1,7 +1,7 @@
 // Chooses the edges of each loop that carry the previous step's frame, which NIR leaves open.
 #pragma once
 
-#include "compiler/import/nir/Flatten.h"
+#include "compiler/import/nir/graph/Flatten.h"
 
 namespace snncc::nir {
 

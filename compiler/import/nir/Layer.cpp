@@ -1,8 +1,8 @@
 #include "compiler/import/nir/Layer.h"
 
 #include "compiler/import/Messages.h"
-#include "compiler/import/nir/Dimensions.h"
-#include "compiler/import/nir/Sliding.h"
+#include "compiler/import/nir/graph/Dimensions.h"
+#include "compiler/import/nir/graph/Sliding.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 

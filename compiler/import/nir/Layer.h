@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/import/nir/Discretise.h"
-#include "compiler/import/nir/Shapes.h"
+#include "compiler/import/nir/graph/Shapes.h"
 
 namespace snncc::nir {
 

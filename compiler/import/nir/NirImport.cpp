@@ -3,10 +3,10 @@
 #include "compiler/import/Messages.h"
 #include "compiler/import/OutputOption.h"
 #include "compiler/import/nir/Build.h"
-#include "compiler/import/nir/Fit.h"
-#include "compiler/import/nir/Read.h"
-#include "compiler/import/nir/SemanticsFile.h"
 #include "compiler/import/nir/Warnings.h"
+#include "compiler/import/nir/conventions/Fit.h"
+#include "compiler/import/nir/conventions/SemanticsFile.h"
+#include "compiler/import/nir/graph/Read.h"
 #include "dialect/Module.h"
 
 #include "mlir/IR/Verifier.h"

@@ -1,10 +1,10 @@
 #include "compiler/import/nir/Warnings.h"
 
 #include "compiler/import/Messages.h"
-#include "compiler/import/nir/Dimensions.h"
 #include "compiler/import/nir/Discretise.h"
-#include "compiler/import/nir/Exporters.h"
-#include "compiler/import/nir/Topology.h"
+#include "compiler/import/nir/conventions/Exporters.h"
+#include "compiler/import/nir/graph/Dimensions.h"
+#include "compiler/import/nir/graph/Topology.h"
 
 #include "llvm/ADT/StringMap.h"
 

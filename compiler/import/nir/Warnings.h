@@ -1,7 +1,7 @@
 // Points out what is allowed in a NIR model, but probably not meant.
 #pragma once
 
-#include "compiler/import/nir/Flatten.h"
+#include "compiler/import/nir/graph/Flatten.h"
 
 namespace snncc::nir {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/code/Code.h"
-#include "compiler/transforms/Parameters.h"
+#include "compiler/transforms/utils/Parameters.h"
 #include "dialect/Shapes.h"
 
 namespace snncc {

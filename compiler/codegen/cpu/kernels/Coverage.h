@@ -1,0 +1,14 @@
+// Code that finds how much of a step's input a single sum of a convolution sees.
+#pragma once
+
+#include "compiler/codegen/cpu/kernels/Events.h"
+#include "compiler/codegen/cpu/kernels/Stamps.h"
+
+namespace snncc::cpu {
+
+/// Whether the counts in any window add up to more than `limit`, an i32. `anchored` is room for the
+/// total that each position of the image is the anchor of.
+Expr anyWindowExceeds(const Stamps &stamps, const Events &events, const Array &anchored,
+                      Expr limit);
+
+} // namespace snncc::cpu

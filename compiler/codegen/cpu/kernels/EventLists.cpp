@@ -1,0 +1,117 @@
+#include "compiler/codegen/cpu/kernels/EventLists.h"
+
+using namespace mlir;
+
+namespace snncc::cpu {
+namespace {
+
+/// Up to so many words, looking for the empty ones costs more than listing them.
+constexpr int64_t kMostUnsiftedWords = 16;
+
+/// For each value of a byte, the positions of its set bits.
+Array bitPositions(Code &code) {
+  constexpr int64_t kByteValues = 256;
+  std::vector<uint16_t> positions(kByteValues * kLanes);
+  for (int64_t byte = 0; byte < kByteValues; ++byte)
+    for (int64_t bit = 0, found = 0; bit < kLanes; ++bit)
+      if (byte >> bit & 1)
+        positions[byte * kLanes + found++] = bit;
+  const auto type = RankedTensorType::get({kByteValues, kLanes}, code.i16());
+  return constantTable(code, "bit_positions", DenseElementsAttr::get(type, ArrayRef(positions)));
+}
+
+/// A bit for each of a word of neurons that is not zero.
+Expr wordAt(const FrameRow &row, Expr neuron) {
+  if (row.slots.totals)
+    return (row.elements()[neuron].load(kWordBits) != 0).bitcast(row.code.i64());
+  return row.elements().as(row.code.i64())[neuron / kWordBits].load();
+}
+
+/// Holds the sum of one lane's counts.
+Type totalTypeOf(const FrameRow &row) {
+  const int64_t vectors = llvm::divideCeil(row.type().getSize(), kLanes);
+  return llvm::isUInt<32>(vectors * snn::kLargestCountSum) ? row.code.i32() : row.code.i64();
+}
+
+} // namespace
+
+/// Each byte writes eight entries, and keeps as many as it has bits. That takes no branch, which on
+/// spikes would be mispredicted.
+void IndexList::append(Expr bits, Expr first, int64_t width) const {
+  Code &code = bits.code();
+  const Expr base = first.to(entries.elementType()).splat(kLanes);
+  for (int64_t bit = 0; bit < width; bit += kLanes) {
+    const Expr byte = (bits.to(code.i64()) >> bit) & ((1 << std::min(kLanes, width - bit)) - 1);
+    const Expr positions = bitPositions(code)[byte].load(kLanes).to(entries.elementType());
+    entries[end()].store(positions + (base + bit));
+    next += popcount(byte);
+  }
+}
+
+void IndexList::appendIf(Expr condition, Expr index) const {
+  entries[end()].store(index.to(entries.elementType()));
+  next += condition.to(index.code().i64());
+}
+
+EventList::EventList(const FrameRow &row)
+    : row(row),
+      indices(row.slots.events.in(row.scratch), row.slots.starts.in(row.scratch)[row.row].load()),
+      total(row.code.constant(Code::vector(kLanes, totalTypeOf(row)), 0)),
+      routedTotal(row.code.index(0)) {}
+
+void EventList::append(Expr neuron, Expr values) const {
+  // As stored, so that not even a count out of range leaves an event of zero.
+  const Expr stored = row.slots.totals ? values.to(row.slots.rows.element) : values;
+  indices.append((stored != 0).bitcast(row.code.i8()), neuron, kLanes);
+  total += values.to(totalTypeOf(row));
+}
+
+void EventList::appendStored(Expr neuron, int64_t width) const {
+  indices.append(wordAt(row, neuron), neuron, width);
+  if (!row.slots.totals)
+    return;
+  for (int64_t offset = 0; offset < width; offset += kLanes) {
+    const Expr counts = row.load(neuron + offset).slice(0, std::min(kLanes, width - offset));
+    total += counts.slice(0, kLanes).to(totalTypeOf(row));
+  }
+}
+
+void EventList::add(Expr neuron, Expr isFirst, Expr count) const {
+  indices.appendIf(isFirst, neuron);
+  routedTotal += count.to(row.code.i64());
+}
+
+void EventList::close() const {
+  row.slots.starts.in(row.scratch)[row.row + 1].store(indices.end());
+  if (!row.slots.totals)
+    return;
+  const Expr sum = sumOfLanes(total.get().to(row.code.i64())) + routedTotal.get();
+  row.slots.totals.in(row.scratch)[row.row].store(sum);
+}
+
+void forEachBusyWord(const FrameRow &row, function_ref<Expr(Expr)> isBusy,
+                     function_ref<void(Expr, int64_t)> body) {
+  Code &code = row.code;
+  const int64_t words = row.type().getSize() / kWordBits;
+  if (words <= kMostUnsiftedWords)
+    return code.loopInStrips(row.type().getSize(), kWordBits, body);
+  const IndexList busy(row.slots.busyWords.in(row.scratch), code.index(0));
+  code.loop(words, [&](Expr word) { busy.appendIf(isBusy(word * kWordBits), word); });
+  code.loop(busy.end(), [&](Expr index) {
+    body(row.slots.busyWords.in(row.scratch)[index].load().to(code.i64()) * kWordBits, kWordBits);
+  });
+  if (const int64_t rest = row.type().getSize() % kWordBits)
+    body(code.index(words * kWordBits), rest);
+}
+
+void listEvents(const FrameRow &row) {
+  if (!row.slots.events)
+    return;
+  const EventList list(row);
+  forEachBusyWord(
+      row, [&](Expr neuron) { return wordAt(row, neuron) != 0; },
+      [&](Expr neuron, int64_t width) { list.appendStored(neuron, width); });
+  list.close();
+}
+
+} // namespace snncc::cpu

@@ -1,0 +1,83 @@
+// The geometry with which a convolution scatters.
+//
+// An input adds a stamp of weights to an image of sums, at the place of its anchor. With a stride,
+// which weights those are depends on the input's phase. The image has a border that takes what
+// falls outside the output, so a stamp is always whole, and its slots lie at constant offsets.
+#pragma once
+
+#include "compiler/codegen/common/Memory.h"
+#include "compiler/codegen/cpu/Tile.h"
+#include "dialect/core/Products.h"
+
+namespace snncc::cpu {
+
+class StampAxis {
+public:
+  explicit StampAxis(const snn::WindowAxis &axis)
+      : axis(axis), span((axis.kernel - 1) * axis.dilation + 1) {}
+
+  /// Where a stride passes over inputs, all of those share one more phase, whose stamp is empty.
+  int64_t phases() const { return std::min(axis.stride, span + 1); }
+  int64_t slots() const { return isSpreadOut() ? axis.kernel : reach() + 1; }
+  /// The positions of the image that precede the first output, and all of them.
+  int64_t border() const { return std::max<int64_t>(reach() - axis.padding / axis.stride, 0); }
+  int64_t extent() const {
+    const int64_t anchors = (axis.input - 1 + axis.padding) / axis.stride + 1;
+    return border() + std::max(axis.output + reach(), anchors);
+  }
+
+  Expr anchorOf(Expr input) const { return (input + axis.padding) / axis.stride + border(); }
+  Expr phaseOf(Expr input) const {
+    return min((input + axis.padding) % axis.stride, input.like(phases() - 1));
+  }
+  /// How far before the anchor a slot lies.
+  Expr distanceOf(Expr slot) const { return isSpreadOut() ? distanceOfTap(slot) : slot; }
+
+  Expr phaseOfTap(Expr tap) const { return tap * axis.dilation % axis.stride; }
+  Expr slotOfTap(Expr tap) const { return isSpreadOut() ? tap : distanceOfTap(tap); }
+  /// Whether a slot holds a tap of the kernel, rather than zeros.
+  Expr holdsTap(Expr phase, Expr slot) const {
+    const Expr offset = distanceOf(slot) * axis.stride + phase;
+    return (offset % axis.dilation == 0) & (offset < span);
+  }
+
+private:
+  bool isSpreadOut() const { return axis.dilation > axis.stride; }
+  int64_t reach() const { return (span - 1) / axis.stride; }
+  Expr distanceOfTap(Expr tap) const { return tap * axis.dilation / axis.stride; }
+
+  snn::WindowAxis axis;
+  int64_t span;
+};
+
+/// Which stamp an input takes, and where it goes.
+struct Placement {
+  Expr channel;
+  Expr rowPhase, columnPhase;
+  Expr anchorRow, anchorColumn;
+};
+
+struct Stamps {
+  explicit Stamps(mlir::Operation *product);
+
+  llvm::SmallVector<int64_t> weightShape() const;
+  llvm::SmallVector<int64_t> imageShape() const;
+
+  Placement place(Expr input) const;
+  void forEachSlot(Code &code, llvm::function_ref<void(Expr row, Expr column)> body) const;
+  /// The position of an image on which a slot falls, ...
+  Array under(const Array &image, const Placement &at, Expr row, Expr column) const;
+  /// ... and that of a pixel of the output.
+  Array pixelOf(const Array &image, Expr pixel) const;
+
+  snn::Window window;
+  StampAxis rows;
+  StampAxis columns;
+  /// The sums in a pixel of the image, and the weights in a slot of a stamp.
+  int64_t pixelWidth;
+  int64_t slotWidth;
+  /// If so, the layer takes its sums straight from the image.
+  bool tilesLieInPixels;
+};
+
+} // namespace snncc::cpu

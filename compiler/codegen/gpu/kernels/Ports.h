@@ -1,0 +1,44 @@
+// Code that takes the input and gives the output, which both schedules share.
+//
+// `sample` and `step` count in the pass; a `row` is of the workspace's frames.
+#pragma once
+
+#include "compiler/codegen/gpu/kernels/Frames.h"
+
+namespace snncc::gpu {
+
+/// The threads that share a step of the input.
+int64_t inputGroupsOf(mlir::Value input);
+
+void unpackInput(const Workspace &space, mlir::Value input, Expr sample, Expr step, Expr row,
+                 Expr group);
+
+/// Writes one value of a probed frame, in the place of the scan's `index`-th output.
+void recordProbe(const Workspace &space, size_t index, Expr sample, Expr step, Expr row,
+                 Expr neuron);
+
+/// Whether the caller wants each step's output and probes.
+Expr isRecording(const Workspace &space);
+
+/// One element of one sample's output, with its summary in a thread's registers.
+class Readout {
+public:
+  Readout(const Workspace &space, mlir::Value output, Expr sample, Expr neuron);
+
+  /// Takes `steps` steps from `firstStep` on, the first of which is in `firstRow`.
+  void take(Expr firstStep, Expr steps, Expr firstRow) const;
+
+  void finish() const { stored().store(summary.get()); }
+
+private:
+  Array stored() const;
+  int64_t size() const { return snn::frameTypeOf(output).getSize(); }
+
+  Workspace space;
+  mlir::Value output;
+  Expr sample;
+  Expr neuron;
+  Variable summary;
+};
+
+} // namespace snncc::gpu

@@ -1,0 +1,85 @@
+// What a NIR file does not say about a node, and the settings that say it. See docs/nir.md.
+#pragma once
+
+#include "compiler/import/nir/graph/Graph.h"
+
+namespace snncc::nir {
+
+enum class Decay { Euler, Exp };
+enum class Gain { Nir, One, Decay };
+enum class IfGain { R, RDt, Unstated };
+enum class VStart { Leak, Reset };
+enum class WeightLayout { OutIn, InOut };
+enum class SubgraphInput { AsWritten, Neuron };
+enum class FlattenOrder { ChannelsFirst, ChannelsLast };
+
+/// The defaults are NIR's own equations.
+struct Conventions {
+  std::optional<double> dt; // In the unit of the file's time constants.
+  Decay decay = Decay::Euler;
+  Gain vGain = Gain::Nir;
+  Gain iGain = Gain::Nir;
+  snn::Fire fire = snn::Fire::Above;
+  snn::Reset reset = snn::Reset::Zero;
+  snn::ResetTiming resetTiming = snn::ResetTiming::Immediate;
+  bool outputDelay = false;
+  std::optional<double> vMin;
+  WeightLayout weightLayout = WeightLayout::OutIn;
+  SubgraphInput subgraphInput = SubgraphInput::AsWritten;
+  FlattenOrder flattenOrder = FlattenOrder::ChannelsFirst;
+  IfGain ifGain = IfGain::Unstated; // Files that follow the standard are written for either.
+  VStart vStart = VStart::Leak;
+
+  /// Without a reset there is nothing to time.
+  snn::ResetTiming effectiveTiming() const {
+    return reset == snn::Reset::None ? snn::ResetTiming::Immediate : resetTiming;
+  }
+
+  auto operator<=>(const Conventions &) const = default;
+};
+
+/// One of the conventions, as users name it.
+struct Option {
+  std::string key;
+  std::string expected;             // The values that it takes, in words.
+  std::vector<std::string> choices; // Empty for a number.
+  std::function<bool(const Node &)> affects;
+  std::function<bool(Conventions &, llvm::StringRef value)> assign; // False for a bad value.
+  std::function<std::string(const Conventions &)> spell;            // As `assign` takes it.
+};
+
+llvm::ArrayRef<Option> allOptions();
+
+/// Null if there is none.
+const Option *optionNamed(llvm::StringRef key);
+
+struct Setting {
+  /// Empty for every node. Otherwise a type, or the name of a node or of a nested graph.
+  std::string scope;
+  const Option *option;
+  std::string value;
+
+  /// Throws an io::Error about `file` if the key or the value is unknown.
+  static Setting make(llvm::StringRef scope, llvm::StringRef key, llvm::StringRef value,
+                      const std::string &file);
+  /// As `make`, from "[SCOPE:]KEY=VALUE".
+  static Setting parse(llvm::StringRef text, const std::string &file);
+
+  std::string spelling() const;
+};
+
+/// Throws an io::Error about `file` if the scope is neither a type nor a name in the graph.
+std::vector<NodeId> nodesInScope(const Graph &graph, llvm::StringRef scope,
+                                 const std::string &file);
+
+/// The conventions of each node, where a later setting wins over an earlier one.
+std::vector<Conventions> resolveConventions(const Graph &graph, llvm::ArrayRef<Setting> settings);
+
+/// Whether one of `settings` gives the node a value for one of `keys`.
+bool setsAny(const Graph &graph, llvm::ArrayRef<Setting> settings, NodeId id,
+             llvm::ArrayRef<std::string> keys);
+
+/// Whether the first of `settings` has the last word on some node that its option affects.
+bool firstTakesEffect(const Graph &graph, llvm::ArrayRef<Setting> settings);
+
+} // namespace snncc::nir

@@ -1,0 +1,26 @@
+// The conventions of each framework's default layers.
+#pragma once
+
+#include "compiler/import/nir/conventions/Conventions.h"
+#include "compiler/import/nir/conventions/Exporters.h"
+
+namespace snncc::nir {
+
+struct Preset {
+  std::string name;
+  /// What differs from NIR's own equations, as `--set` takes it.
+  std::vector<std::string> changes;
+  const Exporter *exporter; // Null for the standard's own equations.
+
+  std::vector<Setting> settings() const;
+};
+
+llvm::ArrayRef<Preset> allPresets();
+
+/// As in "snntorch, norse".
+std::string listPresets();
+
+/// Throws an io::Error about `file` if there is none.
+const Preset &presetNamed(llvm::StringRef name, const std::string &file);
+
+} // namespace snncc::nir
