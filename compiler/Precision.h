@@ -5,7 +5,7 @@ namespace snncc {
 /// How far the weights of spikes and counts are rounded; see docs/arithmetic.md.
 enum class Precision { Exact, Int8, F16 };
 
-/// As --precision takes it.
+/// Returns the name that --precision takes.
 inline const char *nameOf(Precision precision) {
   if (precision == Precision::Exact)
     return "exact";

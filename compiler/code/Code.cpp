@@ -42,7 +42,7 @@ template <typename Widen, typename ToFloat> Expr convert(Expr x, Type element) {
   return widens ? code.make<Widen>(type, x) : code.make<arith::TruncIOp>(type, x);
 }
 
-/// `x` as a vector, even if it has one lane.
+/// Returns `x` as a vector, even if it has one lane.
 Value asVector(Expr x) {
   if (x.lanes() > 1)
     return x;

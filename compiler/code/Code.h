@@ -22,21 +22,20 @@ public:
 
   mlir::Type type() const { return value.getType(); }
   mlir::Type elementType() const;
-  /// 1 for a scalar.
+  /// Returns the vector's length, or 1 for a scalar.
   int64_t lanes() const;
 
-  /// A constant of the same type.
+  /// Returns a constant of the same type.
   Expr like(int64_t constant) const;
 
   /// Converts each element. Integers are unsigned, unless the name says otherwise.
   Expr to(mlir::Type element) const;
   Expr signedTo(mlir::Type element) const;
-  /// The same bits as another type, which may have another number of lanes.
+  /// Reinterprets the bits as another type, which may have another number of lanes.
   Expr bitcast(mlir::Type type) const;
 
-  /// Repeats a scalar.
   Expr splat(int64_t lanes) const;
-  /// Lanes `first` and on; those past the end are zero.
+  /// Returns `lanes` lanes from lane `first` on. Lanes past the end are zero.
   Expr slice(int64_t first, int64_t lanes) const;
   Expr operator[](int64_t lane) const;
 
@@ -45,8 +44,8 @@ private:
   mlir::Value value;
 };
 
-// On integers, division, the right shift and comparisons are unsigned. On floats, comparisons are
-// false for a NaN, but for `!=`. A number on the right takes the type of the left.
+// On integers, division, the right shift and comparisons are unsigned. On floats, every comparison
+// except `!=` is false for a NaN. A number on the right takes the type of the left.
 #define SNNCC_OPERATOR(op)                                                                         \
   Expr operator op(Expr a, Expr b);                                                                \
   inline Expr operator op(Expr a, int64_t b) { return a op a.like(b); }
@@ -68,16 +67,14 @@ SNNCC_OPERATOR(>)
 SNNCC_OPERATOR(>=)
 #undef SNNCC_OPERATOR
 
-/// The scalars as the lanes of a vector.
 Expr vectorOf(llvm::ArrayRef<Expr> scalars);
 Expr select(Expr condition, Expr ifTrue, Expr ifFalse);
 Expr min(Expr a, Expr b);
 Expr isNan(Expr x);
-/// A spike, a count or a real as an f32.
+/// Converts a spike, a count or a real to f32.
 Expr toReal(Expr value);
 Expr popcount(Expr bits);
 Expr sumOfLanes(Expr integers);
-/// Whether any lane of a vector of i1 is set.
 Expr any(Expr conditions);
 
 class Code : public mlir::ImplicitLocOpBuilder {
@@ -92,20 +89,19 @@ public:
   mlir::Type f32() { return getF32Type(); }
   mlir::Type f64() { return getF64Type(); }
   mlir::Type pointer(unsigned addressSpace = 0);
-  /// `element` itself for one lane.
+  /// Returns a vector type, or `element` itself for one lane.
   static mlir::Type vector(int64_t lanes, mlir::Type element);
 
-  /// Creates an op with one result.
   template <typename Op, typename... Arguments> Expr make(Arguments &&...arguments) {
     return {*this, create<Op>(std::forward<Arguments>(arguments)...)->getResult(0)};
   }
 
   Expr constant(mlir::Type type, int64_t value);
-  /// `scalar` in each lane.
+  /// Returns a constant with `scalar` in each lane.
   Expr constant(mlir::TypedAttr scalar, int64_t lanes = 1);
   Expr index(int64_t value) { return constant(i64(), value); }
   Expr int32(int64_t value) { return constant(i32(), value); }
-  /// 0, 1, 2, ... as i32.
+  /// Returns the i32 vector 0, 1, 2, ...
   Expr laneNumbers(int64_t lanes);
 
   /// for (i = begin; i < end; i += stride) body(i)
@@ -114,7 +110,7 @@ public:
     loop(begin, end, 1, body);
   }
   void loop(Expr count, llvm::function_ref<void(Expr)> body) { loop(count.like(0), count, body); }
-  /// A single turn needs no loop, and gets none.
+  /// If `count` is 1, emits the body without a loop.
   void loop(int64_t count, llvm::function_ref<void(Expr)> body);
 
   /// Covers 0 to `size` with body(first, width): a loop over whole strips, then what is left.

@@ -8,7 +8,7 @@
 
 namespace snncc {
 
-/// `value`, rounded to the type of `x`.
+/// Returns `value` as a constant, rounded to the type of `x`.
 Expr floatLike(Expr x, double value);
 
 // A floating-point number on either side takes the type of the other.
@@ -29,13 +29,13 @@ SNNCC_OPERATOR(>=)
 
 Expr operator-(Expr x);
 Expr abs(Expr x);
-/// `constant` where the condition holds, and `x` elsewhere.
+/// Returns `constant` where the condition holds, and `x` elsewhere.
 Expr select(Expr condition, double constant, Expr x);
 
 /// c0 + x * (c1 + x * (c2 + ...))
 Expr polynomial(Expr x, llvm::ArrayRef<double> coefficients);
 
-/// The bits of an f32 as an i32, or of an f64 as an i64.
+/// Returns the bits of an f32 as an i32, or of an f64 as an i64.
 Expr bitsOf(Expr x);
 Expr floatFromBits(Expr bits);
 

@@ -19,7 +19,7 @@ struct Lifetime {
   int64_t last;
 };
 
-/// In the order of their first stages.
+/// Returns the lifetimes, sorted by their first stage.
 SmallVector<Lifetime> findLifetimes(snn::ScanOp scan) {
   SmallVector<std::pair<Value, int64_t>> makers = {{scan.getInputFrames().front(), 0}};
   DenseMap<Value, int64_t> lastReaders;
@@ -77,7 +77,7 @@ public:
 private:
   int64_t start;
   int64_t top;
-  std::map<int64_t, const Lifetime *> live; // By their offsets.
+  std::map<int64_t, const Lifetime *> live; // The key is the buffer's offset.
 };
 
 struct AssignBuffers : impl::AssignBuffersBase<AssignBuffers> {

@@ -8,7 +8,7 @@ namespace snncc {
 
 inline constexpr llvm::StringRef kBuffersName = "buffers";
 
-/// The op that lists a stored frame's buffers: its layer, or for the input the scan.
+/// Returns the op that lists a stored frame's buffers: its layer, or the scan for the input.
 inline mlir::Operation *ownerOf(mlir::Value frame) {
   return frame.getDefiningOp() ? frame.getDefiningOp() : frame.getParentBlock()->getParentOp();
 }
@@ -20,7 +20,7 @@ inline llvm::SmallVector<snn::BufferAttr> buffersOf(mlir::Value frame) {
   return llvm::to_vector(buffers.getAsRange<snn::BufferAttr>());
 }
 
-/// Takes the bytes for each use.
+/// Lists on the frame's owner a buffer of the given bytes for each use, still without an offset.
 inline void askForBuffers(mlir::Value frame,
                           llvm::ArrayRef<std::pair<snn::BufferUse, int64_t>> sizes) {
   llvm::SmallVector<mlir::Attribute> buffers;
@@ -30,10 +30,11 @@ inline void askForBuffers(mlir::Value frame,
   ownerOf(frame)->setAttr(kBuffersName, mlir::ArrayAttr::get(frame.getContext(), buffers));
 }
 
-/// What snn-assign-buffers does. A schedule calls it to learn what a choice would take.
+/// Does the work of snn-assign-buffers. A schedule calls it to learn how much memory a choice
+/// takes.
 void assignBuffers(snn::ScanOp scan);
 
-/// Zero until the buffers are assigned.
+/// Returns the buffer's offset in scratch memory, which is zero until buffers are assigned.
 inline int64_t offsetOf(mlir::Value frame, snn::BufferUse use) {
   for (const snn::BufferAttr buffer : buffersOf(frame))
     if (buffer.getUse() == use)

@@ -11,22 +11,21 @@
 
 namespace snncc {
 
-/// An `abi::Prepare`, for the CPU or for a GPU.
+/// This function is an `abi::Prepare`, both for the CPU and for a GPU.
 inline constexpr llvm::StringRef kPrepareName = "prepare";
 
 /// The functions of an `abi::CpuKernels`, in its order.
 inline constexpr std::array<llvm::StringRef, 3> kCpuKernelNames = {kPrepareName, "reset",
                                                                    "advance"};
 
-/// The `gpu.module`.
 inline constexpr llvm::StringRef kKernelModuleName = "kernels";
 
 /// The module's `snn.sizes`. The descriptor's schema explains the fields.
 struct KernelSizes {
   int64_t preparedBytes;
   int64_t stateBytes;
-  int64_t scratchBytes; // On a GPU, for each row.
-  int64_t blockSteps;   // Zero in a GPU's general schedule, which has no blocks.
+  int64_t scratchBytes; // On a GPU, this is the size for each row.
+  int64_t blockSteps;   // This is zero in a GPU's general schedule, which has no blocks.
   std::vector<abi::StatePlace> statePlaces;
 
   static KernelSizes of(mlir::ModuleOp module);
@@ -40,7 +39,7 @@ struct Launch {
   abi::Extent extent;
   int64_t group;
   int64_t threadsPerGroup;
-  /// Kernels with the same number from 1 up are repeated together for each step.
+  /// Kernels that share a nonzero loop number are launched together, once for each step.
   int64_t loop;
 
   static std::optional<Launch> of(mlir::Operation *kernel);

@@ -22,14 +22,14 @@ struct GpuKernel {
 
 struct Cubin {
   Sm sm;
-  /// The release of its ptxas: 12090 for 12.9.
+  /// The release of the ptxas that made it, such as 12090 for 12.9.
   uint32_t cudaVersion;
   std::vector<uint8_t> data;
 };
 
 /// The model lowered for all GPUs that take the same schedule and instructions.
 struct GpuProgram {
-  llvm::SmallVector<const GpuTarget *> targets; // Oldest first.
+  llvm::SmallVector<const GpuTarget *> targets; // The oldest comes first.
   mlir::OwningOpRef<mlir::ModuleOp> module;
   bool isFused = false;
   bool isReproducible = true;
@@ -41,12 +41,12 @@ struct GpuProgram {
 };
 
 struct CompiledModel {
-  /// After the passes that know no target.
+  /// The model after the target-independent passes.
   mlir::OwningOpRef<mlir::ModuleOp> prepared;
   NumberFormats formats;
-  /// Of the source; see Structure.h.
+  /// The source model's structure; see Structure.h.
   std::vector<std::string> structure;
-  /// Of the source too: the values in its parameters.
+  /// The number of values in the source model's parameters.
   int64_t parameterCount = 0;
   bool isFromNir = false;
   std::vector<CpuVariant> cpuVariants;

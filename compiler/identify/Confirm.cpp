@@ -30,7 +30,7 @@ std::vector<Outcome> confirm(const Space &space, const Candidate &candidate, Evi
   if (!module)
     return {};
   std::vector<Outcome> outcomes(evidence.samples());
-  // An interpreter holds state, so each lane of samples has its own.
+  // An interpreter holds state, so each thread has its own.
   std::vector<std::unique_ptr<reference::Interpreter>> interpreters(
       std::min<size_t>(llvm::parallel::strategy.compute_thread_count(), outcomes.size()));
   for (std::unique_ptr<reference::Interpreter> &interpreter : interpreters) {

@@ -1,5 +1,5 @@
-// Runs a candidate as the importer builds it, in the reference. The search has quicker code of its
-// own, but this has the last word.
+// Runs a candidate in the reference interpreter, as the importer builds it. The search uses faster
+// code of its own, but this result decides.
 #pragma once
 
 #include "compiler/identify/Evidence.h"

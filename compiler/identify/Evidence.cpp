@@ -96,7 +96,7 @@ Evidence::Evidence(const EvidenceFiles &files, snn::ModelOp model)
                                                     : "zero, or not finite");
 }
 
-/// Reads all of it, so that no bad value turns up in the midst of the search.
+/// Reads the whole input, so that no bad value turns up in the middle of the search.
 void Evidence::openInput(const EvidenceFiles &files, io::Port port) {
   const auto open = [&] {
     port.kind = kindInFiles(kind);

@@ -13,15 +13,15 @@ namespace snncc::identify {
 struct EvidenceFiles {
   std::string inputPath;
   std::string expectedPath;
-  std::optional<snn::ValueKind> inputKind;   // Default: counts, or real if the data needs that.
-  io::InputFormat format;                    // Its layout is also that of the expected output.
-  std::optional<reference::Readout> readout; // Default: steps or sum, by the expected shape.
+  std::optional<snn::ValueKind> inputKind;   // The default is counts, or real if the data needs it.
+  io::InputFormat format;                    // The expected output has the same layout.
+  std::optional<reference::Readout> readout; // The default is steps or sum, by the expected shape.
   std::optional<double> rtol;
   std::optional<double> atol;
 };
 
 struct Difference {
-  int64_t step; // 0 in a readout.
+  int64_t step; // This is 0 in a readout.
   int64_t index;
   double actual;
   double expected;
@@ -30,9 +30,10 @@ struct Difference {
 /// How an output compares with the expected one. The default is for a model that fails.
 struct Outcome {
   bool agrees = false;
-  /// It keeps its class, and `io::areSumsClose`. Whether rounding is the reason is left to show.
+  /// The predicted class is the same, and `io::areSumsClose` holds. It remains to be shown that
+  /// rounding is the cause.
   bool isClose = false;
-  /// From 0 if they are equal to 1 if they share nothing, as when one is silent.
+  /// This runs from 0 for equal outputs to 1 for outputs that share nothing, as when one is silent.
   double distance = 1;
   std::optional<Difference> first;
 };
@@ -41,13 +42,13 @@ struct Outcome {
 struct Sample {
   /// `output` is [steps][channels].
   Outcome judge(std::span<const float> output) const;
-  /// Nothing if every step is expected.
+  /// Returns the readout, or nothing if every step is expected.
   std::optional<snncc_readout> summary() const;
 
   int64_t steps;
   reference::Readout readout;
-  std::vector<float> input;     // [steps][channels]
-  std::vector<double> expected; // The same, or a readout.
+  std::vector<float> input;     // The layout is [steps][channels].
+  std::vector<double> expected; // The layout is the same, unless this is a readout.
   std::vector<io::rounding::Output> outputs;
   /// It is set if the sample is whole, and the model has classes.
   std::optional<io::Tolerance> classTolerance;
@@ -61,7 +62,7 @@ public:
 
   int64_t samples() const { return input->samples(); }
   int64_t steps() const { return input->steps(); }
-  /// The number in the files of this object's sample 0.
+  /// Returns the index that sample 0 has in the files.
   int64_t firstSample() const { return input->firstSample(); }
   bool hasSteps() const { return readout == reference::Readout::Steps; }
   snn::ValueKind inputKind() const { return kind; }
@@ -71,7 +72,7 @@ public:
   /// Whether another model's frames have the same sizes.
   bool suits(snn::ModelOp model) const;
 
-  /// The first step at which a sample's expected output is not silent, if there is one.
+  /// Returns the first step at which a sample's expected output is not silent, if there is one.
   std::optional<int64_t> onset(int64_t sample) const { return surveys[sample].onset; }
 
   /// Any thread may call it. A readout needs all steps.
@@ -79,7 +80,7 @@ public:
 
 private:
   struct Survey {
-    std::vector<io::Bound> bounds; // For each array.
+    std::vector<io::Bound> bounds;
     std::optional<int64_t> onset;
   };
 
@@ -92,8 +93,8 @@ private:
   io::Port output;
   reference::Readout readout = reference::Readout::Steps;
   std::optional<io::InputFile> input;
-  std::vector<io::Sequences> expected;   // One for each of the output's arrays.
-  std::vector<io::Tolerance> tolerances; // The same.
+  std::vector<io::Sequences> expected; // This and `tolerances` follow the output's arrays.
+  std::vector<io::Tolerance> tolerances;
   std::vector<Survey> surveys;
   std::mutex reading;
 };

@@ -53,7 +53,7 @@ private:
     Population population;
     nir::Values frame;
     Tuning tuning;
-    /// Within the state. The history is newest first.
+    /// These ranges lie within the state. The history is newest first.
     llvm::SmallVector<io::Range, 3> variables;
     io::Range history;
   };
@@ -78,7 +78,7 @@ private:
       if (part.kind == Part::Kind::Neuron)
         for (const auto [variable, values] : llvm::enumerate(unit.population.variables()))
           unit.variables.push_back(add(part.size, /*isReal=*/true, /*isVoltage=*/variable == 0));
-      // Spikes pass for reals here, since whole numbers are never shaken.
+      // Spikes can be marked as real here, since the experiments never perturb whole numbers.
       if (depth > 0)
         unit.history = add(depth * part.size, /*isReal=*/true, /*isVoltage=*/false);
     }

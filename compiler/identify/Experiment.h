@@ -1,4 +1,4 @@
-// Puts a candidate to the experiments of runtime/io/rounding.
+// Tests whether rounding explains a candidate's differences, with runtime/io/rounding.
 #pragma once
 
 #include "compiler/identify/Evidence.h"

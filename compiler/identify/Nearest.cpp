@@ -7,8 +7,7 @@ namespace {
 
 constexpr size_t kFinalists = 48;
 constexpr int64_t kSamples = 4;
-/// The share of its distance that a change must save, or it would be chosen for what it gains by
-/// chance.
+/// A change must reduce the distance by this share, or it would be chosen for a chance gain.
 constexpr double kCostOfChange = 0.05;
 
 std::optional<Candidate> nearestOf(const Space &space, Sieve &sieve,
@@ -29,8 +28,8 @@ std::optional<Candidate> nearestOf(const Space &space, Sieve &sieve,
 
 } // namespace
 
-/// A few steps say little of which candidate is nearest, so those that came furthest run on whole
-/// samples, beside the presets as they are. Then so does the best with a change more or fewer.
+/// A few steps say little about which candidate is nearest. So those that lasted longest run on
+/// whole samples, beside the unchanged presets. Then the best runs with one change more or fewer.
 std::optional<Candidate> findNearest(const Space &space, Sieve &sieve,
                                      llvm::ArrayRef<Candidate> candidates,
                                      llvm::ArrayRef<Standing> standings) {

@@ -5,7 +5,7 @@
 
 namespace snncc::identify {
 
-/// `standings` are from sifting the candidates. Gives none if none of them could be run.
+/// `standings` come from `Sieve::sift`. Returns nothing if no candidate could be run.
 std::optional<Candidate> findNearest(const Space &space, Sieve &sieve,
                                      llvm::ArrayRef<Candidate> candidates,
                                      llvm::ArrayRef<Standing> standings);

@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using io::concat;
 
-/// Null for counts, which need no option.
+/// Returns the value for --input, or null for counts, which need no option.
 const char *inputOption(const Findings &findings) {
   if (findings.inputKind == snn::ValueKind::Counts)
     return nullptr;
@@ -32,7 +32,7 @@ std::vector<std::string> optionsOf(const Result &result, const Findings &finding
   return words;
 }
 
-/// A node's name may hold anything.
+/// Quotes a word for the shell, since a node's name may hold any character.
 std::string forShell(llvm::StringRef word) {
   const auto isPlain = [](char c) {
     return llvm::isAlnum(c) || llvm::StringRef("-_.:=/").contains(c);
@@ -57,7 +57,7 @@ Json valueOf(const std::string &text) {
   return number.is_discarded() ? Json(text) : number;
 }
 
-/// With every key, so that it does not depend on what the preset says.
+/// The result has every key, so that it does not depend on the preset's values.
 Json semanticsOf(const Result &result, const Findings &findings) {
   Json semantics = {{"preset", result.preset->name}};
   for (const nir::Option &option : nir::allOptions())
@@ -90,12 +90,12 @@ std::vector<int64_t> differingSamples(const Result &result, const Findings &find
 }
 
 struct Departure {
-  std::string output; // Empty unless there are several.
+  std::string output; // This is empty unless there are several outputs.
   int64_t sample;
   Difference difference; // Its index counts within the output.
 };
 
-/// The one at the earliest step. There is none if the model fails on each sample that differs.
+/// Finds the earliest difference. There is none if the model fails on each sample that differs.
 std::optional<Departure> departureOf(const Result &result, const Findings &findings) {
   std::optional<Departure> earliest;
   for (int64_t sample = 0; sample < findings.samples.count; ++sample)
@@ -113,7 +113,7 @@ std::optional<Departure> departureOf(const Result &result, const Findings &findi
   return earliest;
 }
 
-/// A line for each value, with the scopes that it is open for.
+/// Returns a line for each value that also matches, with the scopes in which it does.
 std::string describeOpen(llvm::ArrayRef<nir::Setting> open) {
   std::string lines;
   for (const nir::Option &option : nir::allOptions()) {

@@ -7,7 +7,7 @@ namespace snncc::identify {
 
 std::string describe(const Findings &findings);
 
-/// One object, and a newline.
+/// Returns one JSON object and a newline.
 std::string toJson(const Findings &findings);
 
 } // namespace snncc::identify

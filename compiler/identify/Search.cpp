@@ -10,7 +10,7 @@ using namespace mlir;
 namespace snncc::identify {
 namespace {
 
-/// Each is confirmed in the reference, which is slow.
+/// Each match is confirmed in the reference, which is slow.
 constexpr size_t kMostMatches = 5;
 
 /// Opens the files for the first structure that builds and that they fit. Failing that, an error
@@ -121,8 +121,8 @@ private:
     });
   }
 
-  /// A match that has used up its two changes has neighbours outside the space, so all are run
-  /// anew.
+  /// Finds the settings that can be added to `best` without spoiling the match. They may be a third
+  /// change, which the search has not tried, so all are run anew.
   std::vector<nir::Setting> leftOpenBy(const Candidate &best, bool survives) {
     std::vector<Candidate> neighbours = {best};
     std::vector<nir::Setting> settings;
@@ -176,14 +176,14 @@ private:
   std::vector<Candidate> candidates;
   std::unique_ptr<Evidence> evidence;
   Sieve sieve;
-  std::vector<Standing> standings; // By candidate.
+  std::vector<Standing> standings;
 };
 
 } // namespace
 
 Findings search(const nir::Graph &graph, const std::optional<std::string> &outputFrom,
                 const EvidenceFiles &files) {
-  MLIRContext context; // It must take locks, since several threads may report to it.
+  MLIRContext context; // It keeps its locks, since several threads may report to it.
   context.loadDialect<snn::SNNDialect>();
   // A candidate that the reference cannot run is no match, and no error.
   const ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});

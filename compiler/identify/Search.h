@@ -6,31 +6,31 @@
 
 namespace snncc::identify {
 
-/// Conventions, and how the reference fares with them.
+/// A set of conventions, and how the reference's output under them compares.
 struct Result {
   const nir::Preset *preset;
-  std::vector<nir::Setting> settings; // As `--set` takes them.
-  bool presetFits;                    // Its exporter could have written the file.
-  std::vector<Outcome> outcomes;      // By sample.
+  std::vector<nir::Setting> settings; // These are the values for `--set`.
+  bool presetFits;                    // The preset's exporter could have written the file.
+  std::vector<Outcome> outcomes;
 };
 
 struct Findings {
   snn::ValueKind inputKind;
   std::optional<std::string> outputFrom;
   io::Port output;
-  io::Range samples; // As the files count them.
+  io::Range samples; // These are indices in the files.
   bool hasSteps;
   std::vector<std::string> notes;
   size_t candidates;
 
-  /// Best first. None has a setting that it can do without, and no two say the same. Only if none
-  /// agrees on all samples are there those that differ by rounding on a minority.
+  /// The best match comes first. None has a needless setting, and no two are equivalent. Matches
+  /// that differ by rounding on a minority of samples appear only if none agrees on all.
   std::vector<Result> matches;
-  /// The one match departs on more than a minority, but not when it is computed in float64.
+  /// The only match differs on more than a minority of samples, unless it is computed in float64.
   bool needsFloat64 = false;
   /// Each can be added to the best match, alone, and the output still matches.
   std::vector<nir::Setting> open;
-  /// Without a match.
+  /// The nearest candidate, if there is no match.
   std::optional<Result> nearest;
 };
 

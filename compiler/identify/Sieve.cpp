@@ -26,13 +26,13 @@ public:
         plan = &variants.planFor(sieve.space.resolve(*recipe));
       runners.push_back({{plan, candidates[member].timeStep}, member});
     }
-    // Those that share their first stages then fall into one slice.
+    // Candidates that share their first stages then fall into one slice.
     std::ranges::sort(runners, {}, [](const Runner &runner) {
       return std::tie(runner.entrant.timeStep, *runner.entrant.plan);
     });
   }
 
-  /// `report` hears of the share of the work that is done, from one thread at a time.
+  /// `report` receives the share of the work that is done, from one thread at a time.
   void run(llvm::ArrayRef<Trial> trials, Verdict stays, std::vector<Standing> &standings,
            llvm::function_ref<void(double)> report) {
     // The first trials have the most candidates, and so take the most time.
@@ -102,7 +102,7 @@ private:
 
   Sieve &sieve;
   Variants variants;
-  std::vector<Simulator> simulators; // By thread.
+  std::vector<Simulator> simulators;
   std::vector<Runner> runners;
 };
 
@@ -115,9 +115,9 @@ Sieve::Sieve(const Space &space, Evidence &evidence, mlir::MLIRContext &context)
       llvm::count_if(ranking, [&](int64_t sample) { return evidence.onset(sample).has_value(); });
 }
 
-/// Each runs on another sample, and twice as far past its onset as the one before. Rounding may
-/// have flipped a spike in the expected output, so one strike is forgiven, and one more for each
-/// sample's worth of steps.
+/// Each trial runs on another sample, and twice as far past its onset as the one before. Rounding
+/// may have flipped a spike in the expected output, so one strike is forgiven, and one more for
+/// each sample's worth of steps.
 std::vector<Sieve::Trial> Sieve::shortTrials() const {
   std::vector<Trial> trials;
   int64_t stepsSoFar = 0;

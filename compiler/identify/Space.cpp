@@ -9,14 +9,14 @@
 namespace snncc::identify {
 namespace {
 
-/// About twenty layers have so many changes. Time and memory grow with the number of pairs.
+/// A model of about twenty layers has this many changes. Time and memory grow with their pairs.
 constexpr size_t kMostChangesToPair = 420;
 
 bool namesNode(const Change *change) {
   return !change->setting.scope.empty() && !nir::nodeTypeNamed(change->setting.scope);
 }
 
-/// None for the time step, which is no change.
+/// The time step has no values here, since it is searched separately.
 std::vector<std::string> valuesToTry(const nir::Option &option) {
   return option.key == "v_min" ? std::vector<std::string>{"null", "0", "-1"} : option.choices;
 }
@@ -27,7 +27,7 @@ bool makesDifference(const nir::Option &option, const nir::Node &node) {
          (option.key != "v_start" || node.hasNonZero("v_leak") || node.hasNonZero("v_reset"));
 }
 
-/// The whole model, the types, and then the names from the widest in.
+/// Lists the whole model, then the node types, and then the names from the widest to the narrowest.
 std::vector<std::string> scopesOf(const nir::Graph &graph) {
   std::vector<std::string> scopes = {""};
   for (const nir::NodeTraits &traits : nir::allNodeTraits())
@@ -192,7 +192,8 @@ std::vector<nir::Conventions> structureOf(const Space &space, const Recipe &reci
   std::vector<nir::Conventions> structure;
   for (const auto [node, own] : llvm::zip_equal(space.graph.nodes, space.resolve(recipe))) {
     nir::Conventions &kept = structure.emplace_back(
-        nir::Conventions{.dt = std::numeric_limits<float>::max(), // No delay is too long for it.
+        // No delay is too long at this step.
+        nir::Conventions{.dt = std::numeric_limits<float>::max(),
                          .vGain = nir::Gain::One,
                          .iGain = nir::Gain::One,
                          .reset = snn::Reset::Subtract,

@@ -14,10 +14,10 @@ inline constexpr std::array kTimeSteps = {1e-6, 2e-6, 5e-6, 1e-5, 2e-5, 5e-5, 1e
 /// One convention's value for the whole model, a type or a node.
 struct Change {
   nir::Setting setting;
-  std::vector<nir::NodeId> nodes; // Those in its scope that have a use for it.
+  std::vector<nir::NodeId> nodes; // The nodes in its scope that it affects.
 };
 
-/// All conventions but the time step. A later change wins.
+/// A preset and changes to it, which fix all conventions but the time step. A later change wins.
 struct Recipe {
   const nir::Preset *preset;
   llvm::SmallVector<const Change *, 3> changes;
@@ -34,38 +34,40 @@ struct Candidate {
 
 class Space {
 public:
-  /// `outputFrom` is as `--output-from` takes it.
+  /// `outputFrom` is the value of `--output-from`.
   Space(const nir::Graph &graph, std::optional<std::string> outputFrom);
   Space(const Space &) = delete;
 
-  /// Those of one recipe are adjacent. A recipe on which the time step has no effect gets only one.
+  /// A recipe's candidates are adjacent. A recipe on which the time step has no effect gets only
+  /// one.
   std::vector<Candidate> candidates() const;
 
-  /// If not, the model is so large that a change to a single node is only tried alone.
+  /// Whether every pair of changes is tried. In a large model, a change to a single node is only
+  /// tried alone.
   bool pairsAllChanges() const;
 
-  /// The recipes that differ from this one by one more change.
+  /// Returns the recipes that differ from this one by one more change.
   std::vector<Recipe> extend(const Recipe &recipe) const;
 
-  /// For each node, with the preset's time step.
+  /// Returns each node's conventions, with the preset's time step.
   std::vector<nir::Conventions> resolve(const Recipe &recipe) const;
 
-  /// Whether two candidates say the same of every node that has a use for it.
+  /// Whether two candidates agree on every convention that affects some node.
   bool areAlike(const Candidate &a, const Candidate &b) const;
 
-  /// The model under these conventions, which are by node. Throws io::Error if there is none.
+  /// Builds the model from each node's conventions. Throws io::Error if that is impossible.
   mlir::OwningOpRef<mlir::ModuleOp> build(llvm::ArrayRef<nir::Conventions> conventions,
                                           snn::ValueKind inputKind,
                                           mlir::MLIRContext &context) const;
 
-  /// What `--set` must add to the candidate's preset. Where the file does not fit that, the
-  /// settings also repeat what the importer wants to be told.
+  /// Returns what `--set` must add to the candidate's preset. Where the file does not fit the
+  /// preset, this includes the settings that overrule the importer's objections.
   std::vector<nir::Setting> settingsOf(const Candidate &candidate) const;
 
   /// Whether the preset's exporter could have written the file.
   bool fits(const nir::Preset *preset) const { return llvm::is_contained(fitting, preset); }
 
-  /// The least is the best: the fewest settings, then a preset that fits or else the standard's
+  /// A smaller value is better: the fewest settings, then a preset that fits or else the standard's
   /// own, and then settings for the whole model.
   using Preference = std::tuple<size_t, bool, bool, size_t>;
   Preference preferenceOf(const Candidate &candidate) const;
@@ -79,18 +81,18 @@ private:
   bool hasOwnTimeStep(const Candidate &candidate) const;
   bool dependsOnTimeStep(const Recipe &recipe) const;
 
-  bool hasTimes; // Time constants or delays.
+  bool hasTimes; // The graph has time constants or delays.
   std::map<const nir::Preset *, std::vector<nir::Conventions>> presets;
   std::vector<const nir::Preset *> fitting;
-  std::vector<Change> changes; // In the order in which a semantics file applies them.
+  std::vector<Change> changes; // These are in the order in which a semantics file applies them.
   std::vector<Recipe> recipes;
 };
 
-/// For each node, the conventions that decide which ops the model has. All others, which only tune
-/// its neurons, are set so that any numbers build.
+/// Returns a recipe's structure: for each node, the conventions that decide which ops the model
+/// has. The others only tune its neurons, and are set so that any numbers build.
 std::vector<nir::Conventions> structureOf(const Space &space, const Recipe &recipe);
 
-/// The positions of the candidates of each structure, in the order in which they come.
+/// Groups the candidates' indices by structure, and keeps their order.
 std::vector<std::vector<size_t>> groupByStructure(const Space &space,
                                                   llvm::ArrayRef<Candidate> candidates);
 

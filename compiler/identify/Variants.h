@@ -1,4 +1,5 @@
-// Numbers the different things that each stage computes under all the conventions that are tried.
+// Finds the distinct computations (variants) of each stage under all the conventions that are
+// tried.
 #pragma once
 
 #include "compiler/identify/Space.h"
@@ -12,15 +13,16 @@ namespace snncc::identify {
 /// A tuning for each of a stage's tunable parts.
 using Variant = std::vector<Tuning>;
 
-/// A recipe's variants: by stage, and then by time step. Null where its numbers are unsound.
+/// A recipe's variants, indexed by stage and then by time step. An entry is null if the importer
+/// would refuse its numbers.
 using Plan = std::vector<const std::array<const Variant *, kTimeSteps.size()> *>;
 
-/// Equal variants lie at one address, and so do equal plans.
+/// Variants and plans are interned, so equal ones have the same address.
 class Variants {
 public:
   Variants(const nir::Graph &graph, const Circuit &circuit);
 
-  /// `conventions` are by node, and have the circuit's structure.
+  /// `conventions` has an entry for each node, and must have the circuit's structure.
   const Plan &planFor(llvm::ArrayRef<nir::Conventions> conventions);
 
 private:
@@ -33,9 +35,9 @@ private:
 
   const nir::Graph &graph;
   const Circuit &circuit;
-  std::map<size_t, nir::Node> nodes; // By part, with their fields broadcast.
+  std::map<size_t, nir::Node> nodes; // The key is the part. The fields are broadcast.
 
-  // What has been worked out: by part, and by stage.
+  // These cache the results for each part, and for each stage.
   std::vector<std::map<nir::Conventions, std::optional<Tuning>>> numbersOf;
   std::vector<std::map<llvm::SmallVector<nir::Conventions, 1>, const Row *>> rowOf;
 

@@ -8,8 +8,8 @@ namespace snncc {
 
 std::optional<io::Binning> binningOf(snn::ModelOp model);
 
-/// Each key of `--binning` takes the place of the model's own. Throws an io::Error unless the
-/// outcome, with or without the option, fits the model's input.
+/// Each key of `--binning` overrides the model's own. Throws an io::Error unless the result, with
+/// or without the option, fits the model's input.
 void applyBinning(snn::ModelOp model, const ModelSource &source);
 
 } // namespace snncc

@@ -20,7 +20,7 @@ public:
   const std::vector<io::Error> &all() const { return *errors; }
 
 private:
-  std::shared_ptr<std::vector<io::Error>> errors; // Shared, so that copying cannot throw.
+  std::shared_ptr<std::vector<io::Error>> errors; // Sharing keeps a copy from throwing.
 };
 
 class Faults {
@@ -28,13 +28,13 @@ public:
   /// `culprit` is the name of what the error is about.
   void add(const std::string &culprit, const io::Error &error);
 
-  /// For an error that sums up many others, and so is never cut down to a name.
+  /// Adds an error that sums up many others, so it comes first and is always shown in full.
   void addFirst(const io::Error &error) { explained.insert(explained.begin(), error); }
 
   /// Runs `step`, and adds the io::Error that it throws, if any. Returns whether there was none.
   bool attempt(const std::string &culprit, llvm::function_ref<void()> step);
 
-  /// Throws an ErrorList unless all is well.
+  /// Throws an ErrorList if any error has been added.
   void raise() const;
 
 private:

@@ -21,7 +21,7 @@ struct ModelSource {
   std::optional<std::string> outputFrom;      // --output-from
   std::vector<std::string> ignoredParameters; // --ignore-parameters, each a name or a glob
   std::optional<std::string> binning;         // --binning
-  /// For a command that needs only the shapes: a missing parameter file leaves values out.
+  /// A command that needs only shapes sets this, so that a missing parameter file is no error.
   bool mayLackValues = false;
 };
 

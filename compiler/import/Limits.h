@@ -5,27 +5,27 @@
 
 namespace snncc {
 
-/// Of brackets in text, and of graphs within graphs.
+/// This limits brackets in text, and graphs within graphs.
 inline constexpr int64_t kDeepestNesting = 64;
 
-/// In all of a model's parameters together.
+/// This limits all of a model's parameters together.
 inline constexpr int64_t kMostValues = int64_t{1} << 27;
 
-/// In a NIR file, nested graphs included.
+/// These limit a NIR file, nested graphs included.
 inline constexpr int64_t kMostNodes = 10'000;
 inline constexpr int64_t kMostEdges = 50'000;
 
-/// Of a name in a NIR file, in bytes.
+/// The longest name in a NIR file, in bytes.
 inline constexpr int64_t kLongestName = 1024;
 
-/// Of a text file, in bytes.
+/// The longest text file, in bytes.
 inline constexpr int64_t kLongestText = int64_t{1} << 30;
 
-/// Of a JSON text, in bytes.
+/// The longest JSON text, in bytes.
 inline constexpr int64_t kLongestJson = int64_t{1} << 24;
 
-/// The number of values in a shape without negative sizes, or any number above kMostValues if
-/// there are more than that.
+/// Returns the number of values in a shape without negative sizes, or any number above kMostValues
+/// if there are more than that.
 inline int64_t boundedCount(const auto &shape) {
   int64_t count = 1;
   for (const uint64_t size : shape)

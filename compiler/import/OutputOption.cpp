@@ -13,7 +13,7 @@ namespace {
 struct Variable {
   Operation *layer;
   StringRef name;
-  std::string path; // As in "block/lif.v".
+  std::string path; // An example is "block/lif.v".
 };
 
 /// A layer has the names under which `--probe` finds it.

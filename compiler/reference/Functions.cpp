@@ -9,7 +9,7 @@
 namespace snncc::reference {
 namespace {
 
-/// first + x * (second + x * (...)), with each coefficient rounded to the type of x.
+/// Computes first + x * (second + x * (...)), with each coefficient rounded to the type of x.
 template <typename Real> Real poly(Real x, double first, auto... others) {
   if constexpr (sizeof...(others) == 0)
     return static_cast<Real>(first);
@@ -17,19 +17,19 @@ template <typename Real> Real poly(Real x, double first, auto... others) {
     return static_cast<Real>(first) + x * poly(x, others...);
 }
 
-/// exp(r) - 1, for a small r.
+/// Returns exp(r) - 1, for a small r.
 float expm1Series(float r) {
   return r + (r * r) * poly(r, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040);
 }
 
-/// m and e with x = m * 2^e and m near 1, for a positive and finite x.
+/// Returns m and e with x = m * 2^e and m near 1, for a positive and finite x.
 std::pair<float, float> split(float x) {
   int e = 0;
   const float m = std::frexp(x, &e);
   return m < 0.70710677F ? std::pair(2 * m, e - 1) : std::pair(m, e);
 }
 
-/// a^y, for a positive and finite a and a finite y.
+/// Returns a^y, for a positive and finite a and a finite y.
 float positivePower(float a, float y) {
   const auto [m, e] = split(a);
   const double s = (m - 1.0) / (m + 1.0);
@@ -41,7 +41,7 @@ float positivePower(float a, float y) {
   return static_cast<float>(std::ldexp(series, static_cast<int>(n)));
 }
 
-/// j and r with a = j * pi/2 + r, but for whole turns. `a` is finite and not negative.
+/// Returns j and r with a = j * pi/2 + r, modulo whole turns. `a` is finite and not negative.
 std::pair<uint64_t, float> reduce(float a) {
   if (a < 1)
     return {0, a};
@@ -56,7 +56,7 @@ std::pair<uint64_t, float> reduce(float a) {
   return {j, static_cast<float>(rest * std::ldexp(std::numbers::pi, -63))};
 }
 
-/// sin(j * pi/2 + r)
+/// Returns sin(j * pi/2 + r).
 float wave(uint64_t j, float r) {
   const float z = r * r;
   const float value =
@@ -110,7 +110,7 @@ float cellPow(float x, float y) {
   // The C standard says nothing of a signalling NaN, which glibc does not ignore here.
   if (x == 1 || y == 0)
     return 1;
-  // It does fix these cases.
+  // The standard does fix these cases.
   if (x == 0 || !std::isfinite(x) || !std::isfinite(y) || (x < 0 && y != std::floor(y)))
     return std::pow(x, y);
   if (y == 2)

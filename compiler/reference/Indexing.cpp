@@ -7,7 +7,6 @@ using llvm::ArrayRef;
 namespace snncc::reference {
 namespace {
 
-/// The distance in the source between neighbours along one of its axes.
 int64_t strideOf(ArrayRef<int64_t> shape, int64_t axis) {
   return mlir::ShapedType::getNumElements(shape.drop_front(axis + 1));
 }

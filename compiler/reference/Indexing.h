@@ -7,10 +7,10 @@
 
 namespace snncc::reference {
 
-/// For each value of a result, in row-major order, the position of a value in the source.
+/// Maps each value of a result, in row-major order, to a position in the source.
 using Sources = std::vector<int64_t>;
 
-/// As NumPy broadcasts an array of shape `from` to the shape `to`.
+/// Broadcasts the shape `from` to the shape `to`, as NumPy does.
 Sources broadcastSources(llvm::ArrayRef<int64_t> from, llvm::ArrayRef<int64_t> to);
 
 /// Axis `i` of the result is axis `axes[i]` of the source, in which -1 is the last.

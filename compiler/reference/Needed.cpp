@@ -5,7 +5,8 @@ using namespace mlir;
 namespace snncc::reference {
 namespace {
 
-/// The values of which `value` is made. A scan passes each of its own on by itself.
+/// Returns the values that `value` depends on. A scan's results and arguments are traced one by
+/// one.
 SmallVector<Value> sourcesOf(Value value) {
   if (auto result = dyn_cast<OpResult>(value)) {
     if (auto scan = dyn_cast<snn::ScanOp>(result.getOwner()))

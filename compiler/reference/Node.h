@@ -11,8 +11,8 @@ namespace snncc::reference {
 /// What nodes are made from.
 template <typename Real> struct Context {
   const Parameters<Real> &parameters;
-  /// As the compiler evaluates them. Delays and weights are rounded from these in any arithmetic,
-  /// so that they round the same way.
+  /// The parameters in f32, as the compiler evaluates them. Delays and weights are rounded from
+  /// these in any arithmetic, so that they round the same way.
   const Parameters<float> &compiled;
   Precision precision;
 };
@@ -26,12 +26,12 @@ public:
 
   virtual ~Node() = default;
 
-  /// Puts the state as it is before the first step.
+  /// Resets the state to what it is before the first step.
   virtual void reset() {}
 
   virtual void step(Inputs inputs, Output output) = 0;
 
-  /// What the step made, given what it put out. They differ where the output lags.
+  /// Returns what the last step computed, which differs from `output` if the output is delayed.
   virtual llvm::ArrayRef<Real> newest(llvm::ArrayRef<Real> output) const { return output; }
 
   /// Writes the value that the last step computed for one of the state variables that it has.
@@ -40,7 +40,7 @@ public:
 
 template <typename Real> using NodePtr = std::unique_ptr<Node<Real>>;
 
-/// For any op of a scan's body but the yield and `snn.state`, which need the other nodes.
+/// Takes any op of a scan's body except the yield and `snn.state`, which need the other nodes.
 template <typename Real> NodePtr<Real> makeNode(mlir::Operation *op, const Context<Real> &context);
 
 template <typename Real> NodePtr<Real> makeAdd();

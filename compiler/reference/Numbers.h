@@ -22,7 +22,7 @@ template <typename Real> using ValueTable = llvm::DenseMap<mlir::Value, Values<R
 template <typename Real> Real maximum(Real a, Real b) { return a > b ? a : b; }
 template <typename Real> Real minimum(Real a, Real b) { return a < b ? a : b; }
 
-/// One step of a maximum over many values, which starts at -inf. A NaN wins, and stays.
+/// One step of a maximum over many values, which starts at -inf. It propagates NaNs.
 template <typename Real> Real largestWith(Real soFar, Real x) {
   return x > soFar || std::isnan(x) ? x : soFar;
 }
@@ -32,7 +32,7 @@ inline int32_t toInt32(double x) {
   return std::isnan(x) ? 0 : static_cast<int32_t>(std::clamp<double>(x, INT32_MIN, INT32_MAX));
 }
 
-/// What is stored of a state variable for the next step.
+/// Flushes a tiny value to zero, as is done to state between steps.
 template <typename Real> Real flushed(Real x) { return std::abs(x) < 0x1p-100 ? 0 : x; }
 
 } // namespace snncc::reference

@@ -20,7 +20,7 @@ public:
 
   const Values<Real> &operator[](mlir::Value tensor) const { return tensors.at(tensor); }
 
-  /// A literal or a parameter, broadcast to a value for each neuron. Null gives no values.
+  /// Broadcasts a literal or a parameter to a value for each neuron. A null source gives no values.
   Values<Real> perNeuron(mlir::OpFoldResult source, snn::FrameType neurons) const;
 
   std::vector<Line<Real>> linesOf(snn::BatchNormOp norm) const;

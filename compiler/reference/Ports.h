@@ -9,7 +9,7 @@ namespace snncc::reference {
 io::Port inputPortOf(snn::ModelOp model);
 io::Port outputPortOf(snn::ModelOp model);
 
-/// The first steps of a sample, [steps][channels]. `kind` is that of the file's port.
+/// Reads the first steps of a sample, as [steps][channels]. `kind` is that of the file's port.
 std::vector<float> readSample(io::InputFile &input, io::ValueKind kind, int64_t sample,
                               int64_t steps);
 

@@ -29,7 +29,7 @@ bool hasOutlier(const Magnitudes &column) {
   return column.back() > 256 * median;
 }
 
-/// The smallest power of two that leaves `largest` within `limit` when it is divided by it.
+/// Returns the smallest power of two for which `largest / scale` is within `limit`.
 float powerOfTwoScale(double largest, double limit) {
   int shift = 126; // Beyond it, 2^-shift would be a denormal.
   while (std::ldexp(largest, shift) > limit)
@@ -45,7 +45,7 @@ float scaleFor(double largest, Precision precision, bool takesFourLimbs) {
   return powerOfTwoScale(largest, takesFourLimbs ? kFourLimbs : kThreeLimbs);
 }
 
-/// The nearest integer of at most `kHalfBits` significant bits.
+/// Returns the nearest integer of at most `kHalfBits` significant bits.
 int64_t roundToHalf(double x) {
   int bits = 0;
   std::frexp(x, &bits);

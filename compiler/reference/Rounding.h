@@ -8,7 +8,7 @@ namespace snncc::reference {
 
 /// A weight stands for its integer times its neuron's scale.
 struct RoundedWeights {
-  std::vector<int64_t> integers; // [in][neurons]
+  std::vector<int64_t> integers; // The layout is [in][neurons].
   Values<float> scales;
 };
 

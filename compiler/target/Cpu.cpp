@@ -19,7 +19,7 @@ const CpuArchitecture &x86Architecture() {
 }
 
 const CpuArchitecture &aarch64Architecture() {
-  // ARMv8.0, which is all that the Cortex-A57 of the Nano and the TX2 has.
+  // This is ARMv8.0, which is all that the Cortex-A57 of the Nano and the TX2 has.
   static const std::array kIsas = {CpuIsa{"neon", "+neon", abi::CpuFeatures::NONE, 32, 4}};
   static const std::array<llvm::StringRef, 1> kLinkerOptions = {"--fix-cortex-a53-843419"};
   static const CpuArchitecture kArchitecture{.name = "aarch64",

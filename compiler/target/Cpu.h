@@ -9,26 +9,26 @@
 namespace snncc {
 
 struct CpuIsa {
-  llvm::StringRef name; // As --isa takes it.
+  llvm::StringRef name; // This is the name that --isa takes.
   llvm::StringRef llvmFeatures;
   abi::CpuFeatures requiredFeatures;
   int64_t vectorRegisters;
-  int64_t lanesPerRegister; // Of 32 bits.
+  int64_t lanesPerRegister; // A lane has 32 bits.
 };
 
 struct CpuArchitecture {
-  llvm::StringRef name; // Also that of its link kit.
+  llvm::StringRef name; // Its link kit has the same name.
   llvm::StringRef triple;
   llvm::StringRef llvmCpu;
   llvm::StringRef dynamicLoader;
   llvm::ArrayRef<llvm::StringRef> linkerOptions;
-  llvm::ArrayRef<CpuIsa> isas; // Slowest first. The first runs on any such CPU.
+  llvm::ArrayRef<CpuIsa> isas; // The slowest comes first, and runs on any such CPU.
 };
 
 const CpuArchitecture &x86Architecture();
 const CpuArchitecture &aarch64Architecture();
 
-/// Null if there is none of that name.
+/// Returns null for an unknown name.
 const CpuIsa *findCpuIsa(llvm::StringRef name);
 
 } // namespace snncc

@@ -29,26 +29,26 @@ struct PtxVersion {
 /// A form of `mma.sync`: [m x k] weights times [k x n] inputs, summed in 32 bits.
 struct Mma {
   int64_t m, n, k;
-  llvm::StringRef weights, inputs; // As PTX names the types.
+  llvm::StringRef weights, inputs; // These are PTX's names for the types.
   Sm firstSm;
   PtxVersion firstPtx;
 
-  /// "m16n8k32"
+  /// Returns text such as "m16n8k32".
   std::string shape() const;
-  /// "m16n8k32 (s8 x u8)"
+  /// Returns text such as "m16n8k32 (s8 x u8)".
   std::string name() const;
 };
 
 struct GpuTarget {
   Sm sm;
   llvm::StringRef devices;
-  /// The first that can name it as its .target.
+  /// The first PTX version that can name this GPU as its .target.
   PtxVersion firstPtx;
-  /// What LLVM compiles for in its place; the same, unless LLVM does not know it.
+  /// The architecture that LLVM compiles for. It equals `sm`, unless LLVM does not know that.
   Sm llvmSm;
   /// A Jetson's GPU, which the default build leaves out.
   bool isTegra;
-  /// In hardware. sm_62 assembles the instruction, but emulates it.
+  /// Whether dp4a exists in hardware. sm_62 assembles the instruction, but emulates it.
   bool hasDp4a;
   int64_t sharedBytesPerBlock;
   int64_t registersPerBlock;
@@ -60,10 +60,10 @@ struct GpuTarget {
   llvm::SmallVector<const Mma *> legalMmas() const;
 };
 
-/// Oldest first.
+/// The oldest comes first.
 llvm::ArrayRef<GpuTarget> gpuTargets();
 
-/// By a name such as "sm_86"; null if there is none.
+/// Takes a name such as "sm_86", and returns null if it is unknown.
 const GpuTarget *findGpuTarget(llvm::StringRef name);
 
 } // namespace snncc

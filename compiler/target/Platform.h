@@ -11,7 +11,7 @@ namespace snncc {
 /// A release of the Jetsons' software, which fixes the driver.
 struct JetPack {
   llvm::StringRef release;
-  /// 10020 for CUDA 10.2.
+  /// CUDA 10.2 is written 10020.
   uint32_t cudaVersion;
   PtxVersion newestPtx;
 };
@@ -19,8 +19,8 @@ struct JetPack {
 struct Platform {
   llvm::StringRef name;
   const CpuArchitecture *cpu;
-  llvm::SmallVector<const GpuTarget *> gpus; // Oldest first.
-  /// For a Jetson, the oldest software on which its programs must run.
+  llvm::SmallVector<const GpuTarget *> gpus; // The oldest comes first.
+  /// A Jetson's programs must run on this release and all later ones.
   std::optional<JetPack> oldestJetPack;
 };
 

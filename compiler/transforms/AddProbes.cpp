@@ -17,11 +17,12 @@ namespace {
 
 using namespace snn;
 
-/// Something with a name, and what is wanted of it.
+/// A named layer that can be probed, and which of its values are wanted.
 struct Layer {
-  /// Null for the model's input and output.
+  /// This is null for the model's input and output.
   Operation *op = nullptr;
-  /// Its output is this over the divisor. Null if that is a step late, and only its state is read.
+  /// The layer's output is `frame / divisor`. The frame is null if the output is delayed by a step
+  /// and only the state is read.
   Value frame;
   int64_t divisor = 1;
   /// Its neurons are counted under another name.
@@ -37,10 +38,10 @@ struct Layer {
   }
 };
 
-/// By name, upstream first.
+/// The key is the name. Upstream layers come first.
 using Layers = llvm::MapVector<StringRef, Layer>;
 
-/// Null unless the scan carries `frame`.
+/// Returns the scan's argument that holds the previous step of `frame`, or null.
 Value carriedFrom(ScanOp scan, Value frame) {
   for (const Value carried : scan.getCarriedFrames())
     if (scan.getCarrySource(carried) == frame)
@@ -48,7 +49,7 @@ Value carriedFrom(ScanOp scan, Value frame) {
   return nullptr;
 }
 
-/// Of two ops with one name, as an average's sum and its division, the later counts.
+/// If two ops have one name, as an average's sum and its division do, the later one counts.
 void addLayersOf(Operation &op, ScanOp scan, Layers &layers) {
   const auto label = op.getAttrOfType<LabelAttr>(kLabelName);
   const auto name = label ? label.getName() : op.getAttrOfType<StringAttr>("name");
@@ -127,7 +128,7 @@ LogicalResult select(Layers &layers, StringRef name, Location location) {
   return success();
 }
 
-/// A layer's state comes before its output, which that decides.
+/// A layer's state comes before its output, since the output follows from it.
 void appendProbes(ScanOp scan, StringRef name, const Layer &layer, SmallVector<Probe> &probes) {
   Builder builder(scan);
   const Value output = withoutReshapes(scan.getYield().getOutputs().front());

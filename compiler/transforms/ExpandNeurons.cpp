@@ -17,7 +17,8 @@ namespace {
 
 using namespace snn;
 
-/// (1 - decay) * v_leak is the same at every step, so it is computed here. Null without a v_leak.
+/// (1 - decay) * v_leak is the same at every step, so it is computed here. It is null without a
+/// v_leak.
 FailureOr<OpFoldResult> computeLeak(NeuronOpInterface neuron) {
   const OpFoldResult decay = neuron.getCoefficient(Coefficient::Decay);
   const OpFoldResult vLeak = neuron.getCoefficient(Coefficient::VLeak);
@@ -206,7 +207,7 @@ private:
     return builder.create<arith::CmpFOp>(arith::CmpFPredicate::OLT, value, infinity);
   }
 
-  /// `value` itself where the neuron leaves the coefficient out.
+  /// Returns `value` itself where the neuron leaves the coefficient out.
   Value times(Coefficient coefficient, Value value) {
     const OpFoldResult factor = neuron.getCoefficient(coefficient);
     return factor ? builder.create<arith::MulFOp>(scalar(factor), value) : value;
@@ -228,7 +229,7 @@ private:
 
   Value zero() { return scalar(builder.getF32FloatAttr(0)); }
 
-  /// A literal, or this neuron's element of a parameter.
+  /// Returns a literal, or this neuron's element of a parameter.
   Value scalar(OpFoldResult value) {
     if (auto literal = dyn_cast<Attribute>(value))
       return builder.create<arith::ConstantOp>(cast<FloatAttr>(literal));
@@ -246,7 +247,7 @@ private:
   ImplicitLocOpBuilder builder;
   CellOp cell;
   OpFoldResult leakPerStep;
-  Value baseThreshold; // Without the adaptation.
+  Value baseThreshold; // This leaves out the adaptation.
   Value threshold;
   Value drop; // What a spike subtracts, where that may differ from the threshold.
 };

@@ -42,7 +42,7 @@ struct ExpandToCore : impl::ExpandToCoreBase<ExpandToCore> {
       if (failed(expand(&op, expansions)))
         return signalPassFailure();
 
-    // Readers may have passed over a reshape.
+    // A reshape may be unused now, since `Core::flat` reads through it.
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*scan.getBody())))
       if (isa<snn::ViewOp>(op) && op.use_empty())
         op.erase();

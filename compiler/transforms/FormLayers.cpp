@@ -76,7 +76,7 @@ void copyTwiceCarriedFrames(ScanOp scan) {
       source.set(OpBuilder(scan.getYield()).create<LayerOp>(scan.getLoc(), source.get()));
 }
 
-/// The layer into which `op` can move, so that its result never goes through memory.
+/// Returns the layer into which `op` can move, so that its result never goes through memory.
 LayerOp layerThatAbsorbs(Operation *op) {
   const auto isReadInPlace = [](OpOperand &use) {
     auto user = dyn_cast<CoreOpInterface>(use.getOwner());

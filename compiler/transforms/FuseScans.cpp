@@ -13,7 +13,7 @@ namespace {
 
 using namespace snn;
 
-/// The frames that `output` depends on, in this step or through carries.
+/// Returns the frames that `output` depends on, in this step or through carries.
 DenseSet<Value> liveFrames(Value output, const DenseMap<Value, Value> &carrySources) {
   DenseSet<Value> live;
   SmallVector<Value> worklist = {output};
@@ -72,7 +72,7 @@ public:
 private:
   ReturnOp result;
   ScanOp fused;
-  IRMapping frames; // From the old sequences and frames to the fused scan's frames.
+  IRMapping frames; // This maps the old sequences and frames to the fused scan's frames.
   DenseMap<Value, Value> carrySources;
 };
 

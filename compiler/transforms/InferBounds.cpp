@@ -13,7 +13,7 @@ using namespace snn;
 
 bool holdsCounts(Value frame) { return frameTypeOf(frame).getKind() == ValueKind::Counts; }
 
-/// Gives whether that changed the type.
+/// Returns whether the type changed.
 bool setBound(Value frame, int64_t bound) {
   if (!holdsCounts(frame) || frameTypeOf(frame).getBound() == bound)
     return false;

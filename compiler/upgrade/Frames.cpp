@@ -10,7 +10,7 @@ namespace {
 using namespace snn;
 
 /// Version 1 ran all scans as one. So a scan's input is the sequence that it reads, and its result
-/// is the frame that it yields. Null for any other value.
+/// is the frame that it yields. Returns null for any other value.
 Value aliasOf(Value value) {
   if (auto scan = value.getDefiningOp<ScanOp>())
     return scan.getYield().getOutputs()[cast<OpResult>(value).getResultNumber()];
@@ -21,13 +21,13 @@ Value aliasOf(Value value) {
   return scan.getInputs()[argument.getArgNumber()];
 }
 
-/// Null unless the value is a carried frame.
+/// Returns null unless the value is a carried frame.
 Value carrySourceOf(Value value) {
   auto scan = dyn_cast<ScanOp>(value.getParentBlock()->getParentOp());
   return scan ? scan.getCarrySource(value) : nullptr;
 }
 
-/// Every frame and sequence, each after those that it needs in the same step.
+/// Returns every frame and sequence, each after those that it needs in the same step.
 SmallVector<Value> signalsOf(ModelOp source) {
   SmallVector<Value> signals = {source.getInput()};
   for (ScanOp scan : source.getOps<ScanOp>()) {

@@ -9,7 +9,7 @@ namespace snncc::upgrade {
 /// Where each value of a frame lay, for the values in row-major order.
 class Order {
 public:
-  /// Row-major order itself.
+  /// The default is row-major order.
   Order() = default;
   Order(int64_t size, llvm::function_ref<int64_t(int64_t)> positionOf);
 
@@ -21,7 +21,7 @@ private:
   std::shared_ptr<const std::vector<int32_t>> positions;
 };
 
-/// The ops that stand directly in the model's scans. An op's index is its place.
+/// Returns the ops that stand directly in the model's scans. An op's index is its place.
 llvm::SmallVector<mlir::Operation *> opsByPlace(snn::ModelOp source);
 
 class Frames {
@@ -33,13 +33,14 @@ public:
   /// Whether the output depends on the frame's values.
   bool isRead(mlir::Value frame) const { return readFrames.contains(frame); }
 
-  /// Channels last in a model that convolves, and row-major in any other.
+  /// The usual order is channels last in a model with convolutions, and row-major in any other.
   Order usualOrderOf(mlir::Value frame) const;
 
-  /// The usual order, but for the input, which was row-major, and for ops that only rename values.
+  /// Returns the usual order, except for the input, which was row-major, and for ops that only
+  /// rename values.
   Order orderOf(mlir::Value frame) const { return orders.lookup(frame); }
 
-  /// The largest value of a frame of spikes or counts.
+  /// Returns the largest value of a frame of spikes or counts.
   int64_t boundOf(mlir::Value frame) const { return bounds.lookup(frame); }
 
 private:
@@ -50,7 +51,7 @@ private:
   llvm::DenseSet<mlir::Operation *> liveOps;
   llvm::DenseSet<mlir::Value> readFrames;
   bool convolves = false;
-  /// By shape, so that the frames of a deep network share them.
+  /// The key is the shape, so that the frames of a deep network share their orders.
   mutable llvm::DenseMap<llvm::ArrayRef<int64_t>, Order> usualOrders;
   llvm::DenseMap<mlir::Value, Order> orders;
   llvm::DenseMap<mlir::Value, int64_t> bounds;

@@ -14,7 +14,7 @@ using ElementAt = decltype(Piece::elementAt);
 
 uint32_t inPlace(const Words &old, int64_t index) { return old.at(index); }
 
-/// For an array with a row for each value of a frame, whose rows lay in the frame's order.
+/// Reads an array with a row for each value of a frame, whose rows lay in the frame's order.
 ElementAt inRowsOf(const Order &order, int64_t rowSize) {
   return [=](const Words &old, int64_t index) {
     return old.at(order[index / rowSize] * rowSize + index % rowSize);
@@ -62,7 +62,7 @@ struct Entry {
   };
 
   std::vector<Rounded> rounded;
-  /// Absent if only products of spikes or counts read it, or nothing does.
+  /// This is absent if only products of spikes or counts read it, or nothing does.
   std::optional<Array> unrounded;
 };
 
@@ -280,10 +280,10 @@ private:
   Type i32;
   std::deque<Entry> entries;
   DenseMap<Value, Entry *> asWritten;
-  size_t place = 0; // That of the op being visited.
+  size_t place = 0; // The place of the op being visited.
 };
 
-/// The cells' variables, then the carried frames, then the delay lines.
+/// Lists the cells' variables, then the carried frames, then the delay lines.
 std::vector<StatePart> listState(ModelOp source, const Frames &frames) {
   std::vector<StatePart> parts;
   const auto addAsUsual = [&](Value frame, size_t rows) {

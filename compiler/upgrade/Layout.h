@@ -26,7 +26,7 @@ struct Piece {
 
 struct Array {
   mlir::RankedTensorType type;
-  /// A table has none, unless it holds delays.
+  /// A table has no pieces, unless it holds delays.
   std::vector<Piece> pieces;
   /// A headroom names its product, whose limbs decide whether it was stored.
   std::optional<size_t> product;
@@ -51,7 +51,7 @@ struct StatePart {
 };
 
 struct Layout {
-  /// A model with ops that version 1 lacked gets a layout that fits no file.
+  /// A model with ops that version 1 lacks gets a layout that fits no file.
   static Layout of(snn::ModelOp source);
 
   /// `limbs` has an entry for each of `products`.
@@ -60,7 +60,7 @@ struct Layout {
   }
 
   std::vector<Array> arrays;
-  /// In the order of their arrays.
+  /// These are in the order of their arrays.
   std::vector<Product> products;
   std::vector<StatePart> state;
 };

@@ -62,7 +62,7 @@ private:
   uint64_t signature;
   const Layout &layout;
   std::string structure;
-  std::vector<std::string> types; // A line for each of the layout's arrays.
+  std::vector<std::string> types; // There is a line for each of the layout's arrays.
   int64_t bytesHashed = 0;
 };
 

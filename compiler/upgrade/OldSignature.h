@@ -11,11 +11,11 @@ inline constexpr const char *kNameItsModel =
     "give the model and the options that its program was compiled with; for a NIR file, add those "
     "that CHANGELOG.md gives for the old outputs";
 
-/// A line for every op, in pre-order, as version 1 wrote it.
+/// Returns a line for every op, in pre-order, as version 1 wrote it.
 std::vector<std::string> oldStructureOf(snn::ModelOp source);
 
-/// The precision under which version 1 gave the model this signature, if there is one. `likelyWide`
-/// has the keys of the weights that probably had a fourth limb.
+/// Returns the precision under which version 1 gave the model this signature, if there is one.
+/// `likelyWide` has the keys of the weights that probably had a fourth limb.
 std::optional<Precision> findPrecision(uint64_t signature, snn::ModelOp source,
                                        const Layout &layout,
                                        llvm::ArrayRef<std::string> likelyWide);

@@ -6,13 +6,13 @@
 
 namespace snncc::upgrade {
 
-/// The same values in the same number formats. Reports where `source` differs from the file's
-/// model, and throws an `io::Error` if the arrays are not those of its structure.
+/// Keeps the same values in the same number formats. Reports where `source` differs from the file's
+/// model, and throws an `io::Error` if the arrays do not fit its structure.
 mlir::FailureOr<WeightFileContents> upgradeWeights(const Deployed &old, snn::ModelOp source);
 
 struct UpgradedState {
   std::vector<uint8_t> bytes;
-  /// Absent if the model has no weights that a precision applies to.
+  /// This is absent if the model has no weights that a precision applies to.
   std::optional<Precision> precision;
   bool wasCurrent = false;
 };

@@ -10,7 +10,7 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-/// An op of a cell's body, on so many lanes.
+/// Emits an op of a cell's body, widened to `lanes` lanes.
 Value emitScalarOp(Code &code, Operation &op, IRMapping &values, int64_t lanes) {
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
     return code.constant(constant.getValue(), lanes);
@@ -71,7 +71,7 @@ Expr emitLayer(snn::LayerOp layer, const LayerHooks &hooks) {
 Expr toOutput(Expr value) {
   if (!value.elementType().isF32())
     return toReal(value);
-  // On the bits, since LLVM is free to exchange one NaN for another.
+  // This works on the bits, since LLVM is free to exchange one NaN for another.
   Code &code = value.code();
   const Expr bits = value.bitcast(Code::vector(value.lanes(), code.i32()));
   constexpr int64_t kQuietNan = 0x7fc00000;
@@ -84,7 +84,7 @@ Expr reduce(abi::Reduction reduction, Expr summary, Expr output) {
   case abi::Reduction::Sum:
     return summary + x;
   case abi::Reduction::Max:
-    // A NaN wins, and then stays.
+    // The maximum propagates NaNs.
     return select((x > summary) | isNan(x), x, summary);
   case abi::Reduction::Last:
     return x;

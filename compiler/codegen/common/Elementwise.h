@@ -9,7 +9,7 @@
 
 namespace snncc {
 
-/// Applies whichever of a scale and a bias `product` has to its sum, an f32.
+/// Applies the product's scale and bias, where it has them, to its f32 sum.
 Expr finishProduct(snn::ProductOp product, Expr sum, llvm::function_ref<Expr(mlir::Value)> load);
 
 struct MapStep {
@@ -17,7 +17,8 @@ struct MapStep {
   llvm::SmallVector<Expr> state;
 };
 
-/// One step of a map whose arithmetic is pinned. Counts come out unchecked.
+/// Emits one step of a map that has been through snn-pin-arithmetic. The caller must check counts
+/// for overflow.
 MapStep emitMap(snn::MapOp cell, llvm::ArrayRef<Expr> inputs, llvm::ArrayRef<Expr> params,
                 llvm::ArrayRef<Expr> state);
 
@@ -31,10 +32,10 @@ struct LayerHooks {
   llvm::function_ref<Expr(mlir::Operation *)> connection;
 };
 
-/// One step of a layer; gives its result.
+/// Emits one step of a layer and returns its result.
 Expr emitLayer(snn::LayerOp layer, const LayerHooks &hooks);
 
-/// `value` as the model's output: an f32, and if it is a NaN, the same NaN on every processor.
+/// Converts `value` to the model's f32 output. Every NaN gets the same bits on every processor.
 Expr toOutput(Expr value);
 
 /// Folds one step's output into a summary of f64.

@@ -12,10 +12,10 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-/// Up to so many terms of a sum are written out, which makes their offsets constants.
+/// Sums of up to this many terms are unrolled, which makes their offsets constants.
 constexpr int64_t kMostUnrolledTerms = 9;
 
-/// The values of an operand for all lanes, at one turn of the summed loops.
+/// Loads an operand for all lanes, in one iteration of the summed loops.
 class Fetch {
 public:
   Fetch(OpOperand &operand, const Lanes &lanes, ArrayRef<Expr> summed = {})
@@ -35,10 +35,10 @@ public:
     place = reading.locate(neurons, summed);
   }
 
-  /// A scalar or a vector, or null if it always holds.
+  /// Returns whether the index is in bounds, as a scalar or a vector. Null means always.
   Expr isInside() const { return place.isInside; }
 
-  /// In their wide type.
+  /// Loads the values in the frame's wide type.
   Expr values() const {
     const auto load = [&](Expr position, int64_t count) {
       return widenFor(snn::frameTypeOf(frame), lanes.load(frame, position, count));
@@ -51,7 +51,7 @@ public:
         llvm::seq(lanes.count), [&](int64_t lane) { return load(place.position[lane], 1); }));
   }
 
-  /// `inside` where the index is inside the operand.
+  /// Selects `inside` where the index is in bounds, and `outside` elsewhere.
   Expr choose(Expr inside, Expr outside) const {
     return isInside() ? select(isInside(), inside, outside) : inside;
   }
@@ -79,7 +79,7 @@ void forEachTerm(Code &code, ArrayRef<int64_t> loops, SmallVector<Expr> outer,
     turn(code.int32(index));
 }
 
-/// Joins the terms of `op` in order, from `initial` on.
+/// Folds the terms of `op` in order, starting from `initial`.
 Expr fold(snn::CoreOpInterface op, Expr initial,
           function_ref<Expr(Expr total, ArrayRef<Expr> summed)> join) {
   const Variable total(initial);
@@ -90,7 +90,8 @@ Expr fold(snn::CoreOpInterface op, Expr initial,
   return op.getType().isReal() ? toReal(total.get()) : narrowFor(op.getType(), total.get());
 }
 
-/// Zeros of f32 if any frame of `op` is real, and otherwise of an integer that holds the exact sum.
+/// Returns f32 zeros if any operand is real, and otherwise integer zeros wide enough for the exact
+/// sum.
 Expr zerosFor(snn::CoreOpInterface op, const Lanes &lanes) {
   Code &code = lanes.first.code();
   Type type = code.f32();
@@ -127,7 +128,7 @@ Expr gatherReduction(snn::ReduceOp reduce, const Lanes &lanes) {
     const Expr x = fetch.choose(fetch.values().signedTo(total.elementType()), neutral);
     if (isSum)
       return total + x;
-    // A NaN wins, and then stays.
+    // The maximum propagates NaNs.
     return select(isReal ? (x > total) | isNan(x) : x > total, x, total);
   });
 }

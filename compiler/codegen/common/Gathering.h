@@ -1,5 +1,6 @@
-// Code for the ops that read other places of their frames: views, reductions, products of two
-// frames, and maps that broadcast. It serves any number of lanes, and so any target.
+// Code for the ops that read their operands at other positions than the one that they write: views,
+// reductions, products of two frames, and maps that broadcast. It serves any number of lanes, and
+// so any target.
 #pragma once
 
 #include "compiler/code/Code.h"
@@ -9,7 +10,7 @@ namespace snncc {
 
 /// The positions of a result that are computed at once, and how a back end reads a stored frame.
 struct Lanes {
-  /// A multiple of `count`. They may reach past the result's end, where any value will do.
+  /// The first position, a multiple of `count`. Lanes past the result's end may get any value.
   Expr first;
   int64_t count;
   /// Gives one value or `count` adjacent ones, from an i32 position on. The last may lie in the
@@ -17,16 +18,16 @@ struct Lanes {
   llvm::function_ref<Expr(mlir::Value frame, Expr position, int64_t count)> load;
 };
 
-/// The type in which the values of a frame are moved and added up: f32 or i32.
+/// Returns the frame's wide type, in which its values are moved and added up: f32 or i32.
 mlir::Type wideTypeOf(snn::FrameType frame);
-/// To the wide type of `frame`, and back to the type of its values.
+/// These convert to the wide type of `frame`, and back to the type of its values.
 Expr widenFor(snn::FrameType frame, Expr value);
 Expr narrowFor(snn::FrameType frame, Expr wide);
 
-/// The values of a map's input.
+/// Loads the values that a map reads from `operand` at the lanes' positions.
 Expr gatherOperand(mlir::OpOperand &operand, const Lanes &lanes);
 
-/// The result of an op that gathers, other than a history.
+/// Computes the result of any op that gathers, except a history.
 Expr gatherResult(mlir::Operation *op, const Lanes &lanes);
 
 } // namespace snncc

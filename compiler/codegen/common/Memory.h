@@ -24,9 +24,9 @@ public:
   Expr pointer() const { return address; }
   mlir::Type elementType() const { return element; }
   Expr isNull() const;
-  /// The same place, for accesses at any element.
+  /// Returns the same array without the promise that vectors are aligned.
   Array unaligned() const { return {address, element, rowShape}; }
-  /// The same place, as a row of another type.
+  /// Reinterprets the memory as a flat array of another type.
   Array as(mlir::Type other) const { return {address, other, {}, alignsVectors}; }
 
   Expr load(int64_t lanes = 1) const;
@@ -35,7 +35,7 @@ public:
   void copyFrom(const Array &source, int64_t count) const {
     copyFrom(source, address.code().index(count));
   }
-  /// Sets every byte of so many elements.
+  /// Sets every byte of `count` elements.
   void fill(uint8_t byte, int64_t count) const;
   void clear(int64_t count) const { fill(0, count); }
 
@@ -89,7 +89,7 @@ private:
   int64_t lanes;
 };
 
-/// A constant table, shared by all that ask for this name in a module.
+/// Returns a global constant table. All callers that use this name in a module share it.
 Array constantTable(Code &code, llvm::StringRef name, mlir::DenseElementsAttr values);
 
 /// Appends a function to `module`, which is a builtin or a GPU module, and has `body` write it from

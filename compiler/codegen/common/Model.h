@@ -6,13 +6,13 @@
 
 namespace snncc {
 
-/// The maps that came from neurons and cells.
+/// Returns the maps that came from neurons and cells.
 llvm::SmallVector<snn::MapOp> cellsOf(snn::ModelOp model);
 
-/// Those that give counts, which can overflow. A fault code holds an index into them.
+/// Returns the cells that output counts, which can overflow. A fault code indexes this list.
 llvm::SmallVector<snn::MapOp> countingCells(snn::ModelOp model);
 
-/// The values in one step of the output and the probes together.
+/// Returns the number of values that the output and the probes together have in one step.
 int64_t recordedSizeOf(snn::ScanOp scan);
 
 } // namespace snncc

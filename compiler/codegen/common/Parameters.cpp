@@ -7,7 +7,7 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-/// The weights that one turn copies, where they lie side by side.
+/// The number of adjacent weights that one iteration copies.
 constexpr int64_t kCopiedAtOnce = 8;
 
 Reading readingOf(Operation *user, Value param) {

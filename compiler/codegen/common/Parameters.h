@@ -10,18 +10,18 @@ namespace snncc {
 /// Each parameter's flat array in the weight file.
 using WeightArrays = llvm::DenseMap<mlir::Value, Array>;
 
-/// From the first argument of an `abi::Prepare`.
+/// Loads the arrays' addresses from the first argument of an `abi::Prepare`.
 WeightArrays weightArrays(snn::ModelOp model, Expr arrays);
 
 /// Whether an operand is a parameter with a value for each position of its op's result, if only by
-/// broadcasting. All are, but for the weights of a product and their ages.
+/// broadcasting. That holds for every parameter except a product's weights and ages.
 bool isPerNeuron(mlir::OpOperand &operand);
 
-/// After so many positions of `user`'s result, such a parameter repeats. A kernel keeps one period,
-/// so a value for each channel takes no more memory in a large image than in a small one.
+/// Returns the number of positions of `user`'s result after which a per-neuron parameter repeats. A
+/// kernel stores one period, so a per-channel value takes no more memory in a large image.
 int64_t periodOf(mlir::Operation *user, mlir::Value param);
 
-/// Writes its values for the first `count` positions, which may be more than the result has.
+/// Writes the parameter's values for the first `count` positions, even past the result's end.
 void spreadParameter(mlir::Operation *user, mlir::Value param, const WeightArrays &arrays,
                      const Array &target, int64_t count);
 
@@ -30,10 +30,11 @@ class WeightMatrix {
 public:
   WeightMatrix(snn::ProductOp product, const WeightArrays &arrays);
 
-  /// The row that a kernel takes for a term. In a matrix, that is where the term's input lies.
+  /// Returns the row in which a kernel expects a term. For a dense product, that is the position of
+  /// the term's input in memory.
   Expr rowOf(Expr term) const;
 
-  /// More than one lane only where `copyRow` would take them.
+  /// Several lanes may be loaded only where adjacent channels lie side by side in the file.
   Expr load(Expr term, Expr channel, int64_t lanes = 1) const;
 
   void copyRow(const Array &target, Expr term, Expr firstChannel, int64_t channels) const;
@@ -42,7 +43,7 @@ private:
   mutable snn::ProductOp product;
   Array weights;
   Array ages;
-  /// By the channel, and then by each summed loop.
+  /// A weight's position, as a linear form in the channel and then each summed loop.
   snn::LinearForm position;
 };
 

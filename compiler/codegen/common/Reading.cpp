@@ -35,7 +35,7 @@ Reading::Reading(OpOperand &operand) {
   for (Limit &limit : limits)
     forms.push_back(&limit.index.factors);
 
-  // A joined loop steps as its innermost axis does.
+  // A merged loop has the stride of its innermost axis.
   const snn::FrameType result = op.getType();
   snn::Shape innermost;
   for (const int64_t axis :
@@ -62,7 +62,7 @@ Reading::Place Reading::locate(Expr neuron, ArrayRef<Expr> summed) const {
   llvm::append_range(indices, summed);
   Place place{evaluate(position, indices), {}};
   for (const auto &[index, extent] : limits) {
-    // An index before the axis wraps, and so compares as past its end.
+    // A negative index wraps, so one unsigned comparison checks both ends.
     const Expr isInside = evaluate(index, indices) < extent;
     place.isInside = place.isInside ? place.isInside & isInside : isInside;
   }

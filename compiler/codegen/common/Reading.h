@@ -6,10 +6,10 @@
 
 namespace snncc {
 
-/// The indices that `count`, an i32, has reached in loops of these extents, outermost first.
+/// Splits the flat i32 index `count` into indices for loops of these extents, outermost first.
 llvm::SmallVector<Expr> digitsOf(Expr count, llvm::ArrayRef<int64_t> extents);
 
-/// In the type of the first index. The others may be scalars where that is a vector.
+/// The result has the type of the first index. If that is a vector, the others may be scalars.
 Expr evaluate(const snn::LinearForm &form, llvm::ArrayRef<Expr> indices);
 
 class Reading {
@@ -17,21 +17,22 @@ public:
   explicit Reading(mlir::OpOperand &operand);
 
   struct Place {
-    /// Zero where the index is outside the operand.
+    /// The position in the operand, or zero where the index is out of bounds.
     Expr position;
-    /// Null if it never is.
+    /// Whether the index is in bounds. Null means always.
     Expr isInside;
   };
 
-  /// For an i32 position in the result, or a vector of them, and the indices of the summed loops.
+  /// Maps an i32 position in the result, or a vector of them, to the place that it reads. `summed`
+  /// holds the indices of the summed loops.
   Place locate(Expr neuron, llvm::ArrayRef<Expr> summed = {}) const;
 
-  /// How far apart it reads for `lanes` neighbours from a multiple of that on, if that is always
-  /// the same, and they are inside the operand all or none.
+  /// Returns the stride in the operand between `lanes` adjacent results that start at a multiple of
+  /// `lanes`. There is none if it varies, or if only some of the lanes may be in bounds.
   std::optional<int64_t> strideAcross(int64_t lanes) const;
 
-  /// After so many positions of the result it reads the same again, as a parameter for each channel
-  /// does.
+  /// Returns the number of result positions after which the reads repeat, as they do for a
+  /// per-channel parameter.
   int64_t period() const;
 
 private:
@@ -40,8 +41,8 @@ private:
     int64_t extent;
   };
 
-  /// The result's axes as they lie in memory. Those that step evenly from one into the next are
-  /// joined, which saves dividing. The forms have a factor for each, and for each summed loop.
+  /// The result's axes in memory order. Axes that are contiguous in the operand are merged, which
+  /// saves divisions. The forms have a factor for each of these, and for each summed loop.
   snn::Shape loops;
   snn::LinearForm position;
   llvm::SmallVector<Limit, 2> limits;

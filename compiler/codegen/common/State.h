@@ -14,11 +14,11 @@ struct StateVisitor {
   llvm::function_ref<void(snn::HistoryOp)> delayLine;
 };
 
-/// In the order of the descriptor's state parts.
+/// Visits the state in the order of the descriptor's state parts.
 void visitState(snn::ModelOp model, const StateVisitor &visitor);
 
 struct StateLocator {
-  /// [variable][neuron].
+  /// Returns a cell's variables, laid out as [variable][neuron].
   llvm::function_ref<Slot(snn::MapOp)> variables;
   llvm::function_ref<abi::StatePlace(mlir::Value carried)> carried;
   llvm::function_ref<abi::StatePlace(snn::HistoryOp)> delayLine;
@@ -26,12 +26,12 @@ struct StateLocator {
 
 std::vector<abi::StatePlace> statePlaces(snn::ModelOp model, const StateLocator &locator);
 
-/// Of values that follow each other.
+/// Describes contiguous values.
 inline abi::StatePlace plainPlace(int64_t offset, uint32_t bits) {
   return {static_cast<uint64_t>(offset), bits, abi::Ring::None, 0, 0};
 }
 
-/// Of a ring of 32-bit values, whose cursor follows so many of them.
+/// Describes a ring buffer of 32-bit values, whose cursor is stored at element `cursor`.
 inline abi::StatePlace ringPlace(const Slot &slot, abi::Ring ring, int64_t cursor) {
   return {static_cast<uint64_t>(slot.offset), 32, ring, slot.offset + cursor * sizeof(int32_t), 0};
 }

@@ -47,7 +47,8 @@ Expr FrameRow::add(Expr neuron, Expr count) const {
     return before != after;
   }
   const Expr before = elements()[neuron].load();
-  // Only after a fault can it wrap, but a zero would then be listed again, past the list's end.
+  // The sum saturates. It can wrap only after a fault, but a neuron that wrapped to zero would be
+  // listed again, past the list's end.
   const Expr sum = before + count.to(before.type());
   elements()[neuron].store(select(sum < before, sum.like(-1), sum));
   return before == 0;

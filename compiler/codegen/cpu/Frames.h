@@ -9,18 +9,19 @@ namespace snncc::cpu {
 struct FrameRow {
   FrameRow(const Buffers &buffers, const FrameSlots &slots, Expr row)
       : code(row.code()), slots(slots), scratch(buffers.scratch), row(row) {}
-  /// `frame` as the ops of a block's `step` see it.
+  /// Returns the row that ops read at a block's `step`. For a carried frame, that is one step
+  /// earlier.
   static FrameRow at(const Buffers &buffers, mlir::Value frame, Expr step);
 
   snn::FrameType type() const { return slots.type; }
   Array elements() const { return slots.rows.in(scratch)[row]; }
 
-  /// A vector of neurons, from one whose number is a multiple of the lanes.
+  /// Loads a vector of neurons. `neuron` must be a multiple of `kLanes`.
   Expr load(Expr neuron) const;
-  /// One neuron or a vector of them, from any neuron.
+  /// Loads one neuron or a vector of them, at any alignment.
   Expr loadAt(Expr neuron, int64_t lanes) const;
   void store(Expr neuron, Expr values) const;
-  /// Adds an i32 to one spike or count, and gives whether that was zero.
+  /// Adds an i32 to one spike or count, and returns whether it was zero before.
   Expr add(Expr neuron, Expr count) const;
   void clear() const { elements().clear(slots.rows.shape.back()); }
 
@@ -30,11 +31,11 @@ struct FrameRow {
   Expr row;
 };
 
-/// Comes before a block of `frame` is written, since its memory has held others. If the frame is
-/// carried, it brings the last step of the block before into row 0.
+/// Must precede the writing of a block of `frame`, since other frames have used its memory. For a
+/// carried frame, it copies the previous block's last step into row 0.
 void openFrame(const Buffers &buffers, mlir::Value frame);
 
-/// Comes after that. It keeps the last step of a carried frame for the next block.
+/// Must follow the writing of a block. It keeps a carried frame's last step for the next block.
 void closeFrame(const Buffers &buffers, mlir::Value frame, Expr steps);
 
 } // namespace snncc::cpu

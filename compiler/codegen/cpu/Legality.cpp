@@ -8,7 +8,7 @@ using namespace mlir;
 namespace snncc::cpu {
 namespace {
 
-/// In a convolution's image, and in its stamps. It keeps their offsets far from overflowing.
+/// The most values in a convolution's image or its stamps. It keeps offsets far from overflowing.
 constexpr int64_t kMostStampedValues = int64_t{1} << 32;
 
 bool isTooLarge(ArrayRef<int64_t> shape) {

@@ -1,21 +1,22 @@
-// Where the CPU's shortcuts give the right result. The schedule decides where they pay.
+// The conditions under which the CPU's shortcuts are correct. The schedule decides where they pay.
 #pragma once
 
 #include "dialect/core/Products.h"
 
 namespace snncc::cpu {
 
-/// Whether `op` is a product that can look its sums up by the bits of a stored mask.
+/// Whether `op` can use lookup tables, which hold the summed weights for each pattern of a few
+/// spikes.
 bool canLookUp(mlir::Operation *op);
 
 /// Whether 32 bits hold the total count in each window of a convolution.
 bool canMeasureCoverage(mlir::Operation *product);
 
-/// The spiking cell of a layer that gets nothing but zeros where no event arrives, and whose tiles
-/// lie in pixels. Null for any other layer.
+/// Returns the spiking cell of a layer that can skip pixels, or null for any other layer. Such a
+/// layer's input is zero where no event arrives, and none of its tiles spans two pixels.
 snn::MapOp cellOfSparseLayer(snn::LayerOp layer);
 
-/// Whether every reader of `frame` takes its events, and none its zeros.
+/// Whether every reader of `frame` uses only its events, so that its zeros need not be stored.
 bool isOnlyReadAsEvents(mlir::Value frame);
 
 /// Fails, with an error, unless each layer has a schedule that these rules allow.

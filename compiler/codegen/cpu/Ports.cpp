@@ -10,7 +10,7 @@ using namespace mlir;
 namespace snncc::cpu {
 namespace {
 
-/// Enough independent sums to hide an addition's latency, and few enough to stay in registers.
+/// A strip has enough independent sums to hide an addition's latency, and still fits in registers.
 constexpr int64_t kSummaryStrip = 4 * kLanes;
 
 /// Copies only the words that hold an event, since nothing reads the others.
@@ -73,7 +73,7 @@ void summarizeOutput(const Buffers &buffers, Value frame, Expr summary, Expr red
   Code &code = steps.code();
   const Array target(summary, code.f64());
   const auto summarizeStrip = [&](abi::Reduction known, Expr first, int64_t width) {
-    std::map<int64_t, Variable> summaries; // By their first neuron in the strip.
+    std::map<int64_t, Variable> summaries; // The key is the first neuron's offset in the strip.
     const auto lanesAt = [&](int64_t offset) { return std::min(kLanes, width - offset); };
     for (int64_t offset = 0; offset < width; offset += kLanes)
       summaries.emplace(offset, target[first + offset].load(lanesAt(offset)).slice(0, kLanes));

@@ -1,11 +1,11 @@
-// Code that takes a block of the caller's input, and gives a block of output.
+// Code for the model's ports, which are its input and outputs, one block of steps at a time.
 #pragma once
 
 #include "compiler/codegen/cpu/Frames.h"
 
 namespace snncc::cpu {
 
-/// Stores `input` as `frame`, and returns whether it held a value that its kind excludes.
+/// Stores `input` as `frame`, and returns whether a value was invalid, such as a spike above 1.
 Expr readInput(const Buffers &buffers, mlir::Value frame, Expr input, Expr steps);
 
 /// Writes each step of the scan's output and probes to `output`, unless that is null.

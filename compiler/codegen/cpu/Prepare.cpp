@@ -51,7 +51,7 @@ void cutIntoStamps(const Move &move) {
   });
 }
 
-/// Each entry is the one without its lowest spike, plus that spike's row. A mask's padding adds
+/// Each entry is the entry without its lowest spike, plus that spike's row. A mask's padding adds
 /// nothing.
 void fillLookupTables(const Move &weights, const Slot &slot) {
   Code &code = weights.code;

@@ -5,7 +5,7 @@
 
 namespace snncc::cpu {
 
-/// The body of an `abi::Prepare`.
+/// Emits the body of an `abi::Prepare`.
 void emitPrepare(snn::ModelOp model, const Buffers &buffers, Expr arrays);
 
 } // namespace snncc::cpu

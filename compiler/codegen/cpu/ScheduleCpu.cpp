@@ -17,18 +17,19 @@ namespace {
 /// A block's frames get this much of the level 2 cache; a tile of weights needs the rest.
 constexpr int64_t kFrameCacheBytes = int64_t{256} << 10;
 
-/// Below the fewest steps, bringing in a tile of weights costs more than its use. Beyond the most,
-/// that cost no longer shows.
+/// In a shorter block, fetching a tile of weights costs more than using it. In a longer one, that
+/// cost no longer shows.
 constexpr int64_t kFewestBlockSteps = 16;
 constexpr int64_t kMostBlockSteps = 256;
 
-/// The share of a frame's neurons that is taken to fire.
+/// The schedule assumes that one in this many neurons fires at each step.
 constexpr int64_t kNeuronsPerEvent = 10;
 
-/// All lookup tables together. Each start of the program fills them, whatever its input.
+/// This limits all lookup tables together, since every start of the program must fill them.
 constexpr int64_t kLookupBytes = int64_t{4} << 20;
 
-/// Below these, a lookup replaces too few rows to pay. Above, the tables outgrow the cache.
+/// Below the minimums, a lookup replaces too few rows to pay. Above the maximum, the tables outgrow
+/// the cache.
 constexpr int64_t kFewestLookupBits = 4;
 constexpr int64_t kMostLookupBits = 6;
 constexpr int64_t kFewestLookupInputs = 32;
@@ -78,7 +79,8 @@ int64_t lookupInputsOf(snn::LayerOp layer) {
   return inputs;
 }
 
-/// Gives the most bits that fit to all layers, and drops the largest layers until some do.
+/// Gives all layers the widest lookup that fits the budget. If none fits, drops the largest layer
+/// and tries again.
 void chooseLookups(SmallVector<snn::LayerOp> layers) {
   const auto weightBytes = [](snn::LayerOp layer) {
     return lookupInputsOf(layer) * cpu::paddedSizeOf(layer) * int64_t{sizeof(int32_t)};
@@ -99,7 +101,7 @@ void chooseLookups(SmallVector<snn::LayerOp> layers) {
   }
 }
 
-/// What one step of a frame brings into the cache.
+/// Estimates the bytes that one step of a frame brings into the cache.
 int64_t bytesPerStep(snn::FrameType frame) {
   const int64_t events = frame.getSize() / kNeuronsPerEvent * sizeof(uint16_t);
   switch (frame.getKind()) {

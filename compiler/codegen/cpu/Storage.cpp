@@ -139,7 +139,7 @@ Slot Storage::placeMatrix(snn::LayerOp layer, snn::ProductOp product) {
   return prepared.add(element, {paddedSizeOf(layer) / tile, product.getTerms(), tile});
 }
 
-/// What is read or written by whole vectors has room for one more.
+/// An array that is accessed by whole vectors gets one vector of padding.
 void Storage::placeImage(snn::LayerOp layer, snn::ProductOp product) {
   Builder types(product);
   const Stamps stamps(product);

@@ -9,7 +9,7 @@
 
 namespace snncc::cpu {
 
-/// A product walks the bits of a mask of up to so many spikes itself: a list would cost more.
+/// Masks of up to this many spikes get no event list, since walking their bits is cheaper.
 inline constexpr int64_t kMostUnlistedSpikes = 2 * kWordBits;
 
 /// A frame that outlives its layer. It has a row for each step of a block, after row 0, which is
@@ -17,24 +17,24 @@ inline constexpr int64_t kMostUnlistedSpikes = 2 * kWordBits;
 /// anything.
 struct FrameSlots {
   snn::FrameType type;
-  /// Its buffer in `scratch`.
+  /// The frame's buffer in `scratch`.
   Layout memory;
   Slot rows;
-  /// The last row of the block before, in the state. Only if the frame is carried.
+  /// The previous block's last row, in `state`. Only a carried frame has it.
   Slot kept;
 
-  /// Only if an integer product reads counts, or a longer mask: the indices that are not zero, row
-  /// after row, ...
+  /// The indices of the nonzero neurons, row after row. This slot and those below exist only if
+  /// counts, or a mask longer than `kMostUnlistedSpikes`, are read as events.
   Slot events;
-  /// ... where each row's begin, ...
+  /// The position in `events` at which each row begins.
   Slot starts;
-  /// ... for counts, the sum of each row, ...
+  /// The sum of each row. Only a frame of counts has it.
   Slot totals;
-  /// ... and room to list the words of one row that are not zero.
+  /// Room to list the nonzero words of one row.
   Slot busyWords;
 };
 
-/// A frame as an op sees it: in the step itself, or, if carried, one step late.
+/// A frame as an op sees it. `lag` is 1 if the op reads the previous step, and otherwise 0.
 struct FrameUse {
   const FrameSlots *slots;
   int64_t lag;
@@ -42,16 +42,16 @@ struct FrameUse {
 
 /// A convolution's part of `scratch`. Stamps.h explains the image.
 struct ImageSlots {
-  /// All of the output's are zero between steps. The border's are never read.
+  /// The sums inside the output are zero between steps. Those in the border are never read.
   Slot sums;
-  /// The same in 64 bits, if they may be needed.
+  /// The same sums in 64 bits. They exist only if 32 bits may overflow.
   Slot wideSums;
-  /// The output's sums without gaps, unless the layer takes them from the image.
+  /// A copy of the output's sums without gaps. It exists only if tiles can span pixels.
   Slot flatSums;
-  /// For `anyWindowExceeds`.
+  /// Working memory for `anyWindowExceeds`.
   Slot anchored;
-  /// In a sparse layer: a byte for each position, and a list of the output's pixels that have it
-  /// set.
+  /// A sparse layer has a flag for each position of the image, and a list of the flagged output
+  /// pixels.
   Slot isAwake;
   Slot awake;
 };
@@ -67,7 +67,7 @@ struct LayerSlots {
 
 class Storage {
 public:
-  /// Its slots in `scratch` lie at the offsets of the scan's buffers, once those are assigned.
+  /// Slots in `scratch` get their real offsets only once the scan's buffers have been assigned.
   explicit Storage(snn::ScanOp scan);
 
   /// Lists in the IR the buffers that those slots take.
@@ -75,14 +75,15 @@ public:
 
   FrameUse frame(mlir::Value value) const;
 
-  /// A parameter in `prepared`, laid out for the op that uses it: a matrix as `Buffers::matrixRow`
-  /// finds it, a convolution's weights as stamps, and the rest as one period and a tile more.
+  /// Returns a parameter's slot in `prepared`, laid out for the op that uses it: a matrix for
+  /// `Buffers::matrixRow`, a convolution's weights as stamps, and the rest as one period plus a
+  /// tile.
   const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
     return parameters.find({user, param})->second;
   }
   const auto &allParameters() const { return parameters; }
 
-  /// For a product that has them, [tile][group][the group's spikes][neuron] in `prepared`.
+  /// Returns a product's tables in `prepared`, if any, as [tile][group][spike pattern][neuron].
   Slot lookupTables(mlir::Operation *product) const { return tables.lookup(product); }
 
   /// A cell's variables in `state`, as [variable][neuron].
@@ -131,13 +132,13 @@ struct Buffers {
   Array parameter(mlir::Operation *user, mlir::Value param) const {
     return storage.parameter(user, param).in(prepared);
   }
-  /// A parameter's values for one of a tile's vectors.
+  /// Loads a parameter's values for one of a tile's vectors.
   Expr perNeuron(mlir::Operation *user, mlir::Value param, Tile tile, int64_t vector) const;
-  /// A tile's part of one row.
+  /// Returns a tile's part of one row of weights.
   Array matrixRow(mlir::Operation *user, mlir::Value param, Tile tile, Expr row) const;
 };
 
-/// A layer's size in whole tiles.
+/// Returns a layer's size, rounded up to whole tiles.
 inline int64_t paddedSizeOf(snn::LayerOp layer) {
   return llvm::alignTo(layer.getType().getSize(), *layer.getTile());
 }

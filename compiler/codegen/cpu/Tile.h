@@ -5,10 +5,11 @@
 
 namespace snncc::cpu {
 
-/// The neurons in a vector. Eight spikes make a byte of a mask; LLVM splits narrower registers.
+/// The number of neurons in a vector. Eight spikes make a byte of a mask. LLVM splits the vector
+/// where registers are narrower.
 inline constexpr int64_t kLanes = 8;
 
-/// The spikes in a word of a mask. Frames are padded to whole words.
+/// The number of spikes in a word of a mask. Frames are padded to whole words.
 inline constexpr int64_t kWordBits = 64;
 
 /// Neurons that are computed together, as a few vectors.

@@ -11,11 +11,11 @@ using namespace mlir;
 namespace snncc::gpu {
 namespace {
 
-/// Something that a thread keeps for the whole kernel, where there is any for it to keep.
+/// Work that a thread keeps for the whole kernel. `isOwned` is false if none was left for it.
 template <typename Work> struct Owned {
   Work work;
   Expr isOwned;
-  /// Of the block; null for a tile of weights, which serves all.
+  /// The sample's index in the block. It is null for a tile of weights, which serves all samples.
   Expr sample;
 };
 
@@ -165,8 +165,8 @@ private:
     });
   }
 
-  /// Deals a frame's neurons, of all the block's samples, out to the threads. A thread that gets
-  /// none loads the last one, so that loading needs no branch.
+  /// Distributes a frame's neurons, for all the block's samples, over the threads. A thread that
+  /// gets none loads the last one, so that loading needs no branch.
   template <typename Work> std::vector<Owned<Work>> own(auto subject, Value frame) {
     const int64_t size = snn::frameTypeOf(frame).getSize();
     const Expr count = samples * size;
@@ -180,7 +180,7 @@ private:
     return owned;
   }
 
-  /// Likewise deals a product's tiles out to the warps.
+  /// Distributes a product's tiles over the warps in the same way.
   std::vector<Owned<IntProductTile>> ownTiles(snn::IntProductOp product) {
     const int64_t count = neuronTilesOf(product);
     std::vector<Owned<IntProductTile>> owned;
@@ -198,7 +198,7 @@ private:
     code.loop(thread, count, tiling.threads(), body);
   }
 
-  /// Shares out `parts` parts of each row of some steps, if the block has the row's sample.
+  /// Splits each row of these steps into `parts` parts for the threads, and skips absent samples.
   void forEachPart(Expr beginStep, Expr endStep, int64_t parts,
                    function_ref<void(Expr row, Expr part)> body) {
     shareOut((endStep - beginStep) * (tiling.samples * parts), [&](Expr item) {
@@ -231,7 +231,7 @@ private:
   Workspace space;
   Expr thread;
   Expr firstSample;
-  Expr samples; // That this block has, which in the last may be fewer than the tiling's.
+  Expr samples; // The last block may have fewer samples than the tiling says.
   llvm::MapVector<Operation *, std::vector<Owned<Neuron>>> neurons;
   llvm::MapVector<Operation *, std::vector<Owned<IntProductTile>>> tiles;
   std::vector<Owned<Readout>> readouts;

@@ -19,15 +19,15 @@ using abi::Extent;
 
 constexpr int64_t kThreadsPerBlock = 128;
 
-/// The tiles of rows for which a warp uses each weight that it loads. In a loop there are few rows,
-/// and more warps serve better.
+/// A warp reuses each weight that it loads for this many tiles of rows. A loop has few rows, so
+/// more warps serve it better.
 constexpr int64_t kRowTilesPerWarp = 4;
 constexpr int64_t kRowTilesPerWarpInLoop = 1;
 
-/// The rows for which a thread uses the addresses that it works out to gather a value.
+/// A gathering thread computes its addresses once for this many rows.
 constexpr int64_t kRowsPerGatherThread = 8;
 
-/// What a thread of a launch is to do: its part of the rows or samples from `first` up to `end`.
+/// One thread's work: part number `part` of the rows or samples from `first` up to `end`.
 struct Share {
   Expr first;
   Expr end;
@@ -82,7 +82,7 @@ private:
     });
   }
 
-  /// A kernel over the rows of the pass or, in a loop, of one step.
+  /// Defines a kernel over the rows of the pass or, in a loop, of one step.
   void rowKernel(StringRef role, int64_t group, int64_t parts,
                  function_ref<void(const Workspace &, const Share &)> body) {
     if (!loop)
@@ -130,7 +130,7 @@ private:
       emitNeurons(layer);
   }
 
-  /// The steps that a launch covers.
+  /// These give the range of steps that a launch covers.
   Expr firstStep(const Workspace &space) const {
     return loop ? space.arguments.step : code.int32(0);
   }

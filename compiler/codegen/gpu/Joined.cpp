@@ -11,10 +11,10 @@ namespace {
 
 constexpr int64_t kNeuronsPerLane = std::tuple_size_v<LaneSums>;
 
-/// What a lane may keep from step to step. The rest of its 255 registers is for the work of a step.
+/// A lane may keep this many of its 255 registers between steps. The rest are for a step's work.
 constexpr int64_t kMostKeptRegisters = 176;
 
-/// An address and a condition.
+/// A load keeps an address and a condition.
 constexpr int64_t kRegistersPerLoad = 3;
 
 struct OwnedNeuron {

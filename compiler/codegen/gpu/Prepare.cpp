@@ -8,8 +8,8 @@ using namespace mlir;
 namespace snncc::gpu {
 namespace {
 
-/// The f16 of `weight * 2^-kHalfWeightShift`, which is zero or normal, and exact. Shifting the bits
-/// of its f32 spares the host an instruction or a library routine for f16.
+/// Returns the f16 of `weight * 2^-kHalfWeightShift`, which is zero or normal, and exact. Shifting
+/// the bits of its f32 spares the host an instruction or a library routine for f16.
 Expr halfBitsOf(Expr weight) {
   constexpr int64_t kDroppedBits = 23 - 10;
   constexpr int64_t kExponentChange = (127 - 15 + kHalfWeightShift) << 10;

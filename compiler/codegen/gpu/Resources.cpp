@@ -10,8 +10,8 @@ namespace {
 
 using snn::Residence;
 
-/// For addresses, counters and a product's sums and fragments, and for each layer's own addresses.
-/// ptxas has the last word; these leave it enough room on every target that it is tested for.
+/// A thread needs these for addresses, counters, a product's sums and fragments, and each layer's
+/// own addresses. They are estimates that leave ptxas enough room on every tested target.
 constexpr int64_t kWorkingRegisters = 64;
 constexpr int64_t kRegistersPerLayer = 6;
 
@@ -21,7 +21,7 @@ constexpr int64_t kRegistersForPassingWeights = 24;
 /// A thread's registers are allotted in multiples of this.
 constexpr int64_t kRegisterGranule = 8;
 
-/// A multiprocessor deals the warps out among so many, and the fullest one sets the limit.
+/// A multiprocessor spreads its warps over this many register files. The fullest sets the limit.
 constexpr int64_t kRegisterFiles = 4;
 
 /// Longer blocks take fewer barriers a step, but more than this much shared memory for their frames
@@ -92,8 +92,8 @@ private:
     return choices;
   }
 
-  /// First a warp for each tile of the widest layer, or a thread for each of its neurons if that is
-  /// more. Then fewer warps, whose threads have more registers.
+  /// The first choice is a warp for each tile of the widest layer, or a thread for each of its
+  /// neurons if that is more. Later choices have fewer warps, whose threads have more registers.
   SmallVector<int64_t> warpChoices(int64_t samples) const {
     constexpr int64_t kFewest = 2;
     constexpr int64_t kMost = 16;
@@ -111,8 +111,8 @@ private:
     return choices;
   }
 
-  /// Gives the registers that are left to the largest weights that they hold. Only an mma shares a
-  /// tile out among the lanes, so only its weights can live there.
+  /// Gives the remaining registers to the largest weights that fit. Only an mma splits a tile among
+  /// the lanes, so only its weights can live in registers.
   FusedPlan place(FusedTiling tiling) {
     const int64_t threads = llvm::alignTo(tiling.warps, kRegisterFiles) * kWarpSize;
     const int64_t limit =
@@ -168,7 +168,7 @@ private:
   snn::ScanOp scan;
   const GpuTarget &target;
   Storage storage;
-  SmallVector<Operation *> products; // Largest first.
+  SmallVector<Operation *> products; // The largest weights come first.
   SmallVector<snn::LayerOp> neuronLayers;
   int64_t gatheringLayers = 0;
 };

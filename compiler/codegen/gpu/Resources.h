@@ -1,4 +1,4 @@
-// What a fused kernel needs of a thread block, and the search for a tiling that fits.
+// The resources that a fused kernel needs, and the search for a tiling that fits a thread block.
 #pragma once
 
 #include "compiler/codegen/gpu/Storage.h"
@@ -11,18 +11,18 @@ struct FusedTiling {
   int64_t samples;
   int64_t blockSteps;
   int64_t warps;
-  /// For each product.
+  /// Where each product keeps its weights.
   llvm::MapVector<mlir::Operation *, snn::Residence> residences;
 
   static FusedTiling of(snn::ScanOp scan);
   void attachTo(snn::ScanOp scan) const;
 
   int64_t threads() const { return warps * GpuTarget::kWarpSize; }
-  /// How many of a frame's neurons, over the block's samples, each thread takes.
+  /// Returns how many of a frame's neurons each thread takes, over all the block's samples.
   int64_t turnsFor(mlir::Value frame) const;
 };
 
-/// The frames, then the weights that reside there.
+/// Shared memory holds the frames, followed by the weights that are not in registers.
 struct SharedMemory {
   SharedMemory(const Storage &storage, const FusedTiling &tiling);
 
@@ -32,7 +32,7 @@ struct SharedMemory {
 };
 
 struct Resources {
-  /// An estimate, for each thread.
+  /// The estimated number of registers for each thread.
   int64_t registers;
   int64_t registerLimit;
   int64_t sharedBytes;
@@ -48,7 +48,7 @@ struct FusedPlan {
   Resources resources;
 };
 
-/// The best plan that fits or, if none does, the one that comes nearest.
+/// Returns the best plan that fits or, if none does, the one that comes nearest.
 FusedPlan planFusion(snn::ScanOp scan, const GpuTarget &target);
 
 } // namespace snncc::gpu

@@ -5,14 +5,14 @@
 
 namespace snncc::gpu {
 
-/// The body of the host's `abi::Prepare`.
+/// Emits the body of the host's `abi::Prepare`.
 void emitPrepare(snn::ModelOp model, const Storage &storage, Expr arrays, Expr prepared);
 
-/// A kernel for each layer, with the frames in global memory. It takes a model of any size.
+/// Emits a kernel for each layer, with the frames in global memory. It takes a model of any size.
 void emitGeneralKernels(Code &code, mlir::Operation *kernelModule, snn::ScanOp scan,
                         const Storage &storage);
 
-/// One kernel, in which a thread block takes a few samples through all layers and all steps.
+/// Emits one kernel, in which a thread block takes a few samples through all layers and all steps.
 void emitFusedKernel(Code &code, mlir::Operation *kernelModule, snn::ScanOp scan,
                      const Storage &storage);
 

@@ -9,7 +9,7 @@ namespace snncc {
 
 namespace {
 
-/// Best first: the more products an instruction sums, the fewer are issued.
+/// Lists the candidates, best first. The more products an instruction sums, the fewer are issued.
 SmallVector<snn::MmaAttr> preferences(snn::IntProductOp product) {
   const auto mma = [&](StringRef shape, StringRef weights, StringRef inputs) {
     return snn::MmaAttr::get(product.getContext(), shape, weights, inputs);

@@ -9,32 +9,32 @@
 
 namespace snncc::gpu {
 
-/// A warp computes an integer product in tiles of so many neurons by so many rows, ...
+/// A warp computes an integer product in tiles of `kTileNeurons` neurons by `kTileRows` rows.
 inline constexpr int64_t kTileNeurons = 16;
 inline constexpr int64_t kTileRows = 8;
-/// ... over so many inputs at a time, ...
+/// The number of inputs that a tile takes at a time.
 inline constexpr int64_t kTileDepth = 64;
-/// ... of which a lane loads so many at once.
+/// The number of those inputs that one lane loads.
 inline constexpr int64_t kLaneDepth = 16;
 
 /// The most bytes that one instruction loads or stores. Every row is a multiple of it.
 inline constexpr int64_t kVectorBytes = 16;
 
-/// A frame has a row for each step and sample, after those of the step before the first. A row
-/// holds floats, or bytes: the low bytes of its counts and, if they can exceed 255, then the high
+/// A frame has a row for each step and sample, starting with the step before the first. A row holds
+/// floats, or planes of bytes: the low bytes of its counts and, if they can exceed 255, the high
 /// ones.
 struct FrameLayout {
   snn::FrameType type;
   int64_t planes;
   int64_t planeBytes;
   int64_t rowBytes;
-  /// Its buffer's offset. The frame lies at that times the number of rows.
+  /// The frame starts at this offset times the number of rows.
   int64_t offsetPerRow;
-  /// The last step's row, in the state. Only if the frame is carried.
+  /// The last step's row, in the state. Only a carried frame has it.
   Slot kept;
 };
 
-/// Whether a product's weights are held as f16, rather than as limbs.
+/// Whether a product's weights are held as f16, rather than split into bytes (limbs).
 bool multipliesHalves(snn::IntProductOp product);
 
 class Storage {
@@ -50,7 +50,7 @@ public:
   const FrameLayout &frame(mlir::Value value) const;
   bool isCarried(mlir::Value value) const { return scan.isLate(value); }
   llvm::SmallVector<const FrameLayout *> carriedFrames() const;
-  /// Of all frames together, once their buffers are assigned.
+  /// Returns the size of one row of all frames together. Buffers must have been assigned.
   int64_t bytesPerRow() const { return scan.getScratchAttr().getInt(); }
 
   /// A product's weights in `prepared`: [limb][neuron][input] of bytes or of f16 bits, or
@@ -59,14 +59,14 @@ public:
   const Slot &weights(mlir::Operation *product) const { return matrices.find(product)->second; }
   const auto &allWeights() const { return matrices; }
 
-  /// Any other parameter, in `prepared`: one period of it, and a tile more.
+  /// Returns any other parameter's slot in `prepared`, which holds one period plus a tile.
   const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
     return parameters.find({user, param})->second;
   }
   const auto &allParameters() const { return parameters; }
 
-  /// A cell's variables in a sample's `state`, as [variable][neuron]. Or a history's rings, as
-  /// [place][input] with their cursors in a last row.
+  /// Returns an op's slot in a sample's `state`. A cell's is [variable][neuron]. A history's rings
+  /// are [place][input], with their cursors in a last row.
   const Slot &variables(mlir::Operation *op) const { return states.find(op)->second; }
 
   Layout prepared;
@@ -83,7 +83,7 @@ private:
   llvm::DenseMap<mlir::Operation *, Slot> states;
 };
 
-/// A product's neurons, or the output channels of one group of a convolution, in whole tiles.
+/// Rounds a product's neurons, or the output channels of one convolution group, up to whole tiles.
 int64_t paddedGroupOf(mlir::Operation *product);
 int64_t neuronTilesOf(mlir::Operation *product);
 

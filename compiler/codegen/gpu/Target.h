@@ -6,7 +6,7 @@
 
 namespace snncc::gpu {
 
-/// Null, with an error, if there is no target of that name.
+/// Finds the named target, or reports an error and returns null.
 inline const GpuTarget *expectTarget(snn::ModelOp model, llvm::StringRef name) {
   const GpuTarget *target = findGpuTarget(name);
   if (!target)
@@ -38,7 +38,7 @@ inline mlir::LogicalResult expectIsolatedProducts(snn::ModelOp model, bool orJoi
   return mlir::success();
 }
 
-/// The target's entry for `mma`, or null if it lacks the instruction.
+/// Returns the target's entry for `mma`, or null if it lacks the instruction.
 inline const Mma *findMma(const GpuTarget &target, snn::MmaAttr mma) {
   for (const Mma *legal : target.legalMmas())
     if (legal->shape() == mma.getShape() && legal->weights == mma.getWeights() &&

@@ -11,7 +11,7 @@ namespace snncc {
 
 namespace {
 
-/// Any weights split into bytes, but only some are f16.
+/// Any weights can be split into bytes, but an f16 mma needs weights that were rounded to f16.
 bool fitsWeights(const Mma &mma, snn::IntProductOp product) {
   return mma.weights != "f16" || product.getHalf();
 }

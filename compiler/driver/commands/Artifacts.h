@@ -12,7 +12,7 @@ inline bool isLinked(Artifact artifact) {
   return artifact == Artifact::Executable || artifact == Artifact::Shared;
 }
 
-/// The files beside a program or a library: NAME.snnw, snncc.h and PREFIX.h.
+/// These name the files beside a program or a library: NAME.snnw, snncc.h and PREFIX.h.
 std::string weightPathFor(const CompileOptions &options);
 std::string apiHeaderPathFor(const CompileOptions &options);
 std::string ownHeaderPathFor(const CompileOptions &options);

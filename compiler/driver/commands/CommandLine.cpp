@@ -96,7 +96,7 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
   addModelOptions(app, options.model);
 }
 
-/// The options of compiling are the program's own, so CLI11 cannot tie them to a command.
+/// The compile options belong to the top level, so CLI11 cannot tie them to a command.
 void checkCompileOptions(const CLI::App &app) {
   const bool compiles = app.get_subcommands().empty();
   if (compiles && app.count("MODEL") == 0)
@@ -246,7 +246,7 @@ int runCommandLine(int argc, char **argv) {
   try {
     app.parse(argc, argv);
     checkCompileOptions(app);
-  } catch (const CLI::ParseError &error) { // Also how --help and --version end.
+  } catch (const CLI::ParseError &error) { // --help and --version also end here.
     return app.exit(error) == 0 ? 0 : kExitBadInput;
   }
   if (convert.parsed()) {

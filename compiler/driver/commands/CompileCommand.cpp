@@ -78,7 +78,8 @@ LogicalResult runCompile(const CompileOptions &options) {
     return failure();
   if (options.like && !options.model.binning)
     deployed->checkBinning(snn::modelIn(*source));
-  // Only now, so that a model's text cannot hold the attributes and types of the back ends.
+  // These are registered only now, so that a model's text cannot use the back ends' attributes and
+  // types.
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);

@@ -11,28 +11,28 @@ enum class Artifact { Executable, Shared, Weights, Mlir, Llvm, Ptx, Cubin };
 
 struct CompileOptions {
   ModelSource model;
-  /// May be empty if only an explanation is wanted.
+  /// This may be empty if only --explain is wanted.
   std::string outputPath;
   Artifact artifact = Artifact::Executable;
   std::optional<Precision> precision;
-  /// The weight file of a program that the new one must fit.
+  /// --like: the weight file of an existing program, which the new weights must fit.
   std::optional<std::string> like;
-  /// A weight file that must fit the new program.
+  /// --formats-of: a weight file that must fit the new program.
   std::optional<std::string> formatsOf;
   bool embedsWeights = false;
-  /// The name of a library's own header and functions. Default: from the library's.
+  /// The name of a library's own header and functions. It defaults to the library's name.
   std::optional<std::string> prefix;
-  /// As --probe takes them.
+  /// The values of --probe.
   std::vector<std::string> probes;
   std::string target = "host";
-  /// As --gpu takes them. Default: the target's.
+  /// The value of --gpu. It defaults to the target's GPUs.
   std::optional<std::string> gpus;
   std::optional<std::string> ptxas;
   GpuSchedule schedule = GpuSchedule::Auto;
   bool explain = false;
 };
 
-/// Prints what is wrong with the model, and throws an `io::Error` for any other file or an option.
+/// Prints the model's errors. Throws an `io::Error` for a bad option or any other bad file.
 mlir::LogicalResult runCompile(const CompileOptions &options);
 
 } // namespace snncc

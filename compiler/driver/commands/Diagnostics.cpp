@@ -14,7 +14,8 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-// In bytes. A model may hold all of a layer's weights in one line, and a message may quote them.
+// These limits are in bytes. A model may hold all of a layer's weights in one line, and a message
+// may quote them.
 constexpr size_t kLongestExcerpt = 120;
 constexpr size_t kLongestMessage = 2000;
 

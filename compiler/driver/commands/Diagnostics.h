@@ -8,7 +8,7 @@
 
 namespace snncc {
 
-/// For bad usage, a bad model or input, or a file that cannot be read or written.
+/// The exit code for bad usage, a bad model or input, or a file that cannot be read or written.
 inline constexpr int kExitBadInput = 2;
 
 /// Writes to standard output, and throws an `io::Error` if that fails.
@@ -27,7 +27,7 @@ void printNote(const llvm::Twine &text);
 /// A location with line 0 stands for its whole file.
 class DiagnosticPrinter {
 public:
-  /// A diagnostic whose location names no file is put down to `modelPath`.
+  /// A diagnostic whose location names no file is attributed to `modelPath`.
   DiagnosticPrinter(mlir::MLIRContext &context, std::string modelPath);
 
 private:
@@ -36,7 +36,8 @@ private:
   std::string modelPath;
   llvm::SourceMgr sources;
   mlir::SourceMgrDiagnosticHandler handler;
-  /// It comes first, since MLIR would put "FILE:0:0" before whole files and a file before notes.
+  /// This handler runs first, since MLIR would put "FILE:0:0" before whole files and a file before
+  /// notes.
   mlir::ScopedDiagnosticHandler interceptor;
 };
 

@@ -5,20 +5,19 @@
 
 namespace snncc {
 
-/// How `snncc identify` exits if no conventions match.
 inline constexpr int kExitNoMatch = 1;
 
 struct IdentifyOptions {
   std::string modelPath;
   identify::EvidenceFiles files;
   std::optional<std::string> outputFrom;
-  std::optional<std::string> binning; // As `--binning` takes it.
-  std::optional<unsigned> threads;    // Default: the cores that the process may use.
+  std::optional<std::string> binning; // The value of --binning.
+  std::optional<unsigned> threads;    // The default is every core that the process may use.
   bool json = false;
 };
 
-/// Prints what it found, or what is wrong with the model, and returns the exit code. It throws an
-/// `io::Error` for any other file.
+/// Prints the findings or the model's errors, and returns the exit code. Throws an `io::Error` for
+/// any other bad file.
 int runIdentify(const IdentifyOptions &options);
 
 } // namespace snncc

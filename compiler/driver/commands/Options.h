@@ -12,20 +12,20 @@
 
 namespace snncc {
 
-/// A validator, which gives what is wrong.
+/// A CLI11 validator: it returns an error message, or an empty string.
 std::string refuseEmpty(const std::string &value);
 
 void addInputOption(CLI::App &command, std::optional<snn::ValueKind> &kind, const char *help);
 void addBinningOption(CLI::App &command, std::optional<std::string> &binning);
 void addOutputFromOption(CLI::App &command, std::optional<std::string> &variable);
 
-/// All that a model's file does not say, the options above included.
+/// Adds the options for all that a model's file does not say, including the three above.
 void addModelOptions(CLI::App &command, ModelSource &model);
 
-/// How an input file is laid out, and which of its samples are wanted.
+/// Adds the options that give an input file's layout and select its samples.
 void addFormatOptions(CLI::App &command, io::InputFormat &format);
 
-/// An option that takes one of a few names.
+/// Adds an option that takes one of a few names.
 template <typename T>
 void addChoice(CLI::App &command, const std::string &option, T &target,
                const std::vector<std::pair<std::string, T>> &choices, const std::string &help) {

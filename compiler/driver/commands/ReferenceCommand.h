@@ -12,13 +12,13 @@ struct ReferenceOptions {
   ModelSource model;
   std::string inputPath;
   std::string outputPath;
-  io::InputFormat format; // Its layout is also the output's.
+  io::InputFormat format; // The output has the same layout.
   reference::Readout readout = reference::Readout::Steps;
   Precision precision = Precision::Exact;
   bool exact = false;
 };
 
-/// Prints what is wrong with the model, and throws an `io::Error` for any other file.
+/// Prints the model's errors. Throws an `io::Error` for any other bad file.
 mlir::LogicalResult runReference(const ReferenceOptions &options);
 
 } // namespace snncc

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 struct Companion {
   std::string path;
   const char *role;
-  /// Judges an older file by its contents. Null if any may be replaced.
+  /// Tells from an existing file's contents whether snncc wrote it. If null, any may be replaced.
   bool (*isOurs)(llvm::StringRef contents);
   const char *cure;
 };

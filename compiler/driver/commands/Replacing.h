@@ -1,5 +1,5 @@
-// Keeps a command's outputs from replacing what the user would miss. Each function throws an
-// `io::Error` if one would.
+// Keeps a command's outputs from overwriting the user's files. Each function throws an `io::Error`
+// if one would.
 #pragma once
 
 #include "compiler/driver/commands/CompileCommand.h"

@@ -16,8 +16,8 @@ namespace {
 
 using Keys = std::vector<std::string>;
 
-/// The weights that have a fourth limb in the model's own program. None are known if the model
-/// came without its parameters.
+/// Returns the keys of the weights that need a fourth limb when this model is compiled. None are
+/// known if the model came without its parameters.
 FailureOr<Keys> ownWideWeights(ModuleOp source) {
   if (!llvm::all_of(snn::modelIn(source).getOps<snn::ParamOp>(),
                     [](snn::ParamOp param) { return param.getValue().has_value(); }))

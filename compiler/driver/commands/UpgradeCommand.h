@@ -10,11 +10,12 @@ struct UpgradeOptions {
   ModelSource model;
   std::string oldPath;
   std::string outputPath;
-  /// The file has its own. This one is only checked, so that a program's options can be repeated.
+  /// The old file fixes the precision. This is only checked against it, so that a program's options
+  /// can be repeated.
   std::optional<Precision> precision;
 };
 
-/// Prints what is wrong with the model, and throws an `io::Error` for any other file.
+/// Prints the model's errors. Throws an `io::Error` for any other bad file.
 mlir::LogicalResult runUpgrade(const UpgradeOptions &options);
 
 } // namespace snncc

@@ -10,7 +10,7 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-/// Runs passes on a copy of `module`, and keeps their remarks. Null on failure.
+/// Runs passes on a copy of `module`, and keeps their remarks. Returns null on failure.
 OwningOpRef<ModuleOp> transformed(ModuleOp module, std::vector<std::string> &remarks,
                                   function_ref<void(OpPassManager &)> addPasses) {
   const ScopedDiagnosticHandler handler(module.getContext(), [&](Diagnostic &diagnostic) {

@@ -9,15 +9,15 @@ namespace snncc {
 struct CodeOptions {
   Precision precision = Precision::Exact;
   llvm::ArrayRef<CpuIsa> isas;
-  llvm::SmallVector<const GpuTarget *> gpus; // Oldest first.
+  llvm::SmallVector<const GpuTarget *> gpus; // The oldest comes first.
   GpuSchedule schedule = GpuSchedule::Auto;
-  /// As snn-choose-formats takes them.
+  /// The keys of the weights that snn-choose-formats must give a fourth limb.
   std::vector<std::string> wide;
-  /// As `--probe` takes them: "LAYER", "LAYER.VARIABLE" or "all".
+  /// Each is a value of `--probe`: "LAYER", "LAYER.VARIABLE" or "all".
   std::vector<std::string> probes;
 };
 
-/// What the passes said of their decisions, a line each.
+/// The passes' remarks about their decisions, one line each.
 struct Decisions {
   std::vector<std::string> formats;
   std::vector<std::pair<const CpuIsa *, std::vector<std::string>>> cpus;

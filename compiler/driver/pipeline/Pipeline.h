@@ -13,26 +13,27 @@ void registerDialects(mlir::DialectRegistry &registry);
 /// Registers each pass, and each pipeline below under the name in its comment.
 void registerPassesAndPipelines();
 
-/// The start of `snn-prepare`: from a source model to one scan, in which each neuron is a cell.
+/// The start of `snn-prepare`. It turns a source model into one scan, in which each neuron is a
+/// cell.
 void addNormalizePipeline(mlir::OpPassManager &passes);
 
-/// `snn-prepare`: from a source model to layers of core ops in their number formats.
-/// Every target starts from its result.
+/// `snn-prepare` turns a source model into layers of core ops in their number formats. Every target
+/// starts from its result.
 void addPreparePipeline(mlir::OpPassManager &passes, Precision precision,
                         llvm::ArrayRef<std::string> wide = {},
                         llvm::ArrayRef<std::string> probes = {});
 
-/// `snn-to-cpu`: on to kernels in scf and vector, for one instruction set.
+/// `snn-to-cpu` lowers a prepared model to kernels in scf and vector, for one instruction set.
 void addCpuPipeline(mlir::OpPassManager &passes, llvm::StringRef isa);
 
-/// `snn-plan-gpu`: on to the instructions and the schedule for one GPU. GPUs for which it gives the
-/// same IR share their code.
+/// `snn-plan-gpu` chooses the instructions and the schedule for one GPU. GPUs for which it gives
+/// the same IR share their code.
 void addGpuPlanPipeline(mlir::OpPassManager &passes, llvm::StringRef gpu, GpuSchedule schedule);
 
-/// `snn-to-gpu`: on from that to kernels in scf, gpu and NVVM.
+/// `snn-to-gpu` lowers that plan to kernels in scf, gpu and NVVM.
 void addGpuPipeline(mlir::OpPassManager &passes);
 
-/// `snn-to-llvm`: on to the LLVM and NVVM dialects.
+/// `snn-to-llvm` lowers kernels to the LLVM and NVVM dialects.
 void addLlvmPipeline(mlir::OpPassManager &passes);
 
 mlir::LogicalResult runPasses(mlir::ModuleOp module,

@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view kNoMemory =
     "snncc: error: the model or its input is too large for this machine's memory\n";
 
-/// Ends the process over the exception that is being handled, on whichever thread.
+/// Reports the exception that is being handled and exits. Any thread may call it.
 [[noreturn]] void exitOverException() {
   try {
     throw;

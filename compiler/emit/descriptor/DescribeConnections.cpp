@@ -13,7 +13,7 @@ snn::Window windowOrMatrix(snn::ProductOp product) {
       snn::Window{.inputChannels = product.getTerms(), .outputChannels = product.getChannels()});
 }
 
-/// Over all outputs, the taps that do not lie in the padding.
+/// Counts the taps that do not lie in the padding, over all outputs.
 int64_t tapsInside(const snn::WindowAxis &axis) {
   int64_t count = 0;
   for (int64_t output = 0; output < axis.output; ++output)
@@ -22,7 +22,7 @@ int64_t tapsInside(const snn::WindowAxis &axis) {
   return count;
 }
 
-/// -1 if there is none.
+/// Returns the index of the probe that records `input`, or -1.
 int32_t probeOf(snn::ScanOp scan, Value input) {
   for (const auto [index, probe] : llvm::enumerate(probesOf(scan)))
     if (snn::withoutReshapes(probe.frame) == input)

@@ -9,7 +9,7 @@ namespace snncc {
 std::vector<flatbuffers::Offset<abi::Connection>>
 addConnections(flatbuffers::FlatBufferBuilder &builder, snn::ModelOp prepared);
 
-/// Whether it is a product's scale or bias, or its weights where those are reals.
+/// Whether `param` is a product's scale or bias, or its weights if those are real.
 bool isSynaptic(snn::ParamOp param);
 
 } // namespace snncc

@@ -53,7 +53,7 @@ std::vector<Part> listParts(snn::ModelOp model) {
 std::vector<flatbuffers::Offset<abi::StatePart>>
 addStateParts(flatbuffers::FlatBufferBuilder &builder, const CompiledModel &compiled) {
   const std::vector<Part> parts = listParts(compiled.model());
-  std::map<std::array<int64_t, 3>, int64_t> firsts; // Each part's size, until they are summed.
+  std::map<std::array<int64_t, 3>, int64_t> firsts; // These hold sizes at first, then offsets.
   for (const Part &part : parts)
     firsts[part.rank] = part.rows * part.frame.getSize();
   int64_t end = 0;

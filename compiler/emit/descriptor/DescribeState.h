@@ -1,4 +1,4 @@
-// The descriptor's state parts, which fix the layout of a saved state.
+// Adds the descriptor's state parts, which fix the layout of a saved state.
 #pragma once
 
 #include "compiler/emit/CompiledModel.h"

@@ -15,7 +15,7 @@ LLD_HAS_DRIVER(elf)
 namespace snncc {
 namespace {
 
-/// The path of a file or a kit in lib/snncc.
+/// Returns the path of a file or a kit in lib/snncc.
 std::string findInstalled(llvm::StringRef name) {
   namespace path = llvm::sys::path;
   const std::string compiler = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
@@ -50,7 +50,7 @@ public:
     arguments.push_back(option + files.emplace_back(contents).path());
   }
 
-  /// Ends with what the runtime needs, and links.
+  /// Adds the libraries that the runtime needs, and links.
   void finish(io::OutputFile &output) {
     add({"libsnncc-io.a", "libz.a", "libstdc++.a", "libgcc.a", "libgcc_eh.a"});
     add({"libpthread.so.0", "libpthread_nonshared.a", "libdl.so.2", "libm.so.6", "libc.so.6",

@@ -15,7 +15,7 @@
 namespace snncc {
 namespace {
 
-/// MFD_CLOEXEC. glibc 2.17 has neither it nor a function for memfd_create.
+/// This is MFD_CLOEXEC. glibc 2.17 has neither it nor a function for memfd_create.
 constexpr unsigned kCloseOnExec = 1;
 
 io::Error failure(int code = errno) {
@@ -28,7 +28,7 @@ MemoryFile::MemoryFile(std::string_view contents)
     : file(::syscall(SYS_memfd_create, "snncc", kCloseOnExec)) {
   if (!file)
     throw failure();
-  // To a child, /proc/self would be the child.
+  // The path is resolved here, since /proc/self would name the child in a child process.
   link = std::filesystem::canonical("/proc/self/fd") / std::to_string(file.get());
   while (!contents.empty()) {
     const ssize_t count = ::write(file.get(), contents.data(), contents.size());
@@ -52,7 +52,7 @@ std::string capturePrinted(llvm::function_ref<void()> work) {
   llvm::outs().flush();
   ::dup2(original.get(), STDOUT_FILENO);
   if (const std::error_code error = llvm::outs().error()) {
-    llvm::outs().clear_error(); // LLVM would abort over it at exit.
+    llvm::outs().clear_error(); // LLVM would otherwise abort at exit.
     throw failure(error.value());
   }
   return printed.read();

@@ -15,7 +15,7 @@ class MemoryFile {
 public:
   explicit MemoryFile(std::string_view contents = {});
 
-  /// This process and its children can open it.
+  /// This process and its children can open this path.
   const std::string &path() const { return link; }
   int descriptor() const { return file.get(); }
   std::string read() const;
@@ -25,7 +25,7 @@ private:
   std::string link;
 };
 
-/// Gives what `work`, which must not throw, writes to `llvm::outs()`.
+/// Returns what `work`, which must not throw, writes to `llvm::outs()`.
 std::string capturePrinted(llvm::function_ref<void()> work);
 
 } // namespace snncc

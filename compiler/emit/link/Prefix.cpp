@@ -17,7 +17,7 @@ using llvm::StringRef;
 constexpr std::string_view kApiOpening = "/* The C API of a model that snncc has compiled.";
 constexpr std::string_view kOwnOpening = "/* Written by snncc, which replaces this file.";
 
-/// snncc.h, and the system's common headers, which one of the same name would hide.
+/// A library's header with one of these names would hide snncc.h or a common system header.
 constexpr std::array kTakenNames{
     "snncc",   "assert",   "complex", "ctype",   "errno",   "error",   "fcntl",  "features",
     "float",   "inttypes", "limits",  "link",    "locale",  "math",    "memory", "poll",

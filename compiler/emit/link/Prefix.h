@@ -7,13 +7,12 @@
 
 namespace snncc {
 
-/// Says why a name cannot be a prefix. Empty if it can.
+/// Returns why a name cannot be a prefix, or an empty string if it can.
 std::string faultOfPrefix(const std::string &name);
 
-/// Makes a prefix of any file name: "my_net" of "libmy-net.so.1".
+/// Derives a prefix from any file name, such as "my_net" from "libmy-net.so.1".
 std::string prefixFor(llvm::StringRef libraryName);
 
-/// The text of PREFIX.h.
 std::string headerFor(const std::string &prefix);
 
 /// Whether this is snncc.h or a library's own header, as some release of snncc wrote it.

@@ -136,7 +136,7 @@ public:
 private:
   uint32_t release() const { return major * 1000 + minor * 10; }
 
-  /// From "Cuda compilation tools, release 12.9, V12.9.86".
+  /// Parses a line such as "Cuda compilation tools, release 12.9, V12.9.86".
   bool readRelease() {
     const Process process({path, "--version"});
     if (!process.succeedsWithin(kVersionSeconds))
@@ -155,7 +155,7 @@ private:
             process.output()};
   }
 
-  /// "ptxas FILE, line 5; fatal   : Unsupported .version" without what comes before the cause.
+  /// Extracts the cause from a line such as "ptxas FILE, line 5; fatal : Unsupported .version".
   static std::string summarize(StringRef output) {
     constexpr size_t kLongest = 200;
     const StringRef line = output.split('\n').first;

@@ -1,4 +1,4 @@
-// The way from MLIR's LLVM dialect to machine code, for any target.
+// Turns MLIR's LLVM dialect into machine code, for any target.
 #pragma once
 
 #include "mlir/IR/BuiltinOps.h"
@@ -7,11 +7,11 @@
 
 namespace snncc {
 
-/// A machine that never fuses a multiplication with an addition.
+/// The machine never fuses a multiplication with an addition.
 std::unique_ptr<llvm::TargetMachine>
 createTargetMachine(llvm::StringRef triple, llvm::StringRef cpu, llvm::StringRef features = "");
 
-/// Null on failure, with an error.
+/// Reports an error and returns null on failure.
 std::unique_ptr<llvm::Module> translateToLlvm(mlir::Operation *module, llvm::LLVMContext &context,
                                               const llvm::TargetMachine &machine);
 

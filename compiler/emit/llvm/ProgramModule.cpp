@@ -34,7 +34,7 @@ bool link(llvm::Module &program, mlir::ModuleOp module, const llvm::TargetMachin
   return !llvm::Linker::linkModules(program, std::move(translated));
 }
 
-/// Frees the function's name for the next module.
+/// Renames the function and makes it internal, which frees its name for the next module.
 llvm::Function *claim(llvm::Module &program, llvm::StringRef name, llvm::StringRef owner) {
   llvm::Function *function = program.getFunction(name);
   function->setName(name + "." + owner);
@@ -42,7 +42,7 @@ llvm::Function *claim(llvm::Module &program, llvm::StringRef name, llvm::StringR
   return function;
 }
 
-/// An `abi::CpuKernels`.
+/// Builds an `abi::CpuKernels`.
 llvm::Constant *claimCpuKernels(llvm::Module &program, const CpuIsa &isa) {
   llvm::SmallVector<llvm::Constant *> entries;
   for (const llvm::StringRef name : kCpuKernelNames) {

@@ -8,8 +8,8 @@
 
 namespace snncc {
 
-/// An optimised module that defines an `abi::Program`. `weights` is a weight file to embed, or
-/// empty. Null on failure, with an error.
+/// Builds an optimised module that defines an `abi::Program`. `weights` is a weight file to embed,
+/// or empty. Reports an error and returns null on failure.
 std::unique_ptr<llvm::Module> buildProgramModule(const CompiledModel &compiled,
                                                  std::span<const uint8_t> weights,
                                                  llvm::LLVMContext &context,

@@ -21,8 +21,8 @@ void markMmasConvergent(llvm::Module &kernels) {
       function.setConvergent();
 }
 
-/// Instruction selection would make `min.f32` of `x < 0 ? x : 0`, which is another zero for -0. It
-/// does not look into assembly.
+/// Instruction selection would turn `x < 0 ? x : 0` into `min.f32`, which differs for -0. Inline
+/// assembly hides the select from it.
 void pinFloatSelections(llvm::Module &kernels) {
   for (llvm::Function &function : kernels)
     for (llvm::Instruction &instruction :

@@ -1,4 +1,4 @@
-// From a planned model to PTX.
+// Generates PTX for a planned model.
 #pragma once
 
 #include "compiler/emit/CompiledModel.h"

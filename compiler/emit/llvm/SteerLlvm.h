@@ -9,8 +9,9 @@ namespace snncc {
 /// quadratic time on that.
 void keepLoopsRolled(llvm::Function &function);
 
-/// For AArch64, after the optimiser. Instruction selection would make `fminnm` of `x < 0 ? x : 0`,
-/// which treats -0 and a signalling NaN otherwise. It leaves a choice between integers alone.
+/// Rewrites the selects that look like a float min or max to work on integers. It runs for AArch64,
+/// after the optimiser. Instruction selection would turn `x < 0 ? x : 0` into `fminnm`, which
+/// differs for -0 and a signalling NaN.
 void selectOnBits(llvm::Function &function);
 
 } // namespace snncc

@@ -19,7 +19,7 @@ constexpr std::string_view kTextExtension = ".mlir";
 
 using Arrays = std::map<std::string, DenseElementsAttr>;
 
-/// A parameter keeps its name unless other values have that, or the format cannot hold it.
+/// A parameter keeps its name unless a different array has it, or safetensors cannot hold it.
 Arrays takeValues(snn::ModelOp model) {
   Arrays arrays;
   for (snn::ParamOp param : model.getOps<snn::ParamOp>()) {
@@ -52,7 +52,7 @@ std::string safetensorsHeader(const Arrays &arrays) {
   }
   std::string header;
   llvm::raw_string_ostream(header) << llvm::json::Value(std::move(entries));
-  header.resize(llvm::alignTo(header.size(), 8), ' '); // So that the arrays are aligned.
+  header.resize(llvm::alignTo(header.size(), 8), ' '); // The padding aligns the arrays.
   return header;
 }
 
@@ -70,7 +70,7 @@ void writeSafetensors(const Arrays &arrays, io::OutputFile &file) {
   }
 }
 
-/// The layer's name, or else that of the NIR node that the op came from, and what the op does.
+/// Returns the layer's name, or else the name of the op's NIR node followed by the op's mnemonic.
 std::string resultNameOf(Operation *op) {
   if (const auto name = op->getAttrOfType<StringAttr>("name"))
     return name.str();

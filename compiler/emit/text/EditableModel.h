@@ -5,7 +5,7 @@
 
 namespace snncc {
 
-/// "net.safetensors" for "net.mlir". Throws an `io::Error` for a path that does not end so.
+/// Maps "net.mlir" to "net.safetensors". Throws an `io::Error` for any other extension.
 std::string parameterPathFor(const std::string &textPath);
 
 /// Whether `writeEditableModel` wrote this .safetensors file.

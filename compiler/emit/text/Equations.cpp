@@ -22,13 +22,13 @@ namespace {
 /// Beyond this many characters, a part of an equation gets a line of its own.
 constexpr size_t kLongestTerm = 400;
 
-/// Higher binds tighter.
+/// Operator precedence, from the loosest to the tightest.
 enum class Binding { Choice, Logic, Comparison, Sum, Product, Atom };
 
 struct Term {
   std::string text;
   Binding binding = Binding::Atom;
-  bool isCertain = false; // A condition that holds for every neuron, at every step.
+  bool isCertain = false; // The term is a condition that always holds.
 
   std::string within(Binding outer) const { return binding < outer ? "(" + text + ")" : text; }
 };
@@ -44,7 +44,7 @@ DenseElementsAttr valuesOf(Value tensor) {
   return cast<DenseElementsAttr>(*tensor.getDefiningOp<snn::ParamOp>().getValue());
 }
 
-/// Whether `op` makes sure that a parameter is not infinite, as none of its present values is.
+/// Whether `op` checks that a parameter is finite, and all of its present values are.
 bool isIdleGuard(snn::CellOp cell, Operation *op) {
   auto compare = dyn_cast<arith::CmpFOp>(op);
   if (!compare || compare.getPredicate() != arith::CmpFPredicate::OLT ||
@@ -121,7 +121,7 @@ Term describeScalarOp(Operation *op, ArrayRef<Term> operands) {
           .str()};
 }
 
-/// As in `[128 x 20]`.
+/// Returns text such as `[128 x 20]`.
 std::string describeSizes(Value tensor) {
   return llvm::interleaved(cast<ShapedType>(tensor.getType()).getShape(), " x ", "[", "]").str();
 }
@@ -130,15 +130,15 @@ std::string describeResult(Operation *op) {
   return ", giving " + snn::describeShape(snn::frameTypeOf(op->getResult(0)).getShape());
 }
 
-/// As in `conv(input, w), stride [2, 2], giving [16, 16, 16]`. `implied` holds the settings that
-/// the op does not spell out.
+/// Returns text such as `conv(input, w), stride [2, 2], giving [16, 16, 16]`. `implied` holds the
+/// settings that the op does not spell out.
 std::string describeCall(Operation *op, StringRef arguments, StringRef implied = "") {
   std::string call;
   llvm::raw_string_ostream stream(call);
   stream << op->getName().stripDialect() << '(' << arguments << ')' << implied;
   for (const NamedAttribute attribute : op->getAttrDictionary()) {
     const StringRef name = attribute.getName();
-    if (op->getDiscardableAttr(name)) // A pass's note, and no part of what the op computes.
+    if (op->getDiscardableAttr(name)) // Notes from passes do not affect the result.
       continue;
     if (auto numbers = dyn_cast<DenseI64ArrayAttr>(attribute.getValue()))
       stream << ", " << name << ' ' << llvm::interleaved_array(numbers.asArrayRef());
@@ -184,7 +184,7 @@ private:
 
   std::string text(Value value) const { return terms.at(value).text; }
 
-  /// A parameter's one value, or else its name.
+  /// Returns a parameter's value if all its values are equal, and otherwise its name.
   std::string describeParameter(Value tensor) const {
     const DenseElementsAttr values = valuesOf(tensor);
     return values.isSplat() ? number(values.getSplatValue<float>())
@@ -204,7 +204,7 @@ private:
     });
   }
 
-  /// As in `x @ w[128 x 20] + b`.
+  /// Returns text such as `x @ w[128 x 20] + b`.
   std::string describeLinear(snn::LinearOp op) const {
     std::string product = text(op.getInput()) + " @ " +
                           readable(op.getWeights().getDefiningOp<snn::ParamOp>().getName()) +

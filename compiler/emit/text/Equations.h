@@ -20,8 +20,8 @@ private:
   std::string prefix = "layer";
 };
 
-/// A time step as lines of equations. The scan's neurons are cells, so the lines show what runs,
-/// and its parameters are folded.
+/// Writes one time step as equations. The scan's neurons must be cells and its parameters folded,
+/// so that the lines show what runs.
 std::vector<std::string> describeEquations(snn::ScanOp scan);
 
 } // namespace snncc

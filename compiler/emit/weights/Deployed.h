@@ -1,4 +1,4 @@
-// Reads a weight file back, to hold a model to the program that the file was made for.
+// Reads a weight file back, to check a model against the program that the file was made for.
 #pragma once
 
 #include "compiler/emit/CompiledModel.h"
@@ -15,7 +15,7 @@ struct Deployed {
   /// Throws an `io::Error` unless the bytes are a whole weight file, of any version up to ours.
   static Deployed parse(const std::string &path, const io::Bytes &bytes);
 
-  /// For --like and --formats-of, which take only the present version.
+  /// Reads a file for --like or --formats-of, which take only the present version.
   static Deployed read(const std::string &path);
 
   const abi::WeightFile &file() const { return *abi::GetWeightFile(bytes.span.data()); }
@@ -23,8 +23,8 @@ struct Deployed {
   /// Reports the first op of `source` that differs from the program's.
   mlir::LogicalResult verifyStructure(snn::ModelOp source) const;
 
-  /// New weights would bring the model's binning. Throws if that is not the program's, as when the
-  /// program was compiled with a --binning that has been forgotten since.
+  /// Throws if the model's binning, which new weights would bring along, is not the program's. That
+  /// happens when the program was compiled with a --binning that is now left out.
   void checkBinning(snn::ModelOp source) const;
 
   /// Reports each layer that needs more limbs than the program has.
@@ -33,13 +33,13 @@ struct Deployed {
   std::string path;
   io::Bytes bytes;
   std::vector<std::string> structure;
-  /// Version 1 has no keys, and so gives only the precision.
+  /// A file of version 1 has no keys, and so gives only the precision.
   NumberFormats formats;
-  /// As --binning takes it, or empty.
+  /// The binning in the syntax of --binning, or empty.
   std::string binning;
 };
 
-/// Throws if --precision asks for another one than the file at `path` has.
+/// Throws if --precision differs from the precision of the file at `path`.
 void checkPrecision(const std::string &path, Precision found, std::optional<Precision> asked);
 
 } // namespace snncc

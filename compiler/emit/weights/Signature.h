@@ -6,24 +6,25 @@
 
 namespace snncc {
 
-/// How a model's products of spikes and counts hold their weights.
+/// How a model's products of spikes and counts hold their weights. A limb is one byte of an integer
+/// weight.
 struct NumberFormats {
   static constexpr int64_t kWideLimbs = 4;
 
   static NumberFormats of(snn::ModelOp prepared, Precision precision);
 
-  /// The limbs of weights that have no outlier.
+  /// Returns the number of limbs for weights without an outlier.
   static int64_t usualLimbs(Precision precision) { return precision == Precision::Int8 ? 1 : 3; }
 
-  /// The keys of the weights that have a fourth limb.
+  /// Returns the keys of the weights that have a fourth limb.
   std::vector<std::string> wide() const;
 
   Precision precision = Precision::Exact;
-  /// By the key of each product's weights.
+  /// The number of limbs for each product, by the key of its weights.
   std::map<std::string, int64_t> limbs;
 };
 
-/// Covers the structure and the number formats, and nothing that a pass decides.
+/// Hashes the structure and the number formats, and nothing else that a pass decides.
 uint64_t signatureOf(llvm::ArrayRef<std::string> structure, const NumberFormats &formats);
 
 /// Leaves out which weights have a fourth limb, since retraining can change that.

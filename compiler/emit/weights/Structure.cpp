@@ -18,7 +18,7 @@ std::string joined(const auto &items, StringRef separator, const auto &spellItem
 
 std::string spell(int64_t number) { return std::to_string(number); }
 
-/// With the fewest digits that identify it.
+/// Uses the fewest digits that identify the number.
 std::string spell(const APFloat &number) {
   std::array<char, 32> room{};
   const std::string text(
@@ -82,7 +82,8 @@ std::string spell(const snn::Window &window) {
          both("dilation", &snn::WindowAxis::dilation) + both("padding", &snn::WindowAxis::padding);
 }
 
-/// How many operands each of the op's lists has. A later release may add optional ones at the end.
+/// Spells the length of each of the op's operand lists. Empty ones at the end are left out, so that
+/// a later release can add optional operands.
 std::string spellOperandCounts(DenseI32ArrayAttr segments) {
   SmallVector<int64_t> counts(segments.asArrayRef());
   while (!counts.empty() && counts.back() == 0)
@@ -116,7 +117,7 @@ std::string spellAttributes(Operation *op) {
       .Default(spellOwnAttributes);
 }
 
-/// By its own name, or that of the cell around it.
+/// Names an op by its own name, or by that of the cell around it.
 std::string describe(Operation *op) {
   for (Operation *named = op; named; named = named->getParentOp())
     if (const auto name = named->getAttrOfType<StringAttr>("name"))
@@ -124,7 +125,7 @@ std::string describe(Operation *op) {
   return op->getName().getStringRef().str();
 }
 
-/// Printable, and from a little before `position`.
+/// Returns a printable part of the line around `position`.
 std::string excerpt(StringRef line, size_t position) {
   constexpr size_t kReach = 100;
   const size_t start = position - std::min(position, kReach);

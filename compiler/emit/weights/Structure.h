@@ -5,11 +5,12 @@
 
 namespace snncc {
 
-/// A line for the model and for each op of its scans, in pre-order. Names do not count. Neither do
-/// the parameters' values and the arithmetic on them, of which a weight file holds the results.
+/// Returns a line for the model and for each op of its scans, in pre-order. Names do not count.
+/// Neither do the parameters' values and the arithmetic on them, of which a weight file holds the
+/// results.
 std::vector<std::string> structureOf(snn::ModelOp source);
 
-/// The op that each of those lines describes.
+/// Returns the op that each of those lines describes.
 llvm::SmallVector<mlir::Operation *> structuralOpsOf(snn::ModelOp source);
 
 /// Reports the first of `ops` whose line in `ours` is not that of the file at `path`.

@@ -33,7 +33,7 @@ ArrayRef<char> bytesOfElement(DenseElementsAttr values, size_t index) {
   return values.getRawData().slice(values.isSplat() ? 0 : index * kElementBytes, kElementBytes);
 }
 
-/// The largest N for which the elements come in runs of N equal ones.
+/// Returns the largest N for which the elements come in runs of N equal ones.
 size_t repeatsOf(DenseElementsAttr values) {
   size_t repeats = values.size();
   for (int64_t index = 1; !values.isSplat() && repeats > 1 && index < values.size(); ++index)

@@ -15,9 +15,9 @@ struct WeightFileContents {
   std::string modelName;
   std::vector<std::string> structure;
   NumberFormats formats;
-  /// As --binning takes it, or empty.
+  /// The binning in the syntax of --binning, or empty.
   std::string binning;
-  /// By their keys.
+  /// The key is the array's key in the file.
   std::map<std::string, Array> arrays;
 };
 

@@ -17,11 +17,11 @@ struct Part {
   };
 
   Kind kind;
-  size_t size; // Of its frame.
+  size_t size; // The number of values in its frame.
   llvm::SmallVector<Source, 2> sources;
-  NodeMaker make;        // For a fixed part.
-  nir::NodeId node = 0;  // For a neuron and the delays.
-  llvm::StringRef shown; // The state variable that a neuron gives, if not its output.
+  NodeMaker make;        // Only a fixed part has this.
+  nir::NodeId node = 0;  // Only neurons and delays have this.
+  llvm::StringRef shown; // The state variable that a neuron gives instead of its output, if any.
   bool isProduct = false;
 
   bool isTunable() const { return kind != Kind::Input && kind != Kind::Fixed; }
@@ -30,18 +30,18 @@ struct Part {
 /// One part, or all parts of a loop. It can run over all steps before the next stage starts.
 struct Stage {
   std::vector<size_t> parts;
-  std::vector<size_t> tunables; // Those of its parts that depend on conventions.
-  std::vector<size_t> results;  // Those that later stages read, or that are the output.
+  std::vector<size_t> tunables; // The parts that depend on conventions.
+  std::vector<size_t> results;  // The parts that later stages read, or that are the output.
 };
 
 class Circuit {
 public:
-  /// `structure` is by node, from `structureOf`. Throws io::Error if there is no such model.
+  /// `structure` comes from `structureOf`. Throws io::Error if there is no such model.
   Circuit(const Space &space, llvm::ArrayRef<nir::Conventions> structure, snn::ValueKind inputKind,
           mlir::MLIRContext &context);
   Circuit(const Circuit &) = delete;
 
-  /// Null in place of the error.
+  /// Returns null where the constructor would throw.
   static std::unique_ptr<Circuit> tryToBuild(const Space &space,
                                              llvm::ArrayRef<nir::Conventions> structure,
                                              snn::ValueKind inputKind, mlir::MLIRContext &context);

@@ -8,7 +8,7 @@ namespace {
 using reference::maximum;
 using snn::Coefficient;
 
-/// As `reference::flushed`, but without a detour through double.
+/// This is `reference::flushed` without the detour through double.
 float flushed(float x) { return std::abs(x) < 0x1p-100F ? 0 : x; }
 
 /// Sets each value of `results` to `rule` of the operands' values at the same place.
@@ -132,7 +132,7 @@ bool Population::fire(const float *voltages, float *spikes) const {
   return most <= snn::kLargestCount;
 }
 
-/// From `u` to `v`.
+/// Computes the voltage `v` from `u`, its value before the reset.
 void Population::reset(const float *spikes) {
   if (tuning.reset == snn::Reset::None)
     v = u;

@@ -5,8 +5,8 @@
 
 namespace snncc::identify {
 
-/// What a node's conventions come to. Equal numbers lie at one address, so that tunings which
-/// compute the same are equal.
+/// The numbers and rules that a node's conventions result in. Arrays are interned, so tunings that
+/// compute the same compare equal.
 struct Tuning {
   using Terms = std::map<snn::Coefficient, const nir::Values *>;
 
@@ -23,16 +23,16 @@ struct Tuning {
 /// Gives the values of the reference's exact arithmetic, though a zero may have the other sign.
 class Population {
 public:
-  /// It gives its output, unless `shown` names the state variable "v" or "i".
+  /// The layer gives its output, unless `shown` names the state variable "v" or "i".
   Population(size_t size, llvm::StringRef shown) : size(size), shown(shown) {}
 
-  /// Puts the state as it is before the first step.
+  /// Resets the state to what it is before the first step.
   void start(const Tuning &chosen);
 
   /// Returns false if a neuron fires more often than a count can hold.
   bool step(const float *input, float *output);
 
-  /// All that it keeps from step to step, the voltages first.
+  /// Returns all that it keeps from step to step, the voltages first.
   std::array<nir::Values *, 3> variables() { return {&v, &i, &p}; }
 
 private:
@@ -46,7 +46,7 @@ private:
   Tuning tuning;
   bool hasCurrent = false;
   bool spikesAtAll = false;
-  // All are for each neuron, and named as in docs/nir.md.
+  // Each has a value for each neuron, and is named as in docs/nir.md.
   nir::Values a, b, g, h, leak, threshold, vReset;
   nir::Values drop; // What a spike subtracts.
   nir::Values i, v, u, p;

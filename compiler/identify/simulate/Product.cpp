@@ -17,10 +17,11 @@ struct Synapses {
   };
 
   snn::Window window;
-  Values<float> weights; // [taps][in][out]. A float that is rounded to an integer is still one.
+  // The layout is [taps][in][out]. Weights that are rounded to integers still fit a float.
+  Values<float> weights;
   Values<float> scales;
   Values<float> bias;
-  std::vector<std::vector<Target>> targets; // Of each input pixel.
+  std::vector<std::vector<Target>> targets; // There is a list for each input pixel.
 };
 
 /// `Sum` is float for real inputs. Rounded weights are summed in doubles, which is exact.
@@ -52,7 +53,7 @@ private:
   }
 #endif
 
-  /// Pixel by pixel and then channel by channel, which gives each real sum its terms in order.
+  /// This goes by pixel and then by channel, which gives each real sum its terms in order.
   [[gnu::always_inline]] void multiply(const float *input, float *output) {
     const int64_t pixels = window.inputPixels();
     const int64_t channels = window.inputsPerGroup();
@@ -84,7 +85,7 @@ private:
     }
   }
 
-  /// Takes as many tiles of sums, which stay in registers, as fit. Returns where it stopped.
+  /// Accumulates as many whole tiles of sums as fit, each in registers. Returns where it stopped.
   template <int64_t Width>
   [[gnu::always_inline]] int64_t accumulate(llvm::ArrayRef<Event> active, const float *weights,
                                             Sum *targets, int64_t first, int64_t end) const {
@@ -116,8 +117,8 @@ private:
 
   std::shared_ptr<const Synapses> synapses;
   snn::Window window;
-  std::vector<Event> events; // Of one pixel.
-  Values<Sum> sums;          // [pixels][out]
+  std::vector<Event> events; // These belong to the current pixel.
+  Values<Sum> sums;          // The layout is [pixels][out].
 };
 
 template <typename Sum> NodeMaker share(Synapses synapses) {

@@ -7,7 +7,7 @@
 namespace snncc::identify {
 namespace {
 
-/// The values that one split holds on to before its groups move on.
+/// A split holds at most this many values before its groups move on.
 constexpr size_t kMostHeldValues = size_t{1} << 23;
 
 llvm::ArrayRef<uint8_t> bytesOf(const nir::Values &values) {
@@ -115,7 +115,7 @@ bool Simulator::runStage(const Stage &stage, const Variant &variant, Sequences &
   return true;
 }
 
-/// `step` counts from 1, after the silent frame.
+/// `step` counts from 1, after the frame of zeros.
 bool Simulator::stepPart(size_t index, size_t step, const Sequences &sequences) {
   const Part &part = circuit.parts[index];
   const auto frameOf = [&](Part::Source source, size_t stepsAgo = 0) {

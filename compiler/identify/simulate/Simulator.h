@@ -23,16 +23,16 @@ public:
 
   explicit Simulator(const Circuit &circuit);
 
-  /// Does not visit an entrant whose numbers are unsound, or whose counts leave their range.
+  /// Skips an entrant whose numbers the importer would refuse, or whose counts overflow.
   void run(llvm::ArrayRef<Entrant> entrants, llvm::ArrayRef<float> input, Visitor visit);
 
 private:
-  /// By part: a silent frame, which is what the first step reads over a lagging edge, and then
-  /// a frame for each step.
+  /// Each part has a frame of zeros, which the first step reads over a lagging edge, and then a
+  /// frame for each step.
   using Sequences = std::vector<std::shared_ptr<nir::Values>>;
 
   struct Group {
-    size_t stage; // The next to run.
+    size_t stage; // The next stage to run.
     Sequences sequences;
     std::vector<size_t> members;
   };
@@ -43,7 +43,7 @@ private:
 
   const Circuit &circuit;
   size_t steps = 0;
-  // By part, each for its own kind.
+  // These are indexed by part. A part uses only the one for its kind.
   std::vector<reference::NodePtr<float>> nodes;
   std::vector<Population> populations;
   std::vector<const nir::Values *> delays;

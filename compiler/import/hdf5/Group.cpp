@@ -67,7 +67,7 @@ Group Group::openRoot(const std::string &path, std::string_view kindOfFile,
   H5Pset_file_locking(*access, /*use_file_locking=*/false, /*ignore_when_disabled=*/true);
 
   if (H5Fis_accessible(path.c_str(), *access) <= 0) {
-    io::mapFile(path); // It has the words for a file that is missing, empty or unreadable.
+    io::mapFile(path); // This throws the usual error for a missing, empty or unreadable file.
     throw io::Error(path, io::concat("this is not an HDF5 file, as ", kindOfFile, " must be"),
                     advice);
   }

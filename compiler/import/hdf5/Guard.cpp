@@ -17,7 +17,7 @@ constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGVTALR
 
 constexpr size_t kHandlerStackBytes = 1 << 16;
 constexpr int64_t kSecondsForACall = 3;
-/// Far slower than the library inflates and converts them.
+/// This is far slower than the library inflates and converts values.
 constexpr int64_t kValuesInASecond = 100'000;
 
 std::atomic<const char *> guardedPath;

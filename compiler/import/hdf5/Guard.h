@@ -8,7 +8,8 @@
 
 namespace snncc::hdf5 {
 
-/// While it lives, either ends the process with an error about the file. One may live at a time.
+/// While a Guard lives, a crash or a hang ends the process with an error about the file. Only one
+/// may live at a time.
 class Guard {
 public:
   explicit Guard(std::string path);

@@ -27,7 +27,7 @@ private:
 /// Something in a file, and where it is.
 class Object {
 public:
-  /// About this object, as in "/node/type: CAUSE".
+  /// Returns an error about this object, such as "/node/type: CAUSE".
   io::Error error(std::string_view cause, std::string_view note = {}) const;
 
 protected:
@@ -40,7 +40,7 @@ protected:
   /// gets its own time from the guard.
   int64_t check(int64_t result) const;
 
-  /// It outlasts the handle, whose release is a call to the library too.
+  /// The guard must outlast the handle, whose release is a call to the library too.
   std::shared_ptr<const Guard> file;
   Handle handle;
   std::string location;
@@ -51,13 +51,13 @@ protected:
 class Dataset : public Object {
 public:
   const io::Shape &shape() const { return sizes; }
-  /// As `boundedCount` gives it.
+  /// Returns the number of values, capped as by `boundedCount`.
   int64_t size() const;
 
   bool holdsText() const;
   std::vector<double> readNumbers() const;
   std::vector<std::string> readStrings() const;
-  /// Of a dataset with one axis, whose every value is a list of numbers of any length.
+  /// Reads one entry of a one-dimensional dataset whose entries are lists of any length.
   std::vector<double> readList(int64_t index) const;
 
 private:
@@ -77,11 +77,12 @@ private:
 
 class Group : public Object {
 public:
-  /// The file stays open while anything in it is. The others word the error for a wrong format.
+  /// The file stays open while anything in it is. `kindOfFile` and `advice` go into the error for a
+  /// file that is not HDF5.
   static Group openRoot(const std::string &path, std::string_view kindOfFile,
                         std::string_view advice);
 
-  /// Sorted. Throws if there are more than `most`.
+  /// Returns the members' names, sorted. Throws if there are more than `most`.
   std::vector<std::string> names(int64_t most) const;
   bool contains(const std::string &name) const;
 

@@ -14,7 +14,7 @@ using namespace mlir;
 namespace snncc::nir {
 namespace {
 
-/// A larger one is divided out, before a chain of pools makes its sums overflow.
+/// A larger divisor is divided out, before a chain of pools makes its sums overflow.
 constexpr double kLargestCarriedDivisor = 1 << 24;
 
 class ModelBuilder {
@@ -55,7 +55,7 @@ private:
     return {graph, id, own, shapes[id], builders};
   }
 
-  /// Several ports lie flat in one frame.
+  /// Several inputs or outputs are flattened into one frame.
   snn::FrameType jointType(ArrayRef<NodeId> ports, snn::ValueKind kind) {
     if (ports.size() == 1)
       return snn::FrameType::get(&context, shapes[ports.front()].gives, kind);
@@ -212,9 +212,10 @@ private:
   Builders builders;
   snn::ModelOp model;
   snn::ScanOp scan;
-  std::vector<Signal> signals;       // What each node's edges read, unless they lag.
-  std::vector<Value> quotients;      // The same without a divisor, once something needs that.
-  std::vector<Value> previousFrames; // Null for a node without a lagging edge.
+  std::vector<Signal> signals; // Each node's output, for the edges that do not lag.
+  // The same outputs with their divisors applied, built on demand.
+  std::vector<Value> quotients;
+  std::vector<Value> previousFrames; // An entry is null for a node without a lagging edge.
 };
 
 } // namespace

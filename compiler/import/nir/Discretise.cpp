@@ -10,7 +10,7 @@ namespace {
 
 using snn::Coefficient;
 
-/// What `snn.delay` takes.
+/// This is the most that `snn.delay` takes.
 constexpr int64_t kLongestDelay = 65535;
 
 void requireTimeStep(const Graph &graph, const Node &node, const Conventions &conventions) {
@@ -42,7 +42,7 @@ double gainOf(Gain rule, double resistance, double decay) {
 /// The membrane and the synaptic current are each a leaky integrator.
 struct Integrator {
   std::string tauField;
-  std::string resistanceField; // 1 where it is absent.
+  std::string resistanceField; // The resistance is 1 if the field is absent.
   std::string gainKey;
   Gain gainRule;
 };
@@ -77,7 +77,7 @@ std::pair<Values, Values> decaysAndGains(const Graph &graph, const Node &node,
   return {decays, gains};
 }
 
-/// The gain of I and IF.
+/// Returns the gains of an I or IF node.
 Values integratorGains(const Graph &graph, const Node &node, const Conventions &conventions) {
   const double dt = *conventions.dt;
   if (conventions.ifGain == IfGain::Unstated && dt != 1 && node.hasNonZero("r"))

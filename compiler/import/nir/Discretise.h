@@ -6,12 +6,12 @@
 
 namespace snncc::nir {
 
-/// One for each neuron, or one for all.
+/// There is one value for each neuron, or one for all.
 using Values = std::vector<float>;
 
 struct Synapses {
-  Values weights; // [in, out] for a matrix, and as they are stored for a convolution.
-  Values bias;    // Empty if it adds nothing.
+  Values weights; // A matrix is [in, out], and a convolution keeps the file's layout.
+  Values bias;    // This is empty if it adds nothing.
 };
 
 enum class Infinity { Allowed, Refused };
@@ -25,7 +25,7 @@ Values roundField(const Graph &graph, const Node &node, const std::string &name,
 Synapses discretiseSynapses(const Graph &graph, const Node &node, const Conventions &conventions,
                             double divisor);
 
-/// Whole steps, for a frame of `channels` values.
+/// Returns the delays in whole steps, for a frame of `channels` values.
 Values discretiseDelay(const Graph &graph, const Node &node, const Conventions &conventions,
                        int64_t channels);
 

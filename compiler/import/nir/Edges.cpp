@@ -65,7 +65,7 @@ private:
     return ports.front();
   }
 
-  /// Of a graph's nodes, and of the ports of the graphs in it.
+  /// Lists the names of a graph's nodes, and of the ports of the graphs in it.
   std::vector<std::string> namesIn(std::optional<NodeId> parent) const {
     std::vector<std::string> names;
     for (const Node &node : graph.nodes)

@@ -1,4 +1,5 @@
-// Chooses the edges of each loop that carry the previous step's frame, which NIR leaves open.
+// Chooses the edges of each loop that lag, which means that they carry the previous step's frame.
+// NIR leaves that open.
 #pragma once
 
 #include "compiler/import/nir/graph/Flatten.h"

@@ -13,7 +13,7 @@ namespace {
 
 using snn::ValueKind;
 
-/// Null where the op's default serves, which keeps the text short.
+/// Returns null where the op's default serves, which keeps the text short.
 DenseI64ArrayAttr unlessDefault(Builder &builder, const io::Shape &numbers,
                                 const io::Shape &byDefault) {
   return numbers == byDefault ? nullptr : builder.getDenseI64ArrayAttr(numbers);
@@ -111,7 +111,7 @@ snn::FiringAttr Layer::firing() const {
 
 Node Layer::withFullFields() const { return broadcastFields(node, shapes.gives); }
 
-/// Null if there are no values.
+/// Returns null if there are no values.
 Value Layer::parameter(StringRef role, ArrayRef<int64_t> shape, const Values &values) {
   if (values.empty())
     return nullptr;

@@ -6,15 +6,15 @@
 
 namespace snncc::nir {
 
-/// Stands for `frame / divisor`. An average is kept as its sum for as long as it can be, so that
-/// pooled spikes stay integers.
+/// Stands for `frame / divisor`. Average pooling is computed as a sum, and the next layer's weights
+/// are divided instead. That keeps pooled spikes integers.
 struct Signal {
   mlir::Value frame;
   double divisor = 1;
 };
 
 struct Builders {
-  mlir::OpBuilder outside; // Before the scan.
+  mlir::OpBuilder outside; // This inserts before the scan.
   mlir::OpBuilder inside;
 };
 
@@ -26,16 +26,17 @@ public:
   /// Whether `build` takes a divisor other than 1.
   bool takesDivisor() const;
 
-  /// Throws io::Error if the node's numbers are unsound.
+  /// Throws io::Error if the node's numbers do not fit an f32, or would give NaN.
   Signal build(Signal input);
 
-  /// The real values that this node's output stands for.
+  /// Applies the divisor to this node's output, which gives real values.
   mlir::Value divide(Signal output);
 
   /// Gives a source's frame the shape that the node takes.
   mlir::Value fit(mlir::Value frame) { return reshape(frame, shapes.takes); }
 
-  /// Takes the place of an output that is not there. Its kind is right for a node that can lag.
+  /// Makes a placeholder for an output that has not been built. Its kind is right for a node that
+  /// can lag.
   mlir::Value makeStandIn();
 
   mlir::Location getLocation() const { return location; }

@@ -37,7 +37,7 @@ void askForPreset(const nir::Graph &graph, MLIRContext &context) {
       << "given an input and the framework's output for it, snncc identify finds the conventions";
 }
 
-/// The preset's, then those of the semantics file, then each --set.
+/// The preset's settings come first, then those of the semantics file, then each --set.
 std::vector<nir::Setting> gatherSettings(const nir::SemanticsFile &semantics,
                                          const ModelSource &source) {
   std::vector<nir::Setting> settings;
@@ -49,7 +49,7 @@ std::vector<nir::Setting> gatherSettings(const nir::SemanticsFile &semantics,
   return settings;
 }
 
-/// Presets and semantics files provide for types that a model may lack, so those go unremarked.
+/// Presets and semantics files may name types that a model lacks, so those get no warning.
 void warnAboutIdleSettings(const nir::Graph &graph, ArrayRef<nir::Setting> settings,
                            const ModelSource &source, MLIRContext &context) {
   for (; !settings.empty(); settings = settings.drop_front()) {

@@ -72,7 +72,7 @@ double coefficientOf(snn::NeuronOpInterface neuron, Coefficient which, size_t in
   return cast<FloatAttr>(cast<Attribute>(value)).getValueAsDouble();
 }
 
-/// The most that `state = decay * state + gain * drive` reaches from zero.
+/// Returns the most that `state = decay * state + gain * drive` reaches from zero.
 double largestState(double decay, double gain, double drive) {
   if (gain < 0)
     return INFINITY;
@@ -80,7 +80,7 @@ double largestState(double decay, double gain, double drive) {
 }
 
 /// Whether a layer of spiking neurons stays below its thresholds even if every synapse that helps
-/// has a spike at every step. False wherever that cannot be told, as for real input.
+/// has a spike at every step. It is false wherever that cannot be told, as for real input.
 bool staysBelowThreshold(snn::NeuronOpInterface neuron) {
   if (!neuron.getForm().spiking)
     return false;
@@ -134,7 +134,8 @@ void warnAboutNeuron(const Graph &graph, const Node &node, const Conventions &co
 
 void warnAboutModel(const Graph &graph, const Wiring &wiring, ArrayRef<Conventions> conventions,
                     ModuleOp built) {
-  llvm::StringMap<snn::NeuronOpInterface> neurons; // Those that the output depends on.
+  // These are the neurons that the output depends on.
+  llvm::StringMap<snn::NeuronOpInterface> neurons;
   built.walk([&](snn::NeuronOpInterface neuron) { neurons[neuron.getName()] = neuron; });
   const Location file = fileLocation(*built.getContext(), graph.path);
   if (!wiring.unused.empty())

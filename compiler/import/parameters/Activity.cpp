@@ -19,7 +19,8 @@ constexpr double kRate = 0.15;
 /// taken to be this large, so that the weights after it are too small for its counts to run away.
 constexpr double kVarianceOfCounts = 0.25;
 
-/// Spikes as `bench` makes them, and reals between those and a standardised signal.
+/// The input is assumed to be spikes as `bench` makes them, or reals between those and a
+/// standardised signal.
 constexpr double kInputRate = 0.1;
 constexpr Activity kRealInput{0.2, 0.25};
 
@@ -29,8 +30,9 @@ constexpr double kCorrelation = 0.15;
 /// An integrator that does not leak is taken to run for about a hundred steps.
 constexpr double kLeastLeak = 0.01;
 
-/// The demand of neurons that lose the share `leak` of their voltage in a step, and that a current
-/// of `threshold` takes from rest to a spike. The spreads are fitted to chains of 24 dense layers.
+/// Returns the demand of neurons that lose the share `leak` of their voltage in a step, and that a
+/// current of `threshold` takes from rest to a spike. The spreads are fitted to chains of 24 dense
+/// layers.
 Demand demandToFire(double threshold, double leak, snn::Reset reset) {
   const double spread = reset == snn::Reset::Zero ? 0.92 + 0.2 * leak : 0.65 + 0.47 * leak;
   // A steady current must make up for the leak, and for what the spikes take away.
@@ -53,7 +55,7 @@ Activity sumOf(Activity input, double terms) {
 Activity maximumOf(Activity input, double terms, snn::ValueKind kind) {
   if (kind == snn::ValueKind::Spikes)
     return Activity::ofSpikes(terms * input.mean / (1 + (terms - 1) * input.mean));
-  // This is a rough fit to the largest of so many normal values.
+  // This is a rough fit to the maximum of `terms` normal values.
   const double narrowing = 1 / std::sqrt(std::sqrt(terms));
   return {input.mean + 3 * (1 - narrowing) * input.spread(),
           input.variance * narrowing * narrowing};
@@ -70,7 +72,8 @@ SmallVector<Value> framesInto(Operation *op) {
                                 [](Value value) { return isa<snn::FrameType>(value.getType()); });
 }
 
-/// The frame of an earlier scan or step that a scan's argument holds. Null for the model's input.
+/// Returns the frame of an earlier scan or step that a scan's argument holds, or null for the
+/// model's input.
 Value passedTo(BlockArgument argument) {
   auto scan = cast<snn::ScanOp>(argument.getOwner()->getParentOp());
   if (const Value carried = scan.getCarrySource(argument))
@@ -103,7 +106,7 @@ Activity Activity::of(const Elements &elements) {
 }
 
 Forecast::Forecast(ArrayRef<Operation *> ops, const Solver &solver) : solver(solver) {
-  // Of several readers of a frame the first has its way, since it is the last to be asked.
+  // If a frame has several readers, the first one's demand wins, since it is visited last.
   for (Operation *op : llvm::reverse(ops))
     if (const std::optional<Demand> demand = demandOf(op))
       for (const Value frame : framesInto(op))
@@ -195,7 +198,7 @@ Activity Forecast::respond(Operation *op, Inputs inputs) const {
       .Default(input); // The other ops only move values.
 }
 
-/// Gives none if the op takes input of any size, or has no say in it.
+/// Returns nothing if the op takes input of any magnitude, or has no say in it.
 std::optional<Demand> Forecast::demandOf(Operation *op) const {
   if (isa<snn::LinearOp, snn::DelayedLinearOp, snn::ConvOp, snn::MatmulOp, snn::SoftmaxOp,
           snn::LayerNormOp>(op))
@@ -211,7 +214,7 @@ std::optional<Demand> Forecast::demandOf(Operation *op) const {
   const Demand after = demandOn(output);
   if (isa<snn::BatchNormOp>(op)) // Its factor can then be near 1.
     return after;
-  // What the other ops give grows in proportion to their input, so a trial of size 1 tells all.
+  // The other ops' outputs are proportional to their inputs, so one trial of size 1 is enough.
   const auto needed = [&](Activity trial) {
     return 1 / after.shareMetBy(respond(op, [&](Value) { return trial; }));
   };
@@ -237,7 +240,7 @@ Demand Forecast::demandOfNeuron(snn::NeuronOpInterface neuron) const {
   return demand;
 }
 
-/// A cell is taken for a leaky neuron, whose threshold is the last number that it compares with.
+/// A cell is treated as a leaky neuron, whose threshold is the last number that it compares with.
 Demand Forecast::demandOfCell(snn::CellOp cell) const {
   double threshold = 1;
   for (arith::CmpFOp comparison : cell.getOps<arith::CmpFOp>()) {
@@ -253,7 +256,7 @@ Demand Forecast::demandOfCell(snn::CellOp cell) const {
   return demandToFire(threshold, /*leak=*/0.25, snn::Reset::Zero);
 }
 
-/// What a steady input of 1 adds to the voltage in a step.
+/// Returns what a steady input of 1 adds to the voltage in a step.
 double Forecast::gainOf(snn::NeuronOpInterface neuron) const {
   const double gain = std::abs(solver.typical(neuron.getCoefficient(Coefficient::Gain), 1) *
                                solver.typical(neuron.getCoefficient(Coefficient::CurrentGain), 1));
@@ -261,7 +264,7 @@ double Forecast::gainOf(snn::NeuronOpInterface neuron) const {
   return (gain > 0 ? gain : 1) / leak;
 }
 
-/// The share of a variable that is lost in a step.
+/// Returns the share of a variable that is lost in a step.
 double Forecast::leakOf(snn::NeuronOpInterface neuron, Coefficient decay) const {
   return std::max(1 - solver.typical(neuron.getCoefficient(decay), 1), kLeastLeak);
 }

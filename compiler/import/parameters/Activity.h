@@ -20,8 +20,8 @@ struct Activity {
   double meanSquare() const { return variance + mean * mean; }
 };
 
-/// What a frame should hold for the neurons after it to fire at a usual rate: values that scatter
-/// around zero by `spread`, or that stay at `level`, or a mixture.
+/// The input that the next neurons need to fire at a usual rate: values that scatter around zero by
+/// `spread`, or that stay at `level`, or a mixture.
 struct Demand {
   double spread = 1;
   double level = 1;
@@ -35,12 +35,12 @@ struct Demand {
 class Forecast {
 public:
   /// Works out the demands, from the output back. `ops` are those of the scans that give one frame,
-  /// in their order. No neuron's coefficient may be open.
+  /// in their order. Every neuron's coefficients must have values.
   Forecast(llvm::ArrayRef<mlir::Operation *> ops, const Solver &solver);
 
   Demand demandOn(mlir::Value frame) const { return demands.lookup(frame); }
 
-  /// A frame that has not been estimated, such as the input, is taken to be a usual one.
+  /// A frame that has not been estimated, such as the input, gets a typical activity.
   Activity activityOf(mlir::Value frame) const;
 
   /// Estimates what an op of a scan gives, under its parameters' present values.

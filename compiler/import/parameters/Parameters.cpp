@@ -120,8 +120,8 @@ bool isIgnored(const std::string &name, const ModelSource &source) {
   });
 }
 
-/// Such an array was probably trained, and the model lacks the bias or the layer that it is for.
-/// Whole numbers pass, as they are counters such as PyTorch's `num_batches_tracked`.
+/// An unread float array was probably trained, so the model lacks a bias or a layer. Integer arrays
+/// pass, as they are counters such as PyTorch's `num_batches_tracked`.
 template <typename ArrayFile>
 LogicalResult checkAllRead(snn::ModelOp model, ArrayRef<snn::ParamOp> params, const ArrayFile &file,
                            const std::string &path, const ModelSource &source) {

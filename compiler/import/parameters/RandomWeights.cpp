@@ -23,7 +23,8 @@ struct Range {
 
 constexpr Range kNearZero{-0.05, 0.05};
 constexpr Range kNearOne{0.9, 1.1};
-/// For a parameter of unknown meaning. It can be a decay, a threshold, a gain or a divisor.
+/// This range is for a parameter of unknown meaning. It suits a decay, a threshold, a gain or a
+/// divisor.
 constexpr Range kHarmless{0.6, 0.9};
 
 class Drawing {
@@ -58,7 +59,7 @@ public:
   }
 
 private:
-  /// The standard fixes what its engines give, but not what its distributions make of that.
+  /// The C++ standard fixes the output of its engines, but not that of its distributions.
   Elements uniform(Value tensor, Range range) {
     Elements elements(cast<ShapedType>(tensor.getType()).getNumElements());
     for (float &element : elements) {
@@ -145,7 +146,8 @@ private:
     draw(Value(product.getBias()), kNearZero * forecast.demandOn(product.getOutput()).spread);
   }
 
-  /// The statistics are those of its input, as after training, but for the factor that it needs.
+  /// The statistics match the input, as after training, but are scaled to what the next layer
+  /// needs.
   void drawBatchNorm(snn::BatchNormOp norm, const Forecast &forecast) {
     const Activity input = forecast.activityOf(norm.getInput());
     const double wanted = forecast.demandOn(norm.getOutput()).spread;

@@ -24,7 +24,7 @@ public:
   struct Entry {
     std::string dtype;
     io::Shape shape;
-    int64_t begin; // In bytes, from the end of the header.
+    int64_t begin; // This counts bytes from the end of the header.
     int64_t end;
   };
 

@@ -11,8 +11,8 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-// The C library's functions differ between machines, so these use that e^x is close to
-// (1 + x / n)^n for a large n, which is a power of two.
+// The C library's functions differ between machines, so these approximate e^x by (1 + x / n)^n,
+// where n is a large power of two.
 constexpr int kSquarings = 30;
 constexpr double kLargeN = 1 << kSquarings;
 

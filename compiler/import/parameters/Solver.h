@@ -20,11 +20,11 @@ public:
 
   bool isOpen(mlir::Value tensor) const { return !known.contains(tensor); }
 
-  /// `tensor` is not open. Its `exp`, `log` and `tanh` are only close to the model's.
+  /// `tensor` must not be open. `exp`, `log` and `tanh` are only approximated.
   const Elements &operator[](mlir::Value tensor) const { return known.find(tensor)->second; }
 
-  /// A literal's value, or the mean of a tensor's finite elements. Gives `otherwise` for null, for
-  /// an open tensor, and where nothing is finite.
+  /// Returns a literal's value, or the mean of a tensor's finite elements. Returns `otherwise` for
+  /// null, for an open tensor, and where nothing is finite.
   double typical(mlir::OpFoldResult source, double otherwise) const;
 
   /// Gives finite values to the open parameters behind `tensor`, such that it holds `wanted`. Where

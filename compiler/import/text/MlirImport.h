@@ -5,7 +5,7 @@
 
 namespace snncc {
 
-/// As `importModel`, but it may also throw io::Error.
+/// Works like `importModel`, but may also throw io::Error.
 mlir::OwningOpRef<mlir::ModuleOp> importMlir(const ModelSource &source, mlir::MLIRContext &context);
 
 } // namespace snncc

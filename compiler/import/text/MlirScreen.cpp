@@ -22,7 +22,7 @@ size_t stringLength(StringRef text) {
   return end + 1;
 }
 
-/// The comment, string, word, number or other character with which `text` starts.
+/// Returns the comment, string, word, number or other character with which `text` starts.
 StringRef firstToken(StringRef text) {
   if (text.starts_with("//"))
     return text.take_front(text.find_first_of("\r\n"));

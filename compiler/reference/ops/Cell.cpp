@@ -164,7 +164,7 @@ private:
     const Scalar<Real> *next;
     StringRef name;
     Values<Real> initial;
-    Values<Real> computed; // By the last step, before tiny values were flushed.
+    Values<Real> computed; // The last step's results, before tiny values are flushed.
     Values<Real> values;
   };
   struct Assignment {
@@ -172,7 +172,8 @@ private:
     Formula<Real> formula;
   };
 
-  std::deque<Scalar<Real>> scalars; // All that follows points into it, and a deque never moves.
+  // The members below point into this, and a deque never moves its elements.
+  std::deque<Scalar<Real>> scalars;
   std::vector<Input> inputs;
   std::vector<Param> params;
   std::vector<Variable> state;

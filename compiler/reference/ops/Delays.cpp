@@ -11,7 +11,7 @@ public:
 
   void clear() { llvm::fill(values, 0); }
 
-  /// Gives [steps ago][channels].
+  /// Adds a frame, and returns the history as [steps ago][channels].
   llvm::ArrayRef<Real> push(llvm::ArrayRef<Real> frame) {
     std::shift_right(values.begin(), values.end(), std::ssize(frame));
     llvm::copy(frame, values.begin());
@@ -47,7 +47,7 @@ private:
   std::vector<int64_t> delays;
 };
 
-/// From [in][out] to [steps ago][in][out], with each weight at its own delay.
+/// Rearranges [in][out] to [steps ago][in][out], with each weight at its own delay.
 template <typename T>
 Values<T> spreadOverTime(const Values<T> &weights, llvm::ArrayRef<int64_t> delays, size_t longest) {
   Values<T> matrix((longest + 1) * weights.size());

@@ -5,7 +5,7 @@
 namespace snncc::reference {
 namespace {
 
-/// For each matrix of the result, which of the operand's matrices goes into it.
+/// Returns for each matrix of the result the index of the operand's matrix that goes into it.
 Sources matricesOf(snn::FrameType operand, snn::FrameType result) {
   return broadcastSources(operand.getShape().drop_back(2), result.getShape().drop_back(2));
 }

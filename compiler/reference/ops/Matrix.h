@@ -24,7 +24,7 @@ public:
       reals = arrange(context.parameters[product.getWeights()]);
   }
 
-  /// Gives as many neurons as `output` holds, from `first` on.
+  /// Computes `output.size()` neurons, from `first` on.
   void multiply(llvm::ArrayRef<Real> input, llvm::MutableArrayRef<Real> output, size_t first = 0) {
     if (reals.empty()) {
       integerSums.resize(output.size());
@@ -40,7 +40,7 @@ public:
   }
 
 private:
-  /// From zero, in the order of the inputs.
+  /// Sums start at zero, and take their terms in the order of the inputs.
   template <typename Sum>
   void accumulate(llvm::ArrayRef<Real> input, llvm::ArrayRef<Sum> weights, size_t first,
                   llvm::MutableArrayRef<Sum> sums) const {
@@ -54,9 +54,9 @@ private:
   }
 
   size_t neurons;
-  Values<Real> reals; // Empty if the weights are rounded.
+  Values<Real> reals; // This is empty if the weights are rounded.
   RoundedWeights rounded;
-  Values<Real> bias; // May be empty.
+  Values<Real> bias;
   std::vector<int64_t> integerSums;
 };
 

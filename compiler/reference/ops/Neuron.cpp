@@ -18,7 +18,7 @@ struct Firing {
 };
 
 template <typename Real> struct Neuron {
-  /// An absent coefficient takes its term with it: even adding a zero could change a sign.
+  /// A term without its coefficient is left out, since even adding a zero could change a sign.
   std::optional<Real> currentDecay, currentGain, decay, vLeak, gain, threshold, vReset, vMin;
   std::optional<Real> adaptDecay, adaptGain, adaptCoupling, vStart;
   std::optional<Firing> firing;

@@ -6,8 +6,8 @@
 namespace snncc::reference {
 namespace {
 
-/// For each value of the input, the value of the result that it is a term of. That is the one
-/// that it would meet if the result were broadcast back to the input's shape.
+/// Maps each input value to the result value that it is a term of, by broadcasting the result back
+/// to the input's shape.
 Sources targetsOf(auto reduction) {
   const llvm::ArrayRef<int64_t> input = reduction.getInput().getType().getShape();
   snn::Shape reduced(input);

@@ -1,4 +1,4 @@
-// Plain weighted sums, and the meeting of several edges.
+// Dense layers and the addition of frames.
 #include "compiler/reference/ops/Matrix.h"
 #include "compiler/reference/ops/RowByRow.h"
 

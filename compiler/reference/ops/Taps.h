@@ -19,7 +19,7 @@ void forEachTap(const snn::Window &window, int64_t pixel, auto visit) {
     }
 }
 
-/// From [out][in][taps] to [taps][in][out], which is the order of a real sum.
+/// Rearranges [out][in][taps] to [taps][in][out], which is the order of a real sum.
 template <typename T> Values<T> tapsFirst(const Values<T> &weights, const snn::Window &window) {
   Values<T> matrix;
   for (int64_t tap = 0; tap < window.taps(); ++tap)

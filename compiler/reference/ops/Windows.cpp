@@ -37,8 +37,8 @@ private:
 
   snn::Window window;
   Matrix<Real> matrix;
-  Values<Real> patch; // [taps][in]
-  Values<Real> sums;  // Of one group at one pixel.
+  Values<Real> patch; // The layout is [taps][in].
+  Values<Real> sums;  // These are for one group at one pixel.
 };
 
 /// Each value starts as `start`, and is combined with those of its window, row by row.

@@ -1,4 +1,4 @@
-// What each op that people write is expanded with: a builder of core ops, and a table of rules.
+// The tools that expand the ops that people write: a builder of core ops, and a table of rules.
 #pragma once
 
 #include "compiler/code/Code.h"
@@ -21,15 +21,15 @@ public:
   explicit Core(mlir::Operation *source)
       : ImplicitLocOpBuilder(source->getLoc(), source), source(source) {}
 
-  /// The index of a loop, or those of several that follow one another.
+  /// These return the index of one loop, or those of several consecutive loops.
   mlir::AffineExpr loop(int64_t number) { return getAffineDimExpr(number); }
   Indices loops(int64_t first, int64_t count);
 
-  /// Reads `frame` in row-major order. A reshape changes nothing in that, so it is passed over.
+  /// Reads `frame` in row-major order. It looks through reshapes, which keep that order.
   static Read flat(mlir::Value frame, mlir::AffineExpr index);
 
-  /// Where a window reads along its axes after the channels. Its taps are the loops from
-  /// `firstTap`.
+  /// Returns the indices that a window reads along the axes after the channels. Its taps are the
+  /// loops from `firstTap` on.
   Indices underWindow(const snn::Window &window, int64_t rank, int64_t firstTap);
 
   /// `body` gets a value of each input, and then of each parameter.
@@ -40,18 +40,18 @@ public:
                      llvm::ArrayRef<int64_t> over);
   snn::ContractOp contract(snn::FrameType result, const Read &lhs, const Read &rhs,
                            llvm::ArrayRef<int64_t> over);
-  /// Without `ages`, all steps along a new first axis. A history of no steps is a view.
+  /// Without `ages`, it stacks all steps along a new first axis. A history of no steps is a view.
   mlir::Value history(mlir::Value frame, int64_t steps, mlir::Value ages = nullptr);
 
-  /// Gives an op that has state or arrays of its own the place of the source op.
+  /// Copies the source op's `snn.place` to an op that has state or arrays of its own.
   void keepPlace(mlir::Operation *op);
 
 private:
   mlir::Operation *source;
 };
 
-/// For each op that people write, the function that builds its result from core ops. It gives null
-/// once it has reported an error.
+/// Maps each op that people write to the function that builds its result from core ops. That
+/// function returns null once it has reported an error.
 class Expansions {
 public:
   template <typename Op> void add(mlir::Value (*expand)(Op, Core &)) {
@@ -61,7 +61,7 @@ public:
   }
 
   using Rule = std::function<mlir::Value(mlir::Operation *, Core &)>;
-  /// Empty if there is none.
+  /// Returns an empty function if the op has no rule.
   Rule ruleFor(mlir::Operation *op) const { return rules.lookup(op->getName().getStringRef()); }
 
 private:

@@ -66,7 +66,8 @@ Value expandMatmul(MatmulOp matmul, Core &core) {
                        matmul.getLhs().getType().getShape().back());
 }
 
-/// The op's delays in whole steps. Null if one is out of range.
+/// Creates the op's delays in whole steps, which the core calls ages. Returns null if one is out of
+/// range.
 template <typename Delaying> Value createAges(Delaying op) {
   const StringRef name = nameOfParameter(op.getSteps());
   const std::vector<float> delays = *parameterValues(op.getSteps());

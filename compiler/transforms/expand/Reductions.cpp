@@ -36,7 +36,7 @@ Value reduceAlong(Core &core, FrameType result, Combiner combiner, Value input,
   return core.reduce(result, combiner, read, over);
 }
 
-/// It keeps that axis, so that it broadcasts back to the input.
+/// The axis is kept, so that the result broadcasts back to the input.
 Value reduceLastAxis(Core &core, Combiner combiner, Value input, ValueKind kind) {
   Shape shape(frameTypeOf(input).getShape());
   shape.back() = 1;

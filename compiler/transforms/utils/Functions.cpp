@@ -18,12 +18,12 @@ Expr shiftRightSigned(Expr integer, int64_t bits) {
   return integer.code().make<mlir::arith::ShRSIOp>(integer, integer.like(bits));
 }
 
-/// `value`, negated where the sign bit of `x` is set, as that of -0 is.
+/// Negates `value` where the sign bit of `x` is set, as it is for -0.
 Expr timesSignOf(Expr x, Expr value) {
   return floatFromBits(bitsOf(value) ^ (bitsOf(x) & 0x80000000));
 }
 
-/// exp(r) - 1 by its Taylor series, for |r| up to about half of ln 2.
+/// Computes exp(r) - 1 by its Taylor series, for |r| up to about half of ln 2.
 Expr smallExpm1(Expr r) {
   return r +
          (r * r) * polynomial(r, {1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040});
@@ -32,7 +32,8 @@ Expr smallExpm1(Expr r) {
 /// x = mantissa * 2^exponent, with a mantissa from the root of 1/2 to the root of 2.
 struct Factors {
   Expr mantissa;
-  /// A whole f32. Where log(x) is infinite or NaN it is log(x), which then outweighs the mantissa.
+  /// An integer held in an f32. Where log(x) is infinite or NaN, it is that value, which then
+  /// outweighs the mantissa.
   Expr exponent;
 };
 
@@ -48,7 +49,7 @@ Factors factorsOf(Expr x) {
           .exponent = select((x > 0) & (x < kInfinity), exponent, special)};
 }
 
-/// The logarithm to base 2 of an f32, as an f64 that is good to 39 bits.
+/// Returns the logarithm to base 2 of an f32, as an f64 that is good to 39 bits.
 Expr wideLog2(Expr x) {
   const Factors factors = factorsOf(x);
   const Expr m = factors.mantissa.to(x.code().f64());
@@ -58,7 +59,7 @@ Expr wideLog2(Expr x) {
   return factors.exponent.to(x.code().f64()) + ln * std::numbers::log2e;
 }
 
-/// 2^t of an f64, rounded to f32.
+/// Returns 2^t of an f64, rounded to f32.
 Expr narrowExp2(Expr t) {
   const Expr clamped = select(t > 200, 200, select(t < -200, -200, t));
   // An f64 near this has no fraction, so the sum is rounded to a whole number, in its last bits.
@@ -70,7 +71,8 @@ Expr narrowExp2(Expr t) {
   return (series * floatFromBits((bitsOf(rounded) + 1023) << 52)).to(t.code().f32());
 }
 
-/// The last 96 bits of floor(2/pi * 2^(71 + k)), for k from 0 to 127, in three words from the top.
+/// Returns the last 96 bits of floor(2/pi * 2^(71 + k)), for k from 0 to 127, in three words from
+/// the top.
 std::array<Expr, 3> bitsOfTwoOverPi(Expr k) {
   static constexpr std::array<int64_t, 7> kWords = {0x00000051, 0x7cc1b727, 0x220a94fe, 0x13abe8fa,
                                                     0x9a6ee06d, 0xb14acc9e, 0x21c820ff};
@@ -91,7 +93,7 @@ std::array<Expr, 3> bitsOfTwoOverPi(Expr k) {
   return {shifted(0), shifted(1), shifted(2)};
 }
 
-/// An angle of `quarters` * pi/2 + `rest`, but for whole turns. The rest is smaller than 1.
+/// An angle of `quarters` * pi/2 + `rest`, modulo whole turns. The rest is smaller than 1.
 struct Angle {
   Expr quarters;
   Expr rest;
@@ -115,7 +117,7 @@ Angle reduceAngle(Expr a) {
           .rest = select(isSmall, a, rest.to(code.f32()))};
 }
 
-/// sin(|x| + `quartersAhead` * pi/2), by Taylor series.
+/// Computes sin(|x| + `quartersAhead` * pi/2), by Taylor series.
 Expr sineOfMagnitude(Expr x, int64_t quartersAhead) {
   const Expr a = abs(x);
   const Angle angle = reduceAngle(a);
@@ -138,7 +140,7 @@ Expr exp(Expr x) {
   // An f32 near this has no fraction, so adding it rounds to a whole number.
   constexpr double kRounder = 0x1.8p23;
   const Expr n = (clamped * std::numbers::log2e + kRounder) - kRounder;
-  // ln 2 in two parts, of which the first has so few bits that its product is exact.
+  // ln 2 is split in two parts. The first has so few bits that its product is exact.
   const Expr r = (clamped - n * 0.693359375) - n * -2.12194440e-4;
 
   // 2^n itself may be out of an f32's range, but its halves are not.

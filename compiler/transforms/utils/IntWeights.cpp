@@ -9,7 +9,7 @@ namespace {
 
 constexpr int64_t kUsualLimbs = 3;
 
-/// A weight this many times its neuron's median leaves the others too few of 24 bits.
+/// A weight this many times its neuron's median leaves the others too few of the 24 bits.
 constexpr double kOutlierRatio = 256;
 
 /// Keeps each scale a normal f32, so that multiplying by it is exact.
@@ -17,7 +17,7 @@ constexpr int kLargestShift = 126;
 
 constexpr int kHalfBits = 11;
 
-/// The largest weight of three limbs that has no more significant bits than that.
+/// The largest weight of three limbs that has at most `kHalfBits` significant bits.
 constexpr double kLargestHalfWeight = 0x7f7000;
 
 /// The sizes of one neuron's non-zero weights.
@@ -41,7 +41,7 @@ struct Spread {
 
   bool hasOutlier() const { return largest > kOutlierRatio * median; }
 
-  /// The largest shift after which the weights are within `limit`.
+  /// Returns the largest shift after which the weights are within `limit`.
   int shiftToFit(double limit) const {
     if (largest == 0)
       return 0;
@@ -59,14 +59,14 @@ float scaleFor(const Spread &spread, Precision precision, int64_t limbs) {
                     -spread.shiftToFit(precision == Precision::F16 ? kLargestHalfWeight : limit));
 }
 
-/// To the nearest integer that an f16's significand holds; a tie goes to the even one.
+/// Rounds to the nearest integer that an f16's significand holds, with ties to even.
 double roundToHalf(double value) {
   const int dropped = value == 0 ? 0 : std::max(0, std::ilogb(value) + 1 - kHalfBits);
   return std::ldexp(std::nearbyint(std::ldexp(value, -dropped)), dropped);
 }
 
-/// The largest total count under which the positive `weights` cannot take a sum past an int32.
-/// At worst, the counts fall on the largest weights, `inputBound` on each.
+/// Returns the largest total count under which the positive `weights` cannot take a sum past an
+/// int32. At worst, the counts fall on the largest weights, `inputBound` on each.
 int64_t headroomOfPositive(std::vector<int32_t> weights, int64_t inputBound) {
   std::erase_if(weights, [](int32_t weight) { return weight <= 0; });
   std::ranges::sort(weights, std::greater());

@@ -26,7 +26,7 @@ template <typename T> struct Matrix {
   }
 };
 
-/// Weights that stand for `matrix` times their neuron's scale.
+/// A real weight is its integer times its neuron's scale. Each integer takes `limbs` bytes.
 struct IntWeights {
   int64_t limbs;
   bool isHalf;
@@ -39,13 +39,14 @@ struct IntWeights {
 IntWeights roundWeights(const Matrix<float> &weights, Precision precision, bool isWide);
 
 struct RoundingError {
-  double relative; // The errors' root mean square, over that of the weights.
+  double relative; // The RMS of the errors, divided by the RMS of the weights.
   double largest;
 };
 
 RoundingError measureError(const Matrix<float> &weights, const IntWeights &rounded);
 
-/// The largest total of counts, each at most `inputBound`, for which every sum fits an int32.
+/// Returns the headroom: the largest total of input counts, each at most `inputBound`, for which
+/// every sum fits an int32.
 int32_t headroomOf(const Matrix<int32_t> &weights, int64_t inputBound);
 
 } // namespace snncc

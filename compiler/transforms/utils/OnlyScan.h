@@ -4,7 +4,7 @@
 
 namespace snncc {
 
-/// The scan of a fused model. For any other model it gives null, with an error.
+/// Returns the scan of a fused model. For any other model it reports an error and returns null.
 inline snn::ScanOp expectOnlyScan(snn::ModelOp model) {
   const snn::ScanOp scan = model.getOnlyScan();
   if (!scan)

@@ -10,18 +10,18 @@ namespace snncc {
 /// Fails, with an error, unless `tensor` is an `snn.param` with a value.
 mlir::LogicalResult expectValue(mlir::Value tensor);
 
-/// The elements of such a parameter of f32.
+/// Returns the elements of an f32 parameter that has a value.
 mlir::FailureOr<std::vector<float>> parameterValues(mlir::Value tensor);
 
-/// The same, repeated as NumPy broadcasts it to `shape`.
+/// Returns those elements, broadcast to `shape` as in NumPy.
 std::vector<float> broadcastValues(mlir::Value tensor, llvm::ArrayRef<int64_t> shape);
 
 inline llvm::StringRef nameOfParameter(mlir::Value tensor) {
   return tensor.getDefiningOp<snn::ParamOp>().getName();
 }
 
-/// A parameter before the scan of `user`, whose key is that op's place and `role`. An operand's
-/// role is its number; an array that the op's arithmetic derives from its operands has a word.
+/// Creates a parameter before the scan of `user`. Its key in the weight file is that op's place and
+/// `role`. An operand's role is its number, and an array derived from the operands has a word.
 mlir::Value createArray(mlir::Operation *user, const llvm::Twine &role, const llvm::Twine &name,
                         mlir::RankedTensorType type, mlir::ElementsAttr values);
 

@@ -4,7 +4,7 @@
 
 namespace snncc {
 
-/// Puts a scan with these probes in the place of one with a single result in use.
+/// Replaces a scan that has a single result in use with one that also outputs these probes.
 inline void setProbes(snn::ScanOp scan, llvm::ArrayRef<snn::Probe> probes) {
   if (probes.empty())
     return;

@@ -12,11 +12,11 @@ public:
 
   MapStep step(snn::MapOp cell, llvm::ArrayRef<Expr> inputs, Tile tile, int64_t vector);
 
-  /// An i32 for each neuron, which is zero only if a step from `state` without input would give
-  /// no spike and change no bit. All further such steps would then do the same.
+  /// Returns an i32 for each neuron that is zero only if the neuron is at rest: a step from `state`
+  /// without input would give no spike and change no bit, and so would all later ones.
   Expr unrest(snn::MapOp cell, llvm::ArrayRef<Expr> state, Tile tile, int64_t vector) const;
 
-  /// The fault code of the first cell whose count went out of range, or zero.
+  /// Returns the fault code of the first cell whose count went out of range, or zero.
   Expr fault() const;
 
 private:
@@ -24,7 +24,7 @@ private:
 
   Code &code;
   const Buffers &buffers;
-  /// For each cell that counts, the bits that have been set in any of its counts.
+  /// The bitwise OR of all the counts of each counting cell, which shows an overflow.
   llvm::MapVector<mlir::Operation *, Variable> countBits;
 };
 

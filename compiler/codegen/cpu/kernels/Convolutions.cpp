@@ -8,7 +8,7 @@ using namespace mlir;
 namespace snncc::cpu {
 namespace {
 
-/// The channels that one turn adds.
+/// The number of channels that one iteration adds.
 constexpr int64_t kChannelStrip = 4 * kLanes;
 
 Expr takeVector(const Array &sums) {

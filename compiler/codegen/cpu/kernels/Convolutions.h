@@ -12,8 +12,8 @@ public:
   /// Emits the summation.
   Convolution(const Buffers &buffers, mlir::Operation *product, Expr step);
 
-  /// The op's result for one of a tile's vectors. It leaves zeros for the next step, so each vector
-  /// that an input has reached must be taken, and only once.
+  /// Returns the op's result for one of a tile's vectors, and clears its sums for the next step. So
+  /// each vector that an input has reached must be taken exactly once.
   Expr take(Tile tile, int64_t vector) const;
 
 private:
@@ -33,11 +33,12 @@ private:
   mlir::Operation *product;
   Stamps stamps;
   const ImageSlots &slots;
-  /// Whether the step's integers needed 64 bits, and were left as f32. Null if they never do.
+  /// Whether this step's sums needed 64 bits, and so are stored as f32. It is null if they never
+  /// do.
   Expr wasWide;
 };
 
-/// Leaves all of a convolution's image zero, for the next one that has its memory.
+/// Zeroes the border of a convolution's image, so that the next one can reuse the memory.
 void clearBorder(const Buffers &buffers, mlir::Operation *product);
 
 } // namespace snncc::cpu

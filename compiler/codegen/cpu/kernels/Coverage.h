@@ -6,8 +6,8 @@
 
 namespace snncc::cpu {
 
-/// Whether the counts in any window add up to more than `limit`, an i32. `anchored` is room for the
-/// total that each position of the image is the anchor of.
+/// Returns whether the counts in any window add up to more than `limit`, an i32. `anchored` is
+/// working memory for the total count anchored at each position of the image (see Stamps.h).
 Expr anyWindowExceeds(const Stamps &stamps, const Events &events, const Array &anchored,
                       Expr limit);
 

@@ -5,10 +5,10 @@ using namespace mlir;
 namespace snncc::cpu {
 namespace {
 
-/// Up to so many words, looking for the empty ones costs more than listing them.
+/// In a row of up to this many words, looking for empty words costs more than listing them all.
 constexpr int64_t kMostUnsiftedWords = 16;
 
-/// For each value of a byte, the positions of its set bits.
+/// Returns a table of the positions of the set bits, for each value of a byte.
 Array bitPositions(Code &code) {
   constexpr int64_t kByteValues = 256;
   std::vector<uint16_t> positions(kByteValues * kLanes);
@@ -20,14 +20,14 @@ Array bitPositions(Code &code) {
   return constantTable(code, "bit_positions", DenseElementsAttr::get(type, ArrayRef(positions)));
 }
 
-/// A bit for each of a word of neurons that is not zero.
+/// Returns a word with a set bit for each nonzero neuron.
 Expr wordAt(const FrameRow &row, Expr neuron) {
   if (row.slots.totals)
     return (row.elements()[neuron].load(kWordBits) != 0).bitcast(row.code.i64());
   return row.elements().as(row.code.i64())[neuron / kWordBits].load();
 }
 
-/// Holds the sum of one lane's counts.
+/// Returns a type wide enough for the sum of one lane's counts.
 Type totalTypeOf(const FrameRow &row) {
   const int64_t vectors = llvm::divideCeil(row.type().getSize(), kLanes);
   return llvm::isUInt<32>(vectors * snn::kLargestCountSum) ? row.code.i32() : row.code.i64();
@@ -60,7 +60,7 @@ EventList::EventList(const FrameRow &row)
       routedTotal(row.code.index(0)) {}
 
 void EventList::append(Expr neuron, Expr values) const {
-  // As stored, so that not even a count out of range leaves an event of zero.
+  // Counts are tested after truncation, so that one out of range cannot leave an event of zero.
   const Expr stored = row.slots.totals ? values.to(row.slots.rows.element) : values;
   indices.append((stored != 0).bitcast(row.code.i8()), neuron, kLanes);
   total += values.to(totalTypeOf(row));

@@ -25,24 +25,24 @@ class EventList {
 public:
   explicit EventList(const FrameRow &row);
 
-  /// A vector of neurons that has just been computed.
+  /// Appends the events of a vector of neurons that has just been computed.
   void append(Expr neuron, Expr values) const;
-  /// Up to a word of neurons, from the stored row.
+  /// Appends the events of up to one word of neurons from the stored row.
   void appendStored(Expr neuron, int64_t width) const;
-  /// An i32 that has just been added to a neuron, which is listed if it is the first.
+  /// Records that the i32 `count` was added to a neuron, and lists the neuron if `isFirst`.
   void add(Expr neuron, Expr isFirst, Expr count) const;
   void close() const;
 
 private:
   const FrameRow &row;
   IndexList indices;
-  /// Of the vectors, lane by lane, and of the single counts.
+  /// `total` sums the appended vectors lane by lane, and `routedTotal` the counts given to `add`.
   Variable total;
   Variable routedTotal;
 };
 
-/// Emits body(neuron, width) for words of a row that has a list, and at least for each whole word
-/// of which isBusy(neuron) holds.
+/// Emits body(neuron, width) for the words of a row that has an event list. It may skip whole words
+/// for which isBusy(neuron) is false.
 void forEachBusyWord(const FrameRow &row, llvm::function_ref<Expr(Expr)> isBusy,
                      llvm::function_ref<void(Expr, int64_t)> body);
 

@@ -7,7 +7,7 @@ namespace snncc::cpu {
 
 struct Event {
   Expr input;
-  /// An i32. Null where every count is one.
+  /// The count is an i32, or null where every count is one.
   Expr count;
 };
 
@@ -21,13 +21,13 @@ public:
   void forEachQuickly(llvm::function_ref<void(Event)> body) const;
 
   Expr number() const;
-  /// The sum of the counts.
+  /// Returns the sum of the counts.
   Expr total() const;
 
 private:
   bool haveCounts() const { return row.type().getKind() == snn::ValueKind::Counts; }
   void forEachNeuron(llvm::function_ref<void(Expr)> body) const;
-  /// A word of a mask, without its padding.
+  /// Loads a word of a mask, with its padding cleared.
   Expr wordAt(int64_t first) const;
   Expr start(Expr of) const { return row.slots.starts.in(row.scratch)[of].load(); }
 

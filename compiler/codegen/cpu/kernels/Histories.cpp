@@ -26,7 +26,7 @@ Expr History::result(Tile tile, int64_t vector) const {
   const Expr neurons = min(first.splat(kLanes) + code.laneNumbers(kLanes),
                            code.int32(op.getType().getSize() - 1).splat(kLanes));
   if (op.getAges()) {
-    // No weight file may lead outside the ring.
+    // Ages are clamped, so that no weight file can cause a read outside the ring.
     const Expr ages = min(buffers.perNeuron(op, op.getAges(), tile, vector),
                           neurons.like(op.getStepsAttr().getInt()));
     return narrowFor(op.getType(), pick(ages * rowSize + neurons));

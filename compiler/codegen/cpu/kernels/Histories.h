@@ -14,14 +14,14 @@ public:
   Expr result(Tile tile, int64_t vector) const;
 
 private:
-  /// An entry counts through the rows from the newest on.
+  /// Maps an entry, counted from the start of the newest row, to its place in the ring.
   Expr placeOf(Expr entry) const;
   Expr pick(Expr entries) const;
 
   Code &code;
   const Buffers &buffers;
   mutable snn::HistoryOp op;
-  /// The rows, and then where the newest starts.
+  /// The ring's rows, followed by the offset of the newest row.
   Array values;
   int64_t rowSize;
   int64_t ringSize;

@@ -5,7 +5,7 @@
 
 namespace snncc::cpu {
 
-/// A product's result for a vector of neurons, from their sums as f32.
+/// Turns a vector of f32 sums into the product's result.
 Expr scaleAndBias(const Buffers &buffers, mlir::Operation *product, Tile tile, int64_t vector,
                   Expr sums);
 
@@ -15,7 +15,6 @@ public:
   /// Emits the summation.
   Product(const Buffers &buffers, mlir::Operation *op, Tile tile, Expr step);
 
-  /// The op's result for one of the tile's vectors.
   Expr result(int64_t vector) const;
 
 private:

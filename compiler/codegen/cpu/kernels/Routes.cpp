@@ -8,7 +8,7 @@ using namespace mlir;
 namespace snncc::cpu {
 namespace {
 
-/// The loops that step along an axis of the input, the one with the longest step first.
+/// Returns the loops that step along an axis of the input, by descending stride.
 SmallVector<size_t> loopsAlong(const snn::Access::Axis &axis) {
   const ArrayRef<int64_t> factors = axis.index.factors;
   SmallVector<size_t> loops = llvm::filter_to_vector(
@@ -52,7 +52,7 @@ struct Route {
   Expr isTaken;
 };
 
-/// For an i32 position in the input.
+/// Finds the output, if any, that takes the i32 position `input`.
 Route routeOf(snn::CoreOpInterface op, Expr input) {
   Code &code = input.code();
   const snn::Access access = op.getAccess(op->getOpOperand(0));
@@ -86,7 +86,7 @@ bool canBeRouted(snn::LayerOp layer) {
   if (!op || !isa<snn::ViewOp, snn::ReduceOp>(*op) || op->getNumOperands() != 1 ||
       op.getType().isReal())
     return false;
-  // Events are added, which gives a maximum only of spikes.
+  // Routing adds events up, which equals their maximum only for spikes.
   auto reduce = dyn_cast<snn::ReduceOp>(*op);
   if (reduce && reduce.getCombiner() == snn::Combiner::Max &&
       op.getType().getKind() != snn::ValueKind::Spikes)

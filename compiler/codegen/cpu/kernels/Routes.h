@@ -1,5 +1,5 @@
-// Code that runs a view or a pool from its input's side: each event moves to the one output that
-// takes it, and zeros are never touched.
+// Code for routed layers. Such a view or pool is computed from its input's side: each event moves
+// to the one output that takes it, and zeros are never touched.
 #pragma once
 
 #include "compiler/codegen/cpu/Frames.h"
@@ -10,7 +10,7 @@ namespace snncc::cpu {
 /// once.
 bool canBeRouted(snn::LayerOp layer);
 
-/// One step of such a layer.
+/// Emits one step of a routed layer.
 void routeEvents(const Buffers &buffers, snn::LayerOp layer, Expr step);
 
 } // namespace snncc::cpu

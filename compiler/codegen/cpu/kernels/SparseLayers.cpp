@@ -11,7 +11,7 @@ namespace {
 
 Operation *productOf(snn::LayerOp layer) { return &layer.getBody()->front(); }
 
-/// Emits `body` for each awake pixel. It gives whether the pixel stays awake, as an i1.
+/// Emits `body` for each awake pixel. `body` returns an i1 that says whether the pixel stays awake.
 void forEachAwakePixel(const Buffers &buffers, Operation *product, function_ref<Expr(Expr)> body) {
   Code &code = buffers.scratch.code();
   const Stamps stamps(product);

@@ -5,7 +5,7 @@ using namespace mlir;
 namespace snncc::cpu {
 namespace {
 
-/// Up to so many slots along an axis are written out, which makes their offsets constants.
+/// Up to this many slots along an axis are unrolled, which makes their offsets constants.
 constexpr int64_t kMostUnrolledSlots = 5;
 
 void forEachSlotAlong(Code &code, const StampAxis &axis, function_ref<void(Expr)> body) {

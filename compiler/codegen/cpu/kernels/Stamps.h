@@ -1,8 +1,9 @@
-// The geometry with which a convolution scatters.
+// The geometry with which a convolution scatters its inputs into an image of sums.
 //
-// An input adds a stamp of weights to an image of sums, at the place of its anchor. With a stride,
-// which weights those are depends on the input's phase. The image has a border that takes what
-// falls outside the output, so a stamp is always whole, and its slots lie at constant offsets.
+// A stamp is the block of weights that one input adds to the image, and a slot is one pixel of a
+// stamp. The anchor is the pixel at which the stamp is placed. An input's phase is its position
+// modulo the stride, and selects its stamp. The image has a border that takes what falls outside
+// the output, so a stamp is always whole, and its slots lie at constant offsets.
 #pragma once
 
 #include "compiler/codegen/common/Memory.h"
@@ -16,10 +17,10 @@ public:
   explicit StampAxis(const snn::WindowAxis &axis)
       : axis(axis), span((axis.kernel - 1) * axis.dilation + 1) {}
 
-  /// Where a stride passes over inputs, all of those share one more phase, whose stamp is empty.
+  /// Inputs that the stride skips all share one extra phase, whose stamp is empty.
   int64_t phases() const { return std::min(axis.stride, span + 1); }
   int64_t slots() const { return isSpreadOut() ? axis.kernel : reach() + 1; }
-  /// The positions of the image that precede the first output, and all of them.
+  /// `border` counts the image's positions before the first output, and `extent` all of them.
   int64_t border() const { return std::max<int64_t>(reach() - axis.padding / axis.stride, 0); }
   int64_t extent() const {
     const int64_t anchors = (axis.input - 1 + axis.padding) / axis.stride + 1;
@@ -30,7 +31,7 @@ public:
   Expr phaseOf(Expr input) const {
     return min((input + axis.padding) % axis.stride, input.like(phases() - 1));
   }
-  /// How far before the anchor a slot lies.
+  /// Returns how far before the anchor a slot lies.
   Expr distanceOf(Expr slot) const { return isSpreadOut() ? distanceOfTap(slot) : slot; }
 
   Expr phaseOfTap(Expr tap) const { return tap * axis.dilation % axis.stride; }
@@ -65,18 +66,18 @@ struct Stamps {
 
   Placement place(Expr input) const;
   void forEachSlot(Code &code, llvm::function_ref<void(Expr row, Expr column)> body) const;
-  /// The position of an image on which a slot falls, ...
+  /// Returns the position of the image on which a slot falls.
   Array under(const Array &image, const Placement &at, Expr row, Expr column) const;
-  /// ... and that of a pixel of the output.
+  /// Returns the position of the image that holds an output pixel.
   Array pixelOf(const Array &image, Expr pixel) const;
 
   snn::Window window;
   StampAxis rows;
   StampAxis columns;
-  /// The sums in a pixel of the image, and the weights in a slot of a stamp.
+  /// The number of sums in a pixel of the image, and of weights in a slot of a stamp.
   int64_t pixelWidth;
   int64_t slotWidth;
-  /// If so, the layer takes its sums straight from the image.
+  /// If no tile spans two pixels, the layer takes its sums straight from the image.
   bool tilesLieInPixels;
 };
 

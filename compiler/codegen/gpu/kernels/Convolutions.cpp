@@ -10,13 +10,13 @@ namespace {
 /// What a term of an output's sum reads.
 struct Tap {
   Expr isInside;
-  /// In the input frame; zero in the padding.
+  /// The position in the input frame, or zero for a tap in the padding.
   Expr index;
 };
 
 /// `term` counts through kernel rows, kernel columns and the channels of `group`.
 Tap tapOf(const snn::Window &window, Expr pixel, Expr group, Expr term) {
-  // A position before the axis wraps, and so compares as past its end.
+  // A negative position wraps, so one unsigned comparison checks both ends.
   const auto source = [](const snn::WindowAxis &axis, Expr position, Expr tap) {
     return position * axis.stride + tap * axis.dilation - axis.padding;
   };
@@ -31,7 +31,7 @@ Tap tapOf(const snn::Window &window, Expr pixel, Expr group, Expr term) {
   return {isInside, select(isInside, index, index.like(0))};
 }
 
-/// A lane's 16 inputs as words, from as few loads as the channels allow.
+/// Loads a lane's 16 inputs as words, with as few loads as the channels allow.
 Expr loadUnderWindow(const snn::Window &window, const Array &image, Expr pixel, Expr group,
                      Expr first) {
   Code &code = pixel.code();

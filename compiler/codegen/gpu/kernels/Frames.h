@@ -6,7 +6,7 @@
 
 namespace snncc::gpu {
 
-/// A frame's rows. That of a step and a sample is `step * samples + sample`.
+/// A frame's rows. A step of a sample is in row `step * samples + sample`.
 class FrameRows {
 public:
   FrameRows(const FrameLayout &layout, Array rows) : layout(layout), rows(std::move(rows)) {}
@@ -22,8 +22,8 @@ private:
   Array rows;
 };
 
-/// What the code of a kernel works on: its arguments, and the frames of `samples` samples, which
-/// are those of the whole pass, or in a fused kernel those of the block.
+/// A kernel's arguments and the frames of `samples` samples. Those are the samples of the whole
+/// pass, or of one thread block in a fused kernel.
 struct Workspace {
   const Storage &storage;
   Arguments arguments;
@@ -35,32 +35,32 @@ struct Workspace {
   Code &code() const { return samples.code(); }
   Expr row(Expr step, Expr sample) const { return step * samples + sample; }
 
-  /// `frame` as ops see it: if it is carried, a step late.
+  /// Returns the rows that ops read. For a carried frame, they are one step earlier.
   FrameRows rowsOf(mlir::Value frame) const;
-  /// Those of the layer whose only op is `op`.
+  /// Returns the rows of the layer whose only op is `op`.
   FrameRows resultOf(mlir::Operation *op) const { return rowsOf(op->getParentOp()->getResult(0)); }
-  /// From the step before the first.
+  /// Returns all rows, starting at the step before the first.
   FrameRows allRowsOf(const FrameLayout &layout) const;
 
-  /// These take a sample of the pass.
+  /// Here `sample` counts within the pass, not the thread block.
   Expr stateOf(Expr sample) const;
   Expr isResumed(Expr sample) const { return sample < arguments.resumedSamples; }
 
   Array parameter(mlir::Operation *user, mlir::Value param) const {
     return storage.parameter(user, param).in(arguments.prepared);
   }
-  /// A parameter's value for one position of `user`'s result.
+  /// Loads a parameter's value for one position of `user`'s result.
   Expr perNeuron(mlir::Operation *user, mlir::Value param, Expr neuron) const;
 };
 
-/// The `index`-th vector of the bytes at `row`.
 Expr loadVector(const Array &row, Expr index);
 void storeVector(const Array &row, Expr index, Expr words);
 
 /// A carried row moves in this many vectors.
 inline int64_t vectorsOf(const FrameLayout &layout) { return layout.rowBytes / kVectorBytes; }
 
-/// One vector of the row that `sample` carried out of the last pass, or zero if it starts afresh.
+/// Loads one vector of the row that `sample` carried out of the last pass, or zeros on a fresh
+/// start.
 Expr loadCarried(const Workspace &space, const FrameLayout &layout, Expr sample, Expr index);
 void storeCarried(const Workspace &space, const FrameLayout &layout, Expr sample, Expr index,
                   Expr words);

@@ -15,7 +15,7 @@ public:
         length(op.getStepsAttr().getInt()) {}
 
   Array at(Expr place) const { return rows[place][input]; }
-  /// Where the next value goes.
+  /// Returns the cursor, which says where the next value goes.
   Array cursor() const { return rows[length][input].as(input.code().i32()); }
   Expr valueOfAge(Expr age) const { return at((cursor().load() + length - age) % length).load(); }
 
@@ -35,7 +35,7 @@ void recallValue(const Workspace &space, snn::HistoryOp op, Expr firstStep, Expr
   Code &code = space.code();
   const int64_t inputs = op.getInput().getType().getSize();
   const Expr input = op.getAges() ? neuron : neuron % inputs;
-  // No weight file may lead outside the ring.
+  // Ages are clamped, so that no weight file can cause a read outside the ring.
   const Expr age = op.getAges() ? min(space.perNeuron(op, op.getAges(), neuron),
                                       code.int32(op.getStepsAttr().getInt()))
                                 : neuron / inputs;

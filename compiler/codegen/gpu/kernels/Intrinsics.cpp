@@ -35,7 +35,7 @@ void defineKernel(Code &code, Operation *kernelModule, StringRef name, const Lau
   // ptxas then keeps to the registers that a block of this size may have.
   kernel->setAttr(NVVM::NVVMDialect::getMaxntidAttrName(),
                   code.getDenseI32ArrayAttr({static_cast<int32_t>(launch.threadsPerBlock), 1, 1}));
-  // Nor does it spill for the sake of a second block on the multiprocessor.
+  // This keeps ptxas from spilling to fit a second block on the multiprocessor.
   kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(), code.getI32IntegerAttr(1));
   launch.attachTo(kernel);
 }

@@ -23,19 +23,18 @@ void defineKernel(Code &code, mlir::Operation *kernelModule, llvm::StringRef nam
 Expr threadIndex(Code &code);
 Expr blockIndex(Code &code);
 
-/// Waits for all threads of the block.
 void barrier(Code &code);
 
 /// The start of the block's dynamic shared memory.
 Expr sharedMemory(Code &code);
 
-/// On an unsigned integer.
+/// The values are unsigned integers.
 void atomicMin(const Array &target, Expr value);
 
-/// `sum` plus the products of four signed and four unsigned bytes, each in an i32.
+/// Adds to `sum` the dot product of four signed and four unsigned bytes, each packed in an i32.
 Expr dp4a(Expr signedBytes, Expr unsignedBytes, Expr sum);
 
-/// `mma.sync` on a lane's registers: s8 and u8 in i32 words, or pairs of f16.
+/// Emits `mma.sync` on a lane's registers, which hold s8 and u8 in i32 words, or pairs of f16.
 llvm::SmallVector<Expr> mmaSync(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<Expr> weights,
                                 llvm::ArrayRef<Expr> inputs, llvm::ArrayRef<Expr> sums);
 

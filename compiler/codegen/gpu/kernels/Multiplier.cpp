@@ -15,8 +15,8 @@ Fragment wordsOf(Expr vector) {
 
 Expr asHalves(Expr word) { return word.bitcast(Code::vector(2, word.code().getF16Type())); }
 
-/// Two bytes as two f16. From 1024 to 2047 an f16's low bits count in ones, so a byte put there
-/// needs only 1024 taken off.
+/// Converts two bytes to two f16. From 1024 to 2047 an f16's low bits count in ones, so each byte
+/// is put in those bits, and 1024 is subtracted.
 Expr widenToHalves(Expr bytes) {
   constexpr int64_t kBitsOf1024Twice = 0x64006400;
   const Expr biased = asHalves((bytes & 0xff) | (bytes & 0xff00) << 8 | kBitsOf1024Twice);

@@ -20,32 +20,32 @@ using Fragment = llvm::SmallVector<Expr, 8>;
 /// The weights of neurons g and g + 8.
 using WeightFragments = std::array<Fragment, 2>;
 
-/// Indexed by 2 * (which neuron) + (which row).
+/// The index is 2 * (which neuron) + (which row).
 using LaneSums = std::array<Expr, 4>;
 
-/// Where a weight lies in its matrix, as a neuron and an input. An mma takes the words of a lane's
-/// two neurons alternately from adjacent registers. So they alternate in memory too, over the 16
-/// inputs of both rows, and no register has to be moved.
+/// Returns where a weight lies in its matrix, as a neuron and an input. An mma takes the words of a
+/// lane's two neurons alternately from adjacent registers. So they alternate in memory too, over
+/// the 16 inputs of both rows, and no register has to be moved.
 std::pair<Expr, Expr> placeOfWeight(snn::IntProductOp product, Expr neuron, Expr input);
 
 class Multiplier {
 public:
   Multiplier(snn::IntProductOp product, Expr lane);
 
-  /// The first of the lane's neurons, and of its rows, in a tile.
+  /// These give the lane's first neuron and first row in a tile.
   Expr firstNeuron() const { return lane / 4; }
   Expr firstRow() const { return lane % 4 * 2; }
 
-  /// The inputs that the warp covers in one `accumulate`, and the lane's first among them.
+  /// These give the number of inputs that a warp covers in one `accumulate`, and the lane's first.
   int64_t depth() const { return usesMma() ? kTileDepth : kLaneDepth; }
   Expr firstInput() const { return usesMma() ? lane % 4 * kLaneDepth : lane.like(0); }
 
-  /// The rows of a tile whose inputs the lane must load.
+  /// Returns the rows of a tile whose inputs the lane must load.
   llvm::SmallVector<Expr> inputRows() const;
 
-  /// From the lane's first input in the rows of its two neurons.
+  /// `upper` and `lower` point at the lane's first input in the rows of its two neurons.
   WeightFragments loadWeights(const Array &upper, const Array &lower) const;
-  /// From 16 bytes, as a vector of words.
+  /// Converts 16 input bytes, given as a vector of words.
   Fragment toInputs(Expr bytes) const;
 
   mlir::Type sumType() const;
@@ -62,7 +62,7 @@ private:
   Expr lane;
   bool halves;
   bool hasDp4a;
-  /// Of the mma; zero without one.
+  /// The mma's shape, or zeros if there is no mma.
   int64_t m = 0;
   int64_t k = 0;
 };

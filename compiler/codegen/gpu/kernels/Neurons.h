@@ -8,8 +8,8 @@ namespace snncc::gpu {
 /// One neuron of one sample, with its state and parameters in a thread's registers.
 class Neuron {
 public:
-  /// Loads the state, or the initial state if `sample`, of the pass, starts afresh.
-  /// Where `isOwned` is false, it leaves the state to the thread that will store it.
+  /// Loads the state, or the initial state if `sample` (counted in the pass) starts afresh. If
+  /// `isOwned` is false, it leaves the state to the thread that will store it.
   Neuron(const Workspace &space, snn::LayerOp layer, Expr sample, Expr neuron, Expr isOwned = {});
 
   /// `product` is this neuron's value of the product that the layer holds, if it has one.
@@ -18,14 +18,14 @@ public:
   /// Stores the state, and reports any count that went out of range.
   void finish() const;
 
-  /// How many registers it holds between steps.
+  /// Returns how many registers a neuron holds between steps.
   static int64_t registersOf(snn::LayerOp layer);
 
 private:
   struct CellRegisters {
     llvm::SmallVector<Expr> params;
     llvm::SmallVector<Variable, 0> state;
-    /// For a cell that counts, the bits that have been set in any of its counts.
+    /// The bitwise OR of all the counts of a counting cell, which shows an overflow.
     std::optional<Variable> countBits;
   };
 

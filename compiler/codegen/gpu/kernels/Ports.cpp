@@ -9,8 +9,8 @@ using namespace mlir;
 namespace snncc::gpu {
 namespace {
 
-/// Sixteen bits as sixteen bytes. The factor puts a copy of four bits at every seventh position, so
-/// that each byte's lowest bit gets another of them.
+/// Expands sixteen bits to sixteen bytes. The factor copies four bits to every seventh position, so
+/// that each byte's lowest bit gets a different one of them.
 Expr spreadBits(Expr bits) {
   SmallVector<Expr> words;
   for (int64_t first = 0; first < abi::kGpuInputGroup; first += 4)
@@ -18,12 +18,12 @@ Expr spreadBits(Expr bits) {
   return vectorOf(words);
 }
 
-/// Where a step of a sample is in the input and in the output.
+/// Returns the row of the input and output buffers that holds a step of a sample.
 Expr portRow(const Workspace &space, Expr sample, Expr step) {
   return sample * space.arguments.steps + step;
 }
 
-/// [row][value]. Spikes take a byte each, unless probes share their rows.
+/// Returns the output as [row][value]. Spikes take a byte each, unless probes share their rows.
 Array recordedRows(const Workspace &space) {
   snn::ScanOp scan = space.storage.getScan();
   const Value output = scan.getYield().getOutputs().front();

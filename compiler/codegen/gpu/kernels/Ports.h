@@ -1,13 +1,13 @@
-// Code that takes the input and gives the output, which both schedules share.
+// Code for the model's ports, which are its input and outputs. Both schedules share it.
 //
-// `sample` and `step` count in the pass; a `row` is of the workspace's frames.
+// `sample` and `step` count within the pass, and `row` within the workspace's frames.
 #pragma once
 
 #include "compiler/codegen/gpu/kernels/Frames.h"
 
 namespace snncc::gpu {
 
-/// The threads that share a step of the input.
+/// Returns the number of threads that unpack one step of the input.
 int64_t inputGroupsOf(mlir::Value input);
 
 void unpackInput(const Workspace &space, mlir::Value input, Expr sample, Expr step, Expr row,

@@ -10,7 +10,7 @@ namespace {
 /// One limb's sum over this many bytes of input always fits an int32.
 constexpr int64_t kSlabDepth = 65536;
 
-/// Up to this many turns, a loop over the inputs is written out.
+/// A loop over the inputs is unrolled if it has at most this many iterations.
 constexpr int64_t kMostUnrolledTurns = 2;
 
 constexpr int64_t kSumsPerLane = std::tuple_size_v<LaneSums>;
@@ -91,7 +91,7 @@ SmallVector<Expr> IntProductTile::results(const GemmRows &rows, Expr first, int6
   return values;
 }
 
-/// Row by row: a pair of places for the lane's two neurons.
+/// The places come row by row, with a pair for the lane's two neurons in each.
 SmallVector<TilePlace> IntProductTile::places(Expr first, int64_t tiles) const {
   const auto placeOf = [&](Expr row, Expr padded) -> TilePlace {
     if (!product.getWindow())
@@ -114,7 +114,7 @@ IntProductTile::Sums IntProductTile::multiply(const GemmRows &rows, Expr first, 
                                               Expr end) const {
   Sums totals(code.constant(totalType(), 0), tiles, 1);
 
-  // The sum is that of each limb of the weights times each byte of the counts, shifted.
+  // The total adds up each limb of the weights times each byte of the counts, shifted into place.
   const int64_t planes = product.getInputBound() > snn::kLargestCount ? 2 : 1;
   for (int64_t plane = 0; plane < planes; ++plane) {
     const auto inputs = [&](int64_t tile, Expr input) {

@@ -6,12 +6,12 @@
 
 namespace snncc::gpu {
 
-/// What f16 weights are scaled by, so that 24-bit integers are in an f16's range.
+/// f16 weights are scaled down by this many bits, so that 24-bit integers are in an f16's range.
 inline constexpr int64_t kHalfWeightShift = 8;
 
 /// The rows of an integer GEMM: where their inputs come from, and where their results go.
 struct GemmRows {
-  /// 16 bytes of one plane of the counts, from input `first` on, as a vector of words.
+  /// Loads 16 bytes of one plane of the counts, from input `first` on, as a vector of words.
   std::function<Expr(Expr row, int64_t plane, Expr first)> load;
   std::function<void(Expr row, Expr channel, Expr result)> store;
 };
@@ -21,16 +21,16 @@ struct TilePlace {
   Expr row;
   /// A convolution's output channel; otherwise a neuron, or the padding after the last.
   Expr channel;
-  /// False in the padding after a convolution's group of channels.
+  /// This is false in the padding after a convolution's group of channels.
   Expr isChannel;
 };
 
-/// For a product without a window: the rows of its frames.
+/// Returns the GEMM rows of a product without a window, which are the rows of its frames.
 GemmRows frameRows(const Workspace &space, snn::IntProductOp product);
 
 Expr scaleAndBias(const Workspace &space, mlir::Operation *product, Expr neuron, Expr sum);
 
-/// The registers in which a lane holds its share of one tile's weights, given an mma.
+/// Returns how many registers a lane needs for its share of one tile's weights, given an mma.
 int64_t registersForTile(snn::IntProductOp product);
 
 /// One warp's tile of neurons in an integer product.
@@ -47,7 +47,7 @@ public:
   /// every row must be there to read and to write.
   void compute(const GemmRows &rows, Expr first, int64_t tiles, Expr end) const;
 
-  /// The two halves of that: the lane's results, scaled and biased, and where each belongs.
+  /// These split `compute` in two: the lane's scaled and biased results, and where each belongs.
   llvm::SmallVector<Expr> results(const GemmRows &rows, Expr first, int64_t tiles, Expr end) const;
   llvm::SmallVector<TilePlace> places(Expr first, int64_t tiles) const;
 
@@ -69,7 +69,7 @@ private:
   Multiplier multiplier;
   Array matrix;
   int64_t limbs;
-  Expr neuron; // The lane's first.
+  Expr neuron; // The lane's first neuron.
   llvm::SmallVector<LimbFragments, 0> held;
 };
 

@@ -55,7 +55,7 @@ Option number(std::string key, std::optional<double> Conventions::*member, std::
           }};
 }
 
-/// `null` takes a choice back, but is none itself.
+/// `null` unsets the option, but is not listed as a choice.
 Option ifGainOption() {
   Option option =
       choice("if_gain", &Conventions::ifGain, {"r", "r_dt", "null"}, &Node::isIntegrator);

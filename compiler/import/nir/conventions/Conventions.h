@@ -15,7 +15,7 @@ enum class FlattenOrder { ChannelsFirst, ChannelsLast };
 
 /// The defaults are NIR's own equations.
 struct Conventions {
-  std::optional<double> dt; // In the unit of the file's time constants.
+  std::optional<double> dt; // The unit is that of the file's time constants.
   Decay decay = Decay::Euler;
   Gain vGain = Gain::Nir;
   Gain iGain = Gain::Nir;
@@ -27,10 +27,10 @@ struct Conventions {
   WeightLayout weightLayout = WeightLayout::OutIn;
   SubgraphInput subgraphInput = SubgraphInput::AsWritten;
   FlattenOrder flattenOrder = FlattenOrder::ChannelsFirst;
-  IfGain ifGain = IfGain::Unstated; // Files that follow the standard are written for either.
+  IfGain ifGain = IfGain::Unstated; // Files that follow the standard use either gain.
   VStart vStart = VStart::Leak;
 
-  /// Without a reset there is nothing to time.
+  /// The timing has no effect without a reset.
   snn::ResetTiming effectiveTiming() const {
     return reset == snn::Reset::None ? snn::ResetTiming::Immediate : resetTiming;
   }
@@ -42,19 +42,21 @@ struct Conventions {
 struct Option {
   std::string key;
   std::string expected;             // The values that it takes, in words.
-  std::vector<std::string> choices; // Empty for a number.
+  std::vector<std::string> choices; // This is empty for a numeric option.
   std::function<bool(const Node &)> affects;
-  std::function<bool(Conventions &, llvm::StringRef value)> assign; // False for a bad value.
-  std::function<std::string(const Conventions &)> spell;            // As `assign` takes it.
+  // Returns false for a bad value.
+  std::function<bool(Conventions &, llvm::StringRef value)> assign;
+  // Returns the value in the form that `assign` takes.
+  std::function<std::string(const Conventions &)> spell;
 };
 
 llvm::ArrayRef<Option> allOptions();
 
-/// Null if there is none.
+/// Returns null for an unknown key.
 const Option *optionNamed(llvm::StringRef key);
 
 struct Setting {
-  /// Empty for every node. Otherwise a type, or the name of a node or of a nested graph.
+  /// A node type, the name of a node or of a nested graph, or empty for every node.
   std::string scope;
   const Option *option;
   std::string value;
@@ -62,7 +64,7 @@ struct Setting {
   /// Throws an io::Error about `file` if the key or the value is unknown.
   static Setting make(llvm::StringRef scope, llvm::StringRef key, llvm::StringRef value,
                       const std::string &file);
-  /// As `make`, from "[SCOPE:]KEY=VALUE".
+  /// Parses "[SCOPE:]KEY=VALUE", and throws as `make` does.
   static Setting parse(llvm::StringRef text, const std::string &file);
 
   std::string spelling() const;
@@ -72,14 +74,14 @@ struct Setting {
 std::vector<NodeId> nodesInScope(const Graph &graph, llvm::StringRef scope,
                                  const std::string &file);
 
-/// The conventions of each node, where a later setting wins over an earlier one.
+/// Returns each node's conventions. A later setting wins over an earlier one.
 std::vector<Conventions> resolveConventions(const Graph &graph, llvm::ArrayRef<Setting> settings);
 
 /// Whether one of `settings` gives the node a value for one of `keys`.
 bool setsAny(const Graph &graph, llvm::ArrayRef<Setting> settings, NodeId id,
              llvm::ArrayRef<std::string> keys);
 
-/// Whether the first of `settings` has the last word on some node that its option affects.
+/// Whether the first of `settings` affects some node for which no later one overrides it.
 bool firstTakesEffect(const Graph &graph, llvm::ArrayRef<Setting> settings);
 
 } // namespace snncc::nir

@@ -7,19 +7,19 @@ namespace snncc::nir {
 
 /// Why a preset would probably not compute what the framework computed for a node.
 struct Objection {
-  std::string finding; // It follows "node 'NAME' ".
+  std::string finding; // This text follows "node 'NAME' " in the message.
   std::string remedy;
-  /// A user who sets one of these conventions for the node has the last word.
+  /// Setting one of these conventions for the node silences the objection.
   std::vector<std::string> overruledBy;
 };
 
 struct Exporter {
-  /// What it gives `r`, in words.
+  /// How the exporter computes `r`, in words.
   const char *rule;
   /// Whether it could have written a neuron's `r` and time constants, or the preset's page tells
   /// users to add such a neuron. The node's fields have been broadcast.
   bool (*writes)(const Node &neuron);
-  /// Finds a node that the exporter is known to misstate. Null if there are none.
+  /// Checks for a node that the exporter is known to write wrongly. It is null if there are none.
   std::optional<Objection> (*misstates)(const Node &node) = nullptr;
 };
 

@@ -12,14 +12,14 @@
 namespace snncc::nir {
 namespace {
 
-/// As in "'r' 2", or "'r' 2 to 5".
+/// Returns text such as "'r' 2" or "'r' 2 to 5".
 std::string describeField(const Node &node, const std::string &name) {
   const auto [least, most] = std::ranges::minmax(node.fields.at(name).values);
   const auto brief = [](double value) { return io::toText(static_cast<float>(value)); };
   return io::concat("'", name, "' ", brief(least), least == most ? "" : " to " + brief(most));
 }
 
-/// Nothing if the fields do not fit together, which the check of the shapes reports.
+/// Returns nothing if the fields do not fit together, which the shape check reports.
 std::optional<Node> withJointFields(const Graph &graph, const Node &node) {
   try {
     if (const io::Shape shape = jointFieldShape(graph, node);

@@ -1,4 +1,4 @@
-// Finds where a file does not fit a preset, which would then compute something else in silence.
+// Finds where a file does not fit a preset, which would silently compute something else.
 #pragma once
 
 #include "compiler/import/nir/conventions/Presets.h"
@@ -19,7 +19,7 @@ std::vector<Misfit> findMisfits(const Graph &graph, const Wiring &wiring, const 
 /// weights.
 bool fits(const Graph &graph, const Preset &preset);
 
-/// As in "the file's contents fit norse, spikingjelly".
+/// Returns text such as "the file's contents fit norse, spikingjelly".
 std::string describeFittingPresets(const Graph &graph);
 
 /// Throws an io::Error about the misfits, if there are any.

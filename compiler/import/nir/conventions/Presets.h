@@ -10,17 +10,17 @@ struct Preset {
   std::string name;
   /// What differs from NIR's own equations, as `--set` takes it.
   std::vector<std::string> changes;
-  const Exporter *exporter; // Null for the standard's own equations.
+  const Exporter *exporter; // This is null for the standard's own equations.
 
   std::vector<Setting> settings() const;
 };
 
 llvm::ArrayRef<Preset> allPresets();
 
-/// As in "snntorch, norse".
+/// Returns text such as "snntorch, norse".
 std::string listPresets();
 
-/// Throws an io::Error about `file` if there is none.
+/// Throws an io::Error about `file` if there is no such preset.
 const Preset &presetNamed(llvm::StringRef name, const std::string &file);
 
 } // namespace snncc::nir

@@ -8,7 +8,7 @@
 namespace snncc::nir {
 namespace {
 
-/// As `--set` would take it.
+/// Spells a value as `--set` would take it.
 std::string spell(const Json &value) {
   if (value.is_string())
     return value.get<std::string>();
@@ -35,7 +35,7 @@ snn::ValueKind readInputKind(const Json &value, const std::string &path) {
   throw io::Error(path, "'input' must be spikes, counts or real, not " + io::quote(name));
 }
 
-/// JSON gives keys no order, so types come first, and then names from the widest in.
+/// JSON gives keys no order, so types come first, and then names from the widest to the narrowest.
 std::vector<Setting> readOverrides(const Json &overrides, const Graph &graph,
                                    const std::string &path) {
   std::vector<std::tuple<bool, int64_t, bool, std::string>> scopes;

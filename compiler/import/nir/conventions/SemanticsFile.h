@@ -7,7 +7,7 @@ namespace snncc::nir {
 
 struct SemanticsFile {
   const Preset *preset = nullptr;
-  /// From the widest scope to the narrowest, to be applied after the preset's.
+  /// These go from the widest scope to the narrowest, and apply after the preset's.
   std::vector<Setting> settings;
   std::optional<snn::ValueKind> inputKind;
 };

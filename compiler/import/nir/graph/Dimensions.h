@@ -8,24 +8,25 @@ namespace snncc::nir {
 /// Exporters leave axes for batch and time in front, of size 1.
 io::Shape dropLeadingOnes(llvm::ArrayRef<int64_t> shape, size_t leastRank = 1);
 
-/// The values of a field that must hold whole numbers from `least` on. Empty if it is absent.
+/// Reads a field that must hold integers of at least `least`. An absent field gives an empty list.
 io::Shape wholeNumbers(const Graph &graph, const Node &node, const std::string &field,
                        int64_t least);
 
-/// As `wholeNumbers`, for a field of one value.
+/// Works like `wholeNumbers`, for a field of one value.
 std::optional<int64_t> wholeNumber(const Graph &graph, const Node &node, const std::string &field,
                                    int64_t least);
 
-/// By NumPy's rule, once leading ones are dropped.
+/// Applies NumPy's rule, once leading ones are dropped.
 bool broadcastsTo(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<int64_t> target);
 
-/// The least shape to which all of a node's fields broadcast. Throws io::Error if there is none.
+/// Returns the smallest shape to which all of a node's fields broadcast, or throws io::Error.
 io::Shape jointFieldShape(const Graph &graph, const Node &node);
 
-/// The node with each field of several values repeated to fill `shape`, to which it broadcasts.
+/// Broadcasts each field that has several values to `shape`.
 Node broadcastFields(Node node, const io::Shape &shape);
 
-/// What a Flatten node makes of `shape`. `feedsVector` says that what follows takes one dimension.
+/// Returns a Flatten node's output shape. `feedsVector` says that the next node takes one
+/// dimension.
 io::Shape flattenedShape(const Graph &graph, const Node &node, io::Shape shape, bool feedsVector);
 
 inline io::Shape withChannelsLast(io::Shape shape) {

@@ -113,7 +113,7 @@ Wiring flatten(const Graph &graph, llvm::ArrayRef<Conventions> conventions) {
     if (node.isPort() && node.parent)
       bypass(id, graph, wiring.edges);
 
-  // Without the ports, a nested graph is as far from everything as its flat twin.
+  // Distances are measured again without the ports, so that nesting does not affect them.
   measure(graph, wiring);
   for (NodeId id = 0; id < graph.nodes.size(); ++id)
     if (wiring.fromInput[id] != kUnreachable)

@@ -5,16 +5,17 @@
 
 namespace snncc::nir {
 
-/// Its only ports are `inputs` and `outputs`, and every other node lies on a path between them. Two
-/// nodes may be joined more than once, where several ways through ports led from one to the other.
+/// A flat graph. Its only ports (Input and Output nodes) are `inputs` and `outputs`, and every
+/// other node lies on a path between them. Two nodes may be joined more than once, where several
+/// ways through ports led from one to the other.
 struct Wiring {
-  std::vector<NodeId> inputs; // Both in the order of their names.
+  std::vector<NodeId> inputs; // Inputs and outputs are sorted by name.
   std::vector<NodeId> outputs;
-  std::vector<NodeId> nodes; // The nearest to an input first.
+  std::vector<NodeId> nodes; // The nearest to an input comes first.
   std::vector<Edge> edges;
   std::vector<NodeId> unused; // Nodes that were left out: they lead to no output.
 
-  /// By NodeId, and counted in edges to the nearest.
+  /// Each node's distance in edges from the nearest input, and to the nearest output.
   std::vector<int64_t> fromInput;
   std::vector<int64_t> toOutput;
 };

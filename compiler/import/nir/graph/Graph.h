@@ -35,13 +35,13 @@ enum class NodeType {
 
 struct NodeTraits {
   NodeType type;
-  std::string name; // As NIR spells it.
+  std::string name;
   std::vector<std::string> requiredFields;
   std::vector<std::string> optionalFields;
   std::optional<snn::NeuronForm> neuron;
 };
 
-/// In the order of NodeType.
+/// The entries are in the order of NodeType.
 llvm::ArrayRef<NodeTraits> allNodeTraits();
 std::optional<NodeType> nodeTypeNamed(llvm::StringRef name);
 
@@ -49,7 +49,7 @@ std::optional<NodeType> nodeTypeNamed(llvm::StringRef name);
 struct Field {
   io::Shape shape;
   std::vector<double> values;
-  std::string text; // In place of values, for a padding that names a rule.
+  std::string text; // A padding that names a rule has this instead of values.
 
   /// One value stands for every neuron.
   double operator[](size_t neuron) const { return values[values.size() == 1 ? 0 : neuron]; }
@@ -60,7 +60,7 @@ struct Field {
 using NodeId = size_t;
 
 struct Node {
-  std::string name; // As in "outer/inner".
+  std::string name; // The full path, such as "outer/inner".
   NodeType type;
   std::optional<NodeId> parent; // The nested graph that holds it.
   std::map<std::string, Field> fields;
@@ -73,7 +73,7 @@ struct Node {
   bool isPool() const { return type == NodeType::SumPool2d || type == NodeType::AvgPool2d; }
   bool isNeuron() const { return traits().neuron.has_value(); }
   bool isLeaky() const { return isNeuron() && traits().neuron->leaky; }
-  bool isIntegrator() const { return isNeuron() && !isLeaky(); } // I and IF.
+  bool isIntegrator() const { return isNeuron() && !isLeaky(); }
   bool isCurrentBased() const { return isNeuron() && traits().neuron->currentBased; }
   bool isSpiking() const { return isNeuron() && traits().neuron->spiking; }
 
@@ -83,25 +83,25 @@ struct Node {
     return canLag() || type == NodeType::Scale || type == NodeType::Delay;
   }
   bool keepsShape() const { return hasFieldsPerNeuron() || type == NodeType::Identity; }
-  /// The axes along which a convolution or a pool slides, and 0 for any other node.
+  /// Returns the number of axes along which a convolution or a pool slides, or 0 for other nodes.
   size_t windowAxes() const;
 
-  /// The name inside its own graph.
+  /// Returns the name inside its own graph.
   llvm::StringRef ownName() const { return llvm::StringRef(name).substr(name.rfind('/') + 1); }
   std::string quotedName() const { return io::quote(name); }
 
-  /// The name of a leaky neuron's field for its membrane's time constant.
+  /// Returns the name of a leaky neuron's field for its membrane's time constant.
   const char *membraneTauField() const { return isCurrentBased() ? "tau_mem" : "tau"; }
   /// Whether the node has the field, with a value other than 0.
   bool hasNonZero(const std::string &field) const;
-  /// The most values that a field holds.
   size_t widestField() const;
 };
 
 struct Edge {
   NodeId from;
   NodeId to;
-  bool lags = false; // It carries the previous step's frame. No file says so: see markLaggingEdges.
+  // A lagging edge carries the previous step's frame. Files do not say so; see markLaggingEdges.
+  bool lags = false;
 
   auto operator<=>(const Edge &) const = default;
 };
@@ -113,12 +113,12 @@ struct Graph {
   std::vector<Node> nodes;
   std::vector<Edge> edges;
 
-  /// The nodes directly in a nested graph, or in the outermost, that pass a test.
+  /// Returns the direct children of a nested graph, or of the outermost, that pass a test.
   std::vector<NodeId> childrenOf(std::optional<NodeId> parent,
                                  llvm::function_ref<bool(const Node &)> test) const;
   std::vector<NodeId> childrenOf(std::optional<NodeId> parent, NodeType type) const;
 
-  /// As in "'a' and 'b'".
+  /// Returns text such as "'a' and 'b'".
   std::string list(llvm::ArrayRef<NodeId> ids) const;
   io::Error error(std::string_view cause, std::string_view note = {}) const {
     return {path, cause, note};

@@ -54,7 +54,7 @@ private:
   std::vector<size_t> ranks;
 };
 
-/// Depth first from the outputs, and then from the neurons that only lagging edges read.
+/// Goes depth first from the outputs, and then from the neurons that only lagging edges read.
 std::vector<OrderedNode> sourcesFirst(std::vector<NodeId> roots,
                                       llvm::ArrayRef<std::vector<Edge>> inputs) {
   struct Visit {

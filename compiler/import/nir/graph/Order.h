@@ -7,7 +7,7 @@ namespace snncc::nir {
 
 struct OrderedNode {
   NodeId id;
-  std::vector<Edge> inputs; // To be added from left to right.
+  std::vector<Edge> inputs; // These are added from left to right.
 };
 
 /// Each node comes after the sources of its edges that do not lag. Parameters matter only between

@@ -13,7 +13,7 @@
 namespace snncc::nir {
 namespace {
 
-/// Far more than any type of node has.
+/// This is far more than any type of node has.
 constexpr int64_t kMostFields = 256;
 
 /// Entries of a node's group that do not affect what it computes.
@@ -160,7 +160,7 @@ private:
   Faults faults;
   std::deque<PendingGraph> pending;
   std::vector<NamedEdge> edges;
-  std::map<std::string, std::vector<std::string>> unsupported; // Names, by type.
+  std::map<std::string, std::vector<std::string>> unsupported; // These are node names, by type.
   int64_t nodeCount = 0;
   int64_t valueCount = 0;
 };

@@ -41,7 +41,7 @@ public:
   }
 
 private:
-  /// By NodeId: whether a node's frame comes, in the same shape, to a node that passes `test`.
+  /// Finds for each node whether its frame reaches, in the same shape, a node that passes `test`.
   std::vector<bool> findFeeders(llvm::function_ref<bool(NodeId)> test) const {
     std::vector<NodeId> starts;
     std::vector<Edge> keeping;
@@ -66,7 +66,7 @@ private:
     return sizes.drop_while([](double size) { return size == 1; }).size() == 1;
   }
 
-  /// A Flatten does if it treats its first axis as channels.
+  /// A Flatten takes an image if it treats its first axis as channels.
   bool takesImage(NodeId id) const {
     const Node &node = graph.nodes[id];
     if (node.type != NodeType::Flatten)
@@ -103,7 +103,7 @@ private:
     return {sliding.takes, sliding.gives};
   }
 
-  /// Of the sources that lie nearer to the input, the shape with the most axes.
+  /// Returns the shape with the most axes among the sources that lie nearer to the input.
   io::Shape firstToArrive(NodeId id) {
     io::Shape chosen;
     for (const NodeId source : sources[id])
@@ -115,7 +115,7 @@ private:
     return chosen;
   }
 
-  /// What a node's own fields say of its input. Empty if they say nothing.
+  /// Returns the input shape that a node's own fields state, or an empty one.
   io::Shape statedInput(NodeId id) const {
     const Node &node = graph.nodes[id];
     if (node.isLinear())
@@ -129,7 +129,8 @@ private:
     return node.isPort() ? dropLeadingOnes(wholeNumbers(graph, node, "shape", 1)) : io::Shape();
   }
 
-  /// A single channel is not mistaken for a batch axis. Without a shape, its targets decide.
+  /// A single channel is not mistaken for a batch axis. An Input without a shape takes its
+  /// targets'.
   io::Shape inputShape(NodeId id) const {
     io::Shape shape = wholeNumbers(graph, graph.nodes[id], "shape", 1);
     if (shape.empty()) {
@@ -190,7 +191,7 @@ private:
     return explainWeight(target.isLinear() ? to : from);
   }
 
-  /// Empty unless the node has a matrix.
+  /// Returns an empty string unless the node has a matrix.
   std::string explainWeight(NodeId id) const {
     const Node &node = graph.nodes[id];
     if (!node.isLinear())
@@ -221,10 +222,10 @@ private:
   const Wiring &wiring;
   llvm::ArrayRef<Conventions> conventions;
 
-  // All by NodeId.
+  // These are all indexed by NodeId.
   std::vector<NodeShapes> shapes;
   std::vector<std::vector<NodeId>> sources;
-  std::vector<bool> followsWindow; // With no dense layer since.
+  std::vector<bool> followsWindow; // A window precedes it, with no dense layer in between.
   std::vector<bool> feedsVector;
   std::vector<bool> feedsImage;
   std::vector<bool> feedsConv1d;

@@ -6,14 +6,14 @@
 namespace snncc::nir {
 
 struct NodeShapes {
-  io::Shape takes; // What its sources give differs from this in leading ones at most.
+  io::Shape takes; // Its sources' shapes differ from this only in leading ones.
   io::Shape gives;
 
   auto operator<=>(const NodeShapes &) const = default;
 };
 
-/// By NodeId, for the nodes of the wiring. Throws io::Error unless every edge fits, and each of a
-/// node's biases and per-neuron fields broadcasts to what it gives.
+/// Returns the shapes of the wiring's nodes, indexed by NodeId. Throws io::Error unless every edge
+/// fits, and each node's biases and per-neuron fields broadcast to its output.
 std::vector<NodeShapes> inferShapes(const Graph &graph, const Wiring &wiring,
                                     llvm::ArrayRef<Conventions> conventions);
 

@@ -5,7 +5,7 @@
 namespace snncc::nir {
 namespace {
 
-/// A field with one number for each axis, or one for all.
+/// Reads a field with one number for each axis, or one for all.
 io::Shape perAxis(const Graph &graph, const Node &node, const std::string &field, int64_t least,
                   const io::Shape &otherwise) {
   io::Shape numbers = wholeNumbers(graph, node, field, least);
@@ -69,7 +69,8 @@ int64_t reachOf(const Sliding &sliding, size_t axis) {
   return (sliding.kernel[axis] - 1) * sliding.dilation[axis] + 1;
 }
 
-/// An odd zero goes after the axis. PyTorch allows no stride here; with one, this is JAX's rule.
+/// If the padding is odd, the extra zero goes at the end. PyTorch allows no stride here; with one,
+/// this is JAX's rule.
 void padToKeepSize(Sliding &sliding) {
   for (size_t axis = 0; axis < sliding.kernel.size(); ++axis) {
     const int64_t size = sliding.takes[axis + 1];

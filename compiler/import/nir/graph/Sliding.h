@@ -6,21 +6,21 @@
 namespace snncc::nir {
 
 struct Sliding {
-  // One for each axis after the channels.
+  // Each has an entry for each axis after the channels.
   io::Shape kernel;
   io::Shape stride;
   io::Shape dilation;
   io::Shape paddingBefore;
   io::Shape paddingAfter;
 
-  io::Shape takes; // The input, with exactly one axis before those.
+  io::Shape takes; // The input's shape, with exactly one axis before those.
   io::Shape gives;
 };
 
 /// Throws io::Error if the node's fields are unsound, or do not fit a frame of shape `input`.
 Sliding slideOver(const Graph &graph, const Node &node, const io::Shape &input);
 
-/// The input that a convolution says it takes, or an empty shape. Only a bare node needs it.
+/// Returns the input shape that a convolution states, or an empty one. Only a bare node needs it.
 io::Shape statedConvInput(const Graph &graph, const Node &node);
 
 } // namespace snncc::nir
