@@ -1,4 +1,4 @@
-// How a model's binning is written.
+// Parses and prints a model's binning.
 #include "dialect/Ops.h"
 
 #include "mlir/IR/DialectImplementation.h"
@@ -14,7 +14,7 @@ namespace {
 
 constexpr int64_t kSecond = 1'000'000'000;
 
-/// Up to it, a double tells nanoseconds apart.
+/// Up to this length, a double tells nanoseconds apart.
 constexpr int64_t kLongestStep = 1'000'000 * kSecond;
 
 /// Reads the keys of a binning, in any order.

@@ -38,11 +38,11 @@ inline constexpr int64_t kLargestCountSum = 65535;
 /// The name under which an op holds its `LabelAttr`.
 inline constexpr llvm::StringRef kLabelName = "snn.label";
 
-/// On a cell that repeats another to show its state: the other's name.
+/// A cell that repeats another to output its state holds the other's name in this attribute.
 inline constexpr llvm::StringRef kCopyOfName = "snn.copy_of";
 
-/// On an op of a scan: how many such ops come before it in the source model. Stored files name and
-/// order things by that, so that no pass changes them.
+/// An op's place is the number of scan ops before it in the source model. Stored files name and
+/// order things by place, so that no pass changes them.
 inline constexpr llvm::StringRef kPlaceName = "snn.place";
 
 enum class Adaptation { None, Threshold, Current };
@@ -58,7 +58,7 @@ struct NeuronForm {
   bool needs(Coefficient coefficient) const;
 };
 
-/// What a built-in neuron gives. `firing` is null if it does not spike.
+/// Returns the kind of a built-in neuron's output. `firing` is null if it does not spike.
 ValueKind outputKindOf(FiringAttr firing);
 
 /// Each is a FloatAttr, or a tensor with a value for each neuron.
@@ -66,12 +66,12 @@ using Coefficients = std::map<Coefficient, mlir::OpFoldResult>;
 
 struct StateVariable {
   llvm::StringRef name;
-  mlir::OpFoldResult initial; // As for a coefficient.
+  mlir::OpFoldResult initial; // This is a FloatAttr or a tensor, like a coefficient.
 };
 
 } // namespace snncc::snn
 
-// What the code that ODS generates calls.
+// The code that ODS generates calls these.
 namespace snncc::snn::detail {
 
 llvm::SmallVector<StateVariable> stateVariables(mlir::ArrayAttr names, mlir::ArrayAttr literals,
@@ -104,7 +104,7 @@ namespace snncc::snn {
 
 inline FrameType frameTypeOf(mlir::Value frame) { return llvm::cast<FrameType>(frame.getType()); }
 
-/// The state variables of a cell or a built-in neuron. Any other op has none, and so has null.
+/// Returns the state variables of a cell or a built-in neuron. Any other op, or null, has none.
 llvm::SmallVector<llvm::StringRef> stateNamesOf(mlir::Operation *op);
 
 /// Whether `op` is one of those with which a model computes parameters from parameters.
@@ -116,10 +116,11 @@ bool isMadeByCompiler(mlir::Operation *op);
 /// Whether `op` is a view whose result shares its input's memory.
 bool isViewInPlace(mlir::Operation *op);
 
-/// Whether `op` is a core op that reads other places of its operands, and has no weights.
+/// Whether `op` is a core op without weights that reads its operands at other positions than the
+/// one that it writes. A map never counts, even if it broadcasts.
 bool gathers(mlir::Operation *op);
 
-/// From the loops of a core op, `d0` and on, to these indices.
+/// Returns the map from a core op's loops, `d0` and on, to these indices.
 mlir::AffineMap indexingMap(mlir::MLIRContext *context, llvm::ArrayRef<mlir::AffineExpr> indices);
 
 /// See `kPlaceName`.
@@ -128,7 +129,6 @@ inline int64_t placeOf(mlir::Operation *op) {
   return place ? place.getInt() : 0;
 }
 
-/// The key of a parameter in the weight file.
 inline llvm::StringRef keyOf(mlir::Value param) {
   return param.getDefiningOp<ParamOp>().getKey().value_or("");
 }

@@ -1,11 +1,11 @@
-// The further outputs of a scan that record frames inside it.
+// Probes are extra outputs of a scan that record frames inside it.
 #pragma once
 
 #include "dialect/Ops.h"
 
 namespace snncc::snn {
 
-/// On an op with a name or a label: an array of further names under which `--probe` finds it.
+/// An op with a name or a label lists in this attribute further names that `--probe` accepts.
 inline constexpr llvm::StringRef kAliasesName = "snn.aliases";
 
 /// Whether `name` is short for a node of a nested graph, as "block.lif" and "lif" are for
@@ -16,8 +16,7 @@ inline bool isShortFor(llvm::StringRef name, llvm::StringRef path) {
   return dotted == name || path.ends_with(("/" + name).str());
 }
 
-/// The frame of which `frame` is a reshape or a copy, or else itself. A probe of one serves for
-/// both.
+/// Looks through reshapes and copies to the original frame. A probe of one serves for both.
 inline mlir::Value withoutReshapes(mlir::Value frame) {
   mlir::Operation *op = frame.getDefiningOp();
   if (auto loop = llvm::dyn_cast_if_present<LoopOp>(op))

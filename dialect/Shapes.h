@@ -5,22 +5,21 @@
 
 namespace snncc::snn {
 
-/// As in "[16, 8, 8]".
+/// Returns text such as "[16, 8, 8]".
 std::string describeShape(llvm::ArrayRef<int64_t> shape);
 
-/// The shape to which NumPy would broadcast the two, if it can.
+/// Returns the shape to which NumPy would broadcast the two, if it can.
 std::optional<Shape> broadcastShapes(llvm::ArrayRef<int64_t> a, llvm::ArrayRef<int64_t> b);
 
-/// How far apart the neighbours along each axis lie in row-major order.
 Shape rowMajorStrides(llvm::ArrayRef<int64_t> shape);
 
-/// 0, 1, ... up to the last axis.
+/// Returns 0, 1, ..., rank - 1.
 inline Shape allAxes(int64_t rank) { return llvm::to_vector<4>(llvm::seq(rank)); }
 
-/// An axis as Python counts them, with -1 for the last.
+/// Normalises an axis that may be negative, as in Python.
 inline int64_t axisFromFront(int64_t axis, int64_t rank) { return axis < 0 ? axis + rank : axis; }
 
-/// Such axes, counted from the front and in rising order.
+/// Normalises the axes likewise, and sorts them.
 Shape sortedAxes(llvm::ArrayRef<int64_t> axes, int64_t rank);
 
 ValueKind widestKindOf(mlir::ValueRange frames);
@@ -33,7 +32,7 @@ mlir::LogicalResult verifyBroadcast(mlir::Operation *op, llvm::StringRef role,
 /// A parameter that is left out passes.
 mlir::LogicalResult verifyParameter(mlir::Operation *op, llvm::StringRef role, mlir::Value param,
                                     llvm::ArrayRef<int64_t> shape);
-/// Each must be an axis of `shape`, and none may come twice.
+/// Each of `axes` must be an axis of `shape`, and none may come twice.
 mlir::LogicalResult verifyAxes(mlir::Operation *op, llvm::ArrayRef<int64_t> axes,
                                llvm::ArrayRef<int64_t> shape);
 

@@ -14,7 +14,7 @@ namespace snncc::snn {
 
 namespace {
 
-/// What follows the whole number in `2e-3` or `1e5`. MLIR's lexer takes that for a word.
+/// Parses what follows the whole number in `2e-3` or `1e5`, which MLIR's lexer takes for a word.
 ParseResult parseOptionalExponent(OpAsmParser &parser, std::string &number) {
   StringRef word;
   if (failed(parser.parseOptionalKeyword(&word)))

@@ -10,7 +10,7 @@ namespace snncc::snn {
 using UnresolvedOperand = mlir::OpAsmParser::UnresolvedOperand;
 using OptionalOperand = std::optional<UnresolvedOperand>;
 
-/// A keyword that names a case of `Enum`, whose cases are numbered from 0 to `lastCase`.
+/// Parses a keyword that names a case of `Enum`, whose cases are numbered from 0 to `lastCase`.
 template <typename Enum>
 mlir::ParseResult parseChoice(mlir::AsmParser &parser, Enum &choice, unsigned lastCase) {
   llvm::SmallVector<llvm::StringRef> keywords;
@@ -48,7 +48,7 @@ mlir::LogicalResult verifyLiteralsAndOperands(mlir::Operation *op,
                                               llvm::ArrayRef<mlir::Attribute> literals,
                                               mlir::ValueRange operands, FrameType neurons);
 
-/// `[2, 2]`. Without it, ODS reads an optional array as one of attributes.
+/// `[2, 2]`. Without this directive, ODS reads an optional array as one of attributes.
 mlir::ParseResult parseNumbers(mlir::OpAsmParser &parser, mlir::DenseI64ArrayAttr &numbers);
 void printNumbers(mlir::OpAsmPrinter &printer, mlir::Operation *op,
                   mlir::DenseI64ArrayAttr numbers);
@@ -110,7 +110,8 @@ void printLinearTypes(mlir::OpAsmPrinter &printer, mlir::Operation *op, FrameTyp
 mlir::ParseResult parseSumType(mlir::OpAsmParser &parser, mlir::TypeRange terms, mlir::Type &sum);
 template <typename... Unused> void printSumType(Unused &&.../*unused*/) {}
 
-/// That of a parameter with a value for each index along one axis, the first unless one is given.
+/// Derives the type of a parameter with a value for each index along one axis, by default the
+/// first.
 mlir::ParseResult parseAxisType(mlir::OpAsmParser &parser, mlir::Type frame, mlir::IntegerAttr axis,
                                 const OptionalOperand &operand, mlir::Type &type);
 template <typename... Unused> void printAxisType(Unused &&.../*unused*/) {}

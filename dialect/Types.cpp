@@ -104,7 +104,7 @@ FrameType FrameType::withBound(int64_t bound) const {
 }
 
 FrameType FrameType::withOrder(ArrayRef<int64_t> order) const {
-  // An axis of one value can stand anywhere, so it keeps its own place.
+  // An axis of size 1 can stand anywhere, so it keeps its own place.
   const auto isLong = [&](int64_t axis) { return getShape()[axis] > 1; };
   Shape canonical = allAxes(getRank());
   for (const auto [place, axis] :

@@ -11,16 +11,17 @@ struct WindowAxis {
   int64_t kernel = 1;
   int64_t stride = 1;
   int64_t dilation = 1;
-  int64_t padding = 0; // Before the axis.
+  int64_t padding = 0; // This is the padding at the start of the axis.
 
-  /// The input position that a tap of an output reads. It may lie in the padding.
+  /// Returns the input position that a tap (a kernel position) of an output reads. It may lie in
+  /// the padding.
   int64_t source(int64_t position, int64_t tap) const {
     return position * stride + tap * dilation - padding;
   }
   bool contains(int64_t position) const { return position >= 0 && position < input; }
 };
 
-/// One dimension is taken as two, with a single row.
+/// A 1-D window is treated as 2-D, with a single row.
 struct Window {
   int64_t inputChannels = 1;
   int64_t outputChannels = 1;
@@ -35,7 +36,7 @@ struct Window {
   int64_t taps() const { return rows.kernel * columns.kernel; }
   int64_t inputsPerGroup() const { return inputChannels / groups; }
   int64_t outputsPerGroup() const { return outputChannels / groups; }
-  /// The weights of one output channel.
+  /// Returns the number of weights of one output channel.
   int64_t depth() const { return taps() * inputsPerGroup(); }
 };
 

@@ -84,7 +84,7 @@ std::optional<Access> Access::of(AffineMap map, ArrayRef<int64_t> loops, ArrayRe
     std::optional<LinearForm> index = LinearForm::of(expression, loops.size());
     if (!index)
       return std::nullopt;
-    // The index of a loop of one turn is always zero.
+    // A loop of one iteration always has index zero.
     for (const auto [factor, turns] : llvm::zip_equal(index->factors, loops))
       factor = turns == 1 ? 0 : factor;
     indices.push_back(*index);

@@ -14,7 +14,7 @@ struct LinearForm {
   int64_t offset = 0;
   Shape factors;
 
-  /// Nothing if the expression divides, or names a loop past the last.
+  /// Returns nothing if the expression divides, or names a loop past the last.
   static std::optional<LinearForm> of(mlir::AffineExpr expression, size_t loops);
 
   /// Whether it gives 0 to `extent - 1` for all indices of these loops.
@@ -39,7 +39,8 @@ struct Access {
   static std::optional<Access> of(mlir::AffineMap map, llvm::ArrayRef<int64_t> loops,
                                   llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<int64_t> strides);
 
-  /// In values from the operand's start. It holds wherever each index is within its axis.
+  /// Returns the offset in elements from the operand's start. It holds wherever all indices are in
+  /// bounds.
   LinearForm position() const;
 
   /// Whether it reads each value of the operand at the position where these strides put the result.

@@ -8,7 +8,7 @@ using namespace mlir;
 namespace snncc::snn {
 namespace {
 
-/// All axes in their order, but for one that goes first or last.
+/// Returns all axes in order, with `axis` moved to the front or the back.
 Shape orderWith(int64_t axis, int64_t rank, bool first) {
   Shape order = allAxes(rank);
   order.erase(order.begin() + axis);
@@ -21,7 +21,7 @@ bool dependsOnResult(ContractOp op, AffineMap indices) {
                       [&](int64_t axis) { return indices.isFunctionOfDim(axis); });
 }
 
-/// One of a convolution's axes after the channels.
+/// Describes one of a convolution's axes after the channels.
 WindowAxis windowAxisOf(ProductOp product, int64_t axis) {
   const int64_t rank = product.getType().getRank();
   const LinearForm index =
@@ -34,7 +34,7 @@ WindowAxis windowAxisOf(ProductOp product, int64_t axis) {
           .padding = -index.offset};
 }
 
-/// Its terms count through the whole input, in row-major order.
+/// Whether the product's terms count through the whole input, in row-major order.
 bool isMatrix(ProductOp product) {
   const FrameType input = product.getInput().getType().withOrder({});
   Shape loops(product.getType().getRank(), 1);
@@ -165,7 +165,7 @@ FrameType ContractOp::getReadableType(OpOperand &operand) {
 
 LogicalResult ContractOp::verify() {
   auto product = dyn_cast<ProductOp>(getOperation());
-  // Groups divide the output's channel to find the input's.
+  // A grouped convolution divides the output channel to find the input channel.
   if (failed(detail::verifyIndices(*this, getLhs(), getLhsIndices(), /*mayDivide=*/product)) ||
       failed(detail::verifyIndices(*this, getRhs(), getRhsIndices())))
     return failure();

@@ -15,22 +15,22 @@ public:
 
   mlir::TypedValue<FrameType> getInput() { return getLhs(); }
   mlir::Value getWeights() { return getRhs(); }
-  /// For messages: its name, or else that of its weights.
+  /// Returns a name for messages: its own, or else that of its weights.
   llvm::StringRef getReadableName();
 
-  /// The axis of the result by which the weights differ.
+  /// Returns the result's axis of output channels, each of which has its own weights.
   int64_t getChannelAxis();
   int64_t getChannels() { return getType().getShape()[getChannelAxis()]; }
-  /// The terms of one sum. In a convolution they count kernel rows, columns and then channels.
+  /// Returns the number of terms in one sum. A convolution's go by kernel row, column and channel.
   int64_t getTerms() { return mlir::ShapedType::getNumElements(getOver()); }
 
-  /// Nothing for a matrix, whose terms count through its input in row-major order. A matrix for
-  /// each token is a convolution of a single row, with a kernel of one.
+  /// Returns nothing for a matrix, whose terms count through its input in row-major order. A matrix
+  /// for each token is a convolution of a single row, with a kernel of one.
   std::optional<Window> getWindow();
   bool isConvolution() { return getChannelAxis() != getType().getRank() - 1; }
 };
 
-/// A product of spikes or counts, once its weights are integers.
+/// A product of spikes or counts, once its weights are integers. A limb is one byte of a weight.
 class IntProductOp : public ProductOp {
 public:
   using ProductOp::ProductOp;
@@ -44,7 +44,7 @@ public:
   /// that retrained weights fit the same code.
   bool mayOverflow();
 
-  /// The largest magnitude that so many signed 8-bit limbs hold with either sign.
+  /// Returns the largest magnitude that `limbs` signed bytes hold with either sign.
   static int64_t largestWeight(int64_t limbs) {
     return ((int64_t{1} << 8 * limbs) - 1) / 255 * 127;
   }
@@ -58,7 +58,7 @@ public:
   }
 };
 
-/// Nothing unless `op` is a product with a window.
+/// Returns nothing unless `op` is a product with a window.
 inline std::optional<Window> windowOf(mlir::Operation *op) {
   auto product = llvm::dyn_cast<ProductOp>(op);
   return product ? product.getWindow() : std::nullopt;

@@ -35,7 +35,7 @@ LogicalResult verifyScalarOp(Operation &op) {
   return success();
 }
 
-/// `keyword(element, ...)`, or nothing.
+/// Parses `keyword(element, ...)`, or nothing.
 ParseResult parseOptionalList(OpAsmParser &parser, StringRef keyword,
                               function_ref<ParseResult()> parseElement) {
   if (failed(parser.parseOptionalKeyword(keyword)))

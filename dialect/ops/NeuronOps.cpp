@@ -11,7 +11,7 @@ using namespace mlir;
 namespace snncc::snn {
 namespace {
 
-/// As they appear in the equations, which is how they are printed.
+/// The coefficients are printed in this order, which is their order in the equations.
 constexpr std::array kCoefficientsAsWritten = {
     Coefficient::CurrentDecay, Coefficient::CurrentGain, Coefficient::Decay,
     Coefficient::VLeak,        Coefficient::Gain,        Coefficient::Threshold,

@@ -1,4 +1,4 @@
-// Weighted sums, and the meeting of several edges.
+// Dense layers, the product of two frames, and the addition of frames.
 #include "dialect/Ops.h"
 #include "dialect/Shapes.h"
 #include "dialect/Syntax.h"
