@@ -37,7 +37,7 @@ struct Device {
   int multiprocessors;
   int threadsPerMultiprocessor;
   int registersPerBlock;
-  int sharedKibPerBlock; ///< With the opt-in.
+  int sharedKibPerBlock; ///< This is the limit with the opt-in.
   int sharedKibPerMultiprocessor;
   bool integrated;
 };
@@ -45,10 +45,10 @@ struct Device {
 /// An unknown capability has the limits of the nearest known one below it, if there is one.
 std::optional<Device> findDevice(Sm sm);
 
-/// The first PTX version that knows a `.target`, if any does.
+/// Returns the first PTX version that knows a `.target`, if any does.
 std::optional<Ptx> firstPtxFor(Sm target);
 
-/// The newest PTX that a driver reads. `cudaVersion` is 12020 for CUDA 12.2.
+/// Returns the newest PTX that a driver reads. `cudaVersion` is 12020 for CUDA 12.2.
 Ptx newestPtxFor(int cudaVersion);
 
 } // namespace gpusim

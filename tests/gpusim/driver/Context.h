@@ -45,7 +45,7 @@ public:
 
 private:
   Segment &segmentFor(uint64_t address, uint64_t bytes) const;
-  /// The bytes that are about to be overwritten, marked as written.
+  /// Returns the bytes that are about to be overwritten, and marks them as written.
   uint8_t *bytesToWrite(uint64_t address, uint64_t bytes);
   Kernel &kernel(const Kernel *handle);
 

@@ -62,7 +62,7 @@ Result Driver::call(std::string_view name, const std::function<void()> &body) {
 
 std::optional<Result> Driver::injectedFailure(std::string_view name, uint64_t occurrence) const {
   for (const InjectedFailure &failure : configuration.failures) {
-    // The toolkit's stub library answers every call so, and writes no outputs.
+    // The toolkit's stub library gives this result for every call, and writes no outputs.
     if (failure.call == "cuInit" && failure.result == Result::StubLibrary && !failure.occurrence)
       return failure.result;
     if (failure.call == withoutSuffix(name) &&

@@ -14,23 +14,22 @@ public:
   /// The process's driver, made from its environment at first use. It is never destroyed, so that
   /// a program's static destructors can still call it.
   static Driver &instance();
-  /// Replaces that driver by a new one, as if in a new process. For the simulator's own tests.
+  /// Replaces that driver, as if in a new process. Only the simulator's own tests call this.
   static void restart(const Environment &environment, std::FILE *log);
 
   /// Runs the body of the call `name`, unless a failure is injected, and counts it. An Error that
   /// the body throws becomes the result and a line in the log.
   Result call(std::string_view name, const std::function<void()> &body);
 
-  // For the bodies of calls. Each throws if the driver is not in a state to do as asked.
+  // The bodies of calls use these. Each throws if the driver's state does not allow the request.
 
   void initialize(unsigned flags);
   void requireInitialized() const;
-  /// For calls that drivers older than `version` lack.
+  /// Throws if the simulated driver is older than `version`.
   void requireVersion(int version) const;
   const Device &device(int ordinal) const;
   Context &primaryContext(int ordinal);
   void setCurrentContext(Context *context);
-  /// The calling thread's context.
   Context &context();
 
   void recordModule(Trace::OfferedModule offered);

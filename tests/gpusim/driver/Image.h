@@ -7,7 +7,7 @@ namespace gpusim {
 
 struct Image {
   bool isCubin;
-  Sm sm; ///< From the ELF header or the `.target`; 0 if it has none.
+  Sm sm; ///< This comes from the ELF header or the `.target`, and is 0 if there is none.
 };
 
 /// `bytes` is an ELF file, or text that ends in NUL.

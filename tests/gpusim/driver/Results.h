@@ -13,7 +13,7 @@ struct ResultInfo {
   bool isSticky = false;
 };
 
-/// Null for a code that the simulator has no name for.
+/// Returns null for a code that the simulator has no name for.
 const ResultInfo *findResult(Result result);
 
 } // namespace gpusim

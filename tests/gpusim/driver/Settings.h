@@ -14,7 +14,7 @@ constexpr uint64_t kDefaultMemoryBytes = uint64_t{4} << 30;
 struct InjectedFailure {
   std::string call;
   Result result;
-  /// Which call of that name fails, counted from 1; without it, all do.
+  /// Which call of that name fails, counted from 1. If it is absent, all do.
   std::optional<uint64_t> occurrence;
 };
 
@@ -30,13 +30,12 @@ struct Settings {
   std::string miscompute;
 };
 
-/// Like getenv.
 using Environment = std::function<const char *(const char *)>;
 
 /// Throws an Error that names the variable if one has a bad value.
 Settings readSettings(const Environment &environment);
 
-/// "cuMemAlloc" for "cuMemAlloc_v2": GPUSIM_FAIL takes either.
+/// Maps "cuMemAlloc_v2" to "cuMemAlloc", since GPUSIM_FAIL takes either.
 inline std::string_view withoutSuffix(std::string_view call) {
   return call.substr(0, call.find('_'));
 }

@@ -14,7 +14,7 @@ struct Trace {
   };
 
   struct KernelUse {
-    uint64_t threadsPerBlock = 0, sharedBytes = 0; ///< In its last launch.
+    uint64_t threadsPerBlock = 0, sharedBytes = 0; ///< These are from its last launch.
     Effort effort;
     std::vector<int> linesNeverRun;
   };

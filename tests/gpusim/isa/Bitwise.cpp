@@ -21,7 +21,7 @@ template <class T> T shiftRight(T a, uint32_t amount) {
     return amount < kWidth<T> ? T(a >> amount) : T{0};
 }
 
-/// The low `length` bits of `a`, extended as its type says.
+/// Returns the low `length` bits of `a`, sign- or zero-extended as its type says.
 template <class T> T extendFrom(T a, uint32_t length) {
   uint32_t spare = kWidth<T> - std::min(length, kWidth<T>);
   return shiftRight(shiftLeft(a, spare), spare);

@@ -15,7 +15,7 @@ template <class TeamAction> void emitForTeams(Decoder &d, TeamAction action) {
   Register members = d.source(kWord);
   d.makeCollective(members);
   d.emit([=](Warp &warp, LaneMask lanes) {
-    const Row masks = warp.rows[members.row]; // A copy: the action may overwrite it.
+    const Row masks = warp.rows[members.row]; // The action may overwrite the original.
     while (lanes) {
       int first = firstLane(lanes);
       LaneMask team = lanes & lanesWhere([&](int lane) { return masks[lane] == masks[first]; });
@@ -41,7 +41,7 @@ template <class TeamAction> void emitWithOptionalSync(Decoder &d, TeamAction act
 
 enum class ShuffleMode : uint8_t { Up, Down, Butterfly, Index };
 
-/// The lane that `lane` reads, or -1 if that is outside its segment of the warp.
+/// Returns the lane that `lane` reads, or -1 if that is outside its segment of the warp.
 int shuffleSource(ShuffleMode mode, int lane, uint32_t b, uint32_t c) {
   int distance = int(b & 31), segmentMask = int(c >> 8 & 31);
   int segmentStart = lane & segmentMask, bound = segmentStart | (int(c & 31) & ~segmentMask);

@@ -57,7 +57,7 @@ public:
     if (type.isHalf())
       d.require(Sm{53}, Ptx{42});
     if (!combiner.empty()) {
-      // A copy, since the first of two destinations may be the same register.
+      // The predicate is copied, since the first of two destinations may be the same register.
       c = d.temporary(kPredicate);
       compute(d, c, {d.source(kPredicate)}, [](bool value) { return value; });
     }

@@ -1,4 +1,4 @@
-// cvt.
+// Conversions between types, which PTX calls cvt.
 #include "tests/gpusim/isa/FloatFormat.h"
 #include "tests/gpusim/isa/InstructionSet.h"
 #include "tests/gpusim/isa/Lanewise.h"
@@ -116,7 +116,7 @@ struct Conversion {
     });
   }
 
-  /// The forms from single to half precision that came with sm_80.
+  /// Decodes the forms from single to half precision that came with sm_80.
   void floatToHalves(bool relu, bool staysFinite) const {
     d.require(Sm{80}, Ptx{staysFinite ? 81 : 70});
     auto convert = [=, rounding = parseRounding(d.expect("rn rz"))](float a) {

@@ -58,7 +58,7 @@ void emitArithmetic(Decoder &d, Type type, FloatModifiers modifiers, Operation o
   });
 }
 
-/// An operation that rounds its exact result, and may saturate it.
+/// Decodes an operation that rounds its exact result, and may saturate it.
 template <size_t Arity, class Operation> void decodeRounded(Decoder &d) {
   Type type = floatType(d, d.mnemonic() == "mad" ? "f32 f64" : "f16 f32 f64 f16x2 f32x2");
   Rounding rounding = expectRounding(d, type);
@@ -71,7 +71,7 @@ template <size_t Arity, class Operation> void decodeRounded(Decoder &d) {
   applyRounding(d, rounding);
 }
 
-/// div, rcp and sqrt, which have fewer forms.
+/// Decodes div, rcp and sqrt, which have fewer forms.
 template <size_t Arity, class Operation> void decodeQuotient(Decoder &d) {
   Type type = d.type("f32 f64");
   Rounding rounding = expectRounding(d, type);

@@ -90,7 +90,8 @@ struct FloatModifiers {
   bool ftz = false, sat = false, relu = false;
 };
 
-/// The smaller or larger of two numbers, where -0 is below +0 and a NaN loses to any number.
+/// Returns the smaller or larger of two numbers, where -0 is below +0 and a NaN loses to any
+/// number.
 template <class T> T minOrMax(T a, T b, bool isMin) {
   bool aIsLess = a < b || (a == b && std::signbit(a));
   return std::isnan(a) ? b : std::isnan(b) || aIsLess == isMin ? a : b;

@@ -31,18 +31,18 @@ struct MmaShape {
     return {depth(lane, reg, element), lane / 4};
   }
 
-  /// For C and D with 32-bit elements.
+  /// This holds for C and D with 32-bit elements.
   constexpr Position cPosition(int lane, int reg) const {
     return {8 * (reg / 2) + lane / 4, 2 * (lane % 4) + reg % 2};
   }
 
-  /// The index along k of an element in the given tile along k.
+  /// Returns the index along k of an element in the given tile along k.
   constexpr int depth(int lane, int tile, int element) const {
     return (4 * tile + lane % 4) * elementsPerRegister() + element;
   }
 
   int m, k;
-  int elementBits; ///< Of A and B.
+  int elementBits; ///< This is the width of the elements of A and B.
 };
 
 } // namespace gpusim

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kIntegers = "u16 u32 u64 s16 s32 s64";
 constexpr std::string_view kIntegersAndPairs = "u16 u32 u64 s16 s32 s64 u16x2 s16x2";
 
-/// Twice as wide as T, and as signed.
+/// The integer type that is twice as wide as T, with the same signedness.
 template <class T>
 using Wide = std::conditional_t<
     sizeof(T) == 8, std::conditional_t<std::is_signed_v<T>, __int128, unsigned __int128>,
@@ -36,7 +36,7 @@ Type integerOrPairType(Decoder &d) {
   return type;
 }
 
-/// add.cc, addc, sub.cc and subc. The flag is a borrow when subtracting.
+/// Decodes add.cc, addc, sub.cc and subc. The flag is a borrow when subtracting.
 void decodeWithCarry(Decoder &d, bool subtracts, bool takesCarry, bool givesCarry) {
   Type type = d.type("u32 s32 u64 s64");
   if (type.bits == 64)
@@ -145,7 +145,7 @@ void decodeMinMax(Decoder &d) {
       });
 }
 
-/// Element `index` of a word of packed elements of `Bits` bits.
+/// Returns element `index` of a word of packed elements of `Bits` bits.
 template <int Bits, class Word> uint32_t packedElement(Word word, int index) {
   return Word(uint32_t(word) << (32 - Bits * (index + 1))) >> (32 - Bits);
 }

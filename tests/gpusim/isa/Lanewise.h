@@ -20,7 +20,7 @@ template <class Visit> void dispatchInteger(Type type, Visit visit) {
   dispatch<uint16_t, uint32_t, uint64_t, int16_t, int32_t, int64_t>(type, visit);
 }
 
-/// The same size without a meaning, for instructions that only move bits or wrap round.
+/// Returns the untyped type of the same size, for instructions that only move bits or wrap round.
 constexpr Type untyped(Type type) {
   return type.kind == Type::Predicate ? type : Type{Type::Bits, type.bits};
 }
@@ -60,13 +60,13 @@ void compute(Decoder &d, Register target, typename detail::SignatureOf<Function>
       target, sources, function, std::make_index_sequence<std::tuple_size_v<decltype(sources)>>()));
 }
 
-/// Likewise, with the instruction's own operands, whose types are those of the function.
+/// Works like `compute` on the instruction's own operands, whose types are those of the function.
 template <class Function> void lanewise(Decoder &d, Function function) {
   Register target = detail::SignatureOf<Function>::takeDestination(d);
   compute(d, target, detail::SignatureOf<Function>::takeSources(d), function);
 }
 
-/// For `Arity` operands and a result all of type T. A pair is handled half by half.
+/// Takes `Arity` operands and gives a result, all of type T. A pair is handled half by half.
 template <class T, size_t Arity, class Function> void elementwise(Decoder &d, Function function) {
   [&]<size_t... Index>(std::index_sequence<Index...>) {
     lanewise(d, [=](detail::Repeat<T, Index>... x) -> T {

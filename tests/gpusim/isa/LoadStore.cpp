@@ -109,7 +109,8 @@ void decodeSt(Decoder &d) {
   });
 }
 
-/// The new value from the old one and the operands. All are bits, so that one loop serves.
+/// Computes an atomic's new value from the old one and the operands. All are raw bits, so that one
+/// loop serves every type.
 using Update = std::function<uint64_t(uint64_t old, uint64_t b, uint64_t c)>;
 
 template <class T, class Function> Update updateWith(Function function) {

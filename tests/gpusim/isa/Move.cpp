@@ -11,7 +11,7 @@ Type partType(Type whole, size_t parts) {
   return {Type::Bits, uint8_t(whole.bits / parts)};
 }
 
-/// `mov d, {a, b}`, where the first part is the lowest.
+/// Decodes `mov d, {a, b}`, where the first part is the lowest.
 void decodePack(Decoder &d, Type type, size_t count) {
   Type part = partType(type, count);
   Register target = d.destination(type);
@@ -31,7 +31,7 @@ void decodePack(Decoder &d, Type type, size_t count) {
   });
 }
 
-/// `mov {a, b}, d`.
+/// Decodes `mov {a, b}, d`.
 void decodeUnpack(Decoder &d, Type type, size_t count) {
   Type part = partType(type, count);
   std::vector<Register> parts = d.destinations(part, count);

@@ -18,10 +18,10 @@ struct Address {
 struct Access {
   Address address;
   AccessKind kind;
-  uint32_t bytes; ///< For each lane, and so the alignment: a power of two up to 32.
-  /// For instructions that take generic addresses of one space only.
+  uint32_t bytes; ///< Each lane's size, which is also its alignment: a power of two up to 32.
+  /// An instruction that takes generic addresses of only one space names it here.
   Space onlySpace = Space::Generic;
-  bool isCached = false; ///< `ld.global.nc`
+  bool isCached = false; ///< The access is an `ld.global.nc`.
 };
 
 using LanePointers = std::array<uint8_t *, kWarpSize>;

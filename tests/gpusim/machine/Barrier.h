@@ -25,7 +25,7 @@ public:
     /// Whether every warp must meet the others at this very instruction.
     bool isAligned;
     LaneMask votes = 0;
-    /// For `bar.red`: called when all have arrived.
+    /// `bar.red` has this called once all warps have arrived.
     std::function<void(Tally)> onRelease;
   };
 
@@ -39,7 +39,7 @@ private:
   void release(Warp &last);
 
   uint32_t expectedWarps = 0, arrivedWarps = 0;
-  uint32_t waitingWarps = 0; // A bit for each.
+  uint32_t waitingWarps = 0; // There is a bit for each warp.
   const Instruction *firstInstruction = nullptr;
   bool isAligned = false, isScattered = false;
   Tally tally;

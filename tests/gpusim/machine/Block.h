@@ -40,7 +40,7 @@ struct Block {
   Dim3 index{};
   uint64_t iterations = 0;
   AddressSpace shared{Space::Shared}, local{Space::Local}, params{Space::Param};
-  /// For each shared variable, where it starts among the bytes that the race detector watches.
+  /// Each shared variable's offset among the bytes that the race detector watches.
   std::vector<uint32_t> sharedOffsets;
   std::optional<GlobalRaces> globalRaces;
   std::vector<Warp> warps;

@@ -10,7 +10,7 @@
 
 namespace gpusim {
 
-/// Lasts for one launch.
+/// An object lasts for one launch.
 class GlobalRaces {
 public:
   /// A `CachedRead` is `ld.global.nc`, which is sound only for bytes that the launch never writes.
@@ -41,9 +41,9 @@ private:
   static constexpr uint64_t kPageBytes = 128;
   static constexpr int kSeveralThreads = -1;
 
-  /// Of all accesses of one kind to a byte, the one that the fewest later ones are ordered after.
+  /// The access of one kind to a byte that later accesses are most likely to race with.
   struct Touch {
-    uint32_t epoch = 0; ///< Zero if there is none.
+    uint32_t epoch = 0; ///< Zero means that there has been no such access.
     int thread = 0;
     int line = 0;
   };

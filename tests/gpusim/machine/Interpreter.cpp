@@ -6,7 +6,8 @@
 namespace gpusim {
 namespace {
 
-/// The lanes that a collective instruction names but that are not among those that execute it.
+/// Returns the lanes that a collective instruction names but that are not among those that execute
+/// it.
 LaneMask missingMembers(const Warp &warp, const Instruction &instruction, LaneMask lanes) {
   auto members = warp.read<LaneMask>(instruction.selector);
   LaneMask named = 0;

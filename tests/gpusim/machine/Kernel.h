@@ -21,11 +21,13 @@ using Counts = std::map<std::string, uint64_t, std::less<>>;
 
 /// What some launches did. An atomic update both reads and writes.
 struct Effort {
-  uint64_t instructions = 0;                            ///< Once for each warp.
-  uint64_t globalBytesRead = 0, globalBytesWritten = 0; ///< For each lane, with no cache.
+  /// An instruction counts once for each warp.
+  uint64_t instructions = 0;
+  /// Bytes count for each lane, as if there were no cache.
+  uint64_t globalBytesRead = 0, globalBytesWritten = 0;
 };
 
-/// Lanes leave the straight line in `Branch` and all after it.
+/// How control leaves an instruction. `Branch` and all later values do not fall through.
 enum class Flow : uint8_t {
   Next,       ///< Runs the action.
   Collective, ///< Runs the action once all the lanes that `selector` names have arrived.
@@ -41,7 +43,7 @@ struct Instruction {
   /// Where lanes go that neither branch nor exit.
   uint32_t next = 0;
   int line = 0;
-  /// Null for the jumps and the final exit that the simulator adds.
+  /// This is null for the jumps and the final exit that the simulator adds.
   Counts::value_type *opcode = nullptr;
   Action action;
   std::vector<uint32_t> targets;
@@ -62,7 +64,7 @@ struct SpecialRegister {
 
 struct Kernel {
   std::string name;
-  /// Starts at 0, and is in the order of `layOutForReconvergence`.
+  /// Execution starts at index 0. The order is that of `layOutForReconvergence`.
   std::vector<Instruction> code;
   /// What each warp's rows start as: immediates, and poison for registers.
   std::vector<Row> initialRows;
@@ -72,7 +74,7 @@ struct Kernel {
   /// The first is the dynamic shared memory, which each launch gives a size.
   std::vector<Variable> shared = {{"the dynamic shared memory", 0, 16}};
   uint32_t staticSharedBytes = 0;
-  /// Set by cuFuncSetAttribute.
+  /// cuFuncSetAttribute sets this.
   std::optional<uint32_t> maxDynamicSharedBytes;
 
   std::optional<Dim3> maxBlockSize, requiredBlockSize;

@@ -24,7 +24,8 @@ template <class Visit> void forEachBit(uint32_t mask, Visit visit) {
     visit(std::countr_zero(mask));
 }
 
-/// The lanes of which `holds` is true. It is asked of every lane, so that the loop vectorises.
+/// Returns the lanes for which `holds` is true. It is asked of every lane, so that the loop
+/// vectorises.
 template <class Predicate> LaneMask lanesWhere(Predicate holds) {
   LaneMask lanes = 0;
   for (int lane = 0; lane < kWarpSize; ++lane)
@@ -42,8 +43,8 @@ constexpr uint32_t kPoison = 0xdeadbeef;
 /// An operand. Immediates and special registers have rows like any register.
 struct Register {
   uint32_t row = 0;
-  uint8_t bits = 0;     ///< As declared; 1 for a predicate.
-  bool negated = false; ///< For a predicate written `!p`.
+  uint8_t bits = 0;     ///< The declared width, which is 1 for a predicate.
+  bool negated = false; ///< The operand is a predicate written `!p`.
 };
 
 template <size_t Bytes>

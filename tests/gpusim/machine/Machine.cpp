@@ -39,7 +39,7 @@ size_t addSharedVariables(Block &block, const Launch &launch) {
     if (block.sharedOffsets.empty())
       variable.size = launch.dynamicSharedBytes;
     block.shared.add(variable);
-    // As aligned within a word as its address is.
+    // The offset has the same alignment within a word as the address.
     block.sharedOffsets.push_back(alignUp(bytes, 4) + variable.alignment % 4);
     bytes = block.sharedOffsets.back() + variable.size;
   }

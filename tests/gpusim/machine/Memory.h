@@ -55,7 +55,7 @@ public:
   Segment(Variable variable, uint64_t base, uint32_t copies);
 
   uint8_t *data() const { return storage.get(); }
-  /// One flag for each byte of `data`: 1 once it is written.
+  /// Returns a flag for each byte of `data`, which is 1 once the byte is written.
   uint8_t *written() const { return storage.get() + totalBytes; }
   bool isFullyWritten() const { return fullyWritten; }
 
@@ -79,7 +79,7 @@ class AddressSpace {
 public:
   explicit AddressSpace(Space space, uint64_t firstSlot = 1) : space(space), firstSlot(firstSlot) {}
 
-  /// Where `add` puts the variable that is added after `index` others.
+  /// Returns where `add` puts the variable that is added after `index` others.
   uint64_t addressOf(size_t index, const Variable &variable) const {
     return ((firstSlot + index) << slotShift(space)) + variable.alignment;
   }
@@ -91,13 +91,13 @@ public:
 
   size_t indexOf(uint64_t address) const { return (address >> slotShift(space)) - firstSlot; }
 
-  /// The segment in the slot of `address`, which need not contain it; or null.
+  /// Returns the segment in the slot of `address`, or null. It need not contain the address.
   Segment *near(uint64_t address) const {
     size_t index = indexOf(address);
     return index < segments.size() ? segments[index].get() : nullptr;
   }
 
-  /// The segment that holds all of these bytes, or null.
+  /// Returns the segment that holds all of these bytes, or null.
   Segment *find(uint64_t address, uint64_t bytes) const {
     Segment *segment = near(address);
     bool holds = segment && bytes <= segment->variable.size &&

@@ -11,7 +11,7 @@ namespace gpusim {
 struct Path {
   uint32_t pc = 0;
   LaneMask lanes = 0;
-  /// At a collective instruction, until more lanes join it.
+  /// The path waits at a collective instruction until more lanes join it.
   bool blocked = false;
 };
 
@@ -50,7 +50,7 @@ public:
 private:
   static constexpr uint32_t kNowhere = UINT32_MAX;
 
-  std::vector<Path> paths; // Sorted by pc.
+  std::vector<Path> paths;
   uint32_t earliest = kNowhere;
 };
 

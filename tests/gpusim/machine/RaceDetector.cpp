@@ -19,19 +19,19 @@ void join(std::array<RaceDetector::Time, 32> &clock,
   std::ranges::transform(clock, other, clock.begin(), std::ranges::max);
 }
 
-// Field by field: copying a whole Touch that has only just been stored stalls the processor.
+// This copies field by field: copying a whole Touch that has just been stored stalls the processor.
 void append(std::vector<Touch> &touches, const Touch &touch) {
   touches.emplace_back(touch.time, touch.lanes, touch.line, touch.warp, touch.bytes, touch.kind);
 }
 
-/// A write that raced with nothing stands in for all earlier touches of its bytes.
+/// A write that raced with nothing supersedes all earlier touches of its bytes.
 void forgetBytes(std::vector<Touch> &touches, uint8_t bytes) {
   for (Touch &touch : touches)
     touch.bytes &= ~bytes;
   std::erase_if(touches, [](const Touch &touch) { return !touch.bytes; });
 }
 
-/// Adds a read or an atomic, which stands in for the same lanes' earlier ones of the same bytes.
+/// Adds a read or an atomic, which supersedes the same lanes' earlier ones of the same bytes.
 void remember(std::vector<Touch> &touches, const Touch &touch) {
   auto isAlike = [&](const Touch &other) {
     return other.warp == touch.warp && other.bytes == touch.bytes && other.kind == touch.kind;

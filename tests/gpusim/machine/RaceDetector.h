@@ -29,7 +29,7 @@ public:
     uint32_t bytes;
     int warp, line;
     AccessKind kind;
-    Time time = 0; ///< Set by `record`.
+    Time time = 0; ///< `record` sets this.
   };
 
   /// The part of an access that some of its lanes make to one 4-byte word.
@@ -56,7 +56,7 @@ public:
 
   /// Orders all that has happened in the block before all that follows.
   void synchronizeBlock();
-  /// Likewise, among some lanes of a warp.
+  /// Does the same among some lanes of a warp.
   void synchronizeLanes(int warp, LaneMask lanes, bool isWholeWarp);
   /// Adds what a warp has done, and what it knows to be done, to the clock of a barrier.
   void release(int warp, VectorClock &barrier);
@@ -64,7 +64,7 @@ public:
   void acquire(int warp, const VectorClock &barrier);
 
 private:
-  /// The touches of a word in one epoch that no later touch stands in for.
+  /// The touches of a word in one epoch that no later touch supersedes.
   struct History {
     uint64_t epoch = 0;
     std::vector<Touch> reads, writes;

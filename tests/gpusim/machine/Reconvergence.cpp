@@ -17,7 +17,8 @@ template <class Visit> void forEachEdge(Instruction &instruction, Visit visit) {
     visit(target);
 }
 
-/// Every iteration of every loop passes its latch, which makes it the place to notice a hang.
+/// A latch is the jump back to a loop's header. Every iteration passes it, so it is the place to
+/// notice a hang.
 Instruction makeLatch(uint32_t header, int line) {
   auto countIteration = [](Warp &warp, LaneMask lanes) {
     if (++warp.block->iterations > warp.block->watchdog)
@@ -90,7 +91,8 @@ private:
     return isLoop;
   }
 
-  /// Kosaraju's strongly connected components, in topological order, each with its header first.
+  /// Finds the strongly connected components by Kosaraju's algorithm, in topological order and each
+  /// with its header first.
   std::vector<Nodes> findComponents(uint32_t entry) {
     std::vector<Nodes> components;
     Nodes finished = postorder(entry);

@@ -14,7 +14,7 @@ struct Warp {
     return {rows + source.row, source.negated};
   }
 
-  /// The lanes in which a predicate is true.
+  /// Returns the lanes in which a predicate is true.
   LaneMask test(Register predicate) const {
     const Row &row = rows[predicate.row];
     LaneMask lanes = lanesWhere([&](int lane) { return row[lane] != 0; });
@@ -50,11 +50,11 @@ struct Warp {
   Row *rows = nullptr;
   Block *block = nullptr;
   int index = 0;
-  /// Lacks some lanes in the last warp of a block whose size is no multiple of 32.
+  /// The lanes that exist. The last warp lacks some if the block's size is no multiple of 32.
   LaneMask present = 0;
 
   ParkedPaths paths;
-  const Instruction *instruction = nullptr; ///< The one that is running, or that ran last.
+  const Instruction *instruction = nullptr; ///< This is running, or it ran last.
   bool atBarrier = false;
 
 private:

@@ -11,7 +11,7 @@ namespace gpusim {
 
 /// What an operand may be besides a register of the type's size or, for a source, an immediate.
 struct Allow {
-  bool wider = false;    ///< As in ld, st and cvt.
+  bool wider = false;    ///< A wider register, as in ld, st and cvt.
   bool special = false;  ///< A special register, as in mov and cvt.
   bool variable = false; ///< A variable, for its address, as in mov and cvta.
 };
@@ -20,10 +20,10 @@ class Decoder {
 public:
   Decoder(const Statement &statement, ModuleHeader header, KernelBuilder &builder);
 
-  /// The opcode without its modifiers.
+  /// Returns the opcode without its modifiers.
   std::string_view mnemonic() const { return name; }
 
-  // Modifiers. A list of choices has spaces between them, as in "lo hi wide".
+  // These methods take modifiers. A list of choices is separated by spaces, as in "lo hi wide".
 
   /// Takes the first modifier that is among `choices`; returns nothing if there is none.
   std::string_view choose(std::string_view choices);
@@ -39,13 +39,13 @@ public:
   void require(Sm target, Ptx version = {}) const;
   void require(Ptx version) const { require({}, version); }
 
-  // Operands, which are taken in the order in which they are written.
+  // These methods take operands, in the order in which they are written.
 
   Register destination(Type type, Allow allow = {});
-  /// The predicate after a `|`, if there is one.
+  /// Takes the predicate after a `|`, if there is one.
   std::optional<Register> secondDestination();
   Register source(Type type, Allow allow = {});
-  /// `count` operands in braces. A single one may go without them.
+  /// Takes `count` operands in braces. A single one may go without them.
   std::vector<Register> destinations(Type type, size_t count, Allow allow = {});
   std::vector<Register> sources(Type type, size_t count, Allow allow = {});
   Address address(Space space);
@@ -54,10 +54,11 @@ public:
   void target(Flow flow);
 
   size_t operandsLeft() const { return statement.operands.size() - nextOperand; }
-  /// How many elements the operand `ahead` of the next has in braces; 0 if it has no braces.
+  /// Returns the length of the braced list `ahead` operands after the next, or 0 if it has no
+  /// braces.
   size_t vectorSize(size_t ahead) const;
 
-  // The result.
+  // These methods build the decoded instruction.
 
   /// Adds a step to what the instruction does.
   void emit(Action action);
@@ -88,7 +89,7 @@ private:
   std::vector<Register> results, stored;
 };
 
-/// The bits of a literal as a value of `type`.
+/// Returns the bits of a literal as a value of `type`.
 uint64_t literalBits(const Operand &literal, Type type);
 
 } // namespace gpusim

@@ -13,7 +13,7 @@ struct DeclaredVariable {
   Variable variable;
   Space space;
   bool isDynamic = false; ///< An `.extern .shared` array.
-  /// Shared variables have none until a kernel uses them: only then do they take up room.
+  /// A shared variable has no address, and takes no room, until a kernel uses it.
   std::optional<uint64_t> address;
 };
 
@@ -48,7 +48,7 @@ public:
 
   Register constant(uint64_t value);
   Register newRegister(Type type);
-  /// The carry flag of `add.cc` and its kin.
+  /// Returns the carry flag of `add.cc` and its kin.
   Register carry();
 
   /// Appends an instruction whose targets are `labels`, which may be defined later.

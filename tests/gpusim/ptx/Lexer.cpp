@@ -13,7 +13,7 @@ bool continuesWord(char c) {
          c == '.';
 }
 
-/// The letter after a leading zero, in lower case, or 0.
+/// Returns the letter after a leading zero, in lower case, or 0.
 char radixLetter(std::string_view number) {
   char letter = number.size() > 2 && number[0] == '0' ? char(number[1] | 0x20) : '\0';
   return std::string_view("xbfd").find(letter) == std::string_view::npos ? '\0' : letter;

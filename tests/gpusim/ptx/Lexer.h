@@ -10,17 +10,17 @@ class Lexer {
 public:
   explicit Lexer(std::string_view text) : rest(text) { advance(); }
 
-  /// The next token, which is empty at the end of the text.
+  /// Returns the next token, which is empty at the end of the text.
   std::string_view peek() const { return token; }
   bool atWord() const;
-  /// The line of the last token taken.
+  /// Returns the line of the last token taken.
   int line() const { return takenLine; }
 
   std::string_view take();
   bool accept(std::string_view expected);
   void expect(std::string_view expected);
   std::string_view word();
-  /// An integer or floating-point literal, with an optional minus sign.
+  /// Takes an integer or floating-point literal, with an optional minus sign.
   Operand literal();
   uint64_t integer();
   /// Drops the rest of the line of the last token, for directives that no semicolon ends.

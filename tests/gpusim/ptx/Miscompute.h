@@ -5,7 +5,7 @@
 
 namespace gpusim {
 
-/// An action like `correct`, but for wrong values in its `results` and in what it stores.
+/// Returns an action like `correct`, except that it corrupts its `results` and what it stores.
 Action miscompute(Action correct, std::vector<Register> results, std::vector<Register> stored);
 
 } // namespace gpusim

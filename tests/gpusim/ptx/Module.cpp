@@ -323,7 +323,7 @@ private:
   ModuleHeader header;
   VariableTable variables;
   uint64_t constBytes = 0;
-  std::string_view kernelName, opcode; // Those being read, for errors.
+  std::string_view kernelName, opcode; // Errors name the kernel and opcode being read.
 };
 
 } // namespace

@@ -23,7 +23,7 @@ struct ModuleHeader {
 struct LoadOptions {
   Sm device;
   Ptx newestVersion;
-  /// Instructions whose opcode starts so give wrong results; empty for none.
+  /// Instructions whose opcode starts with this give wrong results. If it is empty, none do.
   std::string_view miscompute;
   /// Where instructions count their executions.
   Counts &opcodes;
@@ -33,7 +33,7 @@ struct LoadOptions {
 /// Checks and decodes all of `text` into `module`, or throws an Error that names the line.
 void loadPtx(std::string_view text, const LoadOptions &options, Module &module);
 
-/// The `.target` of a module that may be invalid, or Sm{0}.
+/// Returns the `.target` of a module that may be invalid, or Sm{0}.
 Sm peekTarget(std::string_view text);
 
 } // namespace gpusim

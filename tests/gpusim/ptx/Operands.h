@@ -5,10 +5,10 @@
 
 namespace gpusim {
 
-/// A literal, or a name with an optional `!` or offset.
+/// Parses a literal, or a name with an optional `!` or offset.
 Operand parseScalarOperand(Lexer &lexer);
 
-/// All operands, and the semicolon after them.
+/// Parses all operands, and the semicolon after them.
 std::vector<Operand> parseOperands(Lexer &lexer);
 
 } // namespace gpusim

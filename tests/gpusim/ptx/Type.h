@@ -17,7 +17,7 @@ struct Type {
   bool isHalf() const { return kind == Float && bits == (isPair ? 32 : 16); }
 
   Kind kind;
-  uint8_t bits; ///< Of the whole value: 32 for f16x2.
+  uint8_t bits; ///< This is the width of the whole value: 32 for f16x2.
   bool isPair = false;
 };
 

@@ -24,8 +24,8 @@ struct Program {
   std::string text() const;
 
   std::string body;
-  std::string declarations; ///< At module scope, on one line.
-  std::string tuning;       ///< Such as `.maxntid 64`.
+  std::string declarations; ///< These go at module scope, on one line.
+  std::string tuning;       ///< Tuning directives, such as `.maxntid 64`.
   std::string target = "sm_86";
   std::string version = "7.8";
 };
@@ -74,7 +74,6 @@ public:
   Outcome tryLoad(const std::string &ptx);
   Kernel *load(const std::string &ptx, const char *name = "k");
   Outcome tryLaunch(Kernel *kernel, const Run &run = {});
-  /// The output of the last launch.
   Words output() const;
   Words run(const Program &program, const Run &run = {});
 
@@ -86,10 +85,9 @@ private:
   size_t outputWords = 0;
 };
 
-/// The outcome of a program that loads, on a driver of its own.
+/// Launches a program that is known to load, on a driver of its own.
 Outcome launchOutcome(const Program &program, const Run &run = {});
 
-/// What `valueOf` gives for 0 up to `count`.
 template <class ValueOf> Words tabulate(uint32_t count, ValueOf valueOf) {
   Words words;
   for (uint32_t index = 0; index < count; ++index)

@@ -6,7 +6,7 @@
 namespace gpusim::test {
 namespace {
 
-/// In processor time, which other load on the machine disturbs least.
+/// Reports processor time, which other load on the machine disturbs least.
 template <class Body> void report(std::string_view name, double repetitions, Body body) {
   std::clock_t start = std::clock();
   body();

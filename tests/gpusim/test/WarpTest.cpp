@@ -4,7 +4,7 @@
 namespace gpusim::test {
 namespace {
 
-/// What each thread leaves in r0.
+/// Returns what each thread leaves in r0.
 Words resultsOf(std::string_view body, uint32_t threads = 32) {
   return Gpu().run({.body = concat(body, "\nst.global.u32 [mine], r0;")},
                    {.block = {threads, 1, 1}});
