@@ -35,7 +35,7 @@ class Flatten:
 
 @dataclass(frozen=True)
 class Lif:
-    """Spyx's: it fires on the voltage that the last step left. Every threshold is 1."""
+    """Spyx's LIF, which fires on the voltage that the last step left. Every threshold is 1."""
 
     decay: Floats
 
@@ -51,7 +51,7 @@ class RecurrentLif:
 
 @dataclass(frozen=True)
 class CountingIf:
-    """Sinabs's: no leak, any number of spikes in a step, and a voltage of at least -1."""
+    """Sinabs's IF has no leak, can fire many times in a step, and keeps its voltage >= -1."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Network:
     layers: list[Layer]
 
     def shapes(self) -> list[Shape]:
-        """Of each layer's input, and then of the output."""
+        """Returns the shape of each layer's input, and then that of the output."""
         shapes = [self.frame]
         for layer in self.layers:
             shapes.append(shape_after(layer, shapes[-1]))

@@ -27,7 +27,7 @@ Node = dict[str, Any]
 
 
 def read(model: Path, case: Path) -> Network:
-    """What a `Layer` cannot say, such as a bias, is lost; the outputs then fail to agree."""
+    """Drops what a `Layer` cannot hold, such as a bias. The outputs then fail to agree."""
     layout = json.loads(case.read_text())["semantics"]["weight_layout"]
     with h5py.File(model) as file:
         nodes = {
@@ -128,5 +128,5 @@ def decay_of(tau: Floats) -> Floats:
 
 
 def tau_of(decay: Floats) -> Any:
-    """In float64, so that the decay comes back to the bit, and finite for a decay of 1."""
+    """Uses float64, so that the decay round-trips exactly. A decay of 1 gives a finite tau."""
     return 1 / (1 - decay.astype(np.float64)).clip(min=1e-12)

@@ -15,7 +15,7 @@ CORES = sorted(os.sched_getaffinity(0))
 
 
 def use_cores(count: int) -> None:
-    """Holds for the threads and processes that start later too. The first core takes interrupts."""
+    """Pins this process and its later children to the last cores. The first takes interrupts."""
     os.sched_setaffinity(0, CORES[-count:])
 
 
@@ -54,7 +54,7 @@ def seconds_of(action: Callable[[], object]) -> float:
 
 
 def best_by_turns(rounds: int, timers: Sequence[Callable[[], float]]) -> list[float]:
-    """Each timer's least result. They take turns, so that a machine's drift hits them all."""
+    """Returns each timer's minimum. They take turns, so that a machine's drift hits them all."""
     results = [[timer() for timer in timers] for _ in range(rounds)]
     return [min(own) for own in zip(*results, strict=True)]
 
@@ -77,11 +77,11 @@ class Program:
         return float(self.bench(file, "--batch", batch, threads=threads)["seconds_per_sample"])
 
     def seconds_to_run(self, file: Path) -> float:
-        """From start to exit."""
+        """Times the whole process, from start to exit."""
         return seconds_of(lambda: call(*self.command("run", file)))
 
     def bytes_to_run(self, file: Path) -> int:
-        """Peak resident memory. A child of Python would count Python's, so GNU time starts it."""
+        """Returns peak resident memory from GNU time. A child of Python would count Python's."""
         report = self.path.with_name("kibibytes.txt")
         call("time", "--format=%M", f"--output={report}", *self.command("run", file))
         return 1024 * int(report.read_text())

@@ -26,7 +26,7 @@ SECONDS_PER_TURN = 0.3
 class Row:
     workload: str
     batch: int
-    # By program, each.
+    # Both are keyed by the program's name.
     seconds_per_sample: dict[str, float] = field(default_factory=dict)
     formulations: dict[str, str] = field(default_factory=dict)
 
@@ -44,7 +44,7 @@ class Row:
 
 
 def check_agreement(who: str, theirs: Floats, ours: Floats) -> None:
-    """Float32 rounds where snncc does not, which flips a spike in a few samples, and it spreads."""
+    """Lets a few samples differ, since float32 rounding can flip a spike, and that spreads."""
     scale = np.abs(ours).max(1).clip(min=1)
     close = np.mean(np.abs(theirs - ours).max(1) <= 1e-3 * scale)
     same_class = np.mean(theirs.argmax(1) == ours.argmax(1))
@@ -64,7 +64,7 @@ def time_runner(runner: Runner, batch: Counts) -> float:
 
 
 def time_yardstick(name: str, work: Path) -> dict[int, float]:
-    """By batch. It also writes its workload and its readouts into the work folder."""
+    """Returns seconds a sample by batch size. The workload and readouts are left in `work`."""
     lines = map(json.loads, call(sys.executable, YARDSTICK, work, name).splitlines())
     return {line["batch"]: line["seconds_per_sample"] for line in lines}
 

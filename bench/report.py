@@ -24,7 +24,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def rounded(value: float) -> str:
-    """To three digits, or to a whole number."""
+    """Rounds to three digits, or to a whole number."""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.{1 if abs(value) >= 10 else 2}f}"
 
 
@@ -96,7 +96,7 @@ class Report:
         path.write_text(json.dumps(results, indent=2) + "\n")
 
     def write_chart(self, path: Path) -> None:
-        """A panel for each row, since their times lie far apart. Longer bars are faster."""
+        """Draws a panel for each row, since their times lie far apart. Longer bars are faster."""
         import matplotlib.figure  # Only the peers' environment has it.
 
         programs, columns = self.programs(), min(len(self.rows), 2)

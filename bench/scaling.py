@@ -32,7 +32,7 @@ class Figure:
 
 
 def synaptic_events(workload: Workload) -> float:
-    """For one sample: each spike, times the neurons that it reaches."""
+    """Counts one sample's spikes, each times the number of neurons that it reaches."""
     matrices = [layer.weights for layer in workload.network.layers if isinstance(layer, Linear)]
     pairs = zip(firing_rates(workload), matrices, strict=True)
     return float(workload.input.shape[1] * sum(rate * matrix.size for rate, matrix in pairs))
@@ -47,7 +47,7 @@ class Scaling:
 
     @cached_property
     def program(self) -> Program:
-        """With the default GPU code, as a user would have it."""
+        """Compiles SHD with the default GPU code, as a user would."""
         return self.settings.compile([ROOT / "models/shd.mlir"], self.folder, gpus=True)
 
     def file(self, x: Counts) -> Path:
@@ -86,7 +86,7 @@ class Scaling:
                 yield Figure(what, seconds / tuned, "×", 2)
 
     def event_file(self, samples: int) -> Path:
-        """A second of SHD's 700 channels a sample, with about as many events as its recordings."""
+        """Writes one-second samples of 700 channels, with about as many events as SHD's."""
         random, shape = Dice().random, (samples, EVENTS_PER_SAMPLE)
         times, channels = (
             np.sort(random.integers(10**6, size=shape)),

@@ -59,7 +59,7 @@ class Dice:
 
 
 def on_grid(weights: Floats) -> Floats:
-    """Sums of these are exact in float32, so that a peer's order of adding flips no spike."""
+    """Rounds weights so that float32 sums are exact, and the order of adding flips no spike."""
     grid = np.float32(2**-20)
     return np.round(weights / grid) * grid
 
@@ -75,7 +75,7 @@ def fire(currents: Floats, decay: Floats) -> Floats:
 
 
 def firing_rates(workload: Workload) -> list[float]:
-    """Of the input to each product of a dense feed-forward network."""
+    """Returns the firing rate of each product's input, in a dense feed-forward network."""
     rates, values = [], workload.input.astype(np.float32)
     for layer in workload.network.layers:
         if isinstance(layer, Linear):

@@ -1,4 +1,4 @@
-"""The frameworks that snncc is timed against. Importing one takes seconds, so it is put off."""
+"""Peers are the frameworks that snncc is timed against. Their slow imports are deferred."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -16,7 +16,7 @@ class Peer:
         return str(import_module(self.module, __name__).VERSION)
 
     def candidates(self, network: Network, batch: Counts) -> Candidates:
-        """Each formulation that may be this peer's best for batches of that shape."""
+        """Yields each way to write the network that may be this peer's fastest for the batch."""
         found: Candidates = import_module(self.module, __name__).candidates(network, batch.shape)
         return found
 

@@ -26,7 +26,7 @@ Tensor = Any
 State = list[Tensor]
 Step = Callable[[State, Tensor], tuple[State, Tensor]]
 
-# From a batch of dense input to its summed readouts.
+# A runner maps a batch of dense input to its summed readouts.
 Runner = Callable[[Counts], Floats]
 Candidates = Iterator[tuple[str, Runner]]
 
@@ -35,7 +35,7 @@ SMALL_GROUP = 64
 
 
 class Framework(ABC):
-    """Its tensors also take `+`, `-` and `*`. Samples, or steps and samples, lead their axes."""
+    """A peer's ops. Tensors support `+`, `-` and `*`, and start [sample] or [step, sample]."""
 
     @abstractmethod
     def constant(self, values: Floats) -> Tensor: ...
@@ -111,7 +111,7 @@ def in_one_scan(ops: Framework, network: Network, x: Tensor, samples: int) -> Te
 
 
 def layer_by_layer(ops: Framework, network: Network, x: Tensor, samples: int) -> Tensor:
-    """Each feed-forward product is one large one, over all steps, outside any scan."""
+    """Computes each feed-forward product for all steps at once, outside any scan."""
     shapes = network.shapes()
     x = ops.to_float(x)
     for layer, before, after in zip(network.layers, shapes, shapes[1:], strict=False):
