@@ -12,7 +12,7 @@ from typing import Any
 
 Package = dict[str, Any]  # A record of conda-meta.
 
-# What is inside snncc or its link kits, and so shows in no list of shared libraries.
+# These packages are inside snncc or its link kits, so no list of shared libraries shows them.
 LINKED_IN = [
     *("llvmdev", "mlir", "lld", "cli11", "flatbuffers", "nlohmann_json", "zlib"),
     *(
@@ -31,7 +31,7 @@ beside this file hold the licences.
 
 
 def shared_libraries(program: Path, environment: Path) -> list[Path]:
-    """Those of the environment. The others are glibc's."""
+    """Returns the libraries that `program` loads from the environment. The others are glibc's."""
     variables = {"LD_TRACE_LOADED_OBJECTS": "1"}
     listing = subprocess.run([program], env=variables, capture_output=True, text=True, check=True)
     paths = [Path(path) for path in re.findall(r"=> (.+) \(0x", listing.stdout)]

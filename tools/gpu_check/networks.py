@@ -26,7 +26,7 @@ class Shd:
 
 @dataclass(frozen=True)
 class Untrained:
-    """One of the files in models/ that come without parameters, with random ones."""
+    """A file in models/ that comes without parameters. It gets random ones."""
 
     name: str
     frame: tuple[int, ...]

@@ -69,7 +69,7 @@ def run(*command: object) -> None:
 
 
 def write_check(check: Check, folder: Path, snncc: Path, ptxas: Path | None) -> None:
-    """Its builds share their weights, their input, and what the CPU makes of that."""
+    """A check's builds share their weights, their input and the CPU's expected output."""
     folder.mkdir()
     weights, inputs = folder / "weights.snnw", folder / "input.npz"
     np.savez_compressed(inputs, check.network.make_input(check.samples, check.steps))

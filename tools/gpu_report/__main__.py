@@ -12,7 +12,7 @@ from bench.workloads import ROOT, WORKLOADS
 from .assembly import KINDS, MOST_WARPS, OTHER_KIND, TARGET, Kernel, assemble, resident_warps
 from .simulation import BatchCost, KernelCost, simulate
 
-# Samples and steps: enough to fill the kernels' tiles, and few enough to simulate.
+# Each is (samples, steps): enough to fill the kernels' tiles, and few enough to simulate.
 BATCHES = {"shd": (1, 256), "recurrent": (8, 100), "nmnist": (1, 32)}
 
 # Shorter loops only finish what an unrolled one leaves.
@@ -39,7 +39,7 @@ class Model:
         )
 
     def kernels(self) -> list[str]:
-        """In the order of their launches, which ends their names."""
+        """Returns the names in launch order, which the number at the end of each gives."""
         return sorted(self.code, key=lambda name: name.rpartition("_")[2].zfill(9))
 
     def totals(self) -> list[str]:

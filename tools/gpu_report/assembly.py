@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench.programs import call_with_log
 
-# By the start of the opcode. Whatever is not here is integer arithmetic, logic or a move.
+# Opcodes are matched by prefix. Any other is integer arithmetic, logic or a move.
 KINDS = {
     "mma": ("IMMA", "HMMA"),
     "float": ("FADD", "FMUL", "FFMA", "FSE", "FMNMX", "FRND", "DADD", "DSETP", "F2", "I2F"),
@@ -17,7 +17,7 @@ KINDS = {
 }
 OTHER_KIND = "integer"
 
-# Padding, and a prologue that ptxas puts behind a branch in every kernel.
+# These are padding, and a prologue that ptxas puts behind a branch in every kernel.
 IDLE = ("NOP", "BMOV")
 
 TARGET = "sm_87"
@@ -31,7 +31,7 @@ Mix = Counter[str]
 class Kernel:
     registers: int
     spilled_bytes: int
-    inner_loops: list[Mix]  # In the order of the code. Without any, the whole kernel stands in.
+    inner_loops: list[Mix]  # These are in code order. A kernel without loops counts as one.
 
 
 def kind_of(opcode: str) -> str:
@@ -72,7 +72,7 @@ def assemble(ptx: Path, tools: Path) -> dict[str, Kernel]:
 
 
 def resident_warps(registers: int, threads_per_block: int, shared_bytes: int) -> int:
-    """On one multiprocessor of sm_87, by the limits in the CUDA C++ Programming Guide."""
+    """Counts the warps that fit an sm_87 multiprocessor, by the CUDA C++ Programming Guide."""
     warps = threads_per_block // 32
     register_files, registers_per_file = 4, 16 * 1024
     registers_per_warp = -(-registers // 8) * 8 * 32

@@ -40,7 +40,7 @@ def trace(program: Path, x: Counts, batch: int, simulator: Path) -> Any:
 
 
 def simulate(program: Path, x: Counts, simulator: Path) -> BatchCost:
-    """Takes one batch from two, so that the weights' upload and the self-test drop out."""
+    """Subtracts one batch's cost from two batches', so the upload and the self-test drop out."""
     once, twice = (trace(program, np.concatenate([x] * n), len(x), simulator) for n in (1, 2))
 
     def kernel(name: str) -> KernelCost:
