@@ -16,7 +16,7 @@ add_compile_options(-O2 -ffp-contract=off -Wall -Wextra -Wshadow-all -Wno-shadow
                     -Wno-shadow-uncaptured-local -Wno-missing-designated-field-initializers -Werror)
 add_compile_definitions(SNNCC_VERSION="${PROJECT_VERSION}")
 
-# Includes name a file from the root of the project, as in "runtime/io/Npy.h".
+# Includes name a file from the root of the project, as in "runtime/formats/npy/Npy.h".
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
 

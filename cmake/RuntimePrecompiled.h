@@ -1,6 +1,8 @@
 // The headers that most files of the runtime include.
 #pragma once
 
+#include "runtime/support/Text.h"
+
 #include <algorithm>
 #include <array>
 #include <chrono>

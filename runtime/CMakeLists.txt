@@ -17,43 +17,37 @@ add_library(snncc-abi INTERFACE)
 add_dependencies(snncc-abi snncc-schemas)
 target_link_libraries(snncc-abi INTERFACE ${ZLIB_ARCHIVE})
 
-sources_in(io_sources io io/rounding)
-add_library(snncc-io STATIC ${io_sources})
-target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE} pthread)
+# The runtime has three parts. The compiler reads and writes files with the first one too.
+sources_in(io_sources support formats formats/array formats/npy formats/events formats/csv
+           formats/input judge judge/rounding)
+# This one implements include/snncc.h for the generated code that it is linked with.
+sources_in(runtime_sources device device/cpu device/cuda device/selftest model session api)
+# The main of an emitted program is its largest part, and little of its time. CLI11 is a third of it.
+sources_in(runner_sources runner/console runner/evaluate runner/stream runner/compare runner/report
+           runner/commands runner/cli)
+set(runner_options -Os)
+set_source_files_properties(runner/cli/Main.cpp PROPERTIES COMPILE_OPTIONS -Oz)
 
-# Implements include/snncc.h for the generated code that it is linked with.
-sources_in(runtime_sources core cpu cuda)
-add_library(snncc-runtime STATIC ${runtime_sources})
-target_link_libraries(snncc-runtime PUBLIC snncc-abi snncc-io pthread dl)
-
-# The main of an emitted program. It reaches the model through the C API alone.
-sources_in(runner_sources runner runner/compare runner/report)
-add_library(snncc-runner STATIC ${runner_sources})
-target_link_libraries(snncc-runner PUBLIC snncc-runtime snncc-io)
-
-# The runner is the largest part of a program, and little of its time. CLI11 is a third of it.
-set_source_files_properties(${runner_sources} PROPERTIES COMPILE_OPTIONS -Os
-                                                         SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(runner/CommandLine.cpp PROPERTIES COMPILE_OPTIONS -Oz)
-
-# add_variant(NAME PARTS part... OPTIONS option...) builds parts again, as snncc-PART-NAME.
-function(add_variant name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PARTS;OPTIONS")
-  list(GET arg_PARTS 0 first)
+# add_parts(PARTS part... [SUFFIX -name] [OPTIONS option...]) builds each as snncc-PART-name.
+function(add_parts)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" SUFFIX "PARTS;OPTIONS")
   foreach(part IN LISTS arg_PARTS)
-    set(target snncc-${part}-${name})
+    set(target snncc-${part}${arg_SUFFIX})
     add_library(${target} STATIC ${${part}_sources})
-    target_compile_options(${target} PRIVATE ${arg_OPTIONS} "SHELL:-Xclang -fno-pch-timestamp")
+    target_compile_options(${target} PRIVATE ${${part}_options} ${arg_OPTIONS}
+                                             "SHELL:-Xclang -fno-pch-timestamp")
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/RuntimePrecompiled.h)
     add_dependencies(${target} snncc-schemas)
-    # The linter reads each file once.
-    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-    if(part STREQUAL first)
-      target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/RuntimePrecompiled.h)
-    else()
-      target_precompile_headers(${target} REUSE_FROM snncc-${first}-${name})
+    if(arg_SUFFIX) # The linter reads each file once.
+      set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     endif()
   endforeach()
 endfunction()
+
+add_parts(PARTS io runtime runner)
+target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE} pthread)
+target_link_libraries(snncc-runtime PUBLIC snncc-abi snncc-io pthread dl)
+target_link_libraries(snncc-runner PUBLIC snncc-runtime snncc-io)
 
 include(${PROJECT_SOURCE_DIR}/cmake/LinkKit.cmake)
 add_link_kit(x86_64 LOADER ld-linux-x86-64.so.2 ZLIB ${ZLIB_ARCHIVE})
@@ -64,11 +58,11 @@ if(SNNCC_AARCH64_PREFIX)
   set(cross --no-default-config --target=${triple} --sysroot=${CMAKE_PREFIX_PATH}/${triple}/sysroot
             --gcc-toolchain=${CMAKE_PREFIX_PATH})
   # The header-only libraries are searched last, so that the host's headers hide none of AArch64's.
-  add_variant(aarch64 PARTS io runtime runner
-              OPTIONS ${cross} -march=armv8-a -idirafter${CMAKE_PREFIX_PATH}/include)
+  add_parts(PARTS io runtime runner SUFFIX -aarch64
+            OPTIONS ${cross} -march=armv8-a -idirafter${CMAKE_PREFIX_PATH}/include)
   add_link_kit(aarch64 LOADER ld-linux-aarch64.so.1 ZLIB ${SNNCC_AARCH64_PREFIX}/lib/libz.a
                SUFFIX -aarch64 OPTIONS ${cross})
 endif()
 
-# For tests/e2e/test_library.py.
-add_variant(tsan PARTS runtime OPTIONS -fsanitize=thread -O1 -gline-tables-only)
+# For the library's tests.
+add_parts(PARTS runtime SUFFIX -tsan OPTIONS -fsanitize=thread -O1 -gline-tables-only)

@@ -1,7 +1,7 @@
 #include "compiler/identify/Confirm.h"
 
 #include "dialect/Module.h"
-#include "runtime/io/Progress.h"
+#include "runtime/support/Progress.h"
 
 #include "llvm/Support/Parallel.h"
 
@@ -17,7 +17,7 @@ OwningOpRef<ModuleOp> tryToImport(const Space &space, const Candidate &candidate
   const std::vector<nir::Conventions> conventions = nir::resolveConventions(space.graph, settings);
   try {
     return space.build(conventions, inputKind, context);
-  } catch (const io::Error &) {
+  } catch (const Error &) {
     return nullptr;
   }
 }
@@ -40,7 +40,7 @@ std::vector<Outcome> confirm(const Space &space, const Candidate &candidate, Evi
       return {};
   }
 
-  io::Progress progress("confirming", evidence.samples());
+  Progress progress("confirming", evidence.samples());
   llvm::parallelFor(0, interpreters.size(), [&](size_t lane) {
     for (auto index = static_cast<int64_t>(lane); index < evidence.samples();
          index += std::ssize(interpreters)) {

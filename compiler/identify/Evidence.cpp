@@ -1,27 +1,27 @@
 #include "compiler/identify/Evidence.h"
 
 #include "compiler/reference/Ports.h"
-#include "runtime/io/ArrayFile.h"
-#include "runtime/io/Classes.h"
-#include "runtime/io/ResultFile.h"
-#include "runtime/io/Text.h"
+#include "runtime/formats/npy/Npz.h"
+#include "runtime/formats/npy/Writers.h"
+#include "runtime/judge/Rules.h"
+#include "runtime/support/Text.h"
 
 #include <cmath>
 
 namespace snncc::identify {
 namespace {
 
-using io::errorBetween;
+using judge::errorBetween;
 using reference::Readout;
 
-io::ValueKind kindInFiles(snn::ValueKind kind) {
+formats::ValueKind kindInFiles(snn::ValueKind kind) {
   if (kind == snn::ValueKind::Spikes)
-    return io::ValueKind::Spikes;
-  return kind == snn::ValueKind::Counts ? io::ValueKind::Counts : io::ValueKind::Real;
+    return formats::ValueKind::Spikes;
+  return kind == snn::ValueKind::Counts ? formats::ValueKind::Counts : formats::ValueKind::Real;
 }
 
 /// Whether the array has the shape, or has it but for a batch axis of one.
-bool fits(const io::Array &array, io::Shape shape, size_t batchAxis) {
+bool fits(const formats::Array &array, Shape shape, size_t batchAxis) {
   if (array.shape() == shape)
     return true;
   if (shape[batchAxis] != 1)
@@ -47,7 +47,7 @@ Outcome Sample::judge(std::span<const float> output) const {
   double errors = 0;
   double magnitudes = 0;
   for (int64_t step = 0, at = 0; at < std::ssize(expected); ++step)
-    for (const io::rounding::Output &array : outputs)
+    for (const judge::rounding::Output &array : outputs)
       for (int64_t index = array.values.first; index < array.values.end(); ++index, ++at) {
         const double error = errorBetween(output[at], expected[at]);
         if (!outcome.first && error > 0 && error > array.bound.at(expected[at]))
@@ -59,10 +59,10 @@ Outcome Sample::judge(std::span<const float> output) const {
       }
   const bool keepsClass =
       !classTolerance ||
-      classTolerance->allowsClass(io::classOf(std::vector<float>(ours.begin(), ours.end())), theirs,
-                                  outputs.front().bound);
+      classTolerance->allowsClass(judge::classOf(std::vector<float>(ours.begin(), ours.end())),
+                                  theirs, outputs.front().bound);
   outcome.agrees = keepsClass && !outcome.first;
-  outcome.isClose = outcome.agrees || (keepsClass && io::areSumsClose(ours, theirs));
+  outcome.isClose = outcome.agrees || (keepsClass && judge::areSumsClose(ours, theirs));
   outcome.distance = errors == 0 ? 0 : std::isfinite(magnitudes) ? errors / magnitudes : 1;
   return outcome;
 }
@@ -91,16 +91,16 @@ Evidence::Evidence(const EvidenceFiles &files, snn::ModelOp model)
   for (int64_t sample = 0; sample < samples(); ++sample)
     surveys.push_back(survey(sample));
   if (llvm::none_of(surveys, [](const Survey &one) { return one.onset.has_value(); }))
-    throw io::provesNothing(files.expectedPath, files.atol || files.rtol
-                                                    ? "zero within the tolerance, or not finite"
-                                                    : "zero, or not finite");
+    throw judge::provesNothing(files.expectedPath, files.atol || files.rtol
+                                                       ? "zero within the tolerance, or not finite"
+                                                       : "zero, or not finite");
 }
 
 /// Reads the whole input, so that no bad value turns up in the middle of the search.
-void Evidence::openInput(const EvidenceFiles &files, io::Port port) {
+void Evidence::openInput(const EvidenceFiles &files, formats::Port port) {
   const auto open = [&] {
     port.kind = kindInFiles(kind);
-    for (io::Port &part : port.parts)
+    for (formats::Port &part : port.parts)
       part.kind = port.kind;
     input.emplace(files.inputPath, port, files.format);
   };
@@ -112,7 +112,7 @@ void Evidence::openInput(const EvidenceFiles &files, io::Port port) {
   open();
   try {
     readAll();
-  } catch (const io::Error &) {
+  } catch (const Error &) {
     if (files.inputKind)
       throw;
     kind = snn::ValueKind::Real;
@@ -122,30 +122,31 @@ void Evidence::openInput(const EvidenceFiles &files, io::Port port) {
 }
 
 void Evidence::openExpected(const EvidenceFiles &files) {
-  const bool isBatchFirst = files.format.layout == io::Layout::BatchFirst;
+  const bool isBatchFirst = files.format.layout == formats::Layout::BatchFirst;
   const int64_t batch = input->totalSamples();
   std::optional<Readout> chosen = files.readout;
-  for (const io::Array &array : io::readArrays(files.expectedPath, output, "output")) {
-    const io::Port &port = output.arrays()[expected.size()];
-    const io::Shape ofSteps =
-        io::shapeAfter(isBatchFirst ? io::Shape{batch, steps()} : io::Shape{steps(), batch}, port);
-    const io::Shape ofReadout = io::shapeAfter({batch}, port);
+  for (const formats::Array &array : formats::readArrays(files.expectedPath, output, "output")) {
+    const formats::Port &port = output.arrays()[expected.size()];
+    const Shape ofSteps =
+        formats::shapeAfter(isBatchFirst ? Shape{batch, steps()} : Shape{steps(), batch}, port);
+    const Shape ofReadout = formats::shapeAfter({batch}, port);
     const bool fitsSteps = fits(array, ofSteps, isBatchFirst ? 0 : 1);
     const bool fitsReadout = fits(array, ofReadout, 0);
     chosen = readout = chosen.value_or(fitsSteps ? Readout::Steps : Readout::Sum);
     if (!(hasSteps() ? fitsSteps : fitsReadout))
-      throw array.origin().error(
-          io::concat("the expected output has shape ", array.shape(), ", but the model gives ",
-                     ofSteps, " at every step and ", ofReadout, " as a readout"),
+      throw array.location().error(
+          fmt::format("the expected output has shape {}, but the model gives {} at every step and "
+                      "{} as a readout",
+                      array.shape(), ofSteps, ofReadout),
           fitsSteps || fitsReadout
               ? "--readout, or another array, asks for the other of the two"
               : "it must belong to this input, and have batch and time in the input's order");
     tolerances.push_back(
-        io::Tolerance::of(port.kind, files.rtol, files.atol,
-                          readout == Readout::Mean ? std::optional(steps()) : std::nullopt));
+        judge::Tolerance::of(port.kind, files.rtol, files.atol,
+                             readout == Readout::Mean ? std::optional(steps()) : std::nullopt));
     const int64_t stepRank = std::ssize(port.shape);
-    expected.push_back(hasSteps() ? io::Sequences(array, stepRank, files.format.layout)
-                                  : io::Sequences::ofSingleSteps(array, stepRank));
+    expected.push_back(hasSteps() ? formats::Sequences(array, stepRank, files.format.layout)
+                                  : formats::Sequences::ofSingleSteps(array, stepRank));
   }
 }
 
@@ -154,10 +155,10 @@ Evidence::Survey Evidence::survey(int64_t sample) {
   for (const auto [array, tolerance] : llvm::enumerate(tolerances)) {
     const std::vector<double> values = readExpected(array, sample, expected[array].steps());
     const int64_t width = expected[array].channels();
-    io::Magnitudes magnitudes;
+    judge::Magnitudes magnitudes;
     for (size_t first = 0; first < values.size(); first += width)
       magnitudes.add(std::span(values).subspan(first, width));
-    const io::Bound bound = found.bounds.emplace_back(tolerance.boundFor(magnitudes));
+    const judge::Bound bound = found.bounds.emplace_back(tolerance.boundFor(magnitudes));
 
     const auto loud = llvm::find_if(
         values, [&](double x) { return std::isfinite(x) && std::abs(x) > bound.at(x); });
@@ -175,13 +176,13 @@ std::vector<double> Evidence::readExpected(size_t array, int64_t sample, int64_t
 
 bool Evidence::suits(snn::ModelOp model) const {
   return model.getInput().getType().getFrameType().getSize() == input->channels() &&
-         model.getOutputType().getFrameType().getSize() == io::elementCount(output.shape);
+         model.getOutputType().getFrameType().getSize() == elementCount(output.shape);
 }
 
 Sample Evidence::load(int64_t sample, int64_t stepCount) {
   const std::scoped_lock lock(reading);
   const int64_t rows = hasSteps() ? stepCount : 1;
-  const int64_t channels = io::elementCount(output.shape);
+  const int64_t channels = elementCount(output.shape);
   Sample loaded{.steps = stepCount,
                 .readout = readout,
                 .input = reference::readSample(*input, kindInFiles(kind), sample, stepCount),
@@ -195,7 +196,7 @@ Sample Evidence::load(int64_t sample, int64_t stepCount) {
     for (int64_t row = 0; row < rows; ++row)
       std::copy_n(&values[row * width], width, &loaded.expected[row * channels + offset]);
     loaded.outputs.push_back(
-        {{offset, width}, port.kind == io::ValueKind::Real, surveys[sample].bounds[array]});
+        {{offset, width}, port.kind == formats::ValueKind::Real, surveys[sample].bounds[array]});
   }
   return loaded;
 }

@@ -3,8 +3,8 @@
 
 #include "compiler/reference/Readout.h"
 #include "dialect/Ops.h"
-#include "runtime/io/InputFile.h"
-#include "runtime/io/rounding/Specimen.h"
+#include "runtime/formats/input/InputFile.h"
+#include "runtime/judge/rounding/Specimen.h"
 
 #include <mutex>
 
@@ -14,7 +14,7 @@ struct EvidenceFiles {
   std::string inputPath;
   std::string expectedPath;
   std::optional<snn::ValueKind> inputKind;   // The default is counts, or real if the data needs it.
-  io::InputFormat format;                    // The expected output has the same layout.
+  formats::InputFormat format;               // The expected output has the same layout.
   std::optional<reference::Readout> readout; // The default is steps or sum, by the expected shape.
   std::optional<double> rtol;
   std::optional<double> atol;
@@ -30,7 +30,7 @@ struct Difference {
 /// How an output compares with the expected one. The default is for a model that fails.
 struct Outcome {
   bool agrees = false;
-  /// The predicted class is the same, and `io::areSumsClose` holds. It remains to be shown that
+  /// The predicted class is the same, and `judge::areSumsClose` holds. It remains to be shown that
   /// rounding is the cause.
   bool isClose = false;
   /// This runs from 0 for equal outputs to 1 for outputs that share nothing, as when one is silent.
@@ -49,14 +49,14 @@ struct Sample {
   reference::Readout readout;
   std::vector<float> input;     // The layout is [steps][channels].
   std::vector<double> expected; // The layout is the same, unless this is a readout.
-  std::vector<io::rounding::Output> outputs;
+  std::vector<judge::rounding::Output> outputs;
   /// It is set if the sample is whole, and the model has classes.
-  std::optional<io::Tolerance> classTolerance;
+  std::optional<judge::Tolerance> classTolerance;
 };
 
 class Evidence {
 public:
-  /// Throws an io::Error unless the files fit the model's ports and each other, and the expected
+  /// Throws an Error unless the files fit the model's ports and each other, and the expected
   /// output shows something.
   Evidence(const EvidenceFiles &files, snn::ModelOp model);
 
@@ -66,7 +66,7 @@ public:
   int64_t firstSample() const { return input->firstSample(); }
   bool hasSteps() const { return readout == reference::Readout::Steps; }
   snn::ValueKind inputKind() const { return kind; }
-  const io::Port &outputPort() const { return output; }
+  const formats::Port &outputPort() const { return output; }
   std::vector<std::string> notes() const { return input->notes(); }
 
   /// Whether another model's frames have the same sizes.
@@ -80,21 +80,21 @@ public:
 
 private:
   struct Survey {
-    std::vector<io::Bound> bounds;
+    std::vector<judge::Bound> bounds;
     std::optional<int64_t> onset;
   };
 
-  void openInput(const EvidenceFiles &files, io::Port port);
+  void openInput(const EvidenceFiles &files, formats::Port port);
   void openExpected(const EvidenceFiles &files);
   Survey survey(int64_t sample);
   std::vector<double> readExpected(size_t array, int64_t sample, int64_t rows);
 
   snn::ValueKind kind;
-  io::Port output;
+  formats::Port output;
   reference::Readout readout = reference::Readout::Steps;
-  std::optional<io::InputFile> input;
-  std::vector<io::Sequences> expected; // This and `tolerances` follow the output's arrays.
-  std::vector<io::Tolerance> tolerances;
+  std::optional<formats::InputFile> input;
+  std::vector<formats::Sequences> expected; // This and `tolerances` follow the output's arrays.
+  std::vector<judge::Tolerance> tolerances;
   std::vector<Survey> surveys;
   std::mutex reading;
 };

@@ -1,13 +1,13 @@
 #include "compiler/identify/Experiment.h"
 
-#include "runtime/io/rounding/Explain.h"
+#include "runtime/judge/rounding/Specimen.h"
 
 namespace snncc::identify {
 namespace {
 
 /// Where the simulator keeps whole sequences, this keeps only the state: the neurons' variables,
 /// and those earlier frames that a lagging edge or a delay will read.
-class SteppedCircuit final : public io::rounding::Specimen {
+class SteppedCircuit final : public judge::rounding::Specimen {
 public:
   SteppedCircuit(const Circuit &circuit, const Entrant &entrant, Sample given)
       : circuit(circuit), sample(std::move(given)) {
@@ -54,11 +54,11 @@ private:
     nir::Values frame;
     Tuning tuning;
     /// These ranges lie within the state. The history is newest first.
-    llvm::SmallVector<io::Range, 3> variables;
-    io::Range history;
+    llvm::SmallVector<Range, 3> variables;
+    Range history;
   };
 
-  static std::span<float> valuesIn(std::span<float> state, io::Range range) {
+  static std::span<float> valuesIn(std::span<float> state, Range range) {
     return state.subspan(range.first, range.count);
   }
 
@@ -143,7 +143,7 @@ Experiment::Experiment(const Space &space, const Candidate &candidate, Evidence 
 
 bool Experiment::isRounding(int64_t sample) const {
   SteppedCircuit specimen(circuit, entrant, evidence.load(sample, evidence.steps()));
-  return io::rounding::explain(specimen).has_value();
+  return judge::rounding::explain(specimen).has_value();
 }
 
 } // namespace snncc::identify

@@ -1,4 +1,4 @@
-// Tests whether rounding explains a candidate's differences, with runtime/io/rounding.
+// Tests whether rounding explains a candidate's differences, with runtime/judge/rounding.
 #pragma once
 
 #include "compiler/identify/Evidence.h"

@@ -12,8 +12,6 @@ namespace snncc::identify {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using io::concat;
-
 /// Returns the value for --input, or null for counts, which need no option.
 const char *inputOption(const Findings &findings) {
   if (findings.inputKind == snn::ValueKind::Counts)
@@ -104,11 +102,11 @@ std::optional<Departure> departureOf(const Result &result, const Findings &findi
         earliest = {.sample = findings.samples.first + sample, .difference = *first};
   if (!earliest)
     return std::nullopt;
-  for (const io::Port &part : findings.output.parts) {
+  for (const formats::Port &part : findings.output.parts) {
     earliest->output = part.name;
-    if (earliest->difference.index < io::elementCount(part.shape))
+    if (earliest->difference.index < elementCount(part.shape))
       break;
-    earliest->difference.index -= io::elementCount(part.shape);
+    earliest->difference.index -= elementCount(part.shape);
   }
   return earliest;
 }
@@ -125,8 +123,8 @@ std::string describeOpen(llvm::ArrayRef<nir::Setting> open) {
       lines += "  dt, with any value\n";
     else
       for (const auto &[value, scopes] : scopesOf)
-        lines += concat("  ", option.key, "=", value,
-                        scopes.front().empty() ? "" : " for " + listNames(scopes), "\n");
+        lines += fmt::format("  {}={}{}\n", option.key, value,
+                             scopes.front().empty() ? "" : " for " + listNames(scopes));
   }
   return lines;
 }
@@ -134,22 +132,23 @@ std::string describeOpen(llvm::ArrayRef<nir::Setting> open) {
 std::string describeMatches(const Findings &findings) {
   const Result &best = findings.matches.front();
   const size_t close = differingSamples(best, findings).size();
-  std::string text = concat("compile with\n  ", commandLineOf(best, findings),
-                            "\nthe output then agrees on ", findings.samples.count - close, " of ",
-                            io::counted(findings.samples.count, "sample"), "\n");
+  std::string text = fmt::format("compile with\n  {}\nthe output then agrees on {} of {}\n",
+                                 commandLineOf(best, findings), findings.samples.count - close,
+                                 counted(findings.samples.count, "sample"));
   if (close > 0)
-    text += concat("no conventions agree on all, but the rest ",
-                   findings.needsFloat64
-                       ? "differ by rounding: they pass in the float64 of snncc reference, or with "
-                         "compare --allow-ties\n"
-                       : "differ by ties or rounding, and pass with compare --allow-ties\n");
+    text += fmt::format(
+        "no conventions agree on all, but the rest {}",
+        findings.needsFloat64
+            ? "differ by rounding: they pass in the float64 of snncc reference, or with "
+              "compare --allow-ties\n"
+            : "differ by ties or rounding, and pass with compare --allow-ties\n");
 
   if (findings.matches.size() > 1)
     text += "\nthese match as well\n";
   for (const Result &other : llvm::drop_begin(findings.matches))
     text +=
-        concat("  ", commandLineOf(other, findings),
-               other.presetFits && !best.presetFits ? "    # fits the file's contents" : "", "\n");
+        fmt::format("  {}{}\n", commandLineOf(other, findings),
+                    other.presetFits && !best.presetFits ? "    # fits the file's contents" : "");
   return text + (findings.open.empty()
                      ? "\nthe data leaves no convention open\n"
                      : "\nthe data leaves these open: with any one of them, the output still "
@@ -158,16 +157,15 @@ std::string describeMatches(const Findings &findings) {
 }
 
 std::string describeNearest(const Result &nearest, const Findings &findings) {
-  std::string text =
-      concat("the nearest is\n  ", commandLineOf(nearest, findings), "\n  samples matching  ",
-             findings.samples.count - differingSamples(nearest, findings).size(), " of ",
-             findings.samples.count, "\n");
+  std::string text = fmt::format(
+      "the nearest is\n  {}\n  samples matching  {} of {}\n", commandLineOf(nearest, findings),
+      findings.samples.count - differingSamples(nearest, findings).size(), findings.samples.count);
   if (const std::optional<Departure> departure = departureOf(nearest, findings)) {
     const auto &[output, sample, first] = *departure;
-    text +=
-        concat("  first difference  ", output.empty() ? "" : io::quote(output) + ", ", "sample ",
-               sample, findings.hasSteps ? concat(", step ", first.step) : "", ", index ",
-               first.index, ": got ", first.actual, ", expected ", first.expected, "\n");
+    text += fmt::format("  first difference  {}sample {}{}, index {}: got {}, expected {}\n",
+                        output.empty() ? "" : quote(output) + ", ", sample,
+                        findings.hasSteps ? fmt::format(", step {}", first.step) : "", first.index,
+                        describeNumber(first.actual), describeNumber(first.expected));
   }
   return text;
 }
@@ -194,8 +192,8 @@ Json nearestToJson(const Result &nearest, const Findings &findings) {
 std::string describe(const Findings &findings) {
   if (!findings.matches.empty())
     return describeMatches(findings);
-  return concat("none of ", findings.candidates, " candidates gives the expected output\n",
-                findings.nearest ? describeNearest(*findings.nearest, findings) : "");
+  return fmt::format("none of {} candidates gives the expected output\n{}", findings.candidates,
+                     findings.nearest ? describeNearest(*findings.nearest, findings) : "");
 }
 
 std::string toJson(const Findings &findings) {

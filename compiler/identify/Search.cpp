@@ -32,7 +32,7 @@ std::unique_ptr<Evidence> openEvidence(const Space &space, ArrayRef<Candidate> c
       isFirstToBuild = portsTried.empty();
       portsTried.push_back(ports);
       return std::make_unique<Evidence>(files, model);
-    } catch (const io::Error &) {
+    } catch (const Error &) {
       if (!failure || isFirstToBuild)
         failure = std::current_exception();
     }
@@ -129,7 +129,7 @@ private:
     for (const auto [timeStep, dt] : llvm::enumerate(kTimeSteps))
       if (timeStep != best.timeStep) {
         neighbours.push_back({best.recipe, timeStep});
-        settings.push_back(nir::Setting::make("", "dt", io::toText(dt), space.graph.path));
+        settings.push_back(nir::Setting::make("", "dt", describeNumber(dt), space.graph.path));
       }
     const std::vector<Recipe> recipes = space.extend(*best.recipe);
     for (const Recipe &recipe : recipes) {

@@ -17,8 +17,8 @@ struct Result {
 struct Findings {
   snn::ValueKind inputKind;
   std::optional<std::string> outputFrom;
-  io::Port output;
-  io::Range samples; // These are indices in the files.
+  formats::Port output;
+  Range samples; // These are indices in the files.
   bool hasSteps;
   std::vector<std::string> notes;
   size_t candidates;
@@ -34,7 +34,7 @@ struct Findings {
   std::optional<Result> nearest;
 };
 
-/// Runs on the threads of `llvm::parallel::strategy`. Throws io::Error if no conventions build the
+/// Runs on the threads of `llvm::parallel::strategy`. Throws Error if no conventions build the
 /// graph, or the files do not fit it.
 Findings search(const nir::Graph &graph, const std::optional<std::string> &outputFrom,
                 const EvidenceFiles &files);

@@ -1,7 +1,7 @@
 #include "compiler/identify/Sieve.h"
 
 #include "compiler/identify/simulate/Simulator.h"
-#include "runtime/io/Progress.h"
+#include "runtime/support/Progress.h"
 
 #include "llvm/Support/Parallel.h"
 
@@ -161,7 +161,7 @@ std::vector<Standing> Sieve::measure(llvm::ArrayRef<Candidate> candidates, int64
 std::vector<Standing> Sieve::run(llvm::ArrayRef<Candidate> candidates, llvm::ArrayRef<Trial> trials,
                                  Verdict stays, const std::string &label) {
   std::vector<Standing> standings(candidates.size());
-  io::Progress progress(label, std::ssize(candidates));
+  Progress progress(label, std::ssize(candidates));
   int64_t done = 0;
   for (const std::vector<size_t> &members : groupByStructure(space, candidates)) {
     const std::unique_ptr<Circuit> circuit =

@@ -163,7 +163,7 @@ Space::Preference Space::preferenceOf(const Candidate &candidate) const {
 std::vector<nir::Setting> Space::settingsOf(const Candidate &candidate) const {
   std::vector<nir::Setting> settings;
   if (hasOwnTimeStep(candidate))
-    settings.push_back(nir::Setting::make("", "dt", io::toText(candidate.dt()), graph.path));
+    settings.push_back(nir::Setting::make("", "dt", describeNumber(candidate.dt()), graph.path));
   for (const Change *change : candidate.recipe->changes)
     settings.push_back(change->setting);
 

@@ -55,7 +55,7 @@ public:
   /// Whether two candidates agree on every convention that affects some node.
   bool areAlike(const Candidate &a, const Candidate &b) const;
 
-  /// Builds the model from each node's conventions. Throws io::Error if that is impossible.
+  /// Builds the model from each node's conventions. Throws Error if that is impossible.
   mlir::OwningOpRef<mlir::ModuleOp> build(llvm::ArrayRef<nir::Conventions> conventions,
                                           snn::ValueKind inputKind,
                                           mlir::MLIRContext &context) const;

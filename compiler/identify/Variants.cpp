@@ -74,7 +74,7 @@ std::optional<Tuning> Variants::tuningFor(size_t part, const nir::Conventions &c
   try {
     if (isNew)
       known->second = discretise(part, numeric);
-  } catch (const io::Error &) {
+  } catch (const Error &) {
     return std::nullopt; // The importer refuses these conventions, so they are no match.
   }
 

@@ -4,7 +4,7 @@
 
 namespace snncc {
 
-void Faults::add(const std::string &culprit, const io::Error &error) {
+void Faults::add(const std::string &culprit, const Error &error) {
   constexpr size_t kMostExplained = 10;
   if (explained.size() < kMostExplained)
     explained.push_back(error);
@@ -16,7 +16,7 @@ bool Faults::attempt(const std::string &culprit, llvm::function_ref<void()> step
   try {
     step();
     return true;
-  } catch (const io::Error &error) {
+  } catch (const Error &error) {
     add(culprit, error);
     return false;
   }
@@ -25,9 +25,9 @@ bool Faults::attempt(const std::string &culprit, llvm::function_ref<void()> step
 void Faults::raise() const {
   if (explained.empty())
     return;
-  std::vector<io::Error> errors = explained;
+  std::vector<Error> errors = explained;
   if (!onlyNamed.empty())
-    errors.emplace_back(explained.front().file(),
+    errors.emplace_back(explained.front().subject(),
                         "there are further errors about " + listNames(onlyNamed));
   throw ErrorList(std::move(errors));
 }

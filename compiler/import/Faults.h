@@ -1,7 +1,7 @@
 // Gathers what is wrong with the parts of a file, so that one run names them all.
 #pragma once
 
-#include "runtime/io/Error.h"
+#include "runtime/support/Error.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -10,35 +10,34 @@
 
 namespace snncc {
 
-/// Several errors at once. A handler of io::Error sees the first.
-class ErrorList : public io::Error {
+/// Several errors at once. A handler of Error sees the first.
+class ErrorList : public Error {
 public:
-  explicit ErrorList(std::vector<io::Error> errors)
-      : io::Error(errors.front()),
-        errors(std::make_shared<std::vector<io::Error>>(std::move(errors))) {}
+  explicit ErrorList(std::vector<Error> errors)
+      : Error(errors.front()), errors(std::make_shared<std::vector<Error>>(std::move(errors))) {}
 
-  const std::vector<io::Error> &all() const { return *errors; }
+  const std::vector<Error> &all() const { return *errors; }
 
 private:
-  std::shared_ptr<std::vector<io::Error>> errors; // Sharing keeps a copy from throwing.
+  std::shared_ptr<std::vector<Error>> errors; // Sharing keeps a copy from throwing.
 };
 
 class Faults {
 public:
   /// `culprit` is the name of what the error is about.
-  void add(const std::string &culprit, const io::Error &error);
+  void add(const std::string &culprit, const Error &error);
 
   /// Adds an error that sums up many others, so it comes first and is always shown in full.
-  void addFirst(const io::Error &error) { explained.insert(explained.begin(), error); }
+  void addFirst(const Error &error) { explained.insert(explained.begin(), error); }
 
-  /// Runs `step`, and adds the io::Error that it throws, if any. Returns whether there was none.
+  /// Runs `step`, and adds the Error that it throws, if any. Returns whether there was none.
   bool attempt(const std::string &culprit, llvm::function_ref<void()> step);
 
   /// Throws an ErrorList if any error has been added.
   void raise() const;
 
 private:
-  std::vector<io::Error> explained;
+  std::vector<Error> explained;
   std::vector<std::string> onlyNamed;
 };
 

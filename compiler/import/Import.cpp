@@ -13,15 +13,15 @@ namespace snncc {
 namespace {
 
 OwningOpRef<ModuleOp> importByExtension(const ModelSource &source, MLIRContext &context) {
-  if (io::hasExtension(source.path, ".mlir"))
+  if (hasExtension(source.path, ".mlir"))
     return importMlir(source, context);
-  if (io::hasExtension(source.path, ".nir"))
+  if (hasExtension(source.path, ".nir"))
     return importNir(source, context);
-  throw io::Error(source.path, "a model must be a .mlir or .nir file");
+  throw Error(source.path, "a model must be a .mlir or .nir file");
 }
 
-void report(const io::Error &error, MLIRContext &context) {
-  InFlightDiagnostic diagnostic = emitError(fileLocation(context, error.file()), error.cause());
+void report(const Error &error, MLIRContext &context) {
+  InFlightDiagnostic diagnostic = emitError(fileLocation(context, error.subject()), error.cause());
   if (!error.note().empty())
     diagnostic.attachNote() << Twine(error.note());
 }
@@ -36,9 +36,9 @@ OwningOpRef<ModuleOp> importModel(const ModelSource &source, MLIRContext &contex
       applyBinning(snn::modelIn(*module), source);
     return module;
   } catch (const ErrorList &errors) {
-    for (const io::Error &error : errors.all())
+    for (const Error &error : errors.all())
       report(error, context);
-  } catch (const io::Error &error) {
+  } catch (const Error &error) {
     report(error, context);
   } catch (const std::bad_alloc &) {
     emitError(fileLocation(context, source.path), "there is not enough memory to read this model");

@@ -7,14 +7,14 @@ std::string listNames(llvm::ArrayRef<std::string> names) {
   if (names.empty())
     return "none";
   if (names.size() == 1)
-    return io::quote(names.front());
+    return quote(names.front());
   const bool isCut = names.size() > kMostListed;
   std::string list;
   for (const std::string &name : names.drop_back().take_front(kMostListed))
-    io::appendItem(list, io::quote(name));
-  return io::concat(list, " and ",
-                    isCut ? io::concat(names.size() - kMostListed, " more")
-                          : io::quote(names.back()));
+    appendItem(list, quote(name));
+  return fmt::format("{} and {}", list,
+                     isCut ? fmt::format("{} more", names.size() - kMostListed)
+                           : quote(names.back()));
 }
 
 std::string suggestName(llvm::StringRef wanted, llvm::ArrayRef<std::string> names) {
@@ -26,14 +26,14 @@ std::string suggestName(llvm::StringRef wanted, llvm::ArrayRef<std::string> name
     return name.take_front(kLongestCompared)
         .edit_distance_insensitive(wanted.take_front(kLongestCompared));
   });
-  return io::concat("the closest is ", io::quote(closest), ", of ", listNames(names));
+  return fmt::format("the closest is {}, of {}", quote(closest), listNames(names));
 }
 
 std::string describePosition(llvm::ArrayRef<int64_t> shape, int64_t index) {
-  io::Shape position(shape.size());
+  Shape position(shape.size());
   for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis])
     position[axis] = index % shape[axis];
-  return shape.empty() ? "" : io::concat(" at ", position);
+  return shape.empty() ? "" : fmt::format(" at {}", position);
 }
 
 } // namespace snncc

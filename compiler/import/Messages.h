@@ -1,8 +1,8 @@
 // Phrases and locations that the importers' diagnostics share.
 #pragma once
 
-#include "runtime/io/Array.h"
-#include "runtime/io/Text.h"
+#include "runtime/formats/array/Array.h"
+#include "runtime/support/Text.h"
 
 #include "mlir/IR/Location.h"
 

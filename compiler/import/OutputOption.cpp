@@ -40,11 +40,11 @@ Variable findVariable(snn::ModelOp model, StringRef target, const std::string &p
       all, [&](const Variable &variable) { return snn::isShortFor(target, variable.path); });
   if (matches.size() == 1)
     return matches.front();
-  throw io::Error(path,
-                  io::concat("--output-from names ", io::quote(target), ", which is ",
-                             matches.empty() ? "no" : "more than one",
-                             " layer's state variable, as in LAYER.v"),
-                  suggestName(target, llvm::map_to_vector(all, std::mem_fn(&Variable::path))));
+  throw Error(
+      path,
+      fmt::format("--output-from names {}, which is {} layer's state variable, as in LAYER.v",
+                  quote(target), matches.empty() ? "no" : "more than one"),
+      suggestName(target, llvm::map_to_vector(all, std::mem_fn(&Variable::path))));
 }
 
 /// Erases the ops and the carried frames that the scan's one output does not depend on.

@@ -5,17 +5,17 @@ using namespace mlir;
 namespace snncc::reference {
 namespace {
 
-io::Port portOf(snn::FrameType type) {
-  io::Port port(io::ValueKind::Real, type.getShape().vec());
+formats::Port portOf(snn::FrameType type) {
+  formats::Port port(formats::ValueKind::Real, type.getShape().vec());
   if (type.getKind() == snn::ValueKind::Spikes)
-    port.kind = io::ValueKind::Spikes;
+    port.kind = formats::ValueKind::Spikes;
   else if (type.getKind() == snn::ValueKind::Counts)
-    port.kind = io::ValueKind::Counts;
+    port.kind = formats::ValueKind::Counts;
   return port;
 }
 
-io::Port portOf(snn::SeqType type, DictionaryAttr parts) {
-  io::Port port = portOf(type.getFrameType());
+formats::Port portOf(snn::SeqType type, DictionaryAttr parts) {
+  formats::Port port = portOf(type.getFrameType());
   if (parts)
     for (const NamedAttribute part : parts) {
       port.parts.push_back(
@@ -27,19 +27,19 @@ io::Port portOf(snn::SeqType type, DictionaryAttr parts) {
 
 } // namespace
 
-io::Port inputPortOf(snn::ModelOp model) {
+formats::Port inputPortOf(snn::ModelOp model) {
   return portOf(model.getInput().getType(), model.getInputsAttr());
 }
 
-io::Port outputPortOf(snn::ModelOp model) {
+formats::Port outputPortOf(snn::ModelOp model) {
   return portOf(model.getOutputType(), model.getOutputsAttr());
 }
 
-std::vector<float> readSample(io::InputFile &input, io::ValueKind kind, int64_t sample,
+std::vector<float> readSample(formats::InputFile &input, formats::ValueKind kind, int64_t sample,
                               int64_t steps) {
-  const io::InputWindow window = input.read({sample, 1}, {0, steps});
+  const formats::InputChunk window = input.read({sample, 1}, {0, steps});
   const int64_t size = steps * input.channels();
-  if (kind == io::ValueKind::Real)
+  if (kind == formats::ValueKind::Real)
     return {window.reals(0), window.reals(0) + size};
   return {window.bytes(0), window.bytes(0) + size};
 }

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "dialect/Ops.h"
-#include "runtime/io/InputFile.h"
+#include "runtime/formats/input/InputFile.h"
 
 namespace snncc::reference {
 
-io::Port inputPortOf(snn::ModelOp model);
-io::Port outputPortOf(snn::ModelOp model);
+formats::Port inputPortOf(snn::ModelOp model);
+formats::Port outputPortOf(snn::ModelOp model);
 
 /// Reads the first steps of a sample, as [steps][channels]. `kind` is that of the file's port.
-std::vector<float> readSample(io::InputFile &input, io::ValueKind kind, int64_t sample,
+std::vector<float> readSample(formats::InputFile &input, formats::ValueKind kind, int64_t sample,
                               int64_t steps);
 
 } // namespace snncc::reference

@@ -2,8 +2,8 @@
 #include "compiler/upgrade/OldSignature.h"
 #include "compiler/upgrade/Upgrade.h"
 #include "runtime/abi/StateFormat.h"
-#include "runtime/io/Crc.h"
-#include "runtime/io/Error.h"
+#include "runtime/support/Bytes.h"
+#include "runtime/support/Error.h"
 
 using namespace mlir;
 
@@ -13,12 +13,12 @@ namespace {
 using abi::StateChecksum;
 using abi::StateHeader;
 
-io::Error damaged(const std::string &path) {
+Error damaged(const std::string &path) {
   return {path, "the saved state is damaged", "use another copy of it, or start afresh"};
 }
 
 StateChecksum checksumOf(std::span<const uint8_t> state) {
-  return io::crcOf(state.first(state.size() - sizeof(StateChecksum)));
+  return crcOf(state.first(state.size() - sizeof(StateChecksum)));
 }
 
 StateHeader checkedHeader(const std::string &path, std::span<const uint8_t> state) {
@@ -29,8 +29,8 @@ StateHeader checkedHeader(const std::string &path, std::span<const uint8_t> stat
   std::memcpy(&header, state.data(), sizeof(header));
   std::memcpy(&checksum, state.last(sizeof(checksum)).data(), sizeof(checksum));
   if (header.version > abi::kStateFormatVersion)
-    throw io::Error(path, "the saved state is damaged, or is of a newer format than this snncc's",
-                    "use the snncc whose program saved it");
+    throw Error(path, "the saved state is damaged, or is of a newer format than this snncc's",
+                "use the snncc whose program saved it");
   if (header.version == 0 || header.bytes != state.size() || checksum != checksumOf(state))
     throw damaged(path);
   return header;
@@ -75,7 +75,7 @@ void reorderValues(const std::string &path, std::span<const uint8_t> old, uint64
 
 } // namespace
 
-bool isSavedState(const io::Bytes &bytes) {
+bool isSavedState(const Bytes &bytes) {
   return bytes.text().starts_with(
       std::string_view(abi::kStateMagic.data(), abi::kStateMagic.size()));
 }
@@ -90,8 +90,8 @@ UpgradedState upgradeState(const std::string &path, std::span<const uint8_t> old
       state.wasCurrent ? precisionOfCurrent(header, source, layout)
                        : findPrecision(header.signature, source, layout, likelyWide);
   if (!precision)
-    throw io::Error(path, "the saved state belongs to another model, with a different structure",
-                    kNameItsModel);
+    throw Error(path, "the saved state belongs to another model, with a different structure",
+                kNameItsModel);
   if (!layout.products.empty())
     state.precision = precision;
   if (state.wasCurrent)

@@ -2,14 +2,14 @@
 #include "compiler/upgrade/OldSignature.h"
 #include "compiler/upgrade/Upgrade.h"
 #include "runtime/abi/WeightFormat.h"
-#include "runtime/io/Error.h"
+#include "runtime/support/Error.h"
 
 using namespace mlir;
 
 namespace snncc::upgrade {
 namespace {
 
-io::Error misfit(const Deployed &old) {
+Error misfit(const Deployed &old) {
   return {old.path, "the weight file has this model's structure, but not its arrays",
           "no release of snncc wrote it; compile the model again for new weights"};
 }

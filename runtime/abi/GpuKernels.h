@@ -8,7 +8,8 @@ namespace snncc::abi {
 /// Each step of the input is padded with zeros to a multiple of this many values.
 inline constexpr int64_t kGpuInputGroup = 16;
 
-/// A launch may have up to this many threads, and a pass this many rows.
+/// A launch may have up to this many threads, and a pass this many rows. A pass is one run of all
+/// kernels over some steps of some samples, and a row is one step of one sample.
 inline constexpr int64_t kGpuLargestIndex = INT32_MAX;
 
 inline constexpr uint64_t kGpuNoFault = UINT64_MAX;
@@ -19,27 +20,27 @@ inline constexpr uint64_t kGpuNoFault = UINT64_MAX;
 struct GpuArguments {
   /// A copy of what the program's `prepare` wrote.
   uint64_t prepared;
-  /// [sample][state_bytes]
+  /// The samples' states, as [sample][state_bytes].
   uint64_t state;
-  /// [sample][output size] doubles.
+  /// The samples' summaries, as [sample][output size] doubles.
   uint64_t summaries;
   /// Zeroed when it is allocated. It holds nothing that one pass needs from another.
   uint64_t scratch;
   /// [sample][step][padded input size]: bits for spikes, lowest first; bytes for counts; floats.
   uint64_t input;
-  /// [sample][step][output size]: bytes for spikes, and otherwise floats. Or null. With probes, a
-  /// step is all floats, and their frames follow the output.
+  /// [sample][step][output size]: bytes for spikes, and otherwise floats. It may be null. With
+  /// probes, a step is all floats, and their frames follow the output.
   uint64_t output;
   /// A uint64 that starts as kGpuNoFault. Kernels lower it to sample << 32 | fault code.
   uint64_t fault;
 
   int32_t samples;
   int32_t steps;
-  /// In a stage that is repeated for each step: which.
+  /// The current step, in a stage that is repeated for each step.
   int32_t step;
   /// The samples below this go on from their state and summary. The kernels reset the others.
   int32_t resumedSamples;
-  /// A Reduction.
+  /// This holds a value of the enum Reduction.
   int32_t reduction;
 };
 

@@ -1,5 +1,5 @@
-// The functions of the C API that make something from nothing, and so have no handle to tell them
-// which model is meant. A library exports each a second time, with its own prefix for "snncc".
+// A function of the C API that takes no handle, and so cannot tell which model is meant. A library
+// exports each such function a second time, with its own prefix in place of "snncc".
 #pragma once
 
 #include <array>
@@ -7,9 +7,9 @@
 namespace snncc::abi {
 
 struct PrefixedFunction {
-  /// What follows the prefix.
+  /// The part of the name that follows the prefix.
   const char *suffix;
-  /// As snncc.h has them.
+  /// The parameter list, as snncc.h declares it.
   const char *parameters;
   /// The function of the runtime that the linker gives the name to.
   const char *definition;

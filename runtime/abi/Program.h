@@ -41,9 +41,9 @@ struct CpuKernels {
 
 /// A compiled model.
 struct Program {
-  const void *descriptor;               // A flatbuffer; see descriptor.fbs.
-  const CpuKernels *cpuKernels;         // One for each of the descriptor's CPU variants.
-  const Prepare *gpuPrepares = nullptr; // One for each of its GPU programs. They run on the CPU.
+  const void *descriptor;               // The descriptor is a flatbuffer; see descriptor.fbs.
+  const CpuKernels *cpuKernels;         // There is one for each of the descriptor's CPU variants.
+  const Prepare *gpuPrepares = nullptr; // Each GPU program has one. They run on the CPU.
   const uint8_t *weights = nullptr;     // An embedded weight file, aligned to 16 bytes; or null.
   uint64_t weightBytes = 0;
 };

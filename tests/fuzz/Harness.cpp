@@ -1,7 +1,6 @@
 #include "tests/fuzz/Harness.h"
 
-#include "runtime/io/InputFile.h"
-#include "runtime/io/StoredInput.h"
+#include "runtime/formats/input/InputFile.h"
 
 #include <clocale>
 #include <cstdio>
@@ -10,19 +9,20 @@
 namespace snncc::fuzz {
 namespace {
 
-using io::ValueKind;
+using formats::ValueKind;
 
 /// A few bytes of events can stand for any number of steps.
 constexpr int64_t kMostSamples = 3;
 constexpr int64_t kMostSteps = 40;
 
-std::vector<uint8_t> readInChunks(io::InputFile &input, const io::Port &port, int64_t chunk) {
+std::vector<uint8_t> readInChunks(formats::InputFile &input, const formats::Port &port,
+                                  int64_t chunk) {
   const int64_t samples = std::min(input.samples(), kMostSamples);
   const int64_t steps = std::min(input.steps(), kMostSteps);
   std::vector<uint8_t> bytes(samples * steps * port.stepBytes());
   for (int64_t step = 0; step < steps; step += chunk) {
     const int64_t count = std::min(chunk, steps - step);
-    const io::InputWindow window = input.read({0, samples}, {step, count});
+    const formats::InputChunk window = input.read({0, samples}, {step, count});
     for (int64_t sample = 0; sample < samples; ++sample)
       std::copy_n(window.bytes(sample), count * port.stepBytes(),
                   &bytes[(sample * steps + step) * port.stepBytes()]);
@@ -30,10 +30,11 @@ std::vector<uint8_t> readInChunks(io::InputFile &input, const io::Port &port, in
   return bytes;
 }
 
-void readAsInput(const std::string &path, std::span<const uint8_t> file, const io::Port &port,
-                 const io::InputFormat &format) {
+void readAsInput(const std::string &path, std::span<const uint8_t> file, const formats::Port &port,
+                 const formats::InputFormat &format) {
   attempt([&] {
-    io::InputFile input(path, io::parseInput(path, view(file), port, format), port, format);
+    formats::InputFile input(path, formats::parseInput(path, view(file), port, format), port,
+                             format);
     const std::vector<uint8_t> whole = readInChunks(input, port, kMostSteps);
     require(attempt([&] { require(readInChunks(input, port, 7) == whole, "chunks agree"); }),
             "what is read whole can be read in chunks");
@@ -54,10 +55,10 @@ void require(bool holds, const char *what) {
   std::abort();
 }
 
-void checkError(const io::Error &error) {
+void checkError(const Error &error) {
   static const bool kHasUtf8 = std::setlocale(LC_CTYPE, "C.UTF-8");
   const std::string_view text = error.what();
-  require(!error.file().empty() && !error.cause().empty(), "an error names a file and a cause");
+  require(!error.subject().empty() && !error.cause().empty(), "an error names a file and a cause");
   require(text.size() < 3000, "an error is short");
   require(std::ranges::none_of(text, [](uint8_t c) { return c < ' ' && c != '\n'; }),
           "an error has no control characters");
@@ -65,27 +66,29 @@ void checkError(const io::Error &error) {
   require(std::mbstowcs(nullptr, error.what(), 0) != SIZE_MAX, "an error is UTF-8");
 }
 
-void readValues(const io::Array &array) {
+void readValues(const formats::Array &array) {
   require(std::ssize(array.toDoubles()) == array.size(), "an array has as many values as it says");
 }
 
 void readAsSteps(const std::string &path, std::span<const uint8_t> file) {
-  const std::vector<io::Port> parts{{ValueKind::Spikes, {3}, "a"}, {ValueKind::Real, {1}, "b"}};
+  const std::vector<formats::Port> parts{{ValueKind::Spikes, {3}, "a"},
+                                         {ValueKind::Real, {1}, "b"}};
   readAsInput(path, file, {ValueKind::Spikes, {3}}, {});
-  readAsInput(path, file, {ValueKind::Real, {3}}, {.layout = io::Layout::TimeFirst});
+  readAsInput(path, file, {ValueKind::Real, {3}}, {.layout = formats::Layout::TimeFirst});
   readAsInput(path, file, {ValueKind::Counts, {1, 3}}, {.packedTime = true});
   readAsInput(path, file, {ValueKind::Real, {4}, "", parts}, {});
   readAsInput(path, file, {ValueKind::Counts, {3}}, {.repeat = 9});
 }
 
 void readAsEvents(const std::string &path, std::span<const uint8_t> file) {
-  readAsInput(path, file, {ValueKind::Spikes, {3}},
-              {.binning = io::Binning{.stepNanoseconds = 1'000'000, .steps = 20, .width = 700}});
+  readAsInput(
+      path, file, {ValueKind::Spikes, {3}},
+      {.binning = formats::Binning{.stepNanoseconds = 1'000'000, .steps = 20, .width = 700}});
   readAsInput(path, file, {ValueKind::Real, {2, 2, 3}},
-              {.binning = io::Binning{.stepNanoseconds = 700, .width = 34, .height = 34}});
+              {.binning = formats::Binning{.stepNanoseconds = 700, .width = 34, .height = 34}});
   readAsInput(
       path, file, {ValueKind::Real, {3}},
-      {.binning = io::Binning::parse(
+      {.binning = formats::Binning::parse(
            "step=0.001,steps=20,channels=700,clip=2,origin=first,unit=ms,polarity=signed")});
 }
 

@@ -1,8 +1,8 @@
-// What the fuzz targets share. A parser may refuse its bytes with an io::Error, and may fail in no
+// What the fuzz targets share. A parser may refuse its bytes with an Error, and may fail in no
 // other way.
 #pragma once
 
-#include "runtime/io/Array.h"
+#include "runtime/formats/array/Array.h"
 
 #include <cstring>
 
@@ -15,26 +15,26 @@ void parse(std::span<uint8_t> file);
 void require(bool holds, const char *what);
 
 /// It must name a file and a cause, in a few lines that a terminal can show.
-void checkError(const io::Error &error);
+void checkError(const Error &error);
 
 /// Returns whether `read` took the bytes.
 bool attempt(auto read) {
   try {
     read();
     return true;
-  } catch (const io::Error &error) {
+  } catch (const Error &error) {
     checkError(error);
     return false;
   }
 }
 
-inline io::Bytes view(std::span<const uint8_t> bytes) { return {bytes, nullptr}; }
+inline Bytes view(std::span<const uint8_t> bytes) { return {bytes, nullptr}; }
 
 template <typename T> void store(std::span<uint8_t> bytes, size_t offset, T value) {
   std::memcpy(bytes.subspan(offset, sizeof(value)).data(), &value, sizeof(value));
 }
 
-void readValues(const io::Array &array);
+void readValues(const formats::Array &array);
 
 /// Read the file as the input of several models, in one window and in many, which must agree.
 /// `path` tells the format where the contents do not.

@@ -1,6 +1,6 @@
 find_package(Catch2 3 REQUIRED)
 
-sources_in(sources io)
+sources_in(sources support formats)
 add_executable(snncc-io-tests Files.cpp ${sources})
 target_link_libraries(snncc-io-tests PRIVATE snncc-io Catch2::Catch2WithMain)
 add_test(NAME io COMMAND snncc-io-tests)

@@ -36,7 +36,7 @@ std::vector<std::string> Folder::names() const {
   return found;
 }
 
-io::Bytes toBytes(const std::string &contents) {
+Bytes toBytes(const std::string &contents) {
   const auto copy = std::make_shared<std::vector<uint8_t>>(contents.begin(), contents.end());
   return {*copy, copy};
 }

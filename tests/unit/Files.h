@@ -1,7 +1,7 @@
 // Makes files for tests, without the code under test.
 #pragma once
 
-#include "runtime/io/MappedFile.h"
+#include "runtime/support/Bytes.h"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -39,7 +39,7 @@ template <typename T> std::string raw(const std::vector<T> &values) {
 }
 
 /// A copy that is aligned as a mapped file is.
-io::Bytes toBytes(const std::string &contents);
+Bytes toBytes(const std::string &contents);
 
 struct NpyStyle {
   bool fortranOrder = false;

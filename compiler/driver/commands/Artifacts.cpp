@@ -8,7 +8,8 @@
 #include "compiler/emit/llvm/ProgramModule.h"
 #include "compiler/emit/weights/WeightFile.h"
 #include "runtime/abi/WeightFormat.h"
-#include "runtime/io/Error.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Paths.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -20,7 +21,7 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-void writeWhole(io::OutputFile &output, const auto &contents) {
+void writeWhole(OutputFile &output, const auto &contents) {
   output.write(contents);
   output.commit();
 }
@@ -49,16 +50,16 @@ void embedCubins(CompiledModel &compiled, const CompileOptions &options, const P
     noteCubinsTooNewFor(*platform.oldestJetPack, compiled);
 }
 
-void writeCubin(CompiledModel &compiled, const CompileOptions &options, io::OutputFile &output) {
+void writeCubin(CompiledModel &compiled, const CompileOptions &options, OutputFile &output) {
   const std::vector<std::string> problems = assembleCubins(compiled.gpuPrograms, options.ptxas);
   const std::vector<Cubin> &cubins = compiled.gpuPrograms.front().cubins;
   if (cubins.empty())
-    throw io::Error("snncc", llvm::join(problems, "; "),
-                    "a cubin needs the CUDA Toolkit's ptxas; name it with --ptxas");
+    throw Error("snncc", llvm::join(problems, "; "),
+                "a cubin needs the CUDA Toolkit's ptxas; name it with --ptxas");
   writeWhole(output, cubins.front().data);
 }
 
-LogicalResult writeWeights(const CompiledModel &compiled, io::OutputFile &output) {
+LogicalResult writeWeights(const CompiledModel &compiled, OutputFile &output) {
   const auto weights = buildWeightFile(compiled);
   if (succeeded(weights))
     writeWhole(output, std::span(weights->data(), weights->size()));
@@ -75,7 +76,7 @@ std::string prefixOf(const CompileOptions &options) {
 
 /// Writes the executable or the library, or the LLVM IR that would go into either.
 LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &options,
-                           const CpuArchitecture &architecture, io::OutputFile &output) {
+                           const CpuArchitecture &architecture, OutputFile &output) {
   const auto weightFile = buildWeightFile(compiled);
   if (failed(weightFile))
     return failure();
@@ -93,9 +94,9 @@ LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &
     return success();
   }
 
-  std::list<io::OutputFile> beside;
-  const auto openBeside = [&](const std::string &path) -> io::OutputFile & {
-    return beside.emplace_back(io::discardsOutput(options.outputPath) ? options.outputPath : path);
+  std::list<OutputFile> beside;
+  const auto openBeside = [&](const std::string &path) -> OutputFile & {
+    return beside.emplace_back(discardsOutput(options.outputPath) ? options.outputPath : path);
   };
   if (!options.embedsWeights)
     openBeside(weightPathFor(options)).write(weights);
@@ -107,10 +108,10 @@ LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &
   } else {
     linkExecutable(object, architecture, output);
   }
-  std::vector<io::OutputFile *> files;
+  std::vector<OutputFile *> files;
   llvm::append_range(files, llvm::make_pointer_range(beside));
   files.push_back(&output);
-  io::OutputFile::commitTogether(files);
+  OutputFile::commitTogether(files);
   return success();
 }
 
@@ -129,7 +130,7 @@ std::string ownHeaderPathFor(const CompileOptions &options) {
 }
 
 LogicalResult writeArtifact(CompiledModel &compiled, const CompileOptions &options,
-                            const Platform &platform, io::OutputFile &output) {
+                            const Platform &platform, OutputFile &output) {
   switch (options.artifact) {
   case Artifact::Executable:
   case Artifact::Shared:

@@ -4,7 +4,7 @@
 #include "compiler/driver/commands/CompileCommand.h"
 #include "compiler/emit/CompiledModel.h"
 #include "compiler/target/Platform.h"
-#include "runtime/io/OutputFile.h"
+#include "runtime/support/OutputFile.h"
 
 namespace snncc {
 
@@ -19,6 +19,6 @@ std::string ownHeaderPathFor(const CompileOptions &options);
 
 /// Writes any artifact but `Mlir` to `output`, and commits it with the files that go beside it.
 mlir::LogicalResult writeArtifact(CompiledModel &compiled, const CompileOptions &options,
-                                  const Platform &platform, io::OutputFile &output);
+                                  const Platform &platform, OutputFile &output);
 
 } // namespace snncc

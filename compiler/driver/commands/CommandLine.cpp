@@ -9,8 +9,8 @@
 #include "compiler/driver/commands/UpgradeCommand.h"
 #include "compiler/driver/pipeline/Targets.h"
 #include "compiler/emit/link/Prefix.h"
-#include "runtime/io/Error.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 #include "llvm/Support/FileSystem.h"
 
@@ -193,17 +193,17 @@ std::string adviceFor(llvm::StringRef word, llvm::ArrayRef<std::string> commands
   constexpr unsigned kMostTypos = 2;
   if (llvm::is_contained<llvm::StringRef>({"run", "compare", "bench", "stream", "info", "doctor"},
                                           word))
-    return io::concat("it is a command of the compiled program: snncc MODEL -o NAME, then ./NAME ",
-                      word.str());
+    return fmt::format(
+        "it is a command of the compiled program: snncc MODEL -o NAME, then ./NAME {}", word.str());
   for (const std::string &command : commands)
     if (word.edit_distance_insensitive(command) <= kMostTypos ||
         llvm::StringRef(command).starts_with(word))
-      return io::concat("did you mean '", command, "'?");
-  return io::concat("the commands are ", llvm::join(commands, ", "),
-                    "; compiling takes none: snncc MODEL -o NAME");
+      return fmt::format("did you mean '{}'?", command);
+  return fmt::format("the commands are {}; compiling takes none: snncc MODEL -o NAME",
+                     llvm::join(commands, ", "));
 }
 
-/// snncc's first argument is a command or a model. This throws an `io::Error` if it is neither, but
+/// snncc's first argument is a command or a model. This throws an `Error` if it is neither, but
 /// looks like a command.
 void refuseUnknownCommand(llvm::StringRef word, const CLI::App &app) {
   const auto commands =
@@ -211,8 +211,8 @@ void refuseUnknownCommand(llvm::StringRef word, const CLI::App &app) {
   if (word.empty() || !llvm::all_of(word, llvm::isAlpha) || llvm::is_contained(commands, word) ||
       llvm::sys::fs::is_regular_file(word))
     return;
-  throw io::Error("snncc", io::quote(word) + " is neither a command nor a .mlir or .nir file",
-                  adviceFor(word, commands));
+  throw Error("snncc", quote(word) + " is neither a command nor a .mlir or .nir file",
+              adviceFor(word, commands));
 }
 
 int exitCodeOf(mlir::LogicalResult result) { return succeeded(result) ? 0 : kExitBadInput; }

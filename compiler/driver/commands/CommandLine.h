@@ -3,7 +3,7 @@
 
 namespace snncc {
 
-/// Runs the command that the arguments name, and gives the exit code. It throws an `io::Error` for
+/// Runs the command that the arguments name, and gives the exit code. It throws an `Error` for
 /// what it has not reported itself.
 int runCommandLine(int argc, char **argv);
 

@@ -9,8 +9,8 @@
 #include "compiler/emit/text/EditableModel.h"
 #include "compiler/emit/weights/Deployed.h"
 #include "dialect/Module.h"
-#include "runtime/io/Error.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 using namespace mlir;
 
@@ -45,8 +45,8 @@ CodeOptions codeOptionsFor(const CompileOptions &options, const Platform &platfo
   code.probes = options.probes;
   if (isGpuCode(options.artifact)) {
     if (code.gpus.size() != 1)
-      throw io::Error("snncc", "--emit ptx and --emit cubin take one GPU",
-                      "name it, as in --gpu sm_86");
+      throw Error("snncc", "--emit ptx and --emit cubin take one GPU",
+                  "name it, as in --gpu sm_86");
     code.isas = {};
   }
   return code;
@@ -69,10 +69,10 @@ LogicalResult runCompile(const CompileOptions &options) {
     writeEditableModel(snn::modelIn(*source), options.outputPath);
     return success();
   }
-  std::optional<io::OutputFile> output;
+  std::optional<OutputFile> output;
   if (!options.outputPath.empty())
-    output.emplace(options.outputPath, isLinked(options.artifact) ? io::OutputFile::Mode::Executable
-                                                                  : io::OutputFile::Mode::Data);
+    output.emplace(options.outputPath, isLinked(options.artifact) ? OutputFile::Mode::Executable
+                                                                  : OutputFile::Mode::Data);
 
   if (deployed && failed(deployed->verifyStructure(snn::modelIn(*source))))
     return failure();
@@ -88,7 +88,7 @@ LogicalResult runCompile(const CompileOptions &options) {
   FailureOr<CompiledModel> compiled = compile(*source, code, decisions);
   if (failed(compiled) || (deployed && failed(deployed->verifyFormats(*compiled))))
     return failure();
-  compiled->isFromNir = io::hasExtension(options.model.path, ".nir");
+  compiled->isFromNir = hasExtension(options.model.path, ".nir");
   if (code.precision != Precision::Exact)
     llvm::for_each(decisions.formats, printNote);
   if (options.explain)

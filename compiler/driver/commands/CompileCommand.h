@@ -32,7 +32,7 @@ struct CompileOptions {
   bool explain = false;
 };
 
-/// Prints the model's errors. Throws an `io::Error` for a bad option or any other bad file.
+/// Prints the model's errors. Throws an `Error` for a bad option or any other bad file.
 mlir::LogicalResult runCompile(const CompileOptions &options);
 
 } // namespace snncc

@@ -2,8 +2,8 @@
 
 #include "compiler/driver/commands/Replacing.h"
 #include "compiler/import/hdf5/Hdf5.h"
-#include "runtime/io/NpzWriter.h"
-#include "runtime/io/Text.h"
+#include "runtime/formats/npy/Writers.h"
+#include "runtime/support/Text.h"
 
 #include "llvm/Support/raw_ostream.h"
 
@@ -11,8 +11,6 @@
 
 namespace snncc {
 namespace {
-
-using io::concat;
 
 bool isIndex(double value) {
   return value >= 0 && value <= INT32_MAX && value == std::floor(value);
@@ -30,8 +28,8 @@ public:
   explicit SpikeLists(const hdf5::Group &spikes)
       : times(spikes.dataset("times")), units(spikes.dataset("units")) {
     if (times.shape() != units.shape())
-      throw units.error(
-          concat("the shape is ", units.shape(), ", but that of the times is ", times.shape()));
+      throw units.error(fmt::format("the shape is {}, but that of the times is {}", units.shape(),
+                                    times.shape()));
     if (size() == 0)
       throw times.error("there are no samples");
   }
@@ -42,8 +40,9 @@ public:
     const std::vector<double> seconds = times.readList(index);
     const std::vector<double> channels = units.readList(index);
     if (seconds.size() != channels.size())
-      throw units.error(concat("sample ", index, " has ", io::counted(channels.size(), "unit"),
-                               ", but ", io::counted(seconds.size(), "time")));
+      throw units.error(fmt::format("sample {} has {}, but {}", index,
+                                    counted(channels.size(), "unit"),
+                                    counted(seconds.size(), "time")));
     Sample sample;
     for (size_t event = 0; event < seconds.size(); ++event) {
       if (!std::isfinite(seconds[event])) {
@@ -52,11 +51,12 @@ public:
       }
       const double microseconds = seconds[event] * 1e6;
       if (std::abs(microseconds) >= 0x1p63)
-        throw times.error(concat("sample ", index, ", event ", event, ": ", seconds[event],
-                                 " seconds do not fit int64 as microseconds"));
+        throw times.error(
+            fmt::format("sample {}, event {}: {} seconds do not fit int64 as microseconds", index,
+                        event, describeNumber(seconds[event])));
       if (!isIndex(channels[event]))
-        throw units.error(concat("sample ", index, ", event ", event, ": ", channels[event],
-                                 " is not the number of a channel"));
+        throw units.error(fmt::format("sample {}, event {}: {} is not the number of a channel",
+                                      index, event, describeNumber(channels[event])));
       sample.microseconds.push_back(static_cast<int64_t>(microseconds));
       sample.units.push_back(static_cast<int32_t>(channels[event]));
     }
@@ -70,13 +70,14 @@ private:
 
 std::vector<int64_t> readLabels(const hdf5::Dataset &stored, int64_t samples) {
   if (stored.size() != samples)
-    throw stored.error(concat("the shape is ", stored.shape(), ", but the spikes have ",
-                              io::counted(samples, "sample")));
+    throw stored.error(fmt::format("the shape is {}, but the spikes have {}", stored.shape(),
+                                   counted(samples, "sample")));
   std::vector<int64_t> labels;
   for (const double label : stored.readNumbers()) {
     if (!isIndex(label))
-      throw stored.error(concat("the label of sample ", labels.size(), " is ", label,
-                                ", which is not the number of a class"));
+      throw stored.error(
+          fmt::format("the label of sample {} is {}, which is not the number of a class",
+                      labels.size(), describeNumber(label)));
     labels.push_back(static_cast<int64_t>(label));
   }
   return labels;
@@ -85,18 +86,18 @@ std::vector<int64_t> readLabels(const hdf5::Dataset &stored, int64_t samples) {
 void checkOutputPath(const ConvertOptions &options) {
   refuseToReplace(options.inputPath, options.outputPath);
   for (const char *extension : {".npy", ".csv", ".bin"})
-    if (io::hasExtension(options.outputPath, extension))
-      throw io::Error(options.outputPath, "the events are written in .npz format",
-                      "give -o a name ending in .npz");
+    if (hasExtension(options.outputPath, extension))
+      throw Error(options.outputPath, "the events are written in .npz format",
+                  "give -o a name ending in .npz");
 }
 
 /// A few events without a time are noise, but the loss of many would change the samples.
 void checkFewAreDropped(const ConvertOptions &options, int64_t dropped, int64_t kept) {
   constexpr int64_t kFew = 100;
   if (dropped > kFew && dropped > (dropped + kept) / kFew)
-    throw io::Error(
+    throw Error(
         options.inputPath,
-        concat(dropped, " of ", dropped + kept, " events have a time that is not finite"),
+        fmt::format("{} of {} events have a time that is not finite", dropped, dropped + kept),
         "save the times in seconds, in a type that holds them, and without padding");
 }
 
@@ -113,7 +114,7 @@ void runConvert(const ConvertOptions &options) {
   const std::vector<int64_t> labels = root.contains("labels")
                                           ? readLabels(root.dataset("labels"), lists.size())
                                           : std::vector<int64_t>();
-  io::NpzWriter writer(options.outputPath);
+  formats::NpzWriter writer(options.outputPath);
 
   // SSC has gigabytes of events, so one pass counts them and another writes them.
   std::vector<int64_t> offsets{0};
@@ -127,26 +128,26 @@ void runConvert(const ConvertOptions &options) {
   checkFewAreDropped(options, dropped, offsets.back());
 
   enum Member { Times, Units, Offsets, Labels };
-  writer.add("t", {offsets.back()}, io::DType::Int64);
-  writer.add("x", {offsets.back()}, io::DType::Int32);
-  writer.add("offsets", {std::ssize(offsets)}, io::DType::Int64);
+  writer.add("t", {offsets.back()}, formats::DType::Int64);
+  writer.add("x", {offsets.back()}, formats::DType::Int32);
+  writer.add("offsets", {std::ssize(offsets)}, formats::DType::Int64);
   writer.writeAt(Offsets, 0, offsets);
   if (!labels.empty()) {
-    writer.add("labels", {std::ssize(labels)}, io::DType::Int64);
+    writer.add("labels", {std::ssize(labels)}, formats::DType::Int64);
     writer.writeAt(Labels, 0, labels);
   }
   for (int64_t index = 0; index < lists.size(); ++index) {
     const Sample sample = lists.read(index);
     if (std::ssize(sample.units) != offsets[index + 1] - offsets[index])
-      throw io::Error(options.inputPath, "the file changed while it was being read");
+      throw Error(options.inputPath, "the file changed while it was being read");
     writer.writeAt(Times, offsets[index], sample.microseconds);
     writer.writeAt(Units, offsets[index], sample.units);
   }
   writer.commit();
 
   if (dropped > 0)
-    llvm::errs() << concat("snncc: note: ", options.inputPath, ": dropped ",
-                           io::counted(dropped, "event"), " whose time is not finite\n");
+    llvm::errs() << fmt::format("snncc: note: {}: dropped {} whose time is not finite\n",
+                                options.inputPath, counted(dropped, "event"));
 }
 
 } // namespace snncc

@@ -10,7 +10,7 @@ struct ConvertOptions {
   std::string outputPath;
 };
 
-/// Throws an `io::Error` when it fails.
+/// Throws an `Error` when it fails.
 void runConvert(const ConvertOptions &options);
 
 } // namespace snncc

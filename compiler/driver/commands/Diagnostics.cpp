@@ -1,6 +1,6 @@
 #include "compiler/driver/commands/Diagnostics.h"
 
-#include "runtime/io/Error.h"
+#include "runtime/support/Error.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/MLIRContext.h"
@@ -57,8 +57,7 @@ FileLineColLoc positionOf(const Diagnostic &diagnostic) {
 
 void printResult(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-    throw io::Error("snncc",
-                    std::string("cannot write to standard output: ") + std::strerror(errno));
+    throw Error("snncc", std::string("cannot write to standard output: ") + std::strerror(errno));
 }
 
 void printNote(const Twine &text) { llvm::errs() << "snncc: note: " << text << '\n'; }

@@ -11,7 +11,7 @@ namespace snncc {
 /// The exit code for bad usage, a bad model or input, or a file that cannot be read or written.
 inline constexpr int kExitBadInput = 2;
 
-/// Writes to standard output, and throws an `io::Error` if that fails.
+/// Writes to standard output, and throws an `Error` if that fails.
 void printResult(std::string_view text);
 
 /// Writes "snncc: note: TEXT" to standard error.

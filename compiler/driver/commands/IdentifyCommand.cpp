@@ -4,7 +4,7 @@
 #include "compiler/identify/Report.h"
 #include "compiler/import/Faults.h"
 #include "compiler/import/nir/graph/Read.h"
-#include "runtime/io/Cores.h"
+#include "runtime/support/Cores.h"
 
 #include "llvm/Support/Parallel.h"
 
@@ -12,13 +12,13 @@ namespace snncc {
 namespace {
 
 int searchAndReport(const IdentifyOptions &options) {
-  if (!io::hasExtension(options.modelPath, ".nir"))
-    throw io::Error(options.modelPath, "identify takes a .nir file",
-                    "a .mlir model states its conventions itself");
+  if (!hasExtension(options.modelPath, ".nir"))
+    throw Error(options.modelPath, "identify takes a .nir file",
+                "a .mlir model states its conventions itself");
   identify::EvidenceFiles files = options.files;
   if (options.binning)
-    files.format.binning = io::Binning::parse(*options.binning);
-  const unsigned cores = io::availableCores();
+    files.format.binning = formats::Binning::parse(*options.binning);
+  const unsigned cores = availableCores();
   llvm::parallel::strategy =
       llvm::hardware_concurrency(std::min(options.threads.value_or(cores), cores));
   const identify::Findings findings =
@@ -35,7 +35,7 @@ int runIdentify(const IdentifyOptions &options) {
   try {
     return searchAndReport(options);
   } catch (const ErrorList &errors) {
-    for (const io::Error &error : errors.all())
+    for (const Error &error : errors.all())
       llvm::errs() << error.what() << '\n';
     return kExitBadInput;
   }

@@ -16,7 +16,7 @@ struct IdentifyOptions {
   bool json = false;
 };
 
-/// Prints the findings or the model's errors, and returns the exit code. Throws an `io::Error` for
+/// Prints the findings or the model's errors, and returns the exit code. Throws an `Error` for
 /// any other bad file.
 int runIdentify(const IdentifyOptions &options);
 

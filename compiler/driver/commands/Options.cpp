@@ -1,7 +1,7 @@
 #include "compiler/driver/commands/Options.h"
 
-#include "runtime/io/Binning.h"
-#include "runtime/io/Text.h"
+#include "runtime/formats/events/Binning.h"
+#include "runtime/support/Text.h"
 
 namespace snncc {
 
@@ -19,7 +19,7 @@ void addInputOption(CLI::App &command, std::optional<snn::ValueKind> &kind, cons
 
 void addBinningOption(CLI::App &command, std::optional<std::string> &binning) {
   command.add_option("--binning", binning)
-      ->description(io::concat("How events become steps, as ", io::Binning::kExample))
+      ->description(fmt::format("How events become steps, as {}", formats::Binning::kExample))
       ->check(refuseEmpty)
       ->type_name("KEY=VALUE,...");
 }
@@ -64,25 +64,27 @@ void addModelOptions(CLI::App &command, ModelSource &model) {
   addBinningOption(command, model.binning);
 }
 
-void addFormatOptions(CLI::App &command, io::InputFormat &format) {
+void addFormatOptions(CLI::App &command, formats::InputFormat &format) {
   addChoice(command, "--layout", format.layout,
-            {{"btf", io::Layout::BatchFirst}, {"tbf", io::Layout::TimeFirst}},
+            {{"btf", formats::Layout::BatchFirst}, {"tbf", formats::Layout::TimeFirst}},
             "Batch first (the default) or time first, for input and output");
   command.get_option("--layout")->each([&format](const auto &) { format.isLayoutGiven = true; });
   command.add_option("--repeat", format.repeat)
       ->description("The input has no time axis: show each sample for T steps")
-      ->check(CLI::Range(int64_t{1}, io::Binning::kLargestCount).description(""))
+      ->check(CLI::Range(int64_t{1}, formats::Binning::kLargestCount).description(""))
       ->type_name("T");
   addChoice(command, "--order", format.order,
-            {{"name", io::FileOrder::Name}, {"number", io::FileOrder::Number}},
+            {{"name", formats::FileOrder::Name}, {"number", formats::FileOrder::Number}},
             "Take a folder's files by name (the default), or by the numbers in their names");
   addChoice(command, "--packed", format.packedTime, {{"time", true}},
             "The input is numpy.packbits along time");
+  command.add_option("--encoding", format.encoding)
+      ->description("The encoding of CSV, such as UTF-16. Default: UTF-8")
+      ->type_name("NAME");
   const auto setSamples = [&format](const std::string &text) {
-    format.samples = io::SampleRange::parse(text);
+    format.samples = formats::SampleRange::parse(text);
     if (!format.samples)
-      throw CLI::ValidationError("--samples",
-                                 "expected A:B with A below B, found " + io::quote(text));
+      throw CLI::ValidationError("--samples", "expected A:B with A below B, found " + quote(text));
   };
   command.add_option_function<std::string>("--samples", setSamples)
       ->description("Only the samples from A to before B, counted from 0")

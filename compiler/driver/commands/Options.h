@@ -4,7 +4,7 @@
 #include "compiler/Precision.h"
 #include "compiler/import/Import.h"
 #include "compiler/reference/Readout.h"
-#include "runtime/io/InputFile.h"
+#include "runtime/formats/input/InputFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -23,7 +23,7 @@ void addOutputFromOption(CLI::App &command, std::optional<std::string> &variable
 void addModelOptions(CLI::App &command, ModelSource &model);
 
 /// Adds the options that give an input file's layout and select its samples.
-void addFormatOptions(CLI::App &command, io::InputFormat &format);
+void addFormatOptions(CLI::App &command, formats::InputFormat &format);
 
 /// Adds an option that takes one of a few names.
 template <typename T>

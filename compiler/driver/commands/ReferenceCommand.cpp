@@ -6,7 +6,7 @@
 #include "compiler/reference/Interpreter.h"
 #include "compiler/reference/Ports.h"
 #include "dialect/Module.h"
-#include "runtime/io/ResultFile.h"
+#include "runtime/formats/npy/Writers.h"
 
 using namespace mlir;
 
@@ -16,9 +16,10 @@ namespace {
 /// The output file, which takes one sample at a time.
 class Results {
 public:
-  Results(const ReferenceOptions &options, const io::InputFile &input, const io::Port &port)
-      : readout(options.readout), timeFirst(options.format.layout == io::Layout::TimeFirst),
-        samples(input.samples()), frameSize(io::elementCount(port.shape)),
+  Results(const ReferenceOptions &options, const formats::InputFile &input,
+          const formats::Port &port)
+      : readout(options.readout), timeFirst(options.format.layout == formats::Layout::TimeFirst),
+        samples(input.samples()), frameSize(elementCount(port.shape)),
         file(options.outputPath, port, leadingAxes(input.steps())) {}
 
   void write(int64_t sample, std::span<const double> sequence) {
@@ -36,8 +37,8 @@ public:
   void commit() { file.commit(); }
 
 private:
-  io::Shape leadingAxes(int64_t steps) const {
-    io::Shape shape = {samples};
+  Shape leadingAxes(int64_t steps) const {
+    Shape shape = {samples};
     if (readout == reference::Readout::Steps)
       shape.insert(timeFirst ? shape.begin() : shape.end(), steps);
     return shape;
@@ -47,7 +48,7 @@ private:
   bool timeFirst;
   int64_t samples;
   int64_t frameSize;
-  io::ResultFile file;
+  formats::ResultFile file;
 };
 
 } // namespace
@@ -67,10 +68,10 @@ LogicalResult runReference(const ReferenceOptions &options) {
   if (!interpreter)
     return failure();
 
-  const io::Port port = reference::inputPortOf(model);
-  io::InputFormat format = options.format;
+  const formats::Port port = reference::inputPortOf(model);
+  formats::InputFormat format = options.format;
   format.binning = binningOf(model);
-  io::InputFile input(options.inputPath, port, format);
+  formats::InputFile input(options.inputPath, port, format);
   Results results(options, input, reference::outputPortOf(model));
   for (int64_t sample = 0; sample < input.samples(); ++sample) {
     const auto output =

@@ -4,7 +4,7 @@
 #include "compiler/Precision.h"
 #include "compiler/import/Import.h"
 #include "compiler/reference/Readout.h"
-#include "runtime/io/InputFile.h"
+#include "runtime/formats/input/InputFile.h"
 
 namespace snncc {
 
@@ -12,13 +12,13 @@ struct ReferenceOptions {
   ModelSource model;
   std::string inputPath;
   std::string outputPath;
-  io::InputFormat format; // The output has the same layout.
+  formats::InputFormat format; // The output has the same layout.
   reference::Readout readout = reference::Readout::Steps;
   Precision precision = Precision::Exact;
   bool exact = false;
 };
 
-/// Prints the model's errors. Throws an `io::Error` for any other bad file.
+/// Prints the model's errors. Throws an `Error` for any other bad file.
 mlir::LogicalResult runReference(const ReferenceOptions &options);
 
 } // namespace snncc

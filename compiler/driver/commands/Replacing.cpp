@@ -4,9 +4,10 @@
 #include "compiler/emit/link/Prefix.h"
 #include "compiler/emit/text/EditableModel.h"
 #include "dialect/Module.h"
-#include "runtime/io/Error.h"
-#include "runtime/io/MappedFile.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Bytes.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Paths.h"
+#include "runtime/support/Text.h"
 
 #include <filesystem>
 
@@ -45,15 +46,15 @@ bool mayReplace(const Companion &companion) {
   if (!companion.isOurs || !fs::exists(status))
     return true;
   return fs::is_regular_file(status) && !fs::is_empty(companion.path) &&
-         companion.isOurs(io::mapFile(companion.path).text());
+         companion.isOurs(mapFile(companion.path).text());
 }
 
 } // namespace
 
 void refuseToReplace(const std::string &sourcePath, const std::string &outputPath) {
-  if (io::isSameFile(sourcePath, outputPath))
-    throw io::Error(outputPath, "the output would replace a file that is being read",
-                    "give -o another name");
+  if (isSameFile(sourcePath, outputPath))
+    throw Error(outputPath, "the output would replace a file that is being read",
+                "give -o another name");
 }
 
 void refuseToReplace(const ModelSource &source, mlir::ModuleOp module,
@@ -71,29 +72,29 @@ void checkOutputs(const CompileOptions &options, mlir::ModuleOp source) {
   if (output.empty())
     return;
   refuseToReplace(options.model, source, output);
-  if (options.explain && io::isStandardOutput(output))
-    throw io::Error("snncc", "-o and --explain would both write to standard output",
-                    "give -o a file's name");
-  if (io::discardsOutput(output))
+  if (options.explain && isStandardOutput(output))
+    throw Error("snncc", "-o and --explain would both write to standard output",
+                "give -o a file's name");
+  if (discardsOutput(output))
     return;
 
   for (const Companion &companion : companionsOf(options)) {
-    if (io::isStream(output))
-      throw io::Error("snncc",
-                      io::concat("-o ", output, " is no file, so there is no place for ",
-                                 companion.role, " beside it"),
-                      options.artifact == Artifact::Executable
-                          ? "give -o a file's name, or add --embed-weights"
-                          : "give -o a file's name");
-    if (io::isSameDestination(companion.path, output))
-      throw io::Error(output, io::concat("this is where ", companion.role, " goes"),
-                      "give -o another name");
+    if (isStream(output))
+      throw Error("snncc",
+                  fmt::format("-o {} is no file, so there is no place for {} beside it", output,
+                              companion.role),
+                  options.artifact == Artifact::Executable
+                      ? "give -o a file's name, or add --embed-weights"
+                      : "give -o a file's name");
+    if (isSameDestination(companion.path, output))
+      throw Error(output, fmt::format("this is where {} goes", companion.role),
+                  "give -o another name");
     refuseToReplace(options.model, source, companion.path);
     if (!mayReplace(companion))
-      throw io::Error(
+      throw Error(
           companion.path,
-          io::concat(companion.role, " would replace this file, which snncc did not write"),
-          io::concat("move it away, or ", companion.cure));
+          fmt::format("{} would replace this file, which snncc did not write", companion.role),
+          fmt::format("move it away, or {}", companion.cure));
   }
 }
 

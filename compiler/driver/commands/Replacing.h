@@ -1,4 +1,4 @@
-// Keeps a command's outputs from overwriting the user's files. Each function throws an `io::Error`
+// Keeps a command's outputs from overwriting the user's files. Each function throws an `Error`
 // if one would.
 #pragma once
 

@@ -6,8 +6,8 @@
 #include "compiler/upgrade/Upgrade.h"
 #include "dialect/Module.h"
 #include "runtime/abi/WeightFormat.h"
-#include "runtime/io/Error.h"
-#include "runtime/io/StreamState.h"
+#include "runtime/formats/StreamState.h"
+#include "runtime/support/Error.h"
 
 using namespace mlir;
 
@@ -45,7 +45,7 @@ void matchLimbs(NumberFormats &formats, const Keys &ownWide, const UpgradeOption
 }
 
 LogicalResult writeWeights(const UpgradeOptions &options, const Deployed &old, ModuleOp module,
-                           io::OutputFile &output) {
+                           OutputFile &output) {
   snn::ModelOp source = snn::modelIn(module);
   checkPrecision(old.path, old.formats.precision, options.precision);
   if (old.file().format_version() == abi::kWeightFormatVersion) {
@@ -71,8 +71,8 @@ LogicalResult writeWeights(const UpgradeOptions &options, const Deployed &old, M
   return file;
 }
 
-LogicalResult writeState(const UpgradeOptions &options, io::StreamState state, ModuleOp module,
-                         io::OutputFile &output) {
+LogicalResult writeState(const UpgradeOptions &options, formats::StreamState state, ModuleOp module,
+                         OutputFile &output) {
   const FailureOr<Keys> ownWide = ownWideWeights(module);
   if (failed(ownWide))
     return failure();
@@ -90,11 +90,11 @@ LogicalResult writeState(const UpgradeOptions &options, io::StreamState state, M
 } // namespace
 
 LogicalResult runUpgrade(const UpgradeOptions &options) {
-  const io::Bytes old = io::mapFile(options.oldPath);
+  const Bytes old = mapFile(options.oldPath);
   const bool isState = upgrade::isSavedState(old);
   if (!isState && !Deployed::recognises(old))
-    throw io::Error(options.oldPath, "this is neither a weight file nor a saved state",
-                    "give a .snnw file, or what --save-state or snncc_session_save wrote");
+    throw Error(options.oldPath, "this is neither a weight file nor a saved state",
+                "give a .snnw file, or what --save-state or snncc_session_save wrote");
   refuseToReplace(options.oldPath, options.outputPath);
 
   MLIRContext context(MLIRContext::Threading::DISABLED);
@@ -106,10 +106,11 @@ LogicalResult runUpgrade(const UpgradeOptions &options) {
     return failure();
   refuseToReplace(source, *module, options.outputPath);
 
-  io::OutputFile output(options.outputPath);
+  OutputFile output(options.outputPath);
   const LogicalResult written =
-      isState ? writeState(options, io::StreamState::parse(options.oldPath, old), *module, output)
-              : writeWeights(options, Deployed::parse(options.oldPath, old), *module, output);
+      isState
+          ? writeState(options, formats::StreamState::parse(options.oldPath, old), *module, output)
+          : writeWeights(options, Deployed::parse(options.oldPath, old), *module, output);
   if (succeeded(written))
     output.commit();
   return written;

@@ -15,7 +15,7 @@ struct UpgradeOptions {
   std::optional<Precision> precision;
 };
 
-/// Prints the model's errors. Throws an `io::Error` for any other bad file.
+/// Prints the model's errors. Throws an `Error` for any other bad file.
 mlir::LogicalResult runUpgrade(const UpgradeOptions &options);
 
 } // namespace snncc

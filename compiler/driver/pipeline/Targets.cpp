@@ -1,7 +1,7 @@
 #include "compiler/driver/pipeline/Targets.h"
 
-#include "runtime/io/Error.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -48,8 +48,8 @@ const Platform &parsePlatform(llvm::StringRef name) {
     if (platform.name == name)
       return platform;
   const auto known = llvm::map_range(platforms(), std::mem_fn(&Platform::name));
-  throw io::Error("snncc", "--target: unknown target " + io::quote(name),
-                  "give one of " + llvm::join(known, ", ") + "; GPUs are chosen with --gpu");
+  throw Error("snncc", "--target: unknown target " + quote(name),
+              "give one of " + llvm::join(known, ", ") + "; GPUs are chosen with --gpu");
 }
 
 llvm::SmallVector<const GpuTarget *> parseGpuList(llvm::StringRef list) {
@@ -63,9 +63,9 @@ llvm::SmallVector<const GpuTarget *> parseGpuList(llvm::StringRef list) {
       continue;
     const auto known =
         llvm::map_range(gpuTargets(), [](const GpuTarget &target) { return target.sm.name(); });
-    throw io::Error("snncc", "--gpu: unknown GPU '" + name.str() + "'",
-                    "give none, or some of " + llvm::join(known, ", ") +
-                        "; a GPU that is not listed runs the code of an older one");
+    throw Error("snncc", "--gpu: unknown GPU '" + name.str() + "'",
+                "give none, or some of " + llvm::join(known, ", ") +
+                    "; a GPU that is not listed runs the code of an older one");
   }
 
   llvm::SmallVector<const GpuTarget *> targets;
@@ -77,7 +77,7 @@ llvm::SmallVector<const GpuTarget *> parseGpuList(llvm::StringRef list) {
 
 std::string describe(const JetPack &jetPack) {
   return llvm::formatv("JetPack {0} (CUDA {1}, PTX {2})", jetPack.release,
-                       io::cudaRelease(jetPack.cudaVersion), jetPack.newestPtx.name());
+                       cudaRelease(jetPack.cudaVersion), jetPack.newestPtx.name());
 }
 
 std::string describeTargets() {

@@ -1,9 +1,9 @@
 // snncc: the process around the command line, which ends every failure with a message.
 
 #include "compiler/driver/commands/CommandLine.h"
-#include "runtime/io/Error.h"
-#include "runtime/io/OutputFile.h"
-#include "runtime/io/Signals.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/OutputFile.h"
+#include "runtime/support/Signals.h"
 
 #include "llvm/Support/ErrorHandling.h"
 
@@ -19,25 +19,25 @@ constexpr std::string_view kNoMemory =
 [[noreturn]] void exitOverException() {
   try {
     throw;
-  } catch (const snncc::io::Error &error) {
-    snncc::io::exitAtOnce({error.what(), "\n"});
+  } catch (const snncc::Error &error) {
+    snncc::exitAtOnce({error.what(), "\n"});
   } catch (const std::bad_alloc &) {
-    snncc::io::exitAtOnce({kNoMemory});
+    snncc::exitAtOnce({kNoMemory});
   } catch (const std::exception &error) {
-    snncc::io::exitAtOnce({"snncc: error: ", error.what(), "\n"});
+    snncc::exitAtOnce({"snncc: error: ", error.what(), "\n"});
   }
 }
 
 } // namespace
 
 int main(int argc, char **argv) {
-  snncc::io::reserveStandardStreams();
-  snncc::io::turnSignalsIntoErrors();
+  snncc::reserveStandardStreams();
+  snncc::turnSignalsIntoErrors();
   // LLVM, which has no exceptions, would abort.
   llvm::install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { snncc::io::exitAtOnce({kNoMemory}); });
+      [](void *, const char *, bool) { snncc::exitAtOnce({kNoMemory}); });
   llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
-    snncc::io::exitAtOnce({"snncc: error: LLVM cannot go on: ", reason, "\n"});
+    snncc::exitAtOnce({"snncc: error: LLVM cannot go on: ", reason, "\n"});
   });
   // Nothing catches an exception on the threads of llvm::parallelFor.
   std::set_terminate([] { std::current_exception() ? exitOverException() : std::abort(); });

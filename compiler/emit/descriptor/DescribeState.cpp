@@ -4,7 +4,7 @@
 #include "compiler/emit/descriptor/DescribeState.h"
 
 #include "compiler/codegen/common/State.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Text.h"
 
 using namespace mlir;
 
@@ -28,7 +28,7 @@ std::vector<Part> listParts(snn::ModelOp model) {
     const std::string layer = (original ? original : cell.getNameAttr()).str();
     parts.push_back(
         {.rank = {0, snn::placeOf(cell), static_cast<int64_t>(variable)},
-         .description = io::concat("state '", name, "' of layer '", layer, "'"),
+         .description = fmt::format("state '{}' of layer '{}'", name, layer),
          .frame =
              cell.getType().withKind(snn::ValueKind::Real).withOrder(cell.getType().getOrder()),
          .isVoltage = name == "v"});

@@ -5,7 +5,7 @@
 #include "compiler/emit/descriptor/DescribeState.h"
 #include "compiler/emit/weights/WeightFile.h"
 #include "dialect/Probes.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Text.h"
 
 using namespace mlir;
 
@@ -92,7 +92,7 @@ std::vector<Offset<abi::Probe>> addProbes(FlatBufferBuilder &builder, snn::ScanO
     const bool isNamed = static_cast<bool>(probe.getLayer());
     const std::string layer = isNamed ? probe.getLayer().str() : "";
     const std::string variable = probe.getVariable() ? probe.getVariable().str() : "";
-    const std::string name = probe.getVariable() ? io::concat(layer, ".", variable) : layer;
+    const std::string name = probe.getVariable() ? fmt::format("{}.{}", layer, variable) : layer;
     const auto type = snn::FrameType::get(
         scan.getContext(), snn::frameTypeOf(frame).getShape(),
         probe.getDivisor() == 1 ? snn::frameTypeOf(frame).getKind() : snn::ValueKind::Real);

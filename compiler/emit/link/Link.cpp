@@ -2,9 +2,9 @@
 
 #include "compiler/emit/link/MemoryFile.h"
 #include "runtime/abi/Library.h"
-#include "runtime/io/Error.h"
-#include "runtime/io/MappedFile.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Bytes.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 #include "lld/Common/Driver.h"
 #include "llvm/Support/FileSystem.h"
@@ -22,9 +22,9 @@ std::string findInstalled(llvm::StringRef name) {
   llvm::SmallString<128> found = path::parent_path(path::parent_path(compiler));
   path::append(found, "lib", "snncc", name);
   if (!llvm::sys::fs::exists(found))
-    throw io::Error(found.str(), "this part of snncc, from which programs are linked, is missing",
-                    "keep snncc's bin and lib folders together, or link to snncc where it is; a "
-                    "build with SNNCC_HOST_ONLY has no aarch64");
+    throw Error(found.str(), "this part of snncc, from which programs are linked, is missing",
+                "keep snncc's bin and lib folders together, or link to snncc where it is; a "
+                "build with SNNCC_HOST_ONLY has no aarch64");
   return std::string(found);
 }
 
@@ -51,7 +51,7 @@ public:
   }
 
   /// Adds the libraries that the runtime needs, and links.
-  void finish(io::OutputFile &output) {
+  void finish(OutputFile &output) {
     add({"libsnncc-io.a", "libz.a", "libstdc++.a", "libgcc.a", "libgcc_eh.a"});
     add({"libpthread.so.0", "libpthread_nonshared.a", "libdl.so.2", "libm.so.6", "libc.so.6",
          "libc_nonshared.a", "--as-needed", llvm::sys::path::filename(architecture.dynamicLoader),
@@ -72,7 +72,7 @@ private:
       status = lld::lldMain(argv, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode;
     });
     if (status != 0)
-      throw io::Error("snncc", "cannot link the program", llvm::StringRef(messages).trim());
+      throw Error("snncc", "cannot link the program", llvm::StringRef(messages).trim());
     return linked;
   }
 
@@ -85,7 +85,7 @@ private:
 } // namespace
 
 void linkExecutable(std::string_view object, const CpuArchitecture &architecture,
-                    io::OutputFile &output) {
+                    OutputFile &output) {
   Linker linker(architecture);
   linker.add({"-pie", "--dynamic-linker=" + architecture.dynamicLoader.str(), "Scrt1.o", "crti.o",
               "crtbeginS.o"});
@@ -95,24 +95,22 @@ void linkExecutable(std::string_view object, const CpuArchitecture &architecture
 }
 
 void linkLibrary(std::string_view object, const CpuArchitecture &architecture,
-                 const std::string &soname, const std::string &prefix, io::OutputFile &output) {
+                 const std::string &soname, const std::string &prefix, OutputFile &output) {
   Linker linker(architecture);
   // Every model's library exports the same names, so each must bind its own calls to itself.
   linker.add({"-shared", "-Bsymbolic", "-zdefs", "--soname=" + soname, "crti.o", "crtbeginS.o"});
   std::string exports = "snncc_*;";
   for (const abi::PrefixedFunction &function : abi::kPrefixedFunctions) {
     const std::string name = prefix + function.suffix;
-    linker.add({io::concat("--defsym=", name, "=", function.definition)});
-    exports += io::concat(" ", name, ";");
+    linker.add({fmt::format("--defsym={}={}", name, function.definition)});
+    exports += fmt::format(" {};", name);
   }
-  linker.addFile(io::concat("{ global: ", exports, " local: *; };"), "--version-script=");
+  linker.addFile(fmt::format("{{ global: {} local: *; }};", exports), "--version-script=");
   linker.addFile(object);
   linker.add({"--whole-archive", "libsnncc-runtime.a", "--no-whole-archive"});
   linker.finish(output);
 }
 
-void writeApiHeader(io::OutputFile &output) {
-  output.write(io::mapFile(findInstalled(kHeaderName)).span);
-}
+void writeApiHeader(OutputFile &output) { output.write(mapFile(findInstalled(kHeaderName)).span); }
 
 } // namespace snncc

@@ -1,9 +1,9 @@
 // Links in process, from the link kits that are installed beside the compiler. Each function
-// throws io::Error.
+// throws Error.
 #pragma once
 
 #include "compiler/target/Cpu.h"
-#include "runtime/io/OutputFile.h"
+#include "runtime/support/OutputFile.h"
 
 namespace snncc {
 
@@ -11,14 +11,14 @@ inline constexpr const char *kHeaderName = "snncc.h";
 
 /// Writes the executable made of `object`, the runtime and the runner.
 void linkExecutable(std::string_view object, const CpuArchitecture &architecture,
-                    io::OutputFile &output);
+                    OutputFile &output);
 
 /// Writes the shared library made of `object` and the runtime. It exports the C API and the
 /// functions of the prefix, and nothing else.
 void linkLibrary(std::string_view object, const CpuArchitecture &architecture,
-                 const std::string &soname, const std::string &prefix, io::OutputFile &output);
+                 const std::string &soname, const std::string &prefix, OutputFile &output);
 
 /// Writes the header of that API.
-void writeApiHeader(io::OutputFile &output);
+void writeApiHeader(OutputFile &output);
 
 } // namespace snncc

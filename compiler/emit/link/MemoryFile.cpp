@@ -1,7 +1,7 @@
 #include "compiler/emit/link/MemoryFile.h"
 
-#include "runtime/io/Error.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/raw_ostream.h"
@@ -18,8 +18,8 @@ namespace {
 /// This is MFD_CLOEXEC. glibc 2.17 has neither it nor a function for memfd_create.
 constexpr unsigned kCloseOnExec = 1;
 
-io::Error failure(int code = errno) {
-  return {"snncc", io::concat("cannot make a temporary file in memory: ", std::strerror(code))};
+Error failure(int code = errno) {
+  return {"snncc", fmt::format("cannot make a temporary file in memory: {}", std::strerror(code))};
 }
 
 } // namespace
@@ -45,7 +45,7 @@ std::string MemoryFile::read() const {
 
 std::string capturePrinted(llvm::function_ref<void()> work) {
   const MemoryFile printed;
-  const io::FileDescriptor original(::dup(STDOUT_FILENO));
+  const FileDescriptor original(::dup(STDOUT_FILENO));
   if (!original || ::dup2(printed.descriptor(), STDOUT_FILENO) < 0)
     throw failure();
   work();

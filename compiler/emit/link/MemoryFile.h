@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/io/FileDescriptor.h"
+#include "runtime/support/FileDescriptor.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -10,7 +10,7 @@
 namespace snncc {
 
 /// A file for the tools that work only on files. It lies in no folder, so nothing is left of it
-/// however the compiler ends. Throws an `io::Error` if it cannot be made.
+/// however the compiler ends. Throws an `Error` if it cannot be made.
 class MemoryFile {
 public:
   explicit MemoryFile(std::string_view contents = {});
@@ -21,7 +21,7 @@ public:
   std::string read() const;
 
 private:
-  io::FileDescriptor file;
+  FileDescriptor file;
   std::string link;
 };
 

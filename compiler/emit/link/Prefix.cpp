@@ -1,7 +1,7 @@
 #include "compiler/emit/link/Prefix.h"
 
 #include "runtime/abi/Library.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -10,7 +10,6 @@
 namespace snncc {
 namespace {
 
-using io::concat;
 using llvm::StringRef;
 
 // These first lines are how a later snncc knows that it may replace the file.
@@ -30,11 +29,11 @@ bool isOfIdentifier(char character) { return llvm::isAlnum(character) || charact
 
 std::string faultOfPrefix(const std::string &name) {
   if (name.empty() || llvm::isDigit(name.front()) || !llvm::all_of(name, isOfIdentifier))
-    return concat("expected a name in C, of letters, digits and _, found ", io::quote(name));
+    return fmt::format("expected a name in C, of letters, digits and _, found {}", quote(name));
   // Some file systems do not tell upper from lower case.
   if (const std::string lower = StringRef(name).lower(); llvm::is_contained(kTakenNames, lower))
-    return concat("the library's header would take the place of ", lower,
-                  ".h; choose another name");
+    return fmt::format("the library's header would take the place of {}.h; choose another name",
+                       lower);
   return "";
 }
 
@@ -54,31 +53,30 @@ std::string prefixFor(StringRef libraryName) {
 std::string headerFor(const std::string &prefix) {
   std::string declarations;
   for (const abi::PrefixedFunction &function : abi::kPrefixedFunctions)
-    declarations += concat("SNNCC_API snncc_status ", prefix, function.suffix, "(",
-                           function.parameters, ");\n");
-  const std::string guard = concat("SNNCC_HEADER_OF_", prefix);
-  return concat(kOwnOpening, R"(
+    declarations += fmt::format("SNNCC_API snncc_status {}{}({});\n", prefix, function.suffix,
+                                function.parameters);
+  return fmt::format(R"({0}
  *
  * These functions are like their namesakes in snncc.h, but always mean this library's model. So a
  * program can be linked with several models. All other functions of snncc.h take their handles.
  */
-#ifndef )",
-                guard, "\n#define ", guard, R"(
+#ifndef SNNCC_HEADER_OF_{1}
+#define SNNCC_HEADER_OF_{1}
 
 #include "snncc.h"
 
 #ifdef __cplusplus
-extern "C" {
+extern "C" {{
 #endif
 
-)",
-                declarations, R"(
+{2}
 #ifdef __cplusplus
-}
+}}
 #endif
 
 #endif
-)");
+)",
+                     kOwnOpening, prefix, declarations);
 }
 
 bool isEmittedHeader(StringRef text) {

@@ -1,8 +1,9 @@
 #include "compiler/emit/link/Ptxas.h"
 
 #include "compiler/emit/link/MemoryFile.h"
-#include "runtime/io/Cores.h"
-#include "runtime/io/OutputFile.h"
+#include "runtime/support/Cores.h"
+#include "runtime/support/OutputFile.h"
+#include "runtime/support/Paths.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
@@ -78,7 +79,7 @@ std::vector<std::string> searchForPtxas() {
   std::vector<std::string> found;
   for (const StringRef folder : folders) {
     const std::string candidate = (folder + "/ptxas").str();
-    const auto isSame = [&](const std::string &other) { return io::isSameFile(candidate, other); };
+    const auto isSame = [&](const std::string &other) { return isSameFile(candidate, other); };
     if (llvm::sys::fs::can_execute(candidate) && llvm::none_of(found, isSame))
       found.push_back(candidate);
   }
@@ -111,7 +112,7 @@ public:
 
     // The threads of llvm::parallelFor never end, and would take the signals that must wait while
     // the output files are renamed.
-    llvm::DefaultThreadPool pool(llvm::hardware_concurrency(io::availableCores()));
+    llvm::DefaultThreadPool pool(llvm::hardware_concurrency(availableCores()));
     const auto assemblies = llvm::map_to_vector(
         jobs, [&](const Job &job) { return pool.async([this, job] { return run(job); }); });
 

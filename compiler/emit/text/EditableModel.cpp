@@ -1,9 +1,9 @@
 #include "compiler/emit/text/EditableModel.h"
 
 #include "dialect/Module.h"
-#include "runtime/io/Error.h"
-#include "runtime/io/OutputFile.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/OutputFile.h"
+#include "runtime/support/Text.h"
 
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/JSON.h"
@@ -30,7 +30,7 @@ Arrays takeValues(snn::ModelOp model) {
     std::string name = stem;
     for (int copy = 2;
          name == "__metadata__" || arrays.try_emplace(name, values).first->second != values; ++copy)
-      name = io::concat(stem, ".", copy);
+      name = fmt::format("{}.{}", stem, copy);
     param.setName(name);
     param.removeValueAttr();
   }
@@ -56,7 +56,7 @@ std::string safetensorsHeader(const Arrays &arrays) {
   return header;
 }
 
-void writeSafetensors(const Arrays &arrays, io::OutputFile &file) {
+void writeSafetensors(const Arrays &arrays, OutputFile &file) {
   const std::string header = safetensorsHeader(arrays);
   std::array<uint8_t, 8> length{};
   llvm::support::endian::write64le(length.data(), header.size());
@@ -111,8 +111,8 @@ void nameValues(snn::ModelOp model) {
 } // namespace
 
 std::string parameterPathFor(const std::string &textPath) {
-  if (!io::hasExtension(textPath, kTextExtension))
-    throw io::Error(textPath, "--emit mlir writes a model, whose name must end in .mlir");
+  if (!hasExtension(textPath, kTextExtension))
+    throw Error(textPath, "--emit mlir writes a model, whose name must end in .mlir");
   return textPath.substr(0, textPath.size() - kTextExtension.size()) + ".safetensors";
 }
 
@@ -131,8 +131,8 @@ bool isEmittedParameterFile(StringRef contents) {
 
 void writeEditableModel(snn::ModelOp source, const std::string &textPath) {
   const std::string parameterPath = parameterPathFor(textPath);
-  io::OutputFile textFile(textPath);
-  io::OutputFile parameterFile(parameterPath);
+  OutputFile textFile(textPath);
+  OutputFile parameterFile(parameterPath);
 
   // The printer falls back to the generic form for a model outside a module.
   OwningOpRef<ModuleOp> module = source->getParentOfType<ModuleOp>().clone();
@@ -146,7 +146,7 @@ void writeEditableModel(snn::ModelOp source, const std::string &textPath) {
   model->print(stream, OpPrintingFlags().useLocalScope().printNameLocAsPrefix());
   textFile.write(text + "\n");
 
-  io::OutputFile::commitTogether({&parameterFile, &textFile});
+  OutputFile::commitTogether({&parameterFile, &textFile});
 }
 
 } // namespace snncc

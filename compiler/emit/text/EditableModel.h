@@ -5,13 +5,13 @@
 
 namespace snncc {
 
-/// Maps "net.mlir" to "net.safetensors". Throws an `io::Error` for any other extension.
+/// Maps "net.mlir" to "net.safetensors". Throws an `Error` for any other extension.
 std::string parameterPathFor(const std::string &textPath);
 
 /// Whether `writeEditableModel` wrote this .safetensors file.
 bool isEmittedParameterFile(llvm::StringRef contents);
 
-/// Takes a model whose parameters have their values. Throws an `io::Error` if a file cannot be
+/// Takes a model whose parameters have their values. Throws an `Error` if a file cannot be
 /// written.
 void writeEditableModel(snn::ModelOp source, const std::string &textPath);
 

@@ -3,9 +3,9 @@
 #include "compiler/emit/weights/Structure.h"
 #include "dialect/core/Products.h"
 #include "runtime/abi/WeightFormat.h"
-#include "runtime/io/Binning.h"
-#include "runtime/io/Error.h"
-#include "runtime/io/MappedFile.h"
+#include "runtime/formats/events/Binning.h"
+#include "runtime/support/Bytes.h"
+#include "runtime/support/Error.h"
 
 using namespace mlir;
 
@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char *kRecompile = "compile the program again, and deploy it with its weights";
 
-io::Error damaged(const std::string &path) {
+Error damaged(const std::string &path) {
   return {path, "the weight file is damaged", "copy it again"};
 }
 
@@ -24,8 +24,8 @@ const abi::WeightFile &verified(const std::string &path, std::span<const uint8_t
     throw damaged(path);
   const abi::WeightFile &file = *abi::GetWeightFile(bytes.data());
   if (file.format_version() > abi::kWeightFormatVersion)
-    throw io::Error(path, "the weight file is damaged, or is of a newer format than this snncc's",
-                    "use the snncc that wrote it");
+    throw Error(path, "the weight file is damaged, or is of a newer format than this snncc's",
+                "use the snncc that wrote it");
   const size_t checksumOffset = reinterpret_cast<const uint8_t *>(file.checksum()) - bytes.data();
   if (abi::weightFileChecksum(bytes, checksumOffset) != file.checksum()->crc32() ||
       file.format_version() == 0 || !file.structure())
@@ -42,15 +42,15 @@ Precision precisionOf(const std::string &path, const abi::WeightFile &file) {
 
 } // namespace
 
-bool Deployed::recognises(const io::Bytes &bytes) {
+bool Deployed::recognises(const Bytes &bytes) {
   return bytes.span.size() >= FLATBUFFERS_MIN_BUFFER_SIZE &&
          bytes.span.size() < FLATBUFFERS_MAX_BUFFER_SIZE &&
          abi::WeightFileBufferHasIdentifier(bytes.span.data());
 }
 
-Deployed Deployed::parse(const std::string &path, const io::Bytes &bytes) {
+Deployed Deployed::parse(const std::string &path, const Bytes &bytes) {
   if (!recognises(bytes))
-    throw io::Error(path, "this is not a weight file", "name a .snnw file that snncc wrote");
+    throw Error(path, "this is not a weight file", "name a .snnw file that snncc wrote");
   const abi::WeightFile &file = verified(path, bytes.span);
   Deployed deployed{.path = path,
                     .bytes = bytes,
@@ -65,12 +65,12 @@ Deployed Deployed::parse(const std::string &path, const io::Bytes &bytes) {
 }
 
 Deployed Deployed::read(const std::string &path) {
-  Deployed deployed = parse(path, io::mapFile(path));
+  Deployed deployed = parse(path, mapFile(path));
   if (deployed.file().format_version() == 1)
-    throw io::Error(path,
-                    "the weight file has format version 1, so its program cannot read the weights "
-                    "that this snncc writes",
-                    std::string(kRecompile) + "; `snncc upgrade` converts the old ones for it");
+    throw Error(path,
+                "the weight file has format version 1, so its program cannot read the weights "
+                "that this snncc writes",
+                std::string(kRecompile) + "; `snncc upgrade` converts the old ones for it");
   return deployed;
 }
 
@@ -83,11 +83,11 @@ void Deployed::checkBinning(snn::ModelOp source) const {
   const snn::BinningAttr stated = source.getBinningAttr();
   if (!stated || binning.empty())
     return;
-  const io::Binning theirs = io::Binning::parse(binning, path);
-  const io::Binning ours = io::Binning::parse(stated.getText());
+  const formats::Binning theirs = formats::Binning::parse(binning, path);
+  const formats::Binning ours = formats::Binning::parse(stated.getText());
   if (ours.withClockOf(theirs) != theirs)
-    throw io::Error(path, "its program has the binning " + theirs.text() + ", not " + ours.text(),
-                    "give the one that the new weights are for with --binning");
+    throw Error(path, "its program has the binning " + theirs.text() + ", not " + ours.text(),
+                "give the one that the new weights are for with --binning");
 }
 
 LogicalResult Deployed::verifyFormats(const CompiledModel &compiled) const {
@@ -112,10 +112,10 @@ LogicalResult Deployed::verifyFormats(const CompiledModel &compiled) const {
 
 void checkPrecision(const std::string &path, Precision found, std::optional<Precision> asked) {
   if (asked && asked != found)
-    throw io::Error(path,
-                    std::string("its program has the precision ") + nameOf(found) + ", not " +
-                        nameOf(*asked),
-                    "leave out --precision");
+    throw Error(path,
+                std::string("its program has the precision ") + nameOf(found) + ", not " +
+                    nameOf(*asked),
+                "leave out --precision");
 }
 
 } // namespace snncc

@@ -3,17 +3,17 @@
 
 #include "compiler/emit/CompiledModel.h"
 #include "runtime/abi/weights_generated.h"
-#include "runtime/io/Bytes.h"
+#include "runtime/support/Bytes.h"
 
 namespace snncc {
 
 /// A weight file, and what it says of its program.
 struct Deployed {
   /// Whether the bytes begin as a weight file does.
-  static bool recognises(const io::Bytes &bytes);
+  static bool recognises(const Bytes &bytes);
 
-  /// Throws an `io::Error` unless the bytes are a whole weight file, of any version up to ours.
-  static Deployed parse(const std::string &path, const io::Bytes &bytes);
+  /// Throws an `Error` unless the bytes are a whole weight file, of any version up to ours.
+  static Deployed parse(const std::string &path, const Bytes &bytes);
 
   /// Reads a file for --like or --formats-of, which take only the present version.
   static Deployed read(const std::string &path);
@@ -31,7 +31,7 @@ struct Deployed {
   mlir::LogicalResult verifyFormats(const CompiledModel &compiled) const;
 
   std::string path;
-  io::Bytes bytes;
+  Bytes bytes;
   std::vector<std::string> structure;
   /// A file of version 1 has no keys, and so gives only the precision.
   NumberFormats formats;

@@ -13,7 +13,7 @@ std::unique_ptr<Circuit> Circuit::tryToBuild(const Space &space,
                                              snn::ValueKind inputKind, MLIRContext &context) {
   try {
     return std::make_unique<Circuit>(space, structure, inputKind, context);
-  } catch (const io::Error &) {
+  } catch (const Error &) {
     return nullptr;
   }
 }

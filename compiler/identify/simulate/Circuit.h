@@ -36,7 +36,7 @@ struct Stage {
 
 class Circuit {
 public:
-  /// `structure` comes from `structureOf`. Throws io::Error if there is no such model.
+  /// `structure` comes from `structureOf`. Throws Error if there is no such model.
   Circuit(const Space &space, llvm::ArrayRef<nir::Conventions> structure, snn::ValueKind inputKind,
           mlir::MLIRContext &context);
   Circuit(const Circuit &) = delete;

@@ -2,7 +2,7 @@
 #include "compiler/import/Limits.h"
 #include "compiler/import/hdf5/Guard.h"
 #include "compiler/import/hdf5/Hdf5.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
@@ -59,8 +59,8 @@ void Dataset::checkStorage() const {
     const int64_t filter = check(H5Pget_filter2(*creation, i, nullptr, nullptr, nullptr,
                                                 name.size() - 1, name.data(), nullptr));
     if (H5Zfilter_avail(filter) <= 0)
-      throw error(io::concat("this dataset needs the filter ", io::quote(name.data()), " (number ",
-                             filter, "), which snncc lacks"),
+      throw error(fmt::format("this dataset needs the filter {} (number {}), which snncc lacks",
+                              quote(name.data()), filter),
                   "save the file again with gzip, which is nir.write's default");
   }
 }
@@ -72,14 +72,14 @@ int64_t Dataset::countStoredValues() const {
   std::vector<hsize_t> chunk(H5S_MAX_RANK);
   chunk.resize(check(H5Pget_chunk(*creation, chunk.size(), chunk.data())));
   if (boundedCount(chunk) > kMostValues)
-    throw error(io::concat("a chunk claims more than ", kMostValues, " values"));
+    throw error(fmt::format("a chunk claims more than {} values", kMostValues));
   uint64_t covered = 1;
   for (const auto [extent, step] : llvm::zip(sizes, chunk))
     covered = llvm::SaturatingMultiply<uint64_t>(covered,
                                                  llvm::alignTo(extent, std::max<hsize_t>(step, 1)));
   if (covered > kMostStoredValues)
-    throw error(io::concat("the chunks that cover the shape ", sizes, " hold more than ",
-                           kMostStoredValues, " values"),
+    throw error(fmt::format("the chunks that cover the shape {} hold more than {} values", sizes,
+                            kMostStoredValues),
                 "save the file again with smaller chunks");
   return covered;
 }
@@ -92,7 +92,7 @@ void Dataset::readShape() {
   if (H5Sget_simple_extent_type(*space) == H5S_NULL)
     sizes = {0};
   if (size() > kMostValues)
-    throw error(io::concat("the shape ", sizes, " has more than ", kMostValues, " values"));
+    throw error(fmt::format("the shape {} has more than {} values", sizes, kMostValues));
   storedValues = countStoredValues();
 
   // The library reads what was never written as the fill value, which the writer may have chosen.
@@ -102,8 +102,8 @@ void Dataset::readShape() {
   Guard::expectCall(size());
   check(H5Dget_space_status(*handle, &status));
   if (size() > 0 && status != H5D_SPACE_STATUS_ALLOCATED && fill != H5D_FILL_VALUE_USER_DEFINED)
-    throw error(io::concat("the shape is ", sizes, ", but not all of the values were written"),
-                io::kSaveAgain);
+    throw error(fmt::format("the shape is {}, but not all of the values were written", sizes),
+                kSaveAgain);
 }
 
 int64_t Dataset::size() const { return boundedCount(sizes); }
@@ -137,7 +137,7 @@ std::vector<std::string> Dataset::readStrings() const {
 std::vector<std::string> Dataset::readFixedStrings(const Handle &type) const {
   const size_t width = H5Tget_size(*type);
   if (width > kLongestName)
-    throw error(io::concat("a name is longer than ", kLongestName, " bytes"));
+    throw error(fmt::format("a name is longer than {} bytes", kLongestName));
   std::string text(size() * width, '\0');
   Guard::expectCall(storedValues);
   check(H5Dread(*handle, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text.data()));
@@ -161,7 +161,7 @@ std::vector<std::string> Dataset::readVariableStrings(const Handle &type) const 
   const herr_t status =
       H5Dread(*handle, *type, H5S_ALL, H5S_ALL, *transfer, static_cast<void *>(pointers.data()));
   if (arena.refused)
-    throw error(io::concat("a name is longer than ", kLongestName, " bytes"));
+    throw error(fmt::format("a name is longer than {} bytes", kLongestName));
   check(status);
 
   std::vector<std::string> strings;
@@ -197,8 +197,8 @@ std::vector<double> Dataset::readList(int64_t index) const {
   check(H5Dread(*handle, *type, *single, *selection, *transfer, &list));
 
   std::vector<double> numbers(list.len);
-  io::convert(isHalf ? io::DType::Float16 : io::DType::Float64,
-              static_cast<const uint8_t *>(list.p), std::span(numbers));
+  formats::convert(isHalf ? formats::DType::Float16 : formats::DType::Float64,
+                   static_cast<const uint8_t *>(list.p), std::span(numbers));
   return numbers;
 }
 

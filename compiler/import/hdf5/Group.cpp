@@ -2,7 +2,7 @@
 #include "compiler/import/Limits.h"
 #include "compiler/import/hdf5/Guard.h"
 #include "compiler/import/hdf5/Hdf5.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Text.h"
 
 #include <hdf5.h>
 
@@ -29,7 +29,7 @@ void startLibrary() {
 void refusePipe(const std::string &path) {
   std::error_code ignored;
   if (std::filesystem::is_other(path, ignored))
-    throw io::Error(path, "HDF5 cannot be read from a pipe or a device", "save it as a file first");
+    throw Error(path, "HDF5 cannot be read from a pipe or a device", "save it as a file first");
 }
 
 herr_t refuseExternalLink(const char * /*file*/, const char * /*group*/, const char * /*otherFile*/,
@@ -46,14 +46,14 @@ Handle::~Handle() {
     H5Idec_ref(id);
 }
 
-io::Error Object::error(std::string_view cause, std::string_view note) const {
-  return {file->path(), io::concat(location.empty() ? "/" : location, ": ", cause), note};
+Error Object::error(std::string_view cause, std::string_view note) const {
+  return {file->path(), fmt::format("{}: {}", location.empty() ? "/" : location, cause), note};
 }
 
 int64_t Object::check(int64_t result) const {
   Guard::expectCall();
   if (result < 0)
-    throw error("the file is damaged here", io::kSaveAgain);
+    throw error("the file is damaged here", kSaveAgain);
   return result;
 }
 
@@ -67,14 +67,13 @@ Group Group::openRoot(const std::string &path, std::string_view kindOfFile,
   H5Pset_file_locking(*access, /*use_file_locking=*/false, /*ignore_when_disabled=*/true);
 
   if (H5Fis_accessible(path.c_str(), *access) <= 0) {
-    io::mapFile(path); // This throws the usual error for a missing, empty or unreadable file.
-    throw io::Error(path, io::concat("this is not an HDF5 file, as ", kindOfFile, " must be"),
-                    advice);
+    mapFile(path); // This throws the usual error for a missing, empty or unreadable file.
+    throw Error(path, fmt::format("this is not an HDF5 file, as {} must be", kindOfFile), advice);
   }
   const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
   Handle root(*file < 0 ? H5I_INVALID_HID : H5Gopen2(*file, "/", H5P_DEFAULT));
   if (*root < 0)
-    throw io::Error(path, "this HDF5 file is cut short or damaged", io::kSaveAgain);
+    throw Error(path, "this HDF5 file is cut short or damaged", kSaveAgain);
   return {std::move(guard), std::move(root), ""};
 }
 
@@ -91,8 +90,8 @@ std::vector<std::string> Group::names(int64_t most) const {
   };
   if (check(H5Literate2(*handle, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &listing)) > 0)
     throw error(std::ssize(listing.names) > most
-                    ? io::concat("there are more than ", most, " entries")
-                    : io::concat("a name is longer than ", kLongestName, " bytes"));
+                    ? fmt::format("there are more than {} entries", most)
+                    : fmt::format("a name is longer than {} bytes", kLongestName));
   return std::move(listing.names);
 }
 
@@ -103,9 +102,9 @@ bool Group::contains(const std::string &name) const {
 Group Group::open(const std::string &name, bool expectsGroup) const {
   // The library would read such a name as a path.
   if (name.find('/') != std::string::npos)
-    throw error("the file is damaged here", io::kSaveAgain);
+    throw error("the file is damaged here", kSaveAgain);
   if (!contains(name))
-    throw error(io::quote(name) + " is missing");
+    throw error(quote(name) + " is missing");
   H5L_info2_t link{};
   check(H5Lget_info2(*handle, name.c_str(), &link, H5P_DEFAULT));
 
@@ -114,11 +113,11 @@ Group Group::open(const std::string &name, bool expectsGroup) const {
   const Handle access(check(H5Pcreate(H5P_LINK_ACCESS)));
   check(H5Pset_elink_cb(*access, refuseExternalLink, &leavesFile));
   Group child(file, Handle(H5Oopen(*handle, name.c_str(), *access)),
-              io::concat(location, "/", name));
+              fmt::format("{}/{}", location, name));
   if (leavesFile)
-    throw error(io::quote(name) + " is an external link to another file", kSelfContained);
+    throw error(quote(name) + " is an external link to another file", kSelfContained);
   if (*child.handle < 0 && link.type != H5L_TYPE_HARD)
-    throw error(io::quote(name) + " is a link that leads nowhere", kSelfContained);
+    throw error(quote(name) + " is a link that leads nowhere", kSelfContained);
   if (H5Iget_type(child.check(*child.handle)) != (expectsGroup ? H5I_GROUP : H5I_DATASET))
     throw child.error(expectsGroup ? "expected a group" : "expected a dataset");
   return child;

@@ -1,7 +1,7 @@
 #include "compiler/import/hdf5/Guard.h"
 
-#include "runtime/io/Error.h"
-#include "runtime/io/Signals.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Signals.h"
 
 #include <sys/time.h>
 
@@ -26,9 +26,9 @@ std::atomic<int64_t> secondsLeft;
 void onSignal(int signal) {
   if (signal == SIGVTALRM && --secondsLeft >= 0)
     return;
-  io::exitAtOnce({guardedPath.load(), ": error: this HDF5 file seems damaged: reading it ",
-                  signal == SIGVTALRM ? "takes too long" : "fails within the HDF5 library",
-                  "\n  note: ", io::kSaveAgain, "\n"});
+  exitAtOnce({guardedPath.load(), ": error: this HDF5 file seems damaged: reading it ",
+              signal == SIGVTALRM ? "takes too long" : "fails within the HDF5 library",
+              "\n  note: ", kSaveAgain, "\n"});
 }
 
 void tickEvery(time_t seconds) {

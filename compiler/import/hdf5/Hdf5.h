@@ -1,8 +1,8 @@
-// Reads HDF5 files that may be damaged, or may point at other files. A failure is an io::Error,
+// Reads HDF5 files that may be damaged, or may point at other files. A failure is an Error,
 // or else the end of the process: see Guard.h.
 #pragma once
 
-#include "runtime/io/Array.h"
+#include "runtime/formats/array/Array.h"
 
 #include <memory>
 #include <utility>
@@ -28,7 +28,7 @@ private:
 class Object {
 public:
   /// Returns an error about this object, such as "/node/type: CAUSE".
-  io::Error error(std::string_view cause, std::string_view note = {}) const;
+  Error error(std::string_view cause, std::string_view note = {}) const;
 
 protected:
   static constexpr std::string_view kSelfContained = "the file must hold all of its data itself";
@@ -50,7 +50,7 @@ protected:
 /// before reading them: a small file can claim any size.
 class Dataset : public Object {
 public:
-  const io::Shape &shape() const { return sizes; }
+  const Shape &shape() const { return sizes; }
   /// Returns the number of values, capped as by `boundedCount`.
   int64_t size() const;
 
@@ -70,7 +70,7 @@ private:
   std::vector<std::string> readFixedStrings(const Handle &type) const;
   std::vector<std::string> readVariableStrings(const Handle &type) const;
 
-  io::Shape sizes;
+  Shape sizes;
   /// The library inflates whole chunks, however little of them the shape covers.
   int64_t storedValues = 0;
 };

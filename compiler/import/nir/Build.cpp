@@ -61,7 +61,7 @@ private:
       return snn::FrameType::get(&context, shapes[ports.front()].gives, kind);
     int64_t size = 0;
     for (const NodeId id : ports)
-      size += io::elementCount(shapes[id].gives);
+      size += elementCount(shapes[id].gives);
     return snn::FrameType::get(&context, size, kind);
   }
 

@@ -5,7 +5,7 @@
 
 namespace snncc::nir {
 
-/// Returns a module with one `snn.model` of one scan, or throws io::Error. It reports nothing to
+/// Returns a module with one `snn.model` of one scan, or throws Error. It reports nothing to
 /// `context`, so many conventions can be tried on one graph.
 mlir::OwningOpRef<mlir::ModuleOp> buildModel(const Graph &graph, Wiring wiring,
                                              llvm::ArrayRef<Conventions> conventions,

@@ -15,7 +15,7 @@ constexpr int64_t kLongestDelay = 65535;
 
 void requireTimeStep(const Graph &graph, const Node &node, const Conventions &conventions) {
   if (!conventions.dt)
-    throw graph.error(io::concat("the time step of node ", node.quotedName(), " is not known"),
+    throw graph.error(fmt::format("the time step of node {} is not known", node.quotedName()),
                       "pass --set dt=STEP, in the unit of the file's time constants");
 }
 
@@ -63,15 +63,16 @@ std::pair<Values, Values> decaysAndGains(const Graph &graph, const Node &node,
     decays[i] = static_cast<float>(decay);
     gains[i] = static_cast<float>(gainOf(integrator.gainRule, resistance[i], decay));
     if (!std::isfinite(decays[i]))
-      throw graph.error(io::concat("'", integrator.tauField, "' of node ", node.quotedName(),
-                                   " is ", tau[i], describePosition(widest.shape, i),
-                                   ", which makes its decay infinite"),
+      throw graph.error(fmt::format("'{}' of node {} is {}{}, which makes its decay infinite",
+                                    integrator.tauField, node.quotedName(), describeNumber(tau[i]),
+                                    describePosition(widest.shape, i)),
                         "check --from, or see --set decay");
     if (!std::isfinite(gains[i]))
-      throw graph.error(io::concat("node ", node.quotedName(), " has '", integrator.resistanceField,
-                                   "' ", resistance[i], " and '", integrator.tauField, "' ", tau[i],
-                                   describePosition(widest.shape, i), ", which make its gain ",
-                                   gains[i]),
+      throw graph.error(fmt::format("node {} has '{}' {} and '{}' {}{}, which make its gain {}",
+                                    node.quotedName(), integrator.resistanceField,
+                                    describeNumber(resistance[i]), integrator.tauField,
+                                    describeNumber(tau[i]), describePosition(widest.shape, i),
+                                    describeNumber(gains[i])),
                         "check --from, or see --set " + integrator.gainKey);
   }
   return {decays, gains};
@@ -82,8 +83,8 @@ Values integratorGains(const Graph &graph, const Node &node, const Conventions &
   const double dt = *conventions.dt;
   if (conventions.ifGain == IfGain::Unstated && dt != 1 && node.hasNonZero("r"))
     throw graph.error(
-        io::concat("the gain of node ", node.quotedName(), " is not known: it may be r, or r * dt ",
-                   "with a dt of ", dt),
+        fmt::format("the gain of node {} is not known: it may be r, or r * dt with a dt of {}",
+                    node.quotedName(), describeNumber(dt)),
         "pass --set if_gain=r_dt for the standard's equation, or --set if_gain=r if r is the gain "
         "of one step");
   return roundField(graph, node, "r", Infinity::Refused,
@@ -105,9 +106,9 @@ Values roundField(const Graph &graph, const Node &node, const std::string &name,
     rounded[index] = static_cast<float>(value / divisor);
     if (std::isinf(rounded[index]) && (std::isfinite(value) || infinity == Infinity::Refused))
       throw graph.error(
-          io::concat("'", name, "' of node ", node.quotedName(), " is ", value,
-                     describePosition(field.shape, index),
-                     std::isfinite(value) ? ", which does not fit f32" : ", but must be finite"));
+          fmt::format("'{}' of node {} is {}{}{}", name, node.quotedName(), describeNumber(value),
+                      describePosition(field.shape, index),
+                      std::isfinite(value) ? ", which does not fit f32" : ", but must be finite"));
   }
   return rounded;
 }
@@ -133,10 +134,11 @@ Values discretiseDelay(const Graph &graph, const Node &node, const Conventions &
   for (const auto [index, delay] : llvm::enumerate(field.values)) {
     const double rounded = std::nearbyint(delay / *conventions.dt);
     if (delay < 0 || rounded > static_cast<double>(longest))
-      throw graph.error(io::concat("'delay' of node ", node.quotedName(), " is ", delay,
-                                   describePosition(field.shape, index),
-                                   ", but must come to between 0 and ", longest, " steps"),
-                        io::concat("a step is ", *conventions.dt, "; see --set dt"));
+      throw graph.error(
+          fmt::format("'delay' of node {} is {}{}, but must come to between 0 and {} steps",
+                      node.quotedName(), describeNumber(delay),
+                      describePosition(field.shape, index), longest),
+          fmt::format("a step is {}; see --set dt", describeNumber(*conventions.dt)));
     steps[index] = static_cast<float>(rounded);
   }
   return steps;

@@ -1,4 +1,4 @@
-// Turns a node's fields into the f32 numbers of one time step. All of it throws io::Error where a
+// Turns a node's fields into the f32 numbers of one time step. All of it throws Error where a
 // number does not fit an f32, or would make the step's result NaN.
 #pragma once
 

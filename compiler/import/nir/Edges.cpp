@@ -20,8 +20,8 @@ public:
   }
 
   std::string describe(const NamedEdge &edge) const {
-    return io::concat("the edge ", io::quote(edge.from), " -> ", io::quote(edge.to),
-                      edge.parent ? " in " + graph.nodes[*edge.parent].quotedName() : "");
+    return fmt::format("the edge {} -> {}{}", quote(edge.from), quote(edge.to),
+                       edge.parent ? " in " + graph.nodes[*edge.parent].quotedName() : "");
   }
 
 private:
@@ -47,21 +47,20 @@ private:
     const std::vector<NodeId> found = find(edge.parent, name);
     if (found.empty())
       throw graph.error(
-          io::concat(describe(edge), " names ", io::quote(name), ", but there is no such node"),
+          fmt::format("{} names {}, but there is no such node", describe(edge), quote(name)),
           suggestName(name, namesIn(edge.parent)));
     if (found.size() > 1)
-      throw graph.error(io::concat(describe(edge), " is ambiguous: ", io::quote(name), " fits ",
-                                   graph.list(found)));
+      throw graph.error(fmt::format("{} is ambiguous: {} fits {}", describe(edge), quote(name),
+                                    graph.list(found)));
     if (graph.nodes[found.front()].type != NodeType::Graph)
       return found.front();
 
     const std::vector<NodeId> ports = graph.childrenOf(found.front(), portType);
     if (ports.size() != 1)
       throw graph.error(
-          io::concat(describe(edge), " needs ", io::quote(name), " to have one ",
-                     portType == NodeType::Input ? "Input" : "Output", ", but it has ",
-                     graph.list(ports)),
-          io::concat("an edge can name a node inside it, as in ", io::quote(name + ".NODE")));
+          fmt::format("{} needs {} to have one {}, but it has {}", describe(edge), quote(name),
+                      portType == NodeType::Input ? "Input" : "Output", graph.list(ports)),
+          fmt::format("an edge can name a node inside it, as in {}", quote(name + ".NODE")));
     return ports.front();
   }
 
@@ -72,7 +71,7 @@ private:
       if (node.parent == parent)
         names.emplace_back(node.ownName());
       else if (node.isPort() && node.parent && graph.nodes[*node.parent].parent == parent)
-        names.push_back(io::concat(graph.nodes[*node.parent].ownName(), ".", node.ownName()));
+        names.push_back(fmt::format("{}.{}", graph.nodes[*node.parent].ownName(), node.ownName()));
     return names;
   }
 

@@ -14,16 +14,15 @@ namespace {
 using snn::ValueKind;
 
 /// Returns null where the op's default serves, which keeps the text short.
-DenseI64ArrayAttr unlessDefault(Builder &builder, const io::Shape &numbers,
-                                const io::Shape &byDefault) {
+DenseI64ArrayAttr unlessDefault(Builder &builder, const Shape &numbers, const Shape &byDefault) {
   return numbers == byDefault ? nullptr : builder.getDenseI64ArrayAttr(numbers);
 }
 
 DenseI64ArrayAttr paddingOf(Builder &builder, const Sliding &sliding) {
-  io::Shape padding = sliding.paddingBefore;
+  Shape padding = sliding.paddingBefore;
   if (sliding.paddingAfter != sliding.paddingBefore)
     llvm::append_range(padding, sliding.paddingAfter);
-  return unlessDefault(builder, padding, io::Shape(sliding.kernel.size(), 0));
+  return unlessDefault(builder, padding, Shape(sliding.kernel.size(), 0));
 }
 
 } // namespace
@@ -116,7 +115,7 @@ Value Layer::parameter(StringRef role, ArrayRef<int64_t> shape, const Values &va
   if (values.empty())
     return nullptr;
   const auto type = RankedTensorType::get(shape, outside.getF32Type());
-  return outside.create<snn::ParamOp>(location, io::concat(node.name, ".", role),
+  return outside.create<snn::ParamOp>(location, fmt::format("{}.{}", node.name, role),
                                       DenseElementsAttr::get(type, ArrayRef(values)));
 }
 
@@ -151,7 +150,7 @@ Value Layer::buildConv(Signal input) {
   const Synapses synapses = discretiseSynapses(graph, node, conventions, input.divisor);
   const Value weights = parameter("weight", node.fields.at("weight").shape, synapses.weights);
   const Value bias = parameter("bias", shapes.gives.front(), synapses.bias);
-  const io::Shape ones(sliding.kernel.size(), 1);
+  const Shape ones(sliding.kernel.size(), 1);
   return inside.create<snn::ConvOp>(
       location, outputType(ValueKind::Real), inside.getStringAttr(node.name), input.frame, weights,
       bias, unlessDefault(inside, sliding.stride, ones), paddingOf(inside, sliding),
@@ -165,7 +164,7 @@ Signal Layer::buildPool(Signal input) {
       location, outputType(kind), /*name=*/nullptr, input.frame,
       inside.getDenseI64ArrayAttr(sliding.kernel),
       unlessDefault(inside, sliding.stride, sliding.kernel), paddingOf(inside, sliding));
-  const int64_t divisor = node.type == NodeType::AvgPool2d ? io::elementCount(sliding.kernel) : 1;
+  const int64_t divisor = node.type == NodeType::AvgPool2d ? elementCount(sliding.kernel) : 1;
   return {sums, input.divisor * static_cast<double>(divisor)};
 }
 
@@ -198,7 +197,7 @@ Value Layer::buildThreshold(Value input) {
 
 Value Layer::buildDelay(Value input) {
   const Values steps =
-      discretiseDelay(graph, withFullFields(), conventions, io::elementCount(shapes.gives));
+      discretiseDelay(graph, withFullFields(), conventions, elementCount(shapes.gives));
   return inside.create<snn::DelayOp>(location, input.getType(), input,
                                      parameter("steps", shapes.gives, steps),
                                      static_cast<uint64_t>(std::ranges::max(steps)));

@@ -26,7 +26,7 @@ public:
   /// Whether `build` takes a divisor other than 1.
   bool takesDivisor() const;
 
-  /// Throws io::Error if the node's numbers do not fit an f32, or would give NaN.
+  /// Throws Error if the node's numbers do not fit an f32, or would give NaN.
   Signal build(Signal input);
 
   /// Applies the divisor to this node's output, which gives real values.

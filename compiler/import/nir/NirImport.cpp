@@ -23,8 +23,8 @@ void refuseMlirOptions(const ModelSource &source) {
       {"--ignore-parameters", !source.ignoredParameters.empty()}};
   for (const auto &[option, isGiven] : options)
     if (isGiven)
-      throw io::Error(source.path, option + " applies only to .mlir models",
-                      "a NIR file holds its own weights; --emit mlir turns it into such a model");
+      throw Error(source.path, option + " applies only to .mlir models",
+                  "a NIR file holds its own weights; --emit mlir turns it into such a model");
 }
 
 void askForPreset(const nir::Graph &graph, MLIRContext &context) {
@@ -59,11 +59,11 @@ void warnAboutIdleSettings(const nir::Graph &graph, ArrayRef<nir::Setting> setti
         nir::firstTakesEffect(graph, settings))
       continue;
     emitWarning(fileLocation(context, graph.path),
-                io::concat("the setting ", io::quote(setting.spelling()), " has no effect"))
+                fmt::format("the setting {} has no effect", quote(setting.spelling())))
             .attachNote()
         << (nir::firstTakesEffect(graph, setting)
                 ? "a later setting replaces it"
-                : io::concat("it names no node that has a use for ", setting.option->key));
+                : fmt::format("it names no node that has a use for {}", setting.option->key));
   }
 }
 

@@ -29,8 +29,8 @@ std::optional<std::string> findShortTimeConstant(const Node &node, double dt) {
       for (size_t i = 0, neurons = node.widestField(); i < neurons; ++i)
         if (tau[i] >= 0 && tau[i] < dt * (1 - kRounding) &&
             !resistanceImpliesStep(membraneTau[i], resistance[i], dt))
-          return io::concat("dt is ", dt, ", above the time constant '", name, "' of node ",
-                            node.quotedName(), ", which is ", tau[i]);
+          return fmt::format("dt is {}, above the time constant '{}' of node {}, which is {}",
+                             describeNumber(dt), name, node.quotedName(), describeNumber(tau[i]));
   return std::nullopt;
 }
 
@@ -126,7 +126,7 @@ void warnAboutNeuron(const Graph &graph, const Node &node, const Conventions &co
     if (const auto finding = findShortTimeConstant(node, *conventions.dt))
       emitWarning(file, *finding).attachNote() << kCheckPreset << ", or pass --set dt=STEP";
   if (const auto finding = findWhySilent(graph, node, conventions, built))
-    emitWarning(file, io::concat("node ", node.quotedName(), " ", *finding)).attachNote()
+    emitWarning(file, fmt::format("node {} {}", node.quotedName(), *finding)).attachNote()
         << kCheckPreset;
 }
 
@@ -145,9 +145,9 @@ void warnAboutModel(const Graph &graph, const Wiring &wiring, ArrayRef<Conventio
   for (const NodeId id : wiring.nodes) {
     const Node &node = graph.nodes[id];
     if (!node.unknownFields.empty())
-      emitWarning(file,
-                  io::concat("ignoring ", listNames(node.unknownFields), " of node ",
-                             node.quotedName(), ": ", node.traits().name, " has no such field"));
+      emitWarning(file, fmt::format("ignoring {} of node {}: {} has no such field",
+                                    listNames(node.unknownFields), node.quotedName(),
+                                    node.traits().name));
     if (const snn::NeuronOpInterface neuron = neurons.lookup(node.name))
       warnAboutNeuron(graph, broadcastFields(node, jointFieldShape(graph, node)), conventions[id],
                       neuron, file);

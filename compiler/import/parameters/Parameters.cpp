@@ -4,7 +4,7 @@
 #include "compiler/import/Messages.h"
 #include "compiler/import/parameters/RandomWeights.h"
 #include "compiler/import/parameters/Safetensors.h"
-#include "runtime/io/Npz.h"
+#include "runtime/formats/npy/Npz.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -39,7 +39,7 @@ LogicalResult checkValuesInPlace(snn::ModelOp model) {
     for (const auto [index, value] : llvm::enumerate(values.getValues<float>()))
       if (std::isnan(value))
         return emitError(op.getLoc())
-               << (param ? "parameter " + io::quote(param.getName()) : "this constant") << " is NaN"
+               << (param ? "parameter " + quote(param.getName()) : "this constant") << " is NaN"
                << describePosition(values.getType().getShape(), index);
   }
   return success();
@@ -47,15 +47,15 @@ LogicalResult checkValuesInPlace(snn::ModelOp model) {
 
 InFlightDiagnostic errorAbout(snn::ParamOp param, const std::string &path) {
   return emitError(param.getLoc(),
-                   io::concat("parameter ", io::quote(param.getName()), " in ", path, " "));
+                   fmt::format("parameter {} in {} ", quote(param.getName()), path));
 }
 
-LogicalResult checkShape(snn::ParamOp param, const io::Shape &shape, const std::string &path) {
-  const io::Shape declared = param.getType().getShape();
+LogicalResult checkShape(snn::ParamOp param, const Shape &shape, const std::string &path) {
+  const Shape declared = param.getType().getShape();
   if (shape == declared || (declared.size() == 1 && boundedCount(shape) == 1))
     return success();
   InFlightDiagnostic error = errorAbout(param, path);
-  error << io::concat("has shape ", shape, ", but the model declares ", declared);
+  error << fmt::format("has shape {}, but the model declares {}", shape, declared);
   if (declared.size() == 2 && llvm::equal(llvm::reverse(shape), declared))
     error.attachNote() << "it looks transposed; declare it as stored, and apply snn.transpose";
   return error;
@@ -70,13 +70,13 @@ bool fitsI32(double value) {
 }
 
 template <typename Element>
-LogicalResult bindAs(snn::ParamOp param, const io::Array &array, bool (*fits)(double)) {
+LogicalResult bindAs(snn::ParamOp param, const formats::Array &array, bool (*fits)(double)) {
   const std::vector<double> values = array.toDoubles();
   for (const auto [index, value] : llvm::enumerate(values)) {
     if (!std::isnan(value) && fits(value))
       continue;
-    InFlightDiagnostic error = errorAbout(param, array.origin().file);
-    error << io::concat("is ", value, describePosition(array.shape(), index));
+    InFlightDiagnostic error = errorAbout(param, array.location().file);
+    error << fmt::format("is {}{}", describeNumber(value), describePosition(array.shape(), index));
     if (!std::isnan(value))
       error << ", which does not fit " << param.getType().getElementType();
     return error;
@@ -91,12 +91,12 @@ template <typename ArrayFile>
 LogicalResult bindOne(snn::ParamOp param, const ArrayFile &file, const std::string &path) {
   const std::string name = param.getName().str();
   if (const std::vector<std::string> names = file.names(); !llvm::is_contained(names, name)) {
-    emitError(param.getLoc(), io::concat("parameter ", io::quote(name), " is missing from ", path))
+    emitError(param.getLoc(), fmt::format("parameter {} is missing from {}", quote(name), path))
             .attachNote()
         << suggestName(name, names);
     return failure();
   }
-  const io::Array array = file.get(name);
+  const formats::Array array = file.get(name);
   if (failed(checkShape(param, array.shape(), path)))
     return failure();
   return param.getType().getElementType().isF32() ? bindAs<float>(param, array, fitsF32)
@@ -105,11 +105,11 @@ LogicalResult bindOne(snn::ParamOp param, const ArrayFile &file, const std::stri
 
 bool holdsReals(const Safetensors &file, const std::string &name) { return file.holdsReals(name); }
 
-bool holdsReals(const io::Npz &file, const std::string &name) {
-  using enum io::DType;
+bool holdsReals(const formats::Npz &file, const std::string &name) {
+  using enum formats::DType;
   try {
     return llvm::is_contained({Float16, BFloat16, Float32, Float64}, file.get(name).dtype());
-  } catch (const io::Error &) {
+  } catch (const Error &) {
     return false; // People also save text and pickled settings beside their parameters.
   }
 }
@@ -163,14 +163,13 @@ std::string findParameterFile(snn::ModelOp model, snn::ParamOp needy, const Mode
   if (source.weightsPath)
     return *source.weightsPath;
   if (!model.getWeights())
-    throw io::Error(
-        source.path,
-        io::concat("parameter ", io::quote(needy.getName()),
-                   " has no value, and the model names no parameter file"),
-        "pass --weights FILE, or write weights \"FILE\" before the model's body; to try "
-        "the model untrained, pass --random-weights SEED");
+    throw Error(source.path,
+                fmt::format("parameter {} has no value, and the model names no parameter file",
+                            quote(needy.getName())),
+                "pass --weights FILE, or write weights \"FILE\" before the model's body; to try "
+                "the model untrained, pass --random-weights SEED");
   if (model.getWeights()->contains('\0'))
-    throw io::Error(source.path, "the name of the parameter file holds a null character");
+    throw Error(source.path, "the name of the parameter file holds a null character");
   return std::filesystem::path(source.path).parent_path() / model.getWeights()->str();
 }
 
@@ -183,16 +182,19 @@ LogicalResult bindParameters(snn::ModelOp model, const ModelSource &source) {
       model.getOps<snn::ParamOp>(), [](snn::ParamOp param) { return !param.getValueAttr(); });
   if (source.randomSeed) {
     drawParameters(model, *source.randomSeed);
-    emitWarning(fileLocation(*model.getContext(), source.path),
-                unbound.empty() ? "--random-weights has no effect: no parameter lacks a value"
-                                : io::concat("the weights are random (--random-weights ",
-                                             *source.randomSeed, "), so the outputs mean nothing"));
+    emitWarning(
+        fileLocation(*model.getContext(), source.path),
+        unbound.empty()
+            ? "--random-weights has no effect: no parameter lacks a value"
+            : fmt::format(
+                  "the weights are random (--random-weights {}), so the outputs mean nothing",
+                  *source.randomSeed));
     return success();
   }
   if (unbound.empty()) {
     if (source.weightsPath)
-      throw io::Error(source.path, "--weights would have no effect: no parameter lacks a value",
-                      "take a parameter's value out of the model to have it read from the file");
+      throw Error(source.path, "--weights would have no effect: no parameter lacks a value",
+                  "take a parameter's value out of the model to have it read from the file");
     return success();
   }
 
@@ -202,12 +204,12 @@ LogicalResult bindParameters(snn::ModelOp model, const ModelSource &source) {
   const std::string path = findParameterFile(model, unbound.front(), source);
   if (std::error_code ignored; !needsFile && !std::filesystem::exists(path, ignored))
     return success();
-  if (io::hasExtension(path, ".npz"))
-    return bindAll<io::Npz>(model, unbound, path, source);
-  if (io::hasExtension(path, ".safetensors"))
+  if (hasExtension(path, ".npz"))
+    return bindAll<formats::Npz>(model, unbound, path, source);
+  if (hasExtension(path, ".safetensors"))
     return bindAll<Safetensors>(model, unbound, path, source);
-  throw io::Error(path, "a parameter file must be .npz or .safetensors",
-                  "save the arrays with numpy.savez, each under its parameter's name");
+  throw Error(path, "a parameter file must be .npz or .safetensors",
+              "save the arrays with numpy.savez, each under its parameter's name");
 }
 
 } // namespace snncc

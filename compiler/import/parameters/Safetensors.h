@@ -1,7 +1,7 @@
 // Reads the .safetensors format: a header's length, a JSON header, and the arrays that it lists.
 #pragma once
 
-#include "runtime/io/Array.h"
+#include "runtime/formats/array/Array.h"
 
 #include <map>
 
@@ -9,9 +9,9 @@ namespace snncc {
 
 class Safetensors {
 public:
-  /// Throws io::Error unless the header is sound and its arrays cover the rest of the file exactly.
-  explicit Safetensors(const std::string &path) : Safetensors(path, io::mapFile(path)) {}
-  Safetensors(std::string path, const io::Bytes &file);
+  /// Throws Error unless the header is sound and its arrays cover the rest of the file exactly.
+  explicit Safetensors(const std::string &path) : Safetensors(path, mapFile(path)) {}
+  Safetensors(std::string path, const Bytes &file);
 
   std::vector<std::string> names() const;
 
@@ -19,11 +19,11 @@ public:
   bool holdsReals(const std::string &name) const;
 
   /// Takes one of `names()`. An array of an unknown type is an error only here, if it is needed.
-  io::Array get(const std::string &name) const;
+  formats::Array get(const std::string &name) const;
 
   struct Entry {
     std::string dtype;
-    io::Shape shape;
+    Shape shape;
     int64_t begin; // This counts bytes from the end of the header.
     int64_t end;
   };
@@ -32,7 +32,7 @@ private:
   void checkCoverage() const;
 
   std::string path;
-  io::Bytes data;
+  Bytes data;
   std::map<std::string, Entry> entries;
 };
 

@@ -7,7 +7,7 @@ namespace snncc {
 
 using Json = nlohmann::json;
 
-/// Throws an io::Error about the file `path` unless `text` is one object, within the limits and
+/// Throws an Error about the file `path` unless `text` is one object, within the limits and
 /// with no key given twice. `role` says what the text is, as in "the header".
 Json parseJsonObject(std::string_view text, const std::string &path, std::string_view role);
 

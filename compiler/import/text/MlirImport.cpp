@@ -5,7 +5,7 @@
 #include "compiler/import/parameters/Parameters.h"
 #include "compiler/import/text/MlirScreen.h"
 #include "compiler/import/text/TextFile.h"
-#include "runtime/io/Error.h"
+#include "runtime/support/Error.h"
 
 #include "mlir/Parser/Parser.h"
 
@@ -21,8 +21,8 @@ void refuseNirOptions(const ModelSource &source) {
                                                   {"--input", source.inputKind.has_value()}};
   for (const auto &[option, isGiven] : options)
     if (isGiven)
-      throw io::Error(source.path, option + " applies only to .nir models",
-                      "a .mlir model states its own conventions and input type; edit it instead");
+      throw Error(source.path, option + " applies only to .nir models",
+                  "a .mlir model states its own conventions and input type; edit it instead");
 }
 
 snn::ModelOp findOnlyModel(ModuleOp module, const std::string &path) {
@@ -41,7 +41,7 @@ snn::ModelOp findOnlyModel(ModuleOp module, const std::string &path) {
     model = cast<snn::ModelOp>(op);
   }
   if (!model)
-    throw io::Error(path, "the file holds no snn.model");
+    throw Error(path, "the file holds no snn.model");
   return model;
 }
 

@@ -5,7 +5,7 @@
 
 namespace snncc {
 
-/// Works like `importModel`, but may also throw io::Error.
+/// Works like `importModel`, but may also throw Error.
 mlir::OwningOpRef<mlir::ModuleOp> importMlir(const ModelSource &source, mlir::MLIRContext &context);
 
 } // namespace snncc

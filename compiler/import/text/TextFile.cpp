@@ -1,8 +1,8 @@
 #include "compiler/import/text/TextFile.h"
 
-#include "runtime/io/Error.h"
-#include "runtime/io/MappedFile.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Bytes.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -11,13 +11,13 @@
 namespace snncc {
 
 std::string readTextFile(const std::string &path, int64_t mostBytes) {
-  const io::Bytes contents = io::mapFile(path);
+  const Bytes contents = mapFile(path);
   llvm::StringRef text = contents.text();
   if (text.starts_with("ML\xEFR"))
-    throw io::Error(path, "this is MLIR bytecode, not text", "print it as text with snncc-opt");
+    throw Error(path, "this is MLIR bytecode, not text", "print it as text with snncc-opt");
   if (std::ssize(text) > mostBytes)
-    throw io::Error(path, io::concat("the text is longer than ", mostBytes, " bytes"),
-                    "keep large arrays in an .npz or .safetensors file");
+    throw Error(path, fmt::format("the text is longer than {} bytes", mostBytes),
+                "keep large arrays in an .npz or .safetensors file");
 
   std::string converted;
   const llvm::ArrayRef bytes(text.data(), text.size());
@@ -26,8 +26,8 @@ std::string readTextFile(const std::string &path, int64_t mostBytes) {
     text = converted;
   text.consume_front("\xEF\xBB\xBF");
   if (text.contains('\0'))
-    throw io::Error(path, "this is a binary file, but text was expected",
-                    "check the file's name and extension; save text as UTF-8");
+    throw Error(path, "this is a binary file, but text was expected",
+                "check the file's name and extension; save text as UTF-8");
   return text.str();
 }
 

@@ -6,7 +6,7 @@
 
 namespace snncc {
 
-/// Returns UTF-8 without a byte order mark. Throws io::Error if the file is not text, or is
+/// Returns UTF-8 without a byte order mark. Throws Error if the file is not text, or is
 /// longer than `mostBytes`.
 std::string readTextFile(const std::string &path, int64_t mostBytes);
 

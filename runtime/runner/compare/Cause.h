@@ -1,19 +1,20 @@
 // Looks for the reason of a difference. Each cause is a guess that a test on the data must confirm.
 #pragma once
 
-#include "runtime/runner/Json.h"
 #include "runtime/runner/compare/Comparison.h"
 #include "runtime/runner/compare/Replay.h"
+#include "runtime/runner/console/Console.h"
 
 namespace snncc::runner {
 
 struct Cause {
-  /// For JSON.
   const char *kind;
   std::string message;
   std::string advice;
-  /// Its size, where it has one.
-  std::vector<Json::Member> measures;
+  /// Each kind sets its own field: a class its sample, a factor its size, and a shift its steps.
+  std::optional<int64_t> sample;
+  std::optional<double> factor;
+  std::optional<int64_t> steps;
 };
 
 /// A comparison that may have failed.
@@ -23,10 +24,10 @@ struct Mismatch {
   const Verdict &verdict;
   Experiments &experiments;
 
-  /// Few enough of `total` steps to keep a layer's values in memory.
-  static io::Range stepsToExamine(const Layer &layer, int64_t step, int64_t total);
+  /// Returns a range around `step` that is short enough to keep a layer's values in memory.
+  static Range stepsToExamine(const Layer &layer, int64_t step, int64_t total);
 
-  /// A layer's steps around `step`.
+  /// Replays a layer's steps around `step`.
   Excerpt examine(size_t layer, int64_t sample, int64_t step) const;
 };
 
@@ -41,13 +42,12 @@ inline bool isFromNir() { return std::string_view(description().source_format) =
 /// Gives nothing if no guess holds.
 std::optional<Cause> findCause(const Mismatch &mismatch);
 
-// The guesses, in Patterns.cpp, Swap.cpp and Rounding.cpp.
+// These test the guesses. Patterns.cpp and Swap.cpp define them.
 
 std::optional<Cause> findFactorOrShift(const Mismatch &mismatch);
 std::optional<Cause> findSwap(const Mismatch &mismatch);
-std::optional<Cause> findRounding(const Mismatch &mismatch);
 
-/// What to try where there is a difference but no cause.
+/// Returns what to try when there is a difference but no known cause.
 std::string adviceWithoutCause(const Expected &expected, const Difference &first);
 
 } // namespace snncc::runner

@@ -1,11 +1,10 @@
 #include "runtime/runner/compare/Comparison.h"
 
-#include "runtime/io/Classes.h"
-#include "runtime/io/Progress.h"
-#include "runtime/runner/Api.h"
+#include "runtime/judge/Rules.h"
+#include "runtime/runner/evaluate/Description.h"
+#include "runtime/support/Progress.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <tuple>
 
@@ -50,31 +49,31 @@ Comparison::Comparison(Expected &expected) : layers(expected.layers) {
       result.classLayer = layer;
 }
 
-void Comparison::addWindow(const Window &window) {
+void Comparison::addChunk(const Chunk &chunk) {
   // Read ahead through a whole sample, because its last step can widen the tolerance of its first.
-  if (window.steps.first == 0)
-    for (int64_t sample = window.samples.first; sample < window.samples.end(); ++sample)
+  if (chunk.steps.first == 0)
+    for (int64_t sample = chunk.samples.first; sample < chunk.samples.end(); ++sample)
       for (Expectation &expected : layers)
-        batch.push_back({.expected = expected.survey(sample),
+        batch.push_back({.expected = expected.totalsOf(sample),
                          .actualSums = std::vector<double>(expected.layer.channels)});
 
   auto track = batch.begin();
-  for (int64_t sample = window.samples.first; sample < window.samples.end(); ++sample)
+  for (int64_t sample = chunk.samples.first; sample < chunk.samples.end(); ++sample)
     for (size_t layer = 0; layer < layers.size(); ++layer)
-      judge(*track++, layer, sample, window);
+      judge(*track++, layer, sample, chunk);
 }
 
-void Comparison::judge(Track &track, size_t layer, int64_t sample, const Window &window) {
+void Comparison::judge(Track &track, size_t layer, int64_t sample, const Chunk &chunk) {
   Agreement &agreement = result.layers[layer];
-  for (int64_t step = window.steps.first; step < window.steps.end(); ++step) {
-    const std::span<const float> actual = window.frame(layers[layer].layer, sample, step);
+  for (int64_t step = chunk.steps.first; step < chunk.steps.end(); ++step) {
+    const std::span<const float> actual = chunk.frame(layers[layer].layer, sample, step);
     layers[layer].read(sample, {step, 1}, frame);
     agreement.values += std::ssize(frame);
     for (int64_t index = 0; index < std::ssize(frame); ++index) {
       track.actualSums[index] += actual[index];
       if (actual[index] == frame[index])
         continue;
-      const double error = io::errorBetween(actual[index], frame[index]);
+      const double error = judge::errorBetween(actual[index], frame[index]);
       agreement.maxAbsError = std::max(agreement.maxAbsError, error);
       if (error <= track.expected.bound.at(frame[index]))
         continue;
@@ -106,11 +105,11 @@ void Comparison::finishSample(std::span<const Track> tracks, std::span<const flo
     keepEarlier(first, track.first);
   }
 
-  Outcome outcome{Outcome::Match::Agrees, io::classOf(readout), std::nullopt};
+  Outcome outcome{Outcome::Match::Agrees, judge::classOf(readout), std::nullopt};
   bool keepsClass = true;
   if (result.classLayer) {
     const auto &[bound, sums] = tracks[*result.classLayer].expected;
-    outcome.expectedClass = io::classOf(std::vector<float>(sums.begin(), sums.end()));
+    outcome.expectedClass = judge::classOf(std::vector<float>(sums.begin(), sums.end()));
     keepsClass = layers[*result.classLayer].tolerance.allowsClass(outcome.actualClass, sums, bound);
   }
   if (first || !keepsClass)
@@ -131,7 +130,8 @@ void Comparison::allowTies(Experiments &experiments) {
   constexpr int64_t kMostFailures = 64;
   int64_t failures = 0;
   int64_t done = 0;
-  io::Progress progress("testing for ties", std::ssize(suspects));
+  Progress progress("testing for ties", std::ssize(suspects));
+  result.allowsTies = true;
   result.differences = ofOtherClasses;
   for (const auto &[first, isClose] : suspects) {
     progress.update(done++);
@@ -146,14 +146,14 @@ void Comparison::allowTies(Experiments &experiments) {
   }
 }
 
-/// Where no output is expected, the layer that is nearest to them is judged as one.
+/// If no output is expected, the last expected layer is judged in its place.
 bool Comparison::areSumsClose(std::span<const Track> tracks) const {
   const auto isOutput = [](const Expectation &expected) { return expected.layer.isOutput(); };
   const bool hasOutput = std::ranges::any_of(layers, isOutput);
   for (size_t layer = 0; layer < tracks.size(); ++layer) {
     const Track &track = tracks[layer];
     const bool decides = hasOutput ? isOutput(layers[layer]) : layer + 1 == tracks.size();
-    if (decides && track.first && !io::areSumsClose(track.actualSums, track.expected.sums))
+    if (decides && track.first && !judge::areSumsClose(track.actualSums, track.expected.sums))
       return false;
   }
   return true;

@@ -5,7 +5,7 @@
 
 namespace snncc::runner {
 
-/// Its sample is counted from the first selected one, and its layer among the expected ones.
+/// `sample` counts from the first selected sample, and `layer` indexes the expected layers.
 struct Difference {
   int64_t step;
   size_t layer;
@@ -14,16 +14,16 @@ struct Difference {
   double actual;
   double expected;
 
-  /// At an earlier step, or else further upstream, or else in a lower sample.
+  /// Differences are ordered by step, then by layer (upstream first), then by sample.
   bool precedes(const Difference &other) const;
 };
 
-/// Of one layer, by the strict rule.
+/// How well one layer agrees, before --allow-ties excuses any sample.
 struct Agreement {
   int64_t samplesMatching = 0;
   int64_t values = 0;
   int64_t valuesDiffering = 0;
-  /// Infinite if a value that is not finite disagrees.
+  /// This is infinite if a value that is not finite disagrees.
   double maxAbsError = 0;
   /// The sum of all the expected values.
   double expectedTotal = 0;
@@ -42,7 +42,7 @@ struct Outcome {
 };
 
 struct Verdict {
-  /// Enough to tell a cause from a coincidence.
+  /// This many are enough to tell a cause from a coincidence.
   static constexpr size_t kMostDifferences = 8;
 
   std::vector<Agreement> layers;
@@ -52,6 +52,7 @@ struct Verdict {
   /// The first difference of each sample that fails by a value, in order; only the earliest are
   /// kept.
   std::vector<Difference> differences;
+  bool allowsTies = false;
 
   int64_t count(Outcome::Match match) const;
   int64_t samplesMatching() const { return std::ssize(samples) - count(Outcome::Match::Differs); }
@@ -63,8 +64,8 @@ class Comparison {
 public:
   explicit Comparison(Expected &expected);
 
-  /// A batch's windows come in the order of their steps. A readout is a window of one step.
-  void addWindow(const Window &window);
+  /// A batch's chunks come in the order of their steps. A readout is a chunk of one step.
+  void addChunk(const Chunk &chunk);
 
   /// Ends a batch, given the readouts that its classes come from.
   void finishBatch(std::span<const float> readouts);
@@ -88,13 +89,13 @@ private:
     bool hasCloseSums;
   };
 
-  void judge(Track &track, size_t layer, int64_t sample, const Window &window);
+  void judge(Track &track, size_t layer, int64_t sample, const Chunk &chunk);
   void finishSample(std::span<const Track> tracks, std::span<const float> readout);
   bool areSumsClose(std::span<const Track> tracks) const;
 
   std::vector<Expectation> &layers;
   std::vector<double> frame;
-  /// [sample][layer] of the batch.
+  /// The tracks of the current batch, as [sample][layer].
   std::vector<Track> batch;
   std::vector<Suspect> suspects;
   /// The earliest differences of the other samples that differ.

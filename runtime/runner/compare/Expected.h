@@ -1,41 +1,42 @@
 // The file that `compare` checks the model against.
 #pragma once
 
-#include "runtime/io/Tolerance.h"
-#include "runtime/runner/Layers.h"
-#include "runtime/runner/Options.h"
+#include "runtime/judge/Rules.h"
+#include "runtime/runner/evaluate/Description.h"
+#include "runtime/runner/evaluate/Evaluate.h"
 
 namespace snncc::runner {
 
 /// What a whole sample expects of a layer.
 struct Totals {
-  io::Bound bound;
-  /// Over time.
+  judge::Bound bound;
+  /// Each channel's sum over time.
   std::vector<double> sums;
 };
 
 /// One layer's expected values. A readout counts as a sequence of one step.
 struct Expectation {
   Layer layer;
-  io::Sequences values;
+  formats::Sequences values;
   /// Where the input's selected samples begin in `values`.
   int64_t firstSample;
-  io::Tolerance tolerance;
+  judge::Tolerance tolerance;
 
   /// Fills `out` with [steps][channels].
-  void read(int64_t sample, io::Range steps, std::vector<double> &out);
-  Totals survey(int64_t sample);
+  void read(int64_t sample, Range steps, std::vector<double> &out);
+  Totals totalsOf(int64_t sample);
 };
 
 struct Expected {
-  /// Upstream first.
+  std::string path;
+  /// The layers are listed upstream first.
   std::vector<Expectation> layers;
-  /// If not, it holds a readout.
+  /// A file without steps holds a readout.
   bool hasSteps = true;
-  /// The one in which its shape fits the input, which is the options' unless the user has erred.
-  io::Layout layout = io::Layout::BatchFirst;
+  /// The layout in which the file fits the input. It is the input's own unless the user has erred.
+  Layout layout = Layout::BatchFirst;
 
-  /// If not, it holds only zeros, NaNs and infinities, as the output of any broken model might.
+  /// This is false if the file holds only zeros, NaNs and infinities, as a broken model might give.
   bool hasNumbers = false;
 
   /// A file of layers may leave out the output, or some of several.
@@ -43,9 +44,16 @@ struct Expected {
   bool hasProbes() const { return layers.front().layer.probe != nullptr; }
 };
 
-io::Layout opposite(io::Layout layout);
+Layout opposite(Layout layout);
+
+struct ExpectedOptions {
+  std::string path;
+  std::optional<double> rtol;
+  std::optional<double> atol;
+};
 
 /// Throws if the values of the selected samples are all zero.
-Expected readExpected(const io::InputFile &input, const Options &options);
+Expected readExpected(const InputFile &input, const ExpectedOptions &options,
+                      std::optional<Readout> readout);
 
 } // namespace snncc::runner

@@ -3,7 +3,7 @@
 namespace snncc::runner {
 
 /// Its frames hold the expected layers, one after another.
-class Experiments::Sample final : public io::rounding::Specimen {
+class Experiments::Sample final : public judge::rounding::Specimen {
 public:
   Sample(Experiments &owner, int64_t sample)
       : owner(owner), layers(owner.expected.layers), sample(sample), stepBytes(inputStepBytes()),
@@ -12,7 +12,7 @@ public:
     steps = owner.input.steps();
     input = owner.input.read({sample, 1}, {0, steps}).data;
     if (!owner.expected.hasSteps)
-      readout = static_cast<snncc_readout>(owner.options.summary());
+      readout = owner.summary;
     for (const snncc_state_part *part :
          std::span(description().state_parts, description().state_part_count))
       parts.push_back({part->description,
@@ -22,20 +22,18 @@ public:
     for (Expectation &expectation : layers)
       outputs.push_back({{outputs.empty() ? 0 : frameSize(), expectation.layer.channels},
                          expectation.layer.isReal(),
-                         expectation.survey(sample).bound});
+                         expectation.totalsOf(sample).bound});
   }
 
   bool advance(int64_t step, double gain, std::span<float> state, std::span<float> frame) override {
     snncc_session *session = owner.sessionWith(gain);
     check(step == 0 ? snncc_session_reset(session)
                     : snncc_session_set_state(session, state.data()));
-    snncc_window window;
-    snncc_window_initialize(&window);
-    window.samples = window.steps = 1;
-    window.input = input + step * stepBytes;
-    window.output = output.data();
-    window.probes = probes.empty() ? nullptr : probes.data();
-    const snncc_status status = snncc_session_advance(session, &window);
+    snncc_window chunk{.size = sizeof(chunk), .samples = 1, .steps = 1};
+    chunk.input = input + step * stepBytes;
+    chunk.output = output.data();
+    chunk.probes = probes.empty() ? nullptr : probes.data();
+    const snncc_status status = snncc_session_advance(session, &chunk);
     if (status == SNNCC_ERROR_OVERFLOW)
       return false;
     check(status);
@@ -70,30 +68,27 @@ private:
   std::vector<double> expectedFrame;
 };
 
-Experiments::Experiments(io::InputFile &input, Expected &expected, Options options)
-    : input(input), expected(expected), options(std::move(options)) {
+Experiments::Experiments(InputFile &input, Expected &expected, ModelOptions options,
+                         snncc_readout summary)
+    : input(input), expected(expected), options(std::move(options)), summary(summary) {
   this->options.device = "cpu";
-  this->options.stats = false;
 }
 
 snncc_session *Experiments::sessionWith(double gain) {
   SessionHandle &session = sessions.try_emplace(gain, nullptr, snncc_session_release).first->second;
-  if (!session) {
-    snncc_session *created = nullptr;
-    check(snncc_session_create(Model(options, gain).get(), nullptr, &created));
-    session.reset(created);
-  }
+  if (!session)
+    session = LoadedModel(options, /*countsSynapses=*/false, gain).createSession();
   return session.get();
 }
 
-const std::optional<io::rounding::Explanation> &Experiments::explain(int64_t sample) {
+const std::optional<judge::rounding::Explanation> &Experiments::explain(int64_t sample) {
   const auto [entry, isNew] = explained.try_emplace(sample);
   try {
     if (isNew) {
       Sample specimen(*this, sample);
-      entry->second = io::rounding::explain(specimen);
+      entry->second = judge::rounding::explain(specimen);
     }
-  } catch (const ApiError &error) {
+  } catch (const Error &error) {
     // Weights from a pipe cannot be read again, so nothing can be shown.
     if (error.status != SNNCC_ERROR_WEIGHTS)
       throw;

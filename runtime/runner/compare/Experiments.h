@@ -1,9 +1,9 @@
-// Puts the program's own samples to the experiments of runtime/io/rounding.
+// Runs the rounding experiments of runtime/judge/rounding on the program's own samples.
 #pragma once
 
-#include "runtime/io/rounding/Explain.h"
-#include "runtime/runner/Model.h"
+#include "runtime/judge/rounding/Specimen.h"
 #include "runtime/runner/compare/Expected.h"
+#include "runtime/runner/evaluate/LoadedModel.h"
 
 #include <map>
 
@@ -11,23 +11,23 @@ namespace snncc::runner {
 
 class Experiments {
 public:
-  Experiments(io::InputFile &input, Expected &expected, Options options);
+  Experiments(InputFile &input, Expected &expected, ModelOptions options, snncc_readout summary);
 
   /// Gives nothing unless rounding is shown to be all that makes the sample differ.
-  const std::optional<io::rounding::Explanation> &explain(int64_t sample);
+  const std::optional<judge::rounding::Explanation> &explain(int64_t sample);
 
 private:
   class Sample;
-  using SessionHandle = std::unique_ptr<snncc_session, decltype(&snncc_session_release)>;
 
-  /// A session on the CPU, whose weights count 1 + `gain` times.
+  /// Returns a session on the CPU whose weights are scaled by 1 + `gain`.
   snncc_session *sessionWith(double gain);
 
-  io::InputFile &input;
+  InputFile &input;
   Expected &expected;
-  Options options;
+  ModelOptions options;
+  snncc_readout summary;
   std::map<double, SessionHandle> sessions;
-  std::map<int64_t, std::optional<io::rounding::Explanation>> explained;
+  std::map<int64_t, std::optional<judge::rounding::Explanation>> explained;
 };
 
 } // namespace snncc::runner

@@ -1,13 +1,11 @@
 #include "runtime/runner/compare/Findings.h"
 
-#include "runtime/runner/Console.h"
+#include "runtime/runner/console/Json.h"
 
 namespace snncc::runner {
 namespace {
 
-using io::concat;
-
-/// The name of the probed layer that gives these values, or an empty one.
+/// Returns the name of the probed layer that gives these values, or an empty one.
 std::string_view sourceOf(const Layer &layer) {
   if (layer.probe)
     return layer.probe->layer;
@@ -46,32 +44,35 @@ std::optional<double> score(const Findings &findings, Outcome::Class Outcome::*c
 }
 
 Json toJson(const Difference &difference, const Findings &findings) {
-  return Json::object({{"layer", findings.layerOf(difference).name()},
-                       {"sample", findings.numberOf(difference.sample)},
-                       {"step", findings.expected.hasSteps ? Json(difference.step) : Json()},
-                       {"index", difference.index},
-                       {"actual", difference.actual},
-                       {"expected", difference.expected}});
+  return {{"layer", findings.layerOf(difference).name()},
+          {"sample", findings.numberOf(difference.sample)},
+          {"step", findings.expected.hasSteps ? Json(difference.step) : Json()},
+          {"index", difference.index},
+          {"actual", difference.actual},
+          {"expected", difference.expected}};
 }
 
 Json toJson(const Cause &cause) {
-  std::vector<Json::Member> members{
-      {"kind", cause.kind}, {"message", cause.message}, {"advice", cause.advice}};
-  members.insert(members.end(), cause.measures.begin(), cause.measures.end());
-  return Json::object(members);
+  Json json{{"kind", cause.kind}, {"message", cause.message}, {"advice", cause.advice}};
+  if (cause.sample)
+    json["sample"] = cause.sample;
+  if (cause.factor)
+    json["factor"] = cause.factor;
+  if (cause.steps)
+    json["steps"] = cause.steps;
+  return json;
 }
 
 Json layersAsJson(const Findings &findings) {
-  std::vector<Json> layers;
-  layers.reserve(findings.verdict.layers.size());
+  Json layers = Json::array();
   for (const Agreement &agreement : findings.verdict.layers)
-    layers.push_back(Json::object(
+    layers.push_back(
         {{"name", findings.expected.layers[layers.size()].layer.name()},
          {"samples_matching", agreement.samplesMatching},
          {"values", agreement.values},
          {"values_differing", agreement.valuesDiffering},
          {"max_abs_error", agreement.maxAbsError},
-         {"first_difference", agreement.first ? toJson(*agreement.first, findings) : Json()}}));
+         {"first_difference", agreement.first ? toJson(*agreement.first, findings) : Json()}});
   return layers;
 }
 
@@ -79,11 +80,12 @@ Table layersAsTable(const Findings &findings) {
   Table table{
       {"  layer", "samples matching", "values differing", "largest error", "first difference"}};
   for (const Agreement &agreement : findings.verdict.layers)
-    table.push_back({"  " + io::quote(findings.expected.layers[table.size() - 1].layer.name()),
-                     concat(agreement.samplesMatching, " of ", findings.verdict.samples.size()),
-                     concat(agreement.valuesDiffering, " of ", agreement.values),
-                     withDigits(agreement.maxAbsError, 3),
-                     agreement.first ? findings.describePlace(*agreement.first) : "none"});
+    table.push_back(
+        {"  " + quote(findings.expected.layers[table.size() - 1].layer.name()),
+         fmt::format("{} of {}", agreement.samplesMatching, findings.verdict.samples.size()),
+         fmt::format("{} of {}", agreement.valuesDiffering, agreement.values),
+         withDigits(agreement.maxAbsError, 3),
+         agreement.first ? findings.describePlace(*agreement.first) : "none"});
   return table;
 }
 
@@ -118,69 +120,66 @@ std::optional<double> Findings::expectedAccuracy() const {
 }
 
 std::string Findings::describePlace(const Difference &difference) const {
-  return concat("sample ", numberOf(difference.sample),
-                expected.hasSteps ? concat(", step ", difference.step) : "", ", index ",
-                difference.index);
+  return fmt::format("sample {}{}, index {}", numberOf(difference.sample),
+                     expected.hasSteps ? fmt::format(", step {}", difference.step) : "",
+                     difference.index);
 }
 
 std::string Findings::describeFirst() const {
   const Difference &difference = *first();
   const bool hasNames = expected.hasProbes() || description().output->part_count > 0;
-  return concat(hasNames ? io::quote(layerOf(difference).name()) + ", " : "",
-                describePlace(difference), ": got ", difference.actual, ", expected ",
-                difference.expected);
+  return fmt::format("{}{}: got {}, expected {}",
+                     hasNames ? quote(layerOf(difference).name()) + ", " : "",
+                     describePlace(difference), describeNumber(difference.actual),
+                     describeNumber(difference.expected));
 }
 
 std::string Findings::describeState() const {
   std::string list;
   for (const auto &[name, before, after] : state)
-    io::appendItem(list,
-                   concat(io::quote(name),
-                          before ? concat(" went from ", *before, " to ") : " became ", after));
+    appendItem(list, fmt::format("{}{}{}", quote(name),
+                                 before ? fmt::format(" went from {} to ", describeNumber(*before))
+                                        : " became ",
+                                 describeNumber(after)));
   return list;
 }
 
-std::vector<Json::Member> Findings::json() const {
-  std::vector<Json::Member> members{
-      {"passed", passed()},
-      {"output_checked", expected.holdsOutput()},
-      {"device", replay.model.device()},
-      {"samples", verdict.samples.size()},
-      {"samples_matching", verdict.samplesMatching()},
-      {"classes_matching", verdict.classesMatching()},
-      {"max_abs_error", verdict.maxAbsError()},
-      {"first_difference", first() ? toJson(*first(), *this) : Json()},
-      {"cause", cause ? toJson(*cause) : Json()},
-      {"layers", layersAsJson(*this)}};
-  if (replay.options.allowTies)
-    members.emplace_back("samples_excused", verdict.count(Outcome::Match::Excused));
+Json Findings::json() const {
+  Json json{{"passed", passed()},
+            {"output_checked", expected.holdsOutput()},
+            {"device", replay.model.device()},
+            {"samples", verdict.samples.size()},
+            {"samples_matching", verdict.samplesMatching()},
+            {"classes_matching", verdict.classesMatching()},
+            {"max_abs_error", verdict.maxAbsError()},
+            {"first_difference", first() ? toJson(*first(), *this) : Json()},
+            {"cause", cause ? toJson(*cause) : Json()},
+            {"layers", layersAsJson(*this)}};
+  if (verdict.allowsTies)
+    json["samples_excused"] = verdict.count(Outcome::Match::Excused);
   if (accuracy())
-    members.insert(members.end(),
-                   {{"accuracy", accuracy()}, {"expected_accuracy", expectedAccuracy()}});
-  std::vector<Json::Member> changes;
-  changes.reserve(state.size());
+    json.update({{"accuracy", accuracy()}, {"expected_accuracy", expectedAccuracy()}});
   for (const auto &[name, before, after] : state)
-    changes.emplace_back(name.c_str(), Json::object({{"before", before}, {"after", after}}));
-  if (!changes.empty())
-    members.emplace_back("state", Json::object(changes));
-  return members;
+    json["state"][name] = {{"before", before}, {"after", after}};
+  return json;
 }
 
 std::string Findings::text() const {
-  const std::string ofAll = concat(" of ", verdict.samples.size());
+  const std::string ofAll = fmt::format(" of {}", verdict.samples.size());
   const int64_t excused = verdict.count(Outcome::Match::Excused);
-  const bool isShapeSwapped = expected.layout != replay.options.format.layout;
-  Table lines{{"  samples matching",
-               concat(verdict.samplesMatching(), ofAll,
-                      excused > 0 ? concat(", ", excused, " of them but for ties or rounding") : "",
-                      isShapeSwapped ? ", once the expected axes are exchanged to fit" : "")}};
+  const bool isShapeSwapped = expected.layout != replay.input.format().layout;
+  Table lines{
+      {"  samples matching",
+       fmt::format("{}{}{}{}", verdict.samplesMatching(), ofAll,
+                   excused > 0 ? fmt::format(", {} of them but for ties or rounding", excused) : "",
+                   isShapeSwapped ? ", once the expected axes are exchanged to fit" : "")}};
   if (const std::optional<int64_t> classes = verdict.classesMatching())
-    lines.push_back({"  classes matching", concat(*classes, ofAll)});
+    lines.push_back({"  classes matching", fmt::format("{}{}", *classes, ofAll)});
   if (accuracy())
     lines.push_back(
         {"  accuracy",
-         concat(asPercent(*accuracy()),
-                expectedAccuracy() ? ", expected " + asPercent(*expectedAccuracy()) : "")});
+         fmt::format("{}{}", asPercent(*accuracy()),
+                     expectedAccuracy() ? ", expected " + asPercent(*expectedAccuracy()) : "")});
   lines.push_back({"  largest error", withDigits(verdict.maxAbsError(), 3)});
   if (first())
     lines.push_back({"  first difference", describeFirst()});
@@ -192,10 +191,10 @@ std::string Findings::text() const {
   } else if (first()) {
     lines.push_back({"  what to do", adviceWithoutCause(expected, *first())});
   }
-  return concat(headline(), "\n", layOut(lines),
-                expected.layers.size() > 1 || expected.hasProbes()
-                    ? "\n" + layOut(layersAsTable(*this))
-                    : "");
+  return fmt::format("{}\n{}{}", headline(), layOut(lines),
+                     expected.layers.size() > 1 || expected.hasProbes()
+                         ? "\n" + layOut(layersAsTable(*this))
+                         : "");
 }
 
 } // namespace snncc::runner

@@ -8,7 +8,7 @@ namespace snncc::runner {
 /// A probed variable of the neuron that differs first.
 struct StateChange {
   std::string name;
-  /// There is none before the first step.
+  /// There is no earlier value at the first step.
   std::optional<double> before;
   double after;
 };
@@ -21,23 +21,23 @@ struct Findings {
   bool passed() const { return verdict.differences.empty() && !cause; }
   const char *headline() const;
 
-  /// Null if no sample fails by a value.
+  /// Returns the first difference, or null if no sample fails by a value.
   const Difference *first() const;
   const Layer &layerOf(const Difference &difference) const;
-  /// As the input file counts.
+  /// Returns a sample's number in the input file.
   int64_t numberOf(int64_t sample) const { return replay.input.firstSample() + sample; }
 
-  /// Of our classes, or of the expected ones; if there are labels, and such classes.
+  /// These score our classes and the expected ones, if there are labels and such classes.
   std::optional<double> accuracy() const;
   std::optional<double> expectedAccuracy() const;
 
-  /// As in "sample 4, step 6, index 1".
+  /// Returns text such as "sample 4, step 6, index 1".
   std::string describePlace(const Difference &difference) const;
-  /// The first difference with its layer and values, and the neuron's state there.
+  /// These describe the first difference with its layer and values, and the neuron's state there.
   std::string describeFirst() const;
   std::string describeState() const;
 
-  std::vector<Json::Member> json() const;
+  Json json() const;
   std::string text() const;
 
   const Replay &replay;

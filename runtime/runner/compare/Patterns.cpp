@@ -1,6 +1,6 @@
-// Two causes that show in the values of the first layer that differs: a factor, and a shift.
-#include "runtime/runner/Console.h"
+// Tests two causes that show in the first layer that differs: a factor, and a shift in time.
 #include "runtime/runner/compare/Cause.h"
+#include "runtime/runner/console/Console.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,9 +8,7 @@
 namespace snncc::runner {
 namespace {
 
-using io::concat;
-
-/// The samples that differ first, and a few others, which may refute a guess by agreeing.
+/// Replays the samples that differ first, and a few others, which may refute a guess by agreeing.
 std::vector<Excerpt> gatherEvidence(const Mismatch &mismatch) {
   constexpr int64_t kOthers = 3;
   const std::vector<Difference> &differences = mismatch.verdict.differences;
@@ -56,9 +54,9 @@ Fit fitShift(const Excerpt &excerpt, int64_t delay) {
   const double *expected = excerpt.expected.data() + (delay > 0 ? distance : 0);
   Fit fit;
   for (int64_t position = 0; position < overlap; ++position) {
-    fit.error = std::max(fit.error, io::errorBetween(actual[position], expected[position]));
+    fit.error = std::max(fit.error, judge::errorBetween(actual[position], expected[position]));
     // What does not change in time fits any shift.
-    fit.isTelling |= io::errorBetween(actual[position], actual[position % excerpt.channels]) >
+    fit.isTelling |= judge::errorBetween(actual[position], actual[position % excerpt.channels]) >
                      excerpt.bound.widest;
   }
   return fit;
@@ -73,7 +71,7 @@ Fit fitFactor(const Excerpt &excerpt, double factor) {
   double largest = 0;
   for (size_t position = 0; position < excerpt.actual.size(); ++position) {
     const double scaled = factor * excerpt.actual[position];
-    fit.error = std::max(fit.error, io::errorBetween(scaled, excerpt.expected[position]));
+    fit.error = std::max(fit.error, judge::errorBetween(scaled, excerpt.expected[position]));
     nonzero += scaled != 0;
     largest = std::max(largest, std::abs(scaled));
   }
@@ -85,7 +83,7 @@ Fit fitFactor(const Excerpt &excerpt, double factor) {
   return fit;
 }
 
-/// Where ours is largest, the ratio is rounded least.
+/// The ratio is taken where our value is largest, since it is rounded least there.
 double ratioAtPeak(const Excerpt &excerpt) {
   const auto peak =
       std::ranges::max_element(excerpt.actual, {}, [](float x) { return std::abs(x); });
@@ -96,29 +94,32 @@ Cause describeFactor(double factor, const std::string &subject, const Mismatch &
   const auto steps = static_cast<double>(mismatch.replay.input.steps());
   const auto isNear = [&](double value) { return std::abs(factor / value - 1) < 1e-4; };
   const bool isReadout = !mismatch.expected.hasSteps;
-  return {"factor",
-          concat("a constant factor: the expected ", subject, " is ", withDigits(factor, 5),
-                 " times ours"),
-          isReadout && isNear(1 / steps) ? "it is the mean over time; give --readout mean"
-          : isReadout && isNear(steps)
-              ? "it is the sum over time; give --readout sum"
-              : concat("check the scale of the input, and this layer's ",
-                       isFromNir() ? "dt, v_gain and i_gain" : "weights and gain"),
-          {{"factor", factor}}};
+  return {.kind = "factor",
+          .message = fmt::format("a constant factor: the expected {} is {} times ours", subject,
+                                 withDigits(factor, 5)),
+          .advice = isReadout && isNear(1 / steps) ? "it is the mean over time; give --readout mean"
+                    : isReadout && isNear(steps)
+                        ? "it is the sum over time; give --readout sum"
+                        : fmt::format("check the scale of the input, and this layer's {}",
+                                      isFromNir() ? "dt, v_gain and i_gain" : "weights and gain"),
+          .factor = factor};
 }
 
 Cause describeShift(int64_t delay, const std::string &subject) {
   const int64_t steps = std::abs(delay);
-  return {"shift",
-          concat("a shift in time: the expected ", subject, " is ours, shifted ",
-                 steps == 1 ? "one step" : io::counted(steps, "step"),
-                 delay > 0 ? " later" : " earlier"),
+  return {
+      .kind = "shift",
+      .message = fmt::format("a shift in time: the expected {} is ours, shifted {}{}", subject,
+                             steps == 1 ? "one step" : counted(steps, "step"),
+                             delay > 0 ? " later" : " earlier"),
+      .advice =
           delay > 0
-              ? concat("the framework's neurons may give the previous step's spikes: see ",
-                       isFromNir() ? "output_delay=1" : "output(previous)")
-              : concat("our neurons may give the previous step's spikes, unlike the framework's: ",
-                       isFromNir() ? "see output_delay=0" : "leave out output(previous)"),
-          {{"steps", delay}}};
+              ? fmt::format("the framework's neurons may give the previous step's spikes: see {}",
+                            isFromNir() ? "output_delay=1" : "output(previous)")
+              : fmt::format(
+                    "our neurons may give the previous step's spikes, unlike the framework's: {}",
+                    isFromNir() ? "see output_delay=0" : "leave out output(previous)"),
+      .steps = delay};
 }
 
 } // namespace
@@ -126,7 +127,7 @@ Cause describeShift(int64_t delay, const std::string &subject) {
 std::optional<Cause> findFactorOrShift(const Mismatch &mismatch) {
   const std::vector<Excerpt> excerpts = gatherEvidence(mismatch);
   const Layer &layer = mismatch.expected.layers[mismatch.verdict.differences.front().layer].layer;
-  const std::string subject = layer.name() == "output" ? "output" : io::quote(layer.name());
+  const std::string subject = layer.name() == "output" ? "output" : quote(layer.name());
 
   for (const Excerpt &source : excerpts)
     if (const double factor = ratioAtPeak(source);
@@ -134,7 +135,7 @@ std::optional<Cause> findFactorOrShift(const Mismatch &mismatch) {
         holds(excerpts, [&](const Excerpt &excerpt) { return fitFactor(excerpt, factor); }))
       return describeFactor(factor, subject, mismatch);
 
-  const int64_t longest = std::min(io::kLongestShift, excerpts.front().steps.count / 3);
+  const int64_t longest = std::min(judge::kLongestShift, excerpts.front().steps.count / 3);
   for (int64_t steps = 1; steps <= longest; ++steps)
     for (const int64_t delay : {steps, -steps})
       if (holds(excerpts, [&](const Excerpt &excerpt) { return fitShift(excerpt, delay); }))

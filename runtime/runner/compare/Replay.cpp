@@ -1,6 +1,6 @@
 #include "runtime/runner/compare/Replay.h"
 
-#include "runtime/runner/Evaluate.h"
+#include "runtime/runner/evaluate/Evaluate.h"
 
 #include <algorithm>
 
@@ -20,18 +20,18 @@ int64_t Excerpt::countDiffering() const {
   return count;
 }
 
-io::Range stepsAround(int64_t step, int64_t total, int64_t most) {
+Range stepsAround(int64_t step, int64_t total, int64_t most) {
   const int64_t count = std::min(total, most);
   return {std::clamp<int64_t>(step - count / 3, 0, total - count), count};
 }
 
-Excerpt Replay::take(const Layer &layer, int64_t sample, io::Range steps) const {
+Excerpt Replay::take(const Layer &layer, int64_t sample, Range steps) const {
   Excerpt excerpt{.steps = steps, .channels = layer.channels};
   Observer observer{.wantsProbes = layer.probe != nullptr};
-  observer.onWindow.emplace_back([&](const Window &window) {
-    for (int64_t step = std::max(steps.first, window.steps.first); step < window.steps.end();
+  observer.onChunk.emplace_back([&](const Chunk &chunk) {
+    for (int64_t step = std::max(steps.first, chunk.steps.first); step < chunk.steps.end();
          ++step) {
-      const std::span<const float> frame = window.frame(layer, sample, step);
+      const std::span<const float> frame = chunk.frame(layer, sample, step);
       excerpt.actual.insert(excerpt.actual.end(), frame.begin(), frame.end());
     }
   });
@@ -39,20 +39,20 @@ Excerpt Replay::take(const Layer &layer, int64_t sample, io::Range steps) const 
   return excerpt;
 }
 
-Excerpt Replay::take(Expectation &expected, bool hasSteps, int64_t sample, io::Range steps) const {
+Excerpt Replay::take(Expectation &expected, bool hasSteps, int64_t sample, Range steps) const {
   const Layer &layer = expected.layer;
   Excerpt excerpt{.steps = steps, .channels = layer.channels};
   if (hasSteps) {
     excerpt = take(layer, sample, steps);
   } else {
-    const auto keep = [&](io::Range /*samples*/, std::span<const float> readout) {
+    const auto keep = [&](Range /*samples*/, std::span<const float> readout) {
       readout = readout.subspan(layer.offset, layer.channels);
       excerpt.actual.assign(readout.begin(), readout.end());
     };
     evaluateSample(model, input, sample, input.steps(), options, {.onReadouts = keep});
   }
   expected.read(sample, steps, excerpt.expected);
-  excerpt.bound = expected.survey(sample).bound;
+  excerpt.bound = expected.totalsOf(sample).bound;
   return excerpt;
 }
 

@@ -1,15 +1,12 @@
 // Tests whether time and batch are swapped in the expected file, in the input, or in both.
-#include "runtime/io/Text.h"
 #include "runtime/runner/compare/Cause.h"
-
-#include <sys/stat.h>
+#include "runtime/support/Paths.h"
+#include "runtime/support/Text.h"
 
 #include <algorithm>
 
 namespace snncc::runner {
 namespace {
-
-using io::concat;
 
 /// Which files are read in the other layout than the comparison read them in.
 struct Flip {
@@ -17,16 +14,14 @@ struct Flip {
   bool expected;
 };
 
-/// Nothing where the file cannot be read twice, as a pipe, or not in the other layout.
-std::optional<io::InputFile> reopenFlipped(const Options &options) {
-  struct stat status{};
-  if (options.format.samples || ::stat(options.input->c_str(), &status) != 0 ||
-      !S_ISREG(status.st_mode))
+/// Returns nothing if the file cannot be read twice, as a pipe, or not in the other layout.
+std::optional<InputFile> reopenFlipped(const InputFile &input) {
+  if (input.format().samples || !isRegularFile(input.path()))
     return std::nullopt;
-  io::InputFormat format = options.format;
+  InputFormat format = input.format();
   format.layout = opposite(format.layout);
   format.isLayoutGiven = true;
-  return io::InputFile(*options.input, inputPort(), format);
+  return InputFile(input.path(), inputPort(), format);
 }
 
 /// The place of the first difference must agree, and so must a few samples from all over the file.
@@ -42,14 +37,14 @@ bool agreesWhenFlipped(const Mismatch &mismatch, Flip flip) {
   if (flip.expected) {
     if (!mismatch.expected.hasSteps || expectation.values.array().rank() != frameRank + 2)
       return false;
-    expectation.values =
-        io::Sequences(expectation.values.array(), frameRank, opposite(mismatch.expected.layout));
+    expectation.values = formats::Sequences(expectation.values.array(), frameRank,
+                                            opposite(mismatch.expected.layout));
     std::swap(sample, step);
   }
-  std::optional<io::InputFile> flipped = flip.input ? reopenFlipped(given.options) : std::nullopt;
+  std::optional<InputFile> flipped = flip.input ? reopenFlipped(given.input) : std::nullopt;
   if (flip.input && !flipped)
     return false;
-  io::InputFile &input = flipped ? *flipped : given.input;
+  InputFile &input = flipped ? *flipped : given.input;
   const int64_t steps = expectation.values.steps();
   if (expectation.values.samples() != input.totalSamples() ||
       (mismatch.expected.hasSteps && steps != input.steps()))
@@ -71,37 +66,40 @@ bool agreesWhenFlipped(const Mismatch &mismatch, Flip flip) {
   return isTelling;
 }
 
-const char *describe(io::Layout layout) {
-  return layout == io::Layout::BatchFirst ? "batch first" : "time first";
+const char *describe(Layout layout) {
+  return layout == Layout::BatchFirst ? "batch first" : "time first";
 }
 
 /// `isInInput` and `isInExpected` tell which files are not in the layout that was asked for.
-Cause describeSwap(bool isInInput, bool isInExpected, io::Layout asked) {
+Cause describeSwap(bool isInInput, bool isInExpected, Layout asked) {
   const bool isInBoth = isInInput && isInExpected;
   return {.kind = "swap",
-          .message = concat("time and batch are swapped: ",
-                            isInBoth    ? "both files have "
-                            : isInInput ? "the input has "
-                                        : "the expected file has ",
-                            describe(opposite(asked)),
-                            isInBoth ? "" : concat(", and the other file ", describe(asked))),
-          .advice = isInBoth
-                        ? concat("give --layout ", asked == io::Layout::BatchFirst ? "tbf" : "btf")
-                        : "exchange its first two axes, as numpy.swapaxes(array, 0, 1) does"};
+          .message =
+              fmt::format("time and batch are swapped: {}{}{}",
+                          isInBoth    ? "both files have "
+                          : isInInput ? "the input has "
+                                      : "the expected file has ",
+                          describe(opposite(asked)),
+                          isInBoth ? "" : fmt::format(", and the other file {}", describe(asked))),
+          .advice = isInBoth ? fmt::format("give --layout {}",
+                                           asked == Layout::BatchFirst ? "tbf" : "btf")
+                             : "exchange its first two axes, as numpy.swapaxes(array, 0, 1) does"};
 }
 
 } // namespace
 
 std::optional<Cause> findSwap(const Mismatch &mismatch) {
-  const io::Layout asked = mismatch.replay.options.format.layout;
+  const Layout asked = mismatch.replay.input.format().layout;
   const bool isShapeSwapped = mismatch.expected.layout != asked;
   if (!mismatch.verdict.differences.empty())
     for (const Flip flip : {Flip{false, true}, {true, true}, {true, false}}) {
       try {
         if (agreesWhenFlipped(mismatch, flip))
           return describeSwap(flip.input, flip.expected != isShapeSwapped, asked);
-      } catch (const io::Error &) {
-        continue; // Read in this way, the input does not suit the model.
+      } catch (const Error &error) {
+        // Read in this way, the input need not suit the model.
+        if (error.blamesDevice())
+          throw;
       }
     }
   if (isShapeSwapped)

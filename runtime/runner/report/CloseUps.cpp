@@ -1,6 +1,5 @@
 // The report's sections on single samples.
-#include "runtime/io/Classes.h"
-#include "runtime/runner/report/Charts.h"
+#include "runtime/judge/Rules.h"
 #include "runtime/runner/report/Report.h"
 
 #include <algorithm>
@@ -9,8 +8,6 @@
 
 namespace snncc::runner {
 namespace {
-
-using io::concat;
 
 // A raster takes at most 270 kB.
 constexpr int64_t kMostSamples = 3;
@@ -35,24 +32,24 @@ public:
     const bool isCut = steps.count < findings.replay.input.steps();
     return Tag("section")(
         legend,
-        Tag("h2")(
-            "Sample ", findings.numberOf(sample),
-            Tag("small")(describeClass(), isCut ? concat("; ", steps.count, " of ",
-                                                         findings.replay.input.steps(), " steps")
-                                                : "")),
+        Tag("h2")("Sample ", findings.numberOf(sample),
+                  Tag("small")(describeClass(), isCut ? fmt::format("; {} of {} steps", steps.count,
+                                                                    findings.replay.input.steps())
+                                                      : "")),
         drawRasters(), drawTraces());
   }
 
 private:
   std::string describeClass() const {
     const Outcome &outcome = findings.verdict.samples[sample];
-    return concat(outcome.match == Outcome::Match::Differs ? "differs" : "passes",
-                  hasClasses() ? concat("; class ", outcome.actualClass.value_or(io::kNoClass))
-                               : "",
-                  findings.verdict.classLayer
-                      ? concat(", expected ", outcome.expectedClass.value_or(io::kNoClass))
-                      : "",
-                  findings.labels.empty() ? "" : concat(", label ", findings.labels[sample]));
+    return fmt::format(
+        "{}{}{}{}", outcome.match == Outcome::Match::Differs ? "differs" : "passes",
+        hasClasses() ? fmt::format("; class {}", outcome.actualClass.value_or(judge::kNoClass))
+                     : "",
+        findings.verdict.classLayer
+            ? fmt::format(", expected {}", outcome.expectedClass.value_or(judge::kNoClass))
+            : "",
+        findings.labels.empty() ? "" : fmt::format(", label {}", findings.labels[sample]));
   }
 
   Excerpt take(Expectation &expected) const {
@@ -64,11 +61,11 @@ private:
     return Tag("h3")(Tag("code")(shortened(layer.name())), Tag("small")(remark));
   }
 
-  /// Of many layers, those around the one that differs first.
+  /// Draws a raster for each layer or, if there are many, for those around the first that differs.
   Html drawRasters() const {
     std::vector<Expectation> &layers = findings.expected.layers;
     const int64_t focus = difference ? difference->layer : 0;
-    const io::Range shown = stepsAround(focus, std::ssize(layers), kMostRasters);
+    const Range shown = stepsAround(focus, std::ssize(layers), kMostRasters);
     Html rasters;
     for (int64_t layer = shown.first; layer < shown.end(); ++layer) {
       const Excerpt excerpt = take(layers[layer]);
@@ -76,14 +73,14 @@ private:
       const bool hasSteps = findings.expected.hasSteps;
       rasters += title(layers[layer].layer,
                        !hasSteps       ? "ours alone, as the file has no steps"
-                       : differing > 0 ? concat("differs in ", io::counted(differing, "value"))
+                       : differing > 0 ? fmt::format("differs in {}", counted(differing, "value"))
                                        : "agrees") +
                  drawRaster(excerpt, hasSteps && layer == focus ? difference : nullptr);
     }
     return rasters;
   }
 
-  /// The expected output that differs first, or else the last. Null if only probes are expected.
+  /// Returns the expected output that differs first, or else the last, or null if there is none.
   Expectation *expectedOutput() const {
     std::vector<Expectation> &layers = findings.expected.layers;
     if (difference && layers[difference->layer].layer.isOutput())
@@ -94,7 +91,7 @@ private:
     return last;
   }
 
-  /// Those that differ most, and otherwise the strongest.
+  /// Picks the channels that differ most, and otherwise the strongest.
   static std::vector<int64_t> channelsToTrace(const Excerpt &excerpt) {
     std::vector<std::pair<double, double>> weights(excerpt.channels);
     for (int64_t position = 0; position < std::ssize(excerpt.actual); ++position) {
@@ -116,9 +113,10 @@ private:
     const Excerpt excerpt = expected ? take(*expected) : findings.replay.take(layer, sample, steps);
     Html traces;
     for (const int64_t channel : channelsToTrace(excerpt))
-      traces += Tag("div")(title(layer, concat("index ", channel,
-                                               layer.isReal() ? "" : ", running count of spikes")),
-                           drawTrace(excerpt, channel, /*isCumulative=*/!layer.isReal()));
+      traces +=
+          Tag("div")(title(layer, fmt::format("index {}{}", channel,
+                                              layer.isReal() ? "" : ", running count of spikes")),
+                     drawTrace(excerpt, channel, /*isCumulative=*/!layer.isReal()));
     Html readout;
     if (!findings.expected.hasSteps)
       readout = title(layer, "readout") +
@@ -130,7 +128,7 @@ private:
   const Findings &findings;
   int64_t sample;
   const Difference *difference;
-  io::Range steps;
+  Range steps;
 };
 
 } // namespace

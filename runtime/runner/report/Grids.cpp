@@ -1,8 +1,8 @@
 // The charts that are made of cells: the samples, and the confusion matrix.
-#include "runtime/io/Classes.h"
-#include "runtime/runner/Console.h"
-#include "runtime/runner/Evaluate.h"
-#include "runtime/runner/report/Charts.h"
+#include "runtime/judge/Rules.h"
+#include "runtime/runner/console/Console.h"
+#include "runtime/runner/evaluate/Evaluate.h"
+#include "runtime/runner/report/Report.h"
 
 #include <algorithm>
 #include <array>
@@ -12,9 +12,7 @@
 namespace snncc::runner {
 namespace {
 
-using io::concat;
-
-/// In order. Of too many, those that are confused most.
+/// Returns the classes in order. If there are too many, it keeps those that are confused most.
 std::vector<int64_t> classesToShow(std::span<const Outcome> samples,
                                    std::span<const int64_t> labels) {
   constexpr size_t kMostClasses = 40;
@@ -40,14 +38,14 @@ Html drawSamples(std::span<const Outcome> samples, int64_t firstNumber) {
   constexpr std::array kStyles{"good", "excused", "bad"};
   const int64_t perCell = (std::ssize(samples) + kMostCells - 1) / kMostCells;
   Html cells;
-  forEachRange(std::ssize(samples), perCell, [&](io::Range range) {
+  forEachRange(std::ssize(samples), perCell, [&](Range range) {
     const Outcome worst =
         std::ranges::max(samples.subspan(range.first, range.count), {}, &Outcome::match);
     const int64_t number = firstNumber + range.first;
     cells += Tag("i", kStyles[static_cast<size_t>(worst.match)])
-                 .with("title", range.count == 1 ? concat("sample ", number)
-                                                 : concat("samples ", number, " to ",
-                                                          number + range.count - 1))();
+                 .with("title", range.count == 1 ? fmt::format("sample {}", number)
+                                                 : fmt::format("samples {} to {}", number,
+                                                               number + range.count - 1))();
   });
   return Tag("div", "samples")(cells);
 }
@@ -57,12 +55,12 @@ Html drawConfusion(std::span<const Outcome> samples, std::span<const int64_t> la
   const std::vector<int64_t> classes = classesToShow(samples, labels);
   std::vector<int64_t> columns = classes;
   if (!std::ranges::all_of(samples, [&](const Outcome &one) { return (one.*chosen).has_value(); }))
-    columns.push_back(io::kNoClass);
+    columns.push_back(judge::kNoClass);
   const size_t size = classes.size();
   const size_t width = columns.size();
   std::vector<int64_t> counts(size * width);
   for (size_t sample = 0; sample < samples.size(); ++sample) {
-    const int64_t taken = (samples[sample].*chosen).value_or(io::kNoClass);
+    const int64_t taken = (samples[sample].*chosen).value_or(judge::kNoClass);
     const size_t row = std::ranges::find(classes, labels[sample]) - classes.begin();
     const size_t column = std::ranges::find(columns, taken) - columns.begin();
     if (row < size && column < width)

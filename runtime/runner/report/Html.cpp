@@ -4,12 +4,12 @@ namespace snncc::runner {
 
 Html::Html(std::string_view text) {
   while (!text.empty()) {
-    const size_t size = io::printableLength(text);
+    const size_t size = printableLength(text);
     const auto lead = static_cast<uint8_t>(text.front());
     if (size == 0)
       encoded += '?';
     else if (std::string_view("<>&\"'").find(text.front()) != std::string_view::npos)
-      encoded += io::concat("&#", int{lead}, ";");
+      encoded += fmt::format("&#{};", int{lead});
     else
       encoded += text.substr(0, size);
     text.remove_prefix(size > 0 ? size : 1);
@@ -29,17 +29,17 @@ Tag::Tag(const char *name, std::string_view classes) : name(name) {
 
 Tag Tag::with(const char *attribute, const Html &value) const {
   Tag tag = *this;
-  tag.attributes += io::concat(" ", attribute, "=\"", value.source(), "\"");
+  tag.attributes += fmt::format(" {}=\"{}\"", attribute, value.source());
   return tag;
 }
 
 Html Tag::around(const Html &content) const {
-  return Html::markup(io::concat("<", name, attributes, ">", content.source(), "</", name, ">"));
+  return Html::markup(fmt::format("<{}{}>{}</{}>", name, attributes, content.source(), name));
 }
 
 std::string shortened(std::string_view name) {
   constexpr size_t kLongest = 120;
-  return io::concat(name.substr(0, kLongest), name.size() > kLongest ? "..." : "");
+  return fmt::format("{}{}", name.substr(0, kLongest), name.size() > kLongest ? "..." : "");
 }
 
 } // namespace snncc::runner

@@ -1,7 +1,7 @@
 // Builds HTML in which all text is escaped, unless it is marked as markup.
 #pragma once
 
-#include "runtime/io/Text.h"
+#include "runtime/support/Text.h"
 
 namespace snncc::runner {
 
@@ -11,9 +11,9 @@ public:
   Html(std::string_view text);
   Html(const std::string &text) : Html(std::string_view(text)) {}
   Html(const char *text) : Html(std::string_view(text)) {}
-  Html(std::integral auto number) : encoded(io::toText(number)) {}
+  Html(std::integral auto number) : encoded(fmt::to_string(number)) {}
 
-  /// For literals only.
+  /// Pass only literals, since the text is not escaped.
   static Html markup(std::string_view source);
 
   Html &operator+=(const Html &other) {

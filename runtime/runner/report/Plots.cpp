@@ -1,6 +1,6 @@
 // The charts that have axes: rasters and traces.
-#include "runtime/runner/Console.h"
-#include "runtime/runner/report/Charts.h"
+#include "runtime/runner/console/Console.h"
+#include "runtime/runner/report/Report.h"
 
 #include <algorithm>
 #include <array>
@@ -8,8 +8,6 @@
 
 namespace snncc::runner {
 namespace {
-
-using io::concat;
 
 /// What is written at the two ends of an axis, and between them.
 struct Axis {
@@ -22,20 +20,20 @@ struct Axis {
   }
 };
 
-Axis timeAxis(io::Range steps) { return {steps.first, "step", steps.end() - 1}; }
+Axis timeAxis(Range steps) { return {steps.first, "step", steps.end() - 1}; }
 
 /// Stretches `shapes`, which span `width` by `height` units, over the room between two axes.
 Html plot(const Html &shapes, int64_t width, int64_t height, int64_t pixelsHigh, const Axis &across,
           const Axis &down, const Html &overlay = {}) {
   const Html picture = Tag("svg")
-                           .with("viewBox", concat("0 0 ", width, " ", height))
+                           .with("viewBox", fmt::format("0 0 {} {}", width, height))
                            .with("preserveAspectRatio", "none")
                            .with("height", pixelsHigh)(shapes);
   return Tag("div", "plot")(down.draw("down"), Tag("div", "area")(picture, overlay),
                             across.draw("across"));
 }
 
-/// Where neurons share a row, the later of these shows.
+/// Where several neurons share a row, the shade that is listed later wins.
 enum Shade : uint8_t { Blank, Faint, Light, Medium, Full, ExpectedHigher, OursHigher, ShadeCount };
 constexpr std::array<const char *, ShadeCount> kShadeStyles{
     "", "agree s1", "agree s2", "agree s3", "agree", "expected", "ours"};
@@ -50,7 +48,7 @@ Shade shadeOf(const Excerpt &excerpt, int64_t position, float largest) {
   return static_cast<Shade>(std::max(std::ceil(share * int{Full}), 1.0F));
 }
 
-/// A stroke for each run of cells of the shade. Relative moves keep a cell under seven bytes.
+/// Draws a stroke for each run of cells of the shade. Relative moves keep a cell under 7 bytes.
 std::string strokesOf(std::span<const Shade> cells, int64_t width, Shade shade) {
   std::string path;
   for (int64_t row = 0; row < std::ssize(cells) / width; ++row) {
@@ -58,16 +56,16 @@ std::string strokesOf(std::span<const Shade> cells, int64_t width, Shade shade) 
     auto pen = line.begin();
     for (auto start = pen; (start = std::find(pen, line.end(), shade)) != line.end();) {
       const auto end = std::find_if(start, line.end(), [&](Shade cell) { return cell != shade; });
-      path += pen == line.begin() ? concat("M", start - pen, " ", row, ".5")
-                                  : concat("m", start - pen, " 0");
-      path += concat("h", end - start);
+      path += pen == line.begin() ? fmt::format("M{} {}.5", start - pen, row)
+                                  : fmt::format("m{} 0", start - pen);
+      path += fmt::format("h{}", end - start);
       pen = end;
     }
   }
   return path;
 }
 
-/// Two series on one scale. The expected one may be empty.
+/// Draws two series on one scale. The expected one may be empty.
 Html drawLines(const std::vector<double> &actual, const std::vector<double> &expected,
                const Axis &across) {
   constexpr int64_t kHeight = 1000;
@@ -88,7 +86,7 @@ Html drawLines(const std::vector<double> &actual, const std::vector<double> &exp
     for (size_t x = 0; x < series.size(); ++x) {
       const double y = (high - series[x]) / (high - low) * kHeight;
       if (std::isfinite(y))
-        path += concat(isDown ? "L" : "M", x, " ", std::lround(y), isDown ? "" : "h0");
+        path += fmt::format("{}{} {}{}", isDown ? "L" : "M", x, std::lround(y), isDown ? "" : "h0");
       isDown = std::isfinite(y);
     }
     return path.empty() ? Html() : Tag("path", style).with("d", path)();
@@ -119,7 +117,7 @@ Html drawRaster(const Excerpt &excerpt, const Difference *marked) {
   Html shapes;
   for (int shade = Faint; shade < ShadeCount; ++shade)
     if (const std::string path = strokesOf(cells, width, Shade(shade)); !path.empty())
-      shapes += Tag("path", concat("cells ", kShadeStyles[shade])).with("d", path)();
+      shapes += Tag("path", fmt::format("cells {}", kShadeStyles[shade])).with("d", path)();
 
   const auto centre = [](int64_t cell, int64_t total) {
     return asPercent((static_cast<double>(cell) + 0.5) / static_cast<double>(total));
@@ -127,12 +125,13 @@ Html drawRaster(const Excerpt &excerpt, const Difference *marked) {
   Html ring;
   if (marked)
     ring = Tag("i", "ring")
-               .with("style", concat("left:", centre(marked->step - excerpt.steps.first, width),
-                                     ";top:", centre(marked->index / perRow, rows)))();
+               .with("style", fmt::format("left:{};top:{}",
+                                          centre(marked->step - excerpt.steps.first, width),
+                                          centre(marked->index / perRow, rows)))();
   const int64_t pixelsPerRow = std::clamp<int64_t>(160 / rows, 2, 16);
   return plot(shapes, width, rows, std::max<int64_t>(rows * pixelsPerRow, 40),
               timeAxis(excerpt.steps),
-              {0, perRow > 1 ? concat(perRow, " a row") : "", excerpt.channels - 1}, ring);
+              {0, perRow > 1 ? fmt::format("{} a row", perRow) : "", excerpt.channels - 1}, ring);
 }
 
 Html drawTrace(const Excerpt &excerpt, int64_t channel, bool isCumulative) {
@@ -146,7 +145,7 @@ Html drawTrace(const Excerpt &excerpt, int64_t channel, bool isCumulative) {
 }
 
 Html drawReadout(const Excerpt &excerpt, int64_t channel) {
-  const io::Range shown = stepsAround(channel, excerpt.channels, kMostDrawnSteps);
+  const Range shown = stepsAround(channel, excerpt.channels, kMostDrawnSteps);
   const auto seriesOf = [&](const auto &values) {
     return std::vector<double>(values.begin() + shown.first, values.begin() + shown.end());
   };

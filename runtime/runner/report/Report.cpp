@@ -1,7 +1,6 @@
 #include "runtime/runner/report/Report.h"
 
-#include "runtime/runner/Console.h"
-#include "runtime/runner/report/Charts.h"
+#include "runtime/runner/console/Console.h"
 #include "runtime/runner/report/Style.h"
 
 #include <algorithm>
@@ -9,8 +8,6 @@
 
 namespace snncc::runner {
 namespace {
-
-using io::concat;
 
 /// The policy forbids every request, and the empty icon keeps a browser from asking for one.
 constexpr std::string_view kPreamble = R"html(<!DOCTYPE html>
@@ -27,16 +24,16 @@ Html fileName(const std::string &path) {
 
 Html drawFigures(const Findings &findings) {
   const Verdict &verdict = findings.verdict;
-  const std::string ofAll = concat(" of ", verdict.samples.size());
+  const std::string ofAll = fmt::format(" of {}", verdict.samples.size());
   Html figures;
   const auto add = [&](const std::string &value, const std::string &meaning) {
     figures += Tag("div")(Tag("b")(value), Tag("span", "soft")(meaning));
   };
-  add(concat(verdict.samplesMatching(), ofAll), "samples match");
+  add(fmt::format("{}{}", verdict.samplesMatching(), ofAll), "samples match");
   if (const int64_t excused = verdict.count(Outcome::Match::Excused); excused > 0)
-    add(concat(excused), "of them but for ties or rounding");
+    add(fmt::to_string(excused), "of them but for ties or rounding");
   if (const std::optional<int64_t> classes = verdict.classesMatching())
-    add(concat(*classes, ofAll), "classes match");
+    add(fmt::format("{}{}", *classes, ofAll), "classes match");
   add(withDigits(verdict.maxAbsError(), 3), "largest error");
   if (findings.accuracy())
     add(asPercent(*findings.accuracy()), "our accuracy");
@@ -46,7 +43,6 @@ Html drawFigures(const Findings &findings) {
 }
 
 Html drawVerdict(const Findings &findings) {
-  const Options &options = findings.replay.options;
   Html facts;
   const auto add = [&](const char *term, const std::string &text) {
     facts += Tag("dt")(term) + Tag("dd")(text);
@@ -64,8 +60,9 @@ Html drawVerdict(const Findings &findings) {
   return Tag("section", findings.passed() ? "verdict good" : "verdict bad")(
       Tag("h1")(findings.headline()),
       Tag("p", "soft")(Tag("code")(shortened(description().model_name)), " on ",
-                       fileName(*options.input), " against ", fileName(*options.expected), " · ",
-                       io::counted(findings.replay.input.steps(), "step"), " · ",
+                       fileName(findings.replay.input.path()), " against ",
+                       fileName(findings.expected.path), " · ",
+                       counted(findings.replay.input.steps(), "step"), " · ",
                        findings.replay.model.device(), " · snncc ", description().compiler_version),
       drawFigures(findings), Tag("dl")(facts),
       drawSamples(findings.verdict.samples, findings.numberOf(0)));
@@ -111,8 +108,8 @@ Html drawRate(std::optional<double> rate, double highest, const char *side) {
   if (!rate || !std::isfinite(*rate))
     return {};
   const double share = highest > 0 ? std::clamp(*rate / highest, 0.0, 1.0) : 0;
-  return Tag("div", concat("rate ", side))(
-      Tag("i").with("style", concat("width:", std::lround(share * kPixelsWide), "px"))(),
+  return Tag("div", fmt::format("rate {}", side))(
+      Tag("i").with("style", fmt::format("width:{}px", std::lround(share * kPixelsWide)))(),
       withDigits(*rate, 3));
 }
 
@@ -133,7 +130,7 @@ Html drawLayers(const Findings &findings, const Activity &activity) {
   std::vector<LayerRow> rows = gatherRows(findings, activity);
   Html remark;
   if (rows.size() > kMostRows)
-    remark = concat("the first ", kMostRows, " of ", rows.size());
+    remark = fmt::format("the first {} of {}", kMostRows, rows.size());
   else if (!activity.sparsity())
     remark = "compile with --probe all to see every layer";
   rows.resize(std::min(rows.size(), kMostRows));

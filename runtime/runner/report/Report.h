@@ -1,21 +1,41 @@
-// `compare --report`: the findings as one page, which has no script and loads nothing.
+// Declares `compare --report` and its charts. The page has no script and loads nothing.
 #pragma once
 
-#include "runtime/runner/Activity.h"
+#include "runtime/runner/compare/Comparison.h"
 #include "runtime/runner/compare/Findings.h"
+#include "runtime/runner/compare/Replay.h"
+#include "runtime/runner/evaluate/Statistics.h"
 #include "runtime/runner/report/Html.h"
 
 namespace snncc::runner {
 
-/// It draws only some layers, samples and steps, so that the page stays under 5 MB.
+/// The most steps that an excerpt may have to be drawn.
+inline constexpr int64_t kMostDrawnSteps = 300;
+
+/// Draws neurons against time. Values that agree are grey, and others have the colour of the side
+/// that is higher. `marked`, unless it is null, gets a ring.
+Html drawRaster(const Excerpt &excerpt, const Difference *marked);
+
+/// Draws our and the expected values of a channel over time, or their running sums.
+Html drawTrace(const Excerpt &excerpt, int64_t channel, bool isCumulative);
+
+/// Draws some channels of a readout, around `channel`.
+Html drawReadout(const Excerpt &excerpt, int64_t channel);
+
+/// Draws a cell for each sample, or for each few. `firstNumber` is the first sample's number.
+Html drawSamples(std::span<const Outcome> samples, int64_t firstNumber);
+
+/// Draws labels against the classes in `chosen`. Samples without a class get a last column.
+Html drawConfusion(std::span<const Outcome> samples, std::span<const int64_t> labels,
+                   Outcome::Class Outcome::*chosen);
+
+/// Draws the whole page. It shows only some layers, samples and steps, to stay under 5 MB.
 std::string drawReport(const Findings &findings, const Activity &activity);
 
-// Its parts.
-
-/// A swatch for each of the classes of the style sheet, with its meaning.
+/// Draws a swatch for each given class of the style sheet, with its meaning.
 Html drawLegend(std::initializer_list<std::pair<const char *, const char *>> entries);
 
-/// Rasters and traces of a few samples, those that differ first if any do.
+/// Draws rasters and traces of a few samples, preferring those that differ first.
 Html drawCloseUps(const Findings &findings);
 
 } // namespace snncc::runner

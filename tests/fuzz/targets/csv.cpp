@@ -1,12 +1,12 @@
-#include "runtime/io/Lines.h"
+#include "runtime/support/Lines.h"
 #include "tests/fuzz/Harness.h"
 
 namespace snncc::fuzz {
 namespace {
 
 void compareWithPipe(std::span<const uint8_t> file) {
-  io::Lines whole("x.csv", view(file));
-  io::Lines arriving("x.csv", [&file](std::span<char> room) {
+  Lines whole("x.csv", view(file));
+  Lines arriving("x.csv", [&file](std::span<char> room) {
     const size_t count = std::min<size_t>(file.size(), 5);
     std::copy_n(file.begin(), count, room.begin());
     file = file.subspan(count);

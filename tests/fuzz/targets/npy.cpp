@@ -1,7 +1,7 @@
-#include "runtime/io/Npy.h"
+#include "runtime/formats/npy/Npy.h"
 #include "tests/fuzz/Harness.h"
 
 void snncc::fuzz::parse(std::span<uint8_t> file) {
-  if (attempt([&] { readValues(io::parseNpyContents({"x.npy"}, view(file)).array); }))
+  if (attempt([&] { readValues(formats::parseNpyContents({"x.npy"}, view(file)).array); }))
     readAsSteps("x.npy", file);
 }

@@ -1,4 +1,4 @@
-#include "runtime/io/Npz.h"
+#include "runtime/formats/npy/Npz.h"
 #include "tests/fuzz/Harness.h"
 
 #include <zlib.h>
@@ -6,9 +6,9 @@
 namespace snncc::fuzz {
 namespace {
 
-uint32_t trueCrcOf(const io::ZipMember &member) {
+uint32_t trueCrcOf(const formats::ZipMember &member) {
   const std::span<const uint8_t> data = member.data.span;
-  if (member.method != io::ZipMember::kDeflated)
+  if (member.method != formats::ZipMember::kDeflated)
     return crc32_z(0, data.data(), data.size());
   std::vector<uint8_t> inflated(std::min<uint64_t>(member.size, 1 << 20));
   z_stream stream{.next_in = const_cast<uint8_t *>(data.data()),
@@ -25,7 +25,7 @@ uint32_t trueCrcOf(const io::ZipMember &member) {
 void repairCrcs(std::span<uint8_t> file) {
   constexpr size_t kCrcOffset = 16;
   size_t next = 0;
-  for (const io::ZipMember &member : io::listZipMembers("x.npz", view(file))) {
+  for (const formats::ZipMember &member : formats::listZipMembers("x.npz", view(file))) {
     const size_t entry = view(file).text().find("PK\1\2", next);
     if (entry == std::string_view::npos || entry + kCrcOffset + sizeof(uint32_t) > file.size())
       return;
@@ -39,7 +39,7 @@ void repairCrcs(std::span<uint8_t> file) {
 void parse(std::span<uint8_t> file) {
   attempt([&] {
     repairCrcs(file);
-    const io::Npz archive("x.npz", view(file));
+    const formats::Npz archive("x.npz", view(file));
     for (const std::string &name : archive.names())
       attempt([&] { readValues(archive.get(name)); });
     readAsSteps("x.npz", file);

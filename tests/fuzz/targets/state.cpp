@@ -1,7 +1,7 @@
 // The file of `stream --save-state`, and the C API's state within it.
+#include "runtime/formats/StreamState.h"
 #include "runtime/include/snncc.h"
-#include "runtime/io/StreamState.h"
-#include "runtime/io/Text.h"
+#include "runtime/support/Text.h"
 #include "tests/fuzz/Harness.h"
 #include "tests/unit/runtime/ToyProgram.h"
 
@@ -17,9 +17,9 @@ namespace {
 constexpr size_t kSamples = 2;
 
 snncc_session *createSession(size_t readout, const snncc_binning *binning) {
-  const io::FileDescriptor file(static_cast<int>(::syscall(SYS_memfd_create, "toy.snnw", 0)));
+  const FileDescriptor file(static_cast<int>(::syscall(SYS_memfd_create, "toy.snnw", 0)));
   const std::string weights = test::ToyWeights().serialize();
-  const std::string path = io::concat("/proc/self/fd/", file.get());
+  const std::string path = fmt::format("/proc/self/fd/{}", file.get());
   const snncc_model_options modelOptions{
       .size = sizeof(modelOptions), .weights_path = path.data(), .device = "cpu"};
   const snncc_session_options options{.size = sizeof(options),
@@ -84,7 +84,7 @@ void parse(std::span<uint8_t> file) {
                                     createSession(SNNCC_READOUT_MAX, nullptr)};
   repairFooter(file);
   attempt([&] {
-    io::StreamState state = io::StreamState::parse("x.state", view(file));
+    formats::StreamState state = formats::StreamState::parse("x.state", view(file));
     repairLengthAndChecksum(state.session);
     for (snncc_session *session : kSessions)
       resume(session, state.session);

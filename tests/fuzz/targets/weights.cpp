@@ -1,4 +1,4 @@
-#include "runtime/core/Weights.h"
+#include "runtime/model/Weights.h"
 #include "runtime/abi/WeightFormat.h"
 #include "tests/fuzz/Harness.h"
 #include "tests/unit/runtime/ToyProgram.h"
@@ -23,8 +23,8 @@ void repairChecksum(std::span<uint8_t> file) {
 void parse(std::span<uint8_t> file) {
   repairChecksum(file);
   attempt([&] {
-    const core::Weights weights =
-        core::verifyWeights("x.snnw", view(file), core::linkedProgram().descriptor());
+    const runtime::Weights weights =
+        runtime::verifyWeights("x.snnw", view(file), runtime::linkedProgram().descriptor());
     const auto *first = static_cast<const float *>(weights.arrays.at(0));
     require(reinterpret_cast<uintptr_t>(first) % alignof(float) == 0, "an array is aligned");
     // The sanitizer sees a read past the file, or past an array that was written out.

@@ -1,9 +1,9 @@
 // The CUDA back end on the simulated driver, which is an sm_86 unless told otherwise.
-#include "runtime/cuda/CudaDevice.h"
+#include "runtime/device/cuda/CudaDevice.h"
 
-#include "runtime/core/SelfTest.h"
-#include "runtime/cpu/CpuDevice.h"
-#include "runtime/cuda/Passes.h"
+#include "runtime/device/cpu/CpuDevice.h"
+#include "runtime/device/cuda/Workspace.h"
+#include "runtime/device/selftest/SelfTest.h"
 #include "tests/unit/Files.h"
 #include "tests/unit/runtime/ToyProgram.h"
 
@@ -18,10 +18,10 @@ namespace {
 
 constexpr size_t kMiB = 1 << 20;
 
-cuda::Gpu simulatedGpu() {
+runtime::cuda::Gpu simulatedGpu() {
   // Once it is loaded, it is what the name libcuda.so.1 finds, whatever else is installed.
   REQUIRE(::dlopen(GPUSIM_LIBRARY, RTLD_NOW));
-  const cuda::Driver driver = cuda::Driver::open().value();
+  const runtime::cuda::Driver driver = runtime::cuda::Driver::open().value();
   REQUIRE(driver.start() == 1);
   return {driver, 0};
 }
@@ -29,11 +29,11 @@ cuda::Gpu simulatedGpu() {
 /// Counts the launches on a GPU, and lets it allocate only so much at once.
 class Meter {
 public:
-  explicit Meter(cuda::Driver &driver, size_t largestBuffer = SIZE_MAX)
+  explicit Meter(runtime::cuda::Driver &driver, size_t largestBuffer = SIZE_MAX)
       : real(driver), largestBuffer(largestBuffer) {
     active = this;
-    driver.allocate.function = [](cuda::Address *address, size_t bytes) {
-      return bytes > active->largestBuffer ? cuda::kOutOfMemory
+    driver.allocate.function = [](runtime::cuda::Address *address, size_t bytes) {
+      return bytes > active->largestBuffer ? runtime::cuda::kOutOfMemory
                                            : active->real.allocate(address, bytes);
     };
     driver.launchKernel.function = [](auto... arguments) {
@@ -46,7 +46,7 @@ public:
 
 private:
   static inline Meter *active = nullptr;
-  cuda::Driver real;
+  runtime::cuda::Driver real;
   size_t largestBuffer;
 };
 
@@ -67,7 +67,7 @@ struct Window {
   }
 
   /// Time is the output's first axis.
-  std::optional<core::Fault> runOn(core::Executor &executor, size_t resumedSamples = 0) {
+  std::optional<runtime::Fault> runOn(runtime::Executor &executor, size_t resumedSamples = 0) {
     constexpr size_t kOutputBytes = kToyOutputs * sizeof(float);
     output.assign(samples * steps * kToyOutputs, 0);
     return executor.advance({.samples = samples,
@@ -86,9 +86,9 @@ struct Window {
 
 /// An executor on the GPU, and one on the CPU to check it.
 struct Pair {
-  Pair(const cuda::Gpu &gpu, size_t samples, const ToyGpuCode &code = {})
-      : toy({code}), gpuDevice(gpu, toy.program, toy.weights),
-        cpuDevice(cpu::makeDevice(toy.program, 0, toy.weights)),
+  Pair(const runtime::cuda::Gpu &gpu, size_t samples, const ToyGpuCode &code = {})
+      : toy({code}), gpuDevice(gpu, toy.program, toy.weights.arrays),
+        cpuDevice(runtime::cpu::makeDevice(toy.program, 0, toy.weights.arrays)),
         onGpu(gpuDevice.makeExecutor({.samples = samples, .threads = 2})),
         onCpu(cpuDevice->makeExecutor({.samples = samples})) {}
 
@@ -103,25 +103,25 @@ struct Pair {
   }
 
   Toy toy;
-  cuda::CudaDevice gpuDevice;
-  std::unique_ptr<core::Device> cpuDevice;
-  std::unique_ptr<core::Executor> onGpu;
-  std::unique_ptr<core::Executor> onCpu;
+  runtime::cuda::CudaDevice gpuDevice;
+  std::unique_ptr<runtime::Device> cpuDevice;
+  std::unique_ptr<runtime::Executor> onGpu;
+  std::unique_ptr<runtime::Executor> onCpu;
 };
 
 TEST_CASE("cuda: a window is one pass, up to a cap on its steps") {
-  cuda::Gpu gpu = simulatedGpu();
+  runtime::cuda::Gpu gpu = simulatedGpu();
   const Meter meter(gpu.driver);
   const Pair pair(gpu, 37);
   pair.checkAlike({37, 300});
   CHECK(meter.launches == 1);
-  pair.checkAlike({2, cuda::kMostPassSteps + 1}, 37);
+  pair.checkAlike({2, runtime::cuda::kMostPassSteps + 1}, 37);
   CHECK(meter.launches == 3);
 }
 
 TEST_CASE("cuda: passes of any size give the same results and the same faults") {
   const size_t rows = GENERATE(2, 7, 30, 1000);
-  cuda::Gpu gpu = simulatedGpu();
+  runtime::cuda::Gpu gpu = simulatedGpu();
   const Meter meter(gpu.driver, rows * 1024);
   const Pair pair(gpu, 11, {.scratchBytesPerRow = 1024});
   pair.checkAlike({5, 9});
@@ -131,8 +131,8 @@ TEST_CASE("cuda: passes of any size give the same results and the same faults") 
 
   Window window(11, 9);
   const auto checkFault = [&](size_t sample, int32_t code) {
-    for (core::Executor *executor : {pair.onGpu.get(), pair.onCpu.get()}) {
-      const core::Fault fault = window.runOn(*executor).value();
+    for (runtime::Executor *executor : {pair.onGpu.get(), pair.onCpu.get()}) {
+      const runtime::Fault fault = window.runOn(*executor).value();
       CHECK(fault.sample == sample);
       CHECK(fault.code == code);
     }
@@ -147,7 +147,7 @@ TEST_CASE("cuda: passes of any size give the same results and the same faults") 
 }
 
 TEST_CASE("cuda: any thread can use a device, and all its memory comes back") {
-  const cuda::Gpu gpu = simulatedGpu();
+  const runtime::cuda::Gpu gpu = simulatedGpu();
   const size_t freeBefore = gpu.memory().freeBytes;
   auto pair = std::make_unique<Pair>(gpu, 4, ToyGpuCode{.scratchBytesPerRow = kMiB});
   std::thread([&] { pair->checkAlike({4, 3}); }).join();
@@ -161,19 +161,23 @@ TEST_CASE("cuda: a batch that does not fit has a status of its own") {
   try {
     pair.gpuDevice.makeExecutor({.samples = GENERATE(size_t{1} << 40, SIZE_MAX)});
     FAIL("the batch was accepted");
-  } catch (const core::Error &error) {
+  } catch (const Error &error) {
     CHECK(error.status == SNNCC_ERROR_DEVICE_MEMORY);
   }
 }
 
 TEST_CASE("cuda: a prohibited GPU is named, though the driver gives no reason") {
-  cuda::Driver driver = simulatedGpu().driver;
-  driver.retainPrimaryContext.function = [](cuda::ContextHandle *, int) { return cuda::kUnknown; };
-  driver.getDeviceAttribute.function = [](int *value, cuda::DeviceAttribute attribute, int) {
-    *value = attribute == cuda::DeviceAttribute::ComputeMode ? 2 : 0;
-    return cuda::kSuccess;
+  runtime::cuda::Driver driver = simulatedGpu().driver;
+  driver.retainPrimaryContext.function = [](runtime::cuda::ContextHandle *, int) {
+    return runtime::cuda::kUnknown;
   };
-  CHECK_THROWS_WITH(cuda::Gpu(driver, 0), Catch::Matchers::ContainsSubstring("prohibits its use"));
+  driver.getDeviceAttribute.function = [](int *value, runtime::cuda::DeviceAttribute attribute,
+                                          int) {
+    *value = attribute == runtime::cuda::DeviceAttribute::ComputeMode ? 2 : 0;
+    return runtime::cuda::kSuccess;
+  };
+  CHECK_THROWS_WITH(runtime::cuda::Gpu(driver, 0),
+                    Catch::Matchers::ContainsSubstring("prohibits its use"));
 }
 
 TEST_CASE("cuda: kernels opt in to more shared memory") {
@@ -185,7 +189,7 @@ TEST_CASE("cuda: a cubin is used only if it has its kernels") {
   const auto loaded = [](const std::string &kernel) {
     const Pair pair(simulatedGpu(), 1,
                     {.cubins = {{.sm = 86, .data = ToyGpuCode::ptxWith(kernel)}}});
-    core::selfTest(pair.toy.program, pair.gpuDevice, *pair.cpuDevice);
+    runtime::selfTest(pair.toy.program, pair.gpuDevice, *pair.cpuDevice);
     return pair.gpuDevice.kernels.image().describe();
   };
   CHECK(loaded("toy") == "cubin for sm_86");

@@ -1,8 +1,7 @@
 // The parts of the CUDA back end that need no driver.
 #include "runtime/abi/GpuKernels.h"
-#include "runtime/cuda/Images.h"
-#include "runtime/cuda/Passes.h"
-#include "runtime/cuda/Rows.h"
+#include "runtime/device/cuda/Kernels.h"
+#include "runtime/device/cuda/Workspace.h"
 #include "tests/unit/Files.h"
 #include "tests/unit/runtime/ToyProgram.h"
 
@@ -11,14 +10,15 @@
 namespace snncc::test {
 namespace {
 
-using cuda::PassSize;
+using runtime::cuda::PassSize;
 using Names = std::vector<std::string>;
 
-Names offered(const Toy &toy, cuda::Capabilities gpu) {
+Names offered(const Toy &toy, runtime::cuda::Capabilities gpu) {
   gpu.threadsPerBlock = gpu.threadsPerBlock ? gpu.threadsPerBlock : 1024;
   gpu.driverVersion = gpu.driverVersion ? gpu.driverVersion : 13000;
   Names names;
-  for (const cuda::Image &image : cuda::chooseImages(toy.program.descriptor(), gpu))
+  for (const runtime::cuda::Image &image :
+       runtime::cuda::chooseImages(toy.program.descriptor(), gpu))
     names.push_back(image.describe());
   return names;
 }
@@ -65,24 +65,25 @@ TEST_CASE("images: each PTX version is put down to its release of CUDA") {
                                                {65, 10020}, {70, 11000}, {74, 11040}, {78, 11080},
                                                {85, 12050}, {86, 12070}, {88, 12090}, {90, 13000}};
   for (const auto &[ptx, release] : releases)
-    CHECK(cuda::releaseThatReads(ptx) == release);
+    CHECK(runtime::cuda::releaseThatReads(ptx) == release);
 }
 
 TEST_CASE("passes: steps give way before samples") {
   const auto fit = [](size_t rows, PassSize window) {
-    return cuda::PassLimits{.samples = 1000, .paddedRows = rows}.fit(window);
+    return runtime::cuda::PassLimits{.samples = 1000, .paddedRows = rows}.fit(window);
   };
   CHECK(fit(1010, {10, 100}) == PassSize{10, 100});
   CHECK(fit(1009, {10, 100}) == PassSize{10, 99});
   CHECK(fit(20, {10, 100}) == PassSize{10, 1});
   CHECK(fit(19, {10, 100}) == PassSize{9, 1});
-  CHECK(fit(0, {10, 100}) == cuda::kSmallestPass);
-  CHECK(fit(1 << 30, {2000, 100'000}) == PassSize{1000, cuda::kMostPassSteps});
+  CHECK(fit(0, {10, 100}) == runtime::cuda::kSmallestPass);
+  CHECK(fit(1 << 30, {2000, 100'000}) == PassSize{1000, runtime::cuda::kMostPassSteps});
 }
 
 TEST_CASE("passes: no launch has more threads than an index can number") {
   const Toy toy({{}});
-  const auto limits = cuda::PassLimits::of(*toy.program.descriptor().gpu_programs()->Get(0));
+  const auto limits =
+      runtime::cuda::PassLimits::of(*toy.program.descriptor().gpu_programs()->Get(0));
   // The toy has blocks of 32 threads, and two threads for a sample.
   CHECK(limits.samples == (abi::kGpuLargestIndex - 31) / 2);
   CHECK(limits.paddedRows == abi::kGpuLargestIndex);
@@ -90,13 +91,13 @@ TEST_CASE("passes: no launch has more threads than an index can number") {
 
 TEST_CASE("rows: each spike has its bit, and anything else is noticed") {
   const snncc_port port{.kind = SNNCC_KIND_SPIKES, .elements = GENERATE(range<size_t>(1, 20))};
-  REQUIRE(cuda::packedInputBytes(port) == (port.elements > 16 ? 4 : 2));
+  REQUIRE(runtime::cuda::packedInputBytes(port) == (port.elements > 16 ? 4 : 2));
   for (size_t channel = 0; channel < port.elements; ++channel) {
     std::vector<uint8_t> spikes(port.elements);
     uint32_t bits = 0;
     const auto pack = [&](uint8_t value) {
       spikes[channel] = value;
-      return cuda::packInput(port, spikes.data(), reinterpret_cast<uint8_t *>(&bits));
+      return runtime::cuda::packInput(port, spikes.data(), reinterpret_cast<uint8_t *>(&bits));
     };
     CHECK(!pack(2));
     CHECK(!pack(129));

@@ -1,6 +1,6 @@
-#include "runtime/core/Error.h"
-#include "runtime/core/Program.h"
-#include "runtime/cpu/Host.h"
+#include "runtime/device/Program.h"
+#include "runtime/device/cpu/CpuDevice.h"
+#include "runtime/support/Error.h"
 #include "tests/unit/Files.h"
 #include "tests/unit/runtime/ToyProgram.h"
 
@@ -64,14 +64,14 @@ TEST_CASE("model: an unusable device is told from an unknown one") {
 }
 
 TEST_CASE("model: a variant runs only where the CPU has all its features") {
-  const abi::Descriptor &toy = core::linkedProgram().descriptor();
-  CHECK(cpu::chooseVariant(toy, nullptr, abi::CpuFeatures::ANY) == 1);
-  CHECK(cpu::chooseVariant(toy, "baseline", abi::CpuFeatures::ANY) == 0);
-  CHECK(cpu::chooseVariant(toy, nullptr, abi::CpuFeatures::Avx2) == 0);
+  const abi::Descriptor &toy = runtime::linkedProgram().descriptor();
+  CHECK(runtime::cpu::chooseVariant(toy, nullptr, abi::CpuFeatures::ANY) == 1);
+  CHECK(runtime::cpu::chooseVariant(toy, "baseline", abi::CpuFeatures::ANY) == 0);
+  CHECK(runtime::cpu::chooseVariant(toy, nullptr, abi::CpuFeatures::Avx2) == 0);
   try {
-    cpu::chooseVariant(toy, "avx2", abi::CpuFeatures::Avx2);
+    runtime::cpu::chooseVariant(toy, "avx2", abi::CpuFeatures::Avx2);
     FAIL("the variant was accepted");
-  } catch (const core::Error &error) {
+  } catch (const Error &error) {
     CHECK(error.status == SNNCC_ERROR_DEVICE);
     CHECK_THAT(error.what(), ContainsSubstring("needs Fma"));
   }

@@ -1,9 +1,9 @@
-#include "runtime/core/SelfTest.h"
+#include "runtime/device/selftest/SelfTest.h"
 
-#include "runtime/core/Error.h"
-#include "runtime/core/SelfTestInput.h"
-#include "runtime/core/SelfTestPlan.h"
-#include "runtime/cpu/CpuDevice.h"
+#include "runtime/device/cpu/CpuDevice.h"
+#include "runtime/device/selftest/Plan.h"
+#include "runtime/device/selftest/Stimulus.h"
+#include "runtime/support/Error.h"
 #include "tests/unit/Files.h"
 #include "tests/unit/runtime/ToyProgram.h"
 
@@ -15,27 +15,27 @@
 namespace snncc::test {
 namespace {
 
-constexpr core::Tiling kTiling{
+constexpr runtime::Tiling kTiling{
     .tileSamples = 8, .tileRows = 32, .blockSamples = 64, .blockRows = 128, .blockSteps = 16};
 
 /// The CPU, but for what it says of its state, and for when it overflows.
 struct Flaws {
   std::function<float(size_t sample, float value)> state = [](size_t, float v) { return v; };
   /// The state is only flawed after such work.
-  std::function<bool(const core::Work &)> strikes = [](const core::Work &) { return true; };
+  std::function<bool(const runtime::Chunk &)> strikes = [](const runtime::Chunk &) { return true; };
   size_t stepsBeforeOverflow = SIZE_MAX;
   bool isReproducible = true;
 };
 
-class FlawedExecutor final : public core::Executor {
+class FlawedExecutor final : public runtime::Executor {
 public:
   FlawedExecutor(std::unique_ptr<Executor> real, const Flaws &flaws)
       : real(std::move(real)), flaws(flaws) {}
 
-  std::optional<core::Fault> advance(const core::Work &work) override {
+  std::optional<runtime::Fault> advance(const runtime::Chunk &work) override {
     steps = work.steps + (work.resumedSamples ? steps : 0);
     if (steps > flaws.stepsBeforeOverflow)
-      return core::Fault{0, abi::kFaultFirstLayer};
+      return runtime::Fault{0, abi::kFaultFirstLayer};
     isStruck = flaws.strikes(work);
     return real->advance(work);
   }
@@ -59,16 +59,16 @@ private:
   bool isStruck = false;
 };
 
-class FlawedDevice final : public core::Device {
+class FlawedDevice final : public runtime::Device {
 public:
   FlawedDevice(const Toy &toy, const Flaws &flaws)
-      : real(cpu::makeDevice(toy.program, 0, toy.weights)), flaws(flaws) {}
+      : real(runtime::cpu::makeDevice(toy.program, 0, toy.weights.arrays)), flaws(flaws) {}
 
   const char *name() const override { return "cuda:0"; }
   bool isReproducible() const override { return flaws.isReproducible; }
-  core::Tiling tiling() const override { return kTiling; }
-  std::unique_ptr<core::Executor>
-  makeExecutor(const core::ExecutorOptions &options) const override {
+  runtime::Tiling tiling() const override { return kTiling; }
+  std::unique_ptr<runtime::Executor>
+  makeExecutor(const runtime::ExecutorOptions &options) const override {
     return std::make_unique<FlawedExecutor>(real->makeExecutor(options), flaws);
   }
 
@@ -80,9 +80,9 @@ private:
 std::string verdict(const Flaws &tested, const Flaws &trusted = {}) {
   const Toy toy;
   try {
-    core::selfTest(toy.program, FlawedDevice(toy, tested), FlawedDevice(toy, trusted));
+    runtime::selfTest(toy.program, FlawedDevice(toy, tested), FlawedDevice(toy, trusted));
     return "passed";
-  } catch (const core::Error &error) {
+  } catch (const Error &error) {
     CHECK(error.status == SNNCC_ERROR_DEVICE);
     return error.what();
   }
@@ -107,7 +107,7 @@ TEST_CASE("self-test: one wrong bit of state fails it") {
 }
 
 TEST_CASE("self-test: it goes past each size of the device's tiling, and starts in every way") {
-  using Work = const core::Work &;
+  using Work = const runtime::Chunk &;
   const auto strikes = GENERATE(
       as<bool (*)(Work)>(), [](Work work) { return work.samples > kTiling.blockSamples; },
       [](Work work) { return work.samples * work.steps > kTiling.blockRows && work.steps > 2; },
@@ -123,21 +123,21 @@ TEST_CASE("self-test: it goes past each size of the device's tiling, and starts 
 
 TEST_CASE("self-test: it tries every reduction") {
   std::set<abi::Reduction> tried;
-  for (const core::Trial &trial : core::planSelfTest(Toy().program, kTiling))
+  for (const runtime::Trial &trial : runtime::planSelfTest(Toy().program, kTiling))
     tried.insert(trial.reduction);
   CHECK(tried == std::set{abi::Reduction::Sum, abi::Reduction::Max, abi::Reduction::Last});
 }
 
 TEST_CASE("self-test: too much work is cut down, but not to a single tile") {
-  const core::Tiling vast{.tileSamples = 8,
-                          .tileRows = 9'000'000,
-                          .blockSamples = 1'000'000'000,
-                          .blockSteps = 1'000'000'000};
-  const std::vector<core::Trial> trials = core::planSelfTest(Toy().program, vast);
+  const runtime::Tiling vast{.tileSamples = 8,
+                             .tileRows = 9'000'000,
+                             .blockSamples = 1'000'000'000,
+                             .blockSteps = 1'000'000'000};
+  const std::vector<runtime::Trial> trials = runtime::planSelfTest(Toy().program, vast);
   size_t mostRows = 0;
-  for (const core::Trial &trial : trials) {
+  for (const runtime::Trial &trial : trials) {
     CHECK(trial.samples > vast.tileSamples);
-    for (const core::Leg &leg : trial.legs)
+    for (const runtime::Leg &leg : trial.legs)
       mostRows = std::max(mostRows, trial.samples * leg.steps);
   }
   CHECK(mostRows > vast.tileRows);
@@ -163,7 +163,7 @@ TEST_CASE("self-test: a device that is not reproducible must round alike in ever
   CHECK_THAT(verdict({.state = offBy(1e-6F, 8), .isReproducible = false}),
              ContainsSubstring("1 of 9 samples are wrong"));
   CHECK_THAT(verdict({.state = offBy(1e-6F),
-                      .strikes = [](const core::Work &work) { return work.steps > 8; },
+                      .strikes = [](const runtime::Chunk &work) { return work.steps > 8; },
                       .isReproducible = false}),
              ContainsSubstring("9 of 9 samples are wrong"));
 }
@@ -182,15 +182,15 @@ TEST_CASE("self-test: a model that overflows on any input is still checked") {
 TEST_CASE("self-test: its input goes from sparse to dense") {
   const auto spikesIn = [](size_t sample, int damping) {
     std::vector<uint8_t> input;
-    core::Stimulus(sample, damping)
+    runtime::Stimulus(sample, damping)
         .addInput({.kind = SNNCC_KIND_SPIKES, .elements = 100}, 100, input);
     REQUIRE(input.size() == 10'000);
     return std::accumulate(input.begin(), input.end(), 0);
   };
   CHECK(spikesIn(0, 0) > 0);
   CHECK(spikesIn(0, 0) < 2'000);
-  CHECK(spikesIn(core::kStrengths - 1, 0) > 5'000);
-  CHECK(spikesIn(core::kStrengths - 1, core::kSilence) == 0);
+  CHECK(spikesIn(runtime::kStrengths - 1, 0) > 5'000);
+  CHECK(spikesIn(runtime::kStrengths - 1, runtime::kSilence) == 0);
 }
 
 } // namespace

@@ -85,10 +85,12 @@ flatbuffers::DetachedBuffer describe(const std::vector<ToyGpuCode> &gpuCode) {
   gpuPrograms.reserve(gpuCode.size());
   for (const ToyGpuCode &code : gpuCode)
     gpuPrograms.push_back(addGpuProgram(builder, code));
+  const std::vector<flatbuffers::Offset<abi::Probe>> probes;
+  const std::vector<flatbuffers::Offset<abi::Connection>> connections;
   builder.Finish(abi::CreateDescriptorDirect(
       builder, "toy", "1.2.3", "exact", kToySignature, kToySignature,
       port(abi::ValueKind::Spikes, {kToyInputs}), port(abi::ValueKind::Real, {1, kToyOutputs}),
-      &arrays, &layers, &variants, &variables, &gpuPrograms));
+      &arrays, &layers, &variants, &variables, &gpuPrograms, nullptr, &probes, &connections));
   return builder.Release();
 }
 

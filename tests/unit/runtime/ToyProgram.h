@@ -5,8 +5,8 @@
 #pragma once
 
 #include "runtime/abi/WeightFormat.h"
-#include "runtime/core/Program.h"
-#include "runtime/core/Weights.h"
+#include "runtime/device/Program.h"
+#include "runtime/model/Weights.h"
 
 #include <string>
 #include <vector>
@@ -61,8 +61,8 @@ private:
   std::vector<float> matrix = ToyWeights().values;
 
 public:
-  const core::Program program;
-  const core::Weights weights{.arrays = {matrix.data()}};
+  const runtime::Program program;
+  const runtime::Weights weights{.arrays = {matrix.data()}};
 };
 
 } // namespace snncc::test

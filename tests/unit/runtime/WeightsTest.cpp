@@ -1,25 +1,26 @@
-#include "runtime/core/Weights.h"
-#include "runtime/core/Program.h"
+#include "runtime/model/Weights.h"
+#include "runtime/device/Program.h"
 #include "tests/unit/Files.h"
 #include "tests/unit/runtime/ToyProgram.h"
 
 namespace snncc::test {
 namespace {
 
-core::Weights verify(const std::string &contents) {
-  return core::verifyWeights("toy.snnw", toBytes(contents), core::linkedProgram().descriptor());
+runtime::Weights verify(const std::string &contents) {
+  return runtime::verifyWeights("toy.snnw", toBytes(contents),
+                                runtime::linkedProgram().descriptor());
 }
 
 TEST_CASE("weights: a sound file gives its arrays") {
   const ToyWeights toy;
-  const core::Weights weights = verify(toy.serialize());
+  const runtime::Weights weights = verify(toy.serialize());
   REQUIRE(weights.arrays.size() == 1);
   const auto *values = static_cast<const float *>(weights.arrays.front());
   CHECK(std::vector(values, values + toy.values.size()) == toy.values);
 }
 
 TEST_CASE("weights: an array is found among others, and its repeats are written out") {
-  const core::Weights weights =
+  const runtime::Weights weights =
       verify(ToyWeights{.values = {1, 2}, .repeats = 3, .keys = {"9.leak", "0.1"}}.serialize());
   REQUIRE(weights.arrays.size() == 1);
   const auto *values = static_cast<const float *>(weights.arrays.front());

@@ -51,7 +51,7 @@ Option number(std::string key, std::optional<double> Conventions::*member, std::
           },
           [=](const Conventions &conventions) {
             const std::optional<double> &value = conventions.*member;
-            return value ? io::toText(*value) : "null";
+            return value ? describeNumber(*value) : "null";
           }};
 }
 
@@ -68,7 +68,7 @@ bool isPositive(double value) { return std::isfinite(value) && value > 0; }
 bool isFiniteF32(double value) { return std::isfinite(static_cast<float>(value)); }
 
 std::string spell(StringRef scope, StringRef key, StringRef value) {
-  return io::concat(scope, scope.empty() ? "" : ":", key, "=", value);
+  return fmt::format("{}{}{}={}", scope, scope.empty() ? "" : ":", key, value);
 }
 
 /// A type comes before a node that is named like it, and a full name before a name in a graph.
@@ -92,9 +92,8 @@ NodeTest testFor(const Graph &graph, StringRef scope, const std::string &file) {
       types.insert(node.traits().name);
     }
   llvm::append_range(choices, types);
-  throw io::Error(file,
-                  io::concat("a setting is for ", io::quote(scope), ", which is no node or type"),
-                  suggestName(scope, choices));
+  throw Error(file, fmt::format("a setting is for {}, which is no node or type", quote(scope)),
+              suggestName(scope, choices));
 }
 
 } // namespace
@@ -132,14 +131,14 @@ const Option *optionNamed(StringRef key) {
 }
 
 Setting Setting::make(StringRef scope, StringRef key, StringRef value, const std::string &file) {
-  const std::string subject = "the setting " + io::quote(spell(scope, key, value));
+  const std::string subject = "the setting " + quote(spell(scope, key, value));
   const Option *option = optionNamed(key);
   if (!option)
-    throw io::Error(file, io::concat(subject, " has the unknown key ", io::quote(key)),
-                    suggestName(key, llvm::map_to_vector(allOptions(), std::mem_fn(&Option::key))));
+    throw Error(file, fmt::format("{} has the unknown key {}", subject, quote(key)),
+                suggestName(key, llvm::map_to_vector(allOptions(), std::mem_fn(&Option::key))));
   if (Conventions trial; !option->assign(trial, value))
-    throw io::Error(file, io::concat(subject, " has the bad value ", io::quote(value)),
-                    io::concat(key, " takes ", option->expected));
+    throw Error(file, fmt::format("{} has the bad value {}", subject, quote(value)),
+                fmt::format("{} takes {}", key, option->expected));
   return {scope.str(), option, value.str()};
 }
 
@@ -148,8 +147,8 @@ Setting Setting::parse(StringRef text, const std::string &file) {
   const auto [target, value] = text.rsplit('=');
   const size_t colon = target.rfind(':');
   if (!text.contains('=') || colon == 0)
-    throw io::Error(file, io::concat("the setting ", io::quote(text), " is not [NODE:]KEY=VALUE"),
-                    "for example, --set reset=zero or --set lif1:reset=zero");
+    throw Error(file, fmt::format("the setting {} is not [NODE:]KEY=VALUE", quote(text)),
+                "for example, --set reset=zero or --set lif1:reset=zero");
   if (colon == StringRef::npos)
     return make("", target, value, file);
   return make(target.take_front(colon), target.drop_front(colon + 1), value, file);

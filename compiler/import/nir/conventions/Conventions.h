@@ -61,7 +61,7 @@ struct Setting {
   const Option *option;
   std::string value;
 
-  /// Throws an io::Error about `file` if the key or the value is unknown.
+  /// Throws an Error about `file` if the key or the value is unknown.
   static Setting make(llvm::StringRef scope, llvm::StringRef key, llvm::StringRef value,
                       const std::string &file);
   /// Parses "[SCOPE:]KEY=VALUE", and throws as `make` does.
@@ -70,7 +70,7 @@ struct Setting {
   std::string spelling() const;
 };
 
-/// Throws an io::Error about `file` if the scope is neither a type nor a name in the graph.
+/// Throws an Error about `file` if the scope is neither a type nor a name in the graph.
 std::vector<NodeId> nodesInScope(const Graph &graph, llvm::StringRef scope,
                                  const std::string &file);
 

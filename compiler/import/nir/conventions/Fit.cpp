@@ -15,18 +15,17 @@ namespace {
 /// Returns text such as "'r' 2" or "'r' 2 to 5".
 std::string describeField(const Node &node, const std::string &name) {
   const auto [least, most] = std::ranges::minmax(node.fields.at(name).values);
-  const auto brief = [](double value) { return io::toText(static_cast<float>(value)); };
-  return io::concat("'", name, "' ", brief(least), least == most ? "" : " to " + brief(most));
+  const auto brief = [](double value) { return describeNumber(static_cast<float>(value)); };
+  return fmt::format("'{}' {}{}", name, brief(least), least == most ? "" : " to " + brief(most));
 }
 
 /// Returns nothing if the fields do not fit together, which the shape check reports.
 std::optional<Node> withJointFields(const Graph &graph, const Node &node) {
   try {
-    if (const io::Shape shape = jointFieldShape(graph, node);
-        boundedCount(shape) <= snn::kLargestFrame)
+    if (const Shape shape = jointFieldShape(graph, node); boundedCount(shape) <= snn::kLargestFrame)
       return broadcastFields(node, shape);
     return std::nullopt;
-  } catch (const io::Error &) {
+  } catch (const Error &) {
     return std::nullopt;
   }
 }
@@ -39,10 +38,10 @@ std::optional<Objection> checkResistance(const Graph &graph, const Node &node, c
   std::string found = describeField(node, "r");
   for (const std::string &name : llvm::make_first_range(node.fields))
     if (name.starts_with("tau"))
-      io::appendItem(found, describeField(node, name));
+      appendItem(found, describeField(node, name));
   const std::string gain = node.isLeaky() ? "v_gain" : "if_gain";
-  return Objection{io::concat("has ", found, ", but the exporter of ", preset.name, " writes ",
-                              preset.exporter->rule, ", at a dt of ", *conventions.dt),
+  return Objection{fmt::format("has {}, but the exporter of {} writes {}, at a dt of {}", found,
+                               preset.name, preset.exporter->rule, describeNumber(*conventions.dt)),
                    "change --from, or overrule this with --set dt=STEP or --set " + gain + "=RULE",
                    {"dt", gain}};
 }
@@ -51,8 +50,8 @@ std::optional<Objection> checkReset(const Node &node, const Preset &preset,
                                     const Conventions &conventions) {
   if (!node.hasNonZero("v_reset") || conventions.reset == snn::Reset::Zero)
     return std::nullopt;
-  return Objection{io::concat("has ", describeField(node, "v_reset"), ", which ", preset.name,
-                              " would drop, as it subtracts the threshold"),
+  return Objection{fmt::format("has {}, which {} would drop, as it subtracts the threshold",
+                               describeField(node, "v_reset"), preset.name),
                    "--set reset=zero resets to 'v_reset', and --set reset=subtract drops it",
                    {"reset"}};
 }
@@ -64,9 +63,9 @@ std::optional<Objection> checkDelay(const Node &node, const Preset &preset,
   const auto [least, most] = std::ranges::minmax(node.fields.at("delay").values);
   if (least < 0 || std::nearbyint(most / *conventions.dt) > 0)
     return std::nullopt;
-  return Objection{io::concat("has ", describeField(node, "delay"),
-                              ", which is 0 steps, as the dt of ", preset.name, " is ",
-                              *conventions.dt),
+  return Objection{fmt::format("has {}, which is 0 steps, as the dt of {} is {}",
+                               describeField(node, "delay"), preset.name,
+                               describeNumber(*conventions.dt)),
                    "pass --set dt=STEP, in the unit of the file's delays",
                    {"dt"}};
 }
@@ -104,7 +103,7 @@ bool fits(const Graph &graph, const Preset &preset) {
       return checkResistance(graph, node, preset, conventions[id]) ||
              checkReset(node, preset, conventions[id]) || checkDelay(node, preset, conventions[id]);
     });
-  } catch (const io::Error &) {
+  } catch (const Error &) {
     return false;
   }
 }
@@ -113,7 +112,7 @@ std::string describeFittingPresets(const Graph &graph) {
   std::string fitting;
   for (const Preset &preset : allPresets())
     if (fits(graph, preset))
-      io::appendItem(fitting, preset.name);
+      appendItem(fitting, preset.name);
   return "the file's contents fit " + (fitting.empty() ? "no framework's default layers" : fitting);
 }
 
@@ -126,14 +125,14 @@ void refuseMisfits(const Graph &graph, llvm::ArrayRef<Misfit> misfits) {
     byRemedy[misfit.objection.remedy].push_back(&misfit);
 
   const std::string fitting = describeFittingPresets(graph);
-  std::vector<io::Error> errors;
+  std::vector<Error> errors;
   for (const auto &[remedy, alike] : byRemedy) {
     const Misfit &first = *alike.front();
     const auto others = llvm::map_to_vector(llvm::drop_begin(alike), std::mem_fn(&Misfit::node));
     errors.push_back(graph.error(
-        io::concat("node ", graph.nodes[first.node].quotedName(), " ", first.objection.finding,
-                   others.empty() ? "" : "; likewise " + graph.list(others)),
-        io::concat(fitting, "; ", remedy)));
+        fmt::format("node {} {}{}", graph.nodes[first.node].quotedName(), first.objection.finding,
+                    others.empty() ? "" : "; likewise " + graph.list(others)),
+        fmt::format("{}; {}", fitting, remedy)));
   }
   throw ErrorList(std::move(errors));
 }

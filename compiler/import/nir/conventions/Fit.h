@@ -22,7 +22,7 @@ bool fits(const Graph &graph, const Preset &preset);
 /// Returns text such as "the file's contents fit norse, spikingjelly".
 std::string describeFittingPresets(const Graph &graph);
 
-/// Throws an io::Error about the misfits, if there are any.
+/// Throws an Error about the misfits, if there are any.
 void refuseMisfits(const Graph &graph, llvm::ArrayRef<Misfit> misfits);
 
 } // namespace snncc::nir

@@ -41,7 +41,7 @@ std::vector<Setting> Preset::settings() const {
 std::string listPresets() {
   std::string list;
   for (const Preset &preset : allPresets())
-    io::appendItem(list, preset.name);
+    appendItem(list, preset.name);
   return list;
 }
 
@@ -49,7 +49,7 @@ const Preset &presetNamed(llvm::StringRef name, const std::string &file) {
   for (const Preset &preset : allPresets())
     if (preset.name == name)
       return preset;
-  throw io::Error(file, "unknown preset " + io::quote(name), "the presets are " + listPresets());
+  throw Error(file, "unknown preset " + quote(name), "the presets are " + listPresets());
 }
 
 } // namespace snncc::nir

@@ -20,7 +20,7 @@ llvm::ArrayRef<Preset> allPresets();
 /// Returns text such as "snntorch, norse".
 std::string listPresets();
 
-/// Throws an io::Error about `file` if there is no such preset.
+/// Throws an Error about `file` if there is no such preset.
 const Preset &presetNamed(llvm::StringRef name, const std::string &file);
 
 } // namespace snncc::nir

@@ -21,7 +21,7 @@ std::string spell(const Json &value) {
 
 void checkIsObject(const Json &value, std::string_view role, const std::string &path) {
   if (!value.is_object())
-    throw io::Error(path, io::concat(role, " must be an object, not ", io::quote(value.dump())));
+    throw Error(path, fmt::format("{} must be an object, not {}", role, quote(value.dump())));
 }
 
 snn::ValueKind readInputKind(const Json &value, const std::string &path) {
@@ -32,7 +32,7 @@ snn::ValueKind readInputKind(const Json &value, const std::string &path) {
     return snn::ValueKind::Counts;
   if (name == "real")
     return snn::ValueKind::Real;
-  throw io::Error(path, "'input' must be spikes, counts or real, not " + io::quote(name));
+  throw Error(path, "'input' must be spikes, counts or real, not " + quote(name));
 }
 
 /// JSON gives keys no order, so types come first, and then names from the widest to the narrowest.
@@ -41,9 +41,9 @@ std::vector<Setting> readOverrides(const Json &overrides, const Graph &graph,
   std::vector<std::tuple<bool, int64_t, bool, std::string>> scopes;
   checkIsObject(overrides, "'overrides'", path);
   for (const auto &[scope, conventions] : overrides.items()) {
-    checkIsObject(conventions, "the override of " + io::quote(scope), path);
+    checkIsObject(conventions, "the override of " + quote(scope), path);
     if (scope.empty())
-      throw io::Error(path, "an override must name a node or a type");
+      throw Error(path, "an override must name a node or a type");
     scopes.emplace_back(!nodeTypeNamed(scope), -std::ssize(nodesInScope(graph, scope, path)),
                         llvm::StringRef(scope).contains('/'), scope);
   }
@@ -63,8 +63,8 @@ void checkComplete(const Json &semantics, const std::string &path) {
     if (!semantics.contains(option.key) && option.key != "if_gain" && option.key != "v_start")
       missing.push_back(option.key);
   if (!missing.empty())
-    throw io::Error(path, "the semantics leave out " + listNames(missing),
-                    "give every key, or a \"preset\" to start from: " + listPresets());
+    throw Error(path, "the semantics leave out " + listNames(missing),
+                "give every key, or a \"preset\" to start from: " + listPresets());
 }
 
 } // namespace
@@ -89,9 +89,9 @@ SemanticsFile readSemanticsFile(const std::string &path, const Graph &graph, con
   llvm::append_range(file.settings, overrides);
 
   if (preset && file.preset != preset)
-    throw io::Error(
-        path, io::concat("the preset is ", file.preset->name, ", but --from is ", preset->name),
-        "leave out --from, or change single conventions with --set");
+    throw Error(path,
+                fmt::format("the preset is {}, but --from is {}", file.preset->name, preset->name),
+                "leave out --from, or change single conventions with --set");
   if (!file.preset) {
     checkComplete(semantics, path);
     file.settings.insert(file.settings.begin(), Setting::make("", "if_gain", "r", path));

@@ -13,7 +13,7 @@ struct SemanticsFile {
 };
 
 /// Takes an object of conventions, or one that holds such an object under "semantics". `preset` is
-/// that of `--from`, or null. Throws io::Error, also if no preset fills in what the file omits.
+/// that of `--from`, or null. Throws Error, also if no preset fills in what the file omits.
 SemanticsFile readSemanticsFile(const std::string &path, const Graph &graph, const Preset *preset);
 
 } // namespace snncc::nir

@@ -5,15 +5,15 @@
 namespace snncc::nir {
 namespace {
 
-io::Shape withRank(llvm::ArrayRef<int64_t> shape, size_t rank) {
-  io::Shape padded = dropLeadingOnes(shape, /*leastRank=*/0);
+Shape withRank(llvm::ArrayRef<int64_t> shape, size_t rank) {
+  Shape padded = dropLeadingOnes(shape, /*leastRank=*/0);
   padded.insert(padded.begin(), rank - padded.size(), 1);
   return padded;
 }
 
-Field broadcast(const Field &field, const io::Shape &shape) {
-  const io::Shape own = withRank(field.shape, shape.size());
-  Field filled{.shape = shape, .values = std::vector<double>(io::elementCount(shape))};
+Field broadcast(const Field &field, const Shape &shape) {
+  const Shape own = withRank(field.shape, shape.size());
+  Field filled{.shape = shape, .values = std::vector<double>(elementCount(shape))};
   for (int64_t target = 0; target < std::ssize(filled.values); ++target) {
     int64_t source = 0;
     int64_t stride = 1;
@@ -29,22 +29,22 @@ Field broadcast(const Field &field, const io::Shape &shape) {
 
 } // namespace
 
-io::Shape dropLeadingOnes(llvm::ArrayRef<int64_t> shape, size_t leastRank) {
+Shape dropLeadingOnes(llvm::ArrayRef<int64_t> shape, size_t leastRank) {
   while (shape.size() > leastRank && shape.front() == 1)
     shape = shape.drop_front();
   return shape;
 }
 
-io::Shape wholeNumbers(const Graph &graph, const Node &node, const std::string &field,
-                       int64_t least) {
-  io::Shape numbers;
+Shape wholeNumbers(const Graph &graph, const Node &node, const std::string &field, int64_t least) {
+  Shape numbers;
   if (const auto found = node.fields.find(field); found != node.fields.end())
     for (const double value : found->second.values) {
       if (value < static_cast<double>(least) || value > snn::kLargestFrame ||
           value != std::floor(value))
         throw graph.error(
-            io::concat("'", field, "' of node ", node.quotedName(), " holds ", value),
-            io::concat("it takes whole numbers from ", least, " to ", snn::kLargestFrame));
+            fmt::format("'{}' of node {} holds {}", field, node.quotedName(),
+                        describeNumber(value)),
+            fmt::format("it takes whole numbers from {} to {}", least, snn::kLargestFrame));
       numbers.push_back(static_cast<int64_t>(value));
     }
   return numbers;
@@ -52,22 +52,22 @@ io::Shape wholeNumbers(const Graph &graph, const Node &node, const std::string &
 
 std::optional<int64_t> wholeNumber(const Graph &graph, const Node &node, const std::string &field,
                                    int64_t least) {
-  const io::Shape numbers = wholeNumbers(graph, node, field, least);
+  const Shape numbers = wholeNumbers(graph, node, field, least);
   if (numbers.size() > 1)
-    throw graph.error(io::concat("'", field, "' of node ", node.quotedName(), " has ",
-                                 numbers.size(), " values, but takes one"));
+    throw graph.error(fmt::format("'{}' of node {} has {} values, but takes one", field,
+                                  node.quotedName(), numbers.size()));
   return numbers.empty() ? std::nullopt : std::optional(numbers.front());
 }
 
 bool broadcastsTo(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<int64_t> target) {
-  const io::Shape own = dropLeadingOnes(shape, /*leastRank=*/0);
+  const Shape own = dropLeadingOnes(shape, /*leastRank=*/0);
   return own.size() <= target.size() &&
          std::ranges::equal(own, target.take_back(own.size()),
                             [](int64_t size, int64_t full) { return size == 1 || size == full; });
 }
 
-io::Shape jointFieldShape(const Graph &graph, const Node &node) {
-  io::Shape joint = {1};
+Shape jointFieldShape(const Graph &graph, const Node &node) {
+  Shape joint = {1};
   for (const auto &[name, field] : node.fields) {
     const size_t rank = std::max(joint.size(), dropLeadingOnes(field.shape).size());
     joint = withRank(joint, rank);
@@ -78,23 +78,23 @@ io::Shape jointFieldShape(const Graph &graph, const Node &node) {
   bool allFit = true;
   for (const auto &[name, field] : node.fields)
     if (field.values.size() > 1) {
-      io::appendItem(listing, io::concat("'", name, "' of shape ", field.shape));
+      appendItem(listing, fmt::format("'{}' of shape {}", name, field.shape));
       allFit &= broadcastsTo(field.shape, joint);
     }
   if (!allFit)
     throw graph.error(
-        io::concat("the fields of node ", node.quotedName(), " do not fit together: ", listing));
+        fmt::format("the fields of node {} do not fit together: {}", node.quotedName(), listing));
   return joint;
 }
 
-Node broadcastFields(Node node, const io::Shape &shape) {
+Node broadcastFields(Node node, const Shape &shape) {
   for (auto &[name, field] : node.fields)
-    if (field.values.size() != 1 && std::ssize(field.values) != io::elementCount(shape))
+    if (field.values.size() != 1 && std::ssize(field.values) != elementCount(shape))
       field = broadcast(field, shape);
   return node;
 }
 
-io::Shape flattenedShape(const Graph &graph, const Node &node, io::Shape shape, bool feedsVector) {
+Shape flattenedShape(const Graph &graph, const Node &node, Shape shape, bool feedsVector) {
   // The node counts any axes for batch and time that its own idea of the input has.
   const int64_t rank =
       std::max(std::ssize(shape), std::ssize(wholeNumbers(graph, node, "input_type", 0)));
@@ -107,14 +107,14 @@ io::Shape flattenedShape(const Graph &graph, const Node &node, io::Shape shape, 
   // Some exporters count a batch axis even so, which puts both ends one too far.
   const bool mayMeanAll = first <= dropped + 1 && (last == rank - 1 || last == rank);
   if (mayMeanAll && (feedsVector || shape.size() == 1))
-    return {io::elementCount(shape)};
+    return {elementCount(shape)};
   if (first > last || last >= rank)
-    throw graph.error(io::concat("node ", node.quotedName(), " cannot flatten ", shape,
-                                 " from start_dim ", startDim, " to end_dim ", endDim));
+    throw graph.error(fmt::format("node {} cannot flatten {} from start_dim {} to end_dim {}",
+                                  node.quotedName(), shape, startDim, endDim));
 
   const auto begin = shape.begin() + std::max<int64_t>(first - dropped, 0);
   const auto end = shape.begin() + std::max<int64_t>(last - dropped, 0) + 1;
-  *begin = io::elementCount({begin, end});
+  *begin = elementCount({begin, end});
   shape.erase(begin + 1, end);
   return shape;
 }

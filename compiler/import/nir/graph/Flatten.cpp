@@ -10,8 +10,8 @@ namespace {
 std::vector<NodeId> findPorts(const Graph &graph, NodeType type) {
   std::vector<NodeId> ports = graph.childrenOf(std::nullopt, type);
   if (ports.empty())
-    throw graph.error(io::concat("a model needs an ", type == NodeType::Input ? "Input" : "Output",
-                                 " node, but this has none"));
+    throw graph.error(fmt::format("a model needs an {} node, but this has none",
+                                  type == NodeType::Input ? "Input" : "Output"));
   std::ranges::sort(ports, {}, [&](NodeId id) { return llvm::StringRef(graph.nodes[id].name); });
   return ports;
 }
@@ -23,9 +23,9 @@ void checkPortEdges(const Graph &graph, Faults &faults) {
     const bool entersInput = to.type == NodeType::Input && !to.parent;
     if (entersInput || (from.type == NodeType::Output && !from.parent))
       faults.add(from.name + " -> " + to.name,
-                 graph.error(io::concat("the edge ", from.quotedName(), " -> ", to.quotedName(),
-                                        entersInput ? " leads into an Input of the model"
-                                                    : " leaves an Output of the model")));
+                 graph.error(fmt::format("the edge {} -> {}{}", from.quotedName(), to.quotedName(),
+                                         entersInput ? " leads into an Input of the model"
+                                                     : " leaves an Output of the model")));
   }
 }
 
@@ -33,10 +33,11 @@ void checkPortEdges(const Graph &graph, Faults &faults) {
 void feedNeuronOf(NodeId nested, const Graph &graph, std::vector<Edge> &edges) {
   const std::vector<NodeId> neurons = graph.childrenOf(nested, std::mem_fn(&Node::isNeuron));
   if (neurons.size() != 1)
-    throw graph.error(io::concat("subgraph_input=neuron needs ", graph.nodes[nested].quotedName(),
-                                 " to hold one neuron, but it holds ", graph.list(neurons)),
-                      io::concat("to follow its edges, pass --set ", graph.nodes[nested].name,
-                                 ":subgraph_input=as_written"));
+    throw graph.error(
+        fmt::format("subgraph_input=neuron needs {} to hold one neuron, but it holds {}",
+                    graph.nodes[nested].quotedName(), graph.list(neurons)),
+        fmt::format("to follow its edges, pass --set {}:subgraph_input=as_written",
+                    graph.nodes[nested].name));
   for (const NodeId input : graph.childrenOf(nested, NodeType::Input)) {
     llvm::erase_if(edges, [&](const Edge &edge) { return edge.from == input; });
     edges.push_back({input, neurons.front()});
@@ -86,7 +87,7 @@ void bypass(NodeId port, const Graph &graph, std::vector<Edge> &edges) {
   llvm::erase_if(edges, [&](const Edge &edge) { return edge.from == port || edge.to == port; });
 
   if (edges.size() + sources.size() * targets.size() > kMostEdges)
-    throw graph.error(io::concat("the model has more than ", kMostEdges, " edges once flattened"));
+    throw graph.error(fmt::format("the model has more than {} edges once flattened", kMostEdges));
   for (const NodeId source : sources)
     for (const NodeId target : targets)
       edges.push_back({source, target});

@@ -20,7 +20,7 @@ struct Wiring {
   std::vector<int64_t> toOutput;
 };
 
-/// `conventions` has an entry for each node. Throws io::Error if there is no such graph.
+/// `conventions` has an entry for each node. Throws Error if there is no such graph.
 Wiring flatten(const Graph &graph, llvm::ArrayRef<Conventions> conventions);
 
 } // namespace snncc::nir

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "dialect/Ops.h"
-#include "runtime/io/Array.h"
-#include "runtime/io/Text.h"
+#include "runtime/formats/array/Array.h"
+#include "runtime/support/Text.h"
 
 #include <map>
 #include <optional>
@@ -47,7 +47,7 @@ std::optional<NodeType> nodeTypeNamed(llvm::StringRef name);
 
 /// An array in C order, without NaN.
 struct Field {
-  io::Shape shape;
+  Shape shape;
   std::vector<double> values;
   std::string text; // A padding that names a rule has this instead of values.
 
@@ -88,7 +88,7 @@ struct Node {
 
   /// Returns the name inside its own graph.
   llvm::StringRef ownName() const { return llvm::StringRef(name).substr(name.rfind('/') + 1); }
-  std::string quotedName() const { return io::quote(name); }
+  std::string quotedName() const { return quote(name); }
 
   /// Returns the name of a leaky neuron's field for its membrane's time constant.
   const char *membraneTauField() const { return isCurrentBased() ? "tau_mem" : "tau"; }
@@ -120,7 +120,7 @@ struct Graph {
 
   /// Returns text such as "'a' and 'b'".
   std::string list(llvm::ArrayRef<NodeId> ids) const;
-  io::Error error(std::string_view cause, std::string_view note = {}) const {
+  Error error(std::string_view cause, std::string_view note = {}) const {
     return {path, cause, note};
   }
 };

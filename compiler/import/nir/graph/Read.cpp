@@ -74,7 +74,7 @@ private:
 
   void readMembers(const PendingGraph &parent) {
     if (parent.depth > kDeepestNesting)
-      throw graph.error(io::concat("graphs are nested more than ", kDeepestNesting, " deep"));
+      throw graph.error(fmt::format("graphs are nested more than {} deep", kDeepestNesting));
     const std::string prefix = parent.id ? graph.nodes[*parent.id].name + "/" : "";
     const hdf5::Group members = parent.group.group("nodes");
     for (const std::string &name : members.names(kMostNodes))
@@ -84,7 +84,7 @@ private:
 
   void readNode(hdf5::Group group, std::string name, std::optional<NodeId> parent, int64_t depth) {
     if (++nodeCount > kMostNodes)
-      throw graph.error(io::concat("the model has more than ", kMostNodes, " nodes"));
+      throw graph.error(fmt::format("the model has more than {} nodes", kMostNodes));
     const std::string typeName = readTypeName(group);
     const std::optional<NodeType> type = nodeTypeNamed(typeName);
     // An unsupported node keeps its place, so that its edges draw no errors of their own.
@@ -111,32 +111,35 @@ private:
 
     for (const std::string &name : traits.requiredFields)
       if (!node.fields.contains(name))
-        throw graph.error(io::concat("node ", node.quotedName(), " has no field '", name, "'"),
-                          io::concat(traits.name, " needs ", listNames(traits.requiredFields)));
+        throw graph.error(
+            fmt::format("node {} has no field '{}'", node.quotedName(), name),
+            fmt::format("{} needs {}", traits.name, listNames(traits.requiredFields)));
   }
 
   Field readField(const hdf5::Dataset &dataset, const Node &node, const std::string &name) {
     valueCount += dataset.size();
     if (valueCount > kMostValues)
-      throw graph.error(io::concat("the model holds more than ", kMostValues, " values"));
+      throw graph.error(fmt::format("the model holds more than {} values", kMostValues));
     if (name == "padding" && dataset.size() == 1 && dataset.holdsText())
       return {.text = dataset.readStrings().front()};
     Field field{.shape = dataset.shape(), .values = dataset.readNumbers()};
 
-    const std::string subject = io::concat("'", name, "' of node ", node.quotedName());
+    const std::string subject = fmt::format("'{}' of node {}", name, node.quotedName());
     if (field.values.empty() && !llvm::is_contained(kShapeFields, name))
       throw graph.error(subject + " is empty");
     for (const auto [index, value] : llvm::enumerate(field.values))
       if (std::isnan(value))
-        throw graph.error(io::concat(subject, " is NaN", describePosition(field.shape, index)));
+        throw graph.error(
+            fmt::format("{} is NaN{}", subject, describePosition(field.shape, index)));
     return field;
   }
 
   void readEdges(const hdf5::Dataset &dataset, std::optional<NodeId> parent) {
-    if (dataset.size() > 0 && dataset.shape() != io::Shape{dataset.size() / 2, 2})
-      throw dataset.error(io::concat("expected pairs of names, not the shape ", dataset.shape()));
+    if (dataset.size() > 0 && dataset.shape() != Shape{dataset.size() / 2, 2})
+      throw dataset.error(
+          fmt::format("expected pairs of names, not the shape {}", dataset.shape()));
     if (std::ssize(edges) + dataset.size() / 2 > kMostEdges)
-      throw graph.error(io::concat("the model has more than ", kMostEdges, " edges"));
+      throw graph.error(fmt::format("the model has more than {} edges", kMostEdges));
     const std::vector<std::string> names = dataset.readStrings();
     for (size_t i = 0; i < names.size(); i += 2)
       edges.push_back({parent, names[i], names[i + 1]});
@@ -148,10 +151,10 @@ private:
     std::vector<std::string> byType;
     byType.reserve(unsupported.size());
     for (const auto &[type, names] : unsupported)
-      byType.push_back(io::concat(listNames(names), " of type ", io::quote(type)));
+      byType.push_back(fmt::format("{} of type {}", listNames(names), quote(type)));
     std::string supported;
     for (const NodeTraits &traits : allNodeTraits())
-      io::appendItem(supported, traits.name);
+      appendItem(supported, traits.name);
     faults.addFirst(graph.error("unsupported nodes: " + llvm::join(byType, "; "),
                                 "the supported types are " + supported));
   }

@@ -5,7 +5,7 @@
 
 namespace snncc::nir {
 
-/// Throws io::Error if the file is unsound or has nodes of unsupported types. A file that holds
+/// Throws Error if the file is unsound or has nodes of unsupported types. A file that holds
 /// one bare node becomes a graph of that node, named "node", between an Input and an Output.
 Graph readGraph(const std::string &path);
 

@@ -9,8 +9,8 @@
 namespace snncc::nir {
 namespace {
 
-std::string describe(const io::Shape &shape) {
-  return shape.size() == 1 ? io::toText(shape.front()) : io::toText(shape);
+std::string describe(const Shape &shape) {
+  return shape.size() == 1 ? fmt::to_string(shape.front()) : fmt::to_string(shape);
 }
 
 /// A shape stays empty where an error leaves it unknown, and then draws no further errors.
@@ -83,9 +83,9 @@ private:
     if (node.isLinear())
       return linearShapes(id);
 
-    const io::Shape given = firstToArrive(id);
+    const Shape given = firstToArrive(id);
     if (node.keepsShape() || node.type == NodeType::Output) {
-      const io::Shape stated = statedInput(id);
+      const Shape stated = statedInput(id);
       // NIR computes an Output's shape, and gets it wrong for many windows.
       const bool isChecked = node.type != NodeType::Output || !followsWindow[id];
       return isChecked && !broadcastsTo(stated, given) ? NodeShapes{.takes = stated}
@@ -104,8 +104,8 @@ private:
   }
 
   /// Returns the shape with the most axes among the sources that lie nearer to the input.
-  io::Shape firstToArrive(NodeId id) {
-    io::Shape chosen;
+  Shape firstToArrive(NodeId id) {
+    Shape chosen;
     for (const NodeId source : sources[id])
       if (wiring.fromInput[source] < wiring.fromInput[id]) {
         if (shapes[source].gives.size() > chosen.size())
@@ -116,7 +116,7 @@ private:
   }
 
   /// Returns the input shape that a node's own fields state, or an empty one.
-  io::Shape statedInput(NodeId id) const {
+  Shape statedInput(NodeId id) const {
     const Node &node = graph.nodes[id];
     if (node.isLinear())
       return linearShapes(id).takes;
@@ -126,13 +126,13 @@ private:
       return jointFieldShape(graph, node);
     if (node.type == NodeType::Flatten)
       return wholeNumbers(graph, node, "input_type", 1);
-    return node.isPort() ? dropLeadingOnes(wholeNumbers(graph, node, "shape", 1)) : io::Shape();
+    return node.isPort() ? dropLeadingOnes(wholeNumbers(graph, node, "shape", 1)) : Shape();
   }
 
   /// A single channel is not mistaken for a batch axis. An Input without a shape takes its
   /// targets'.
-  io::Shape inputShape(NodeId id) const {
-    io::Shape shape = wholeNumbers(graph, graph.nodes[id], "shape", 1);
+  Shape inputShape(NodeId id) const {
+    Shape shape = wholeNumbers(graph, graph.nodes[id], "shape", 1);
     if (shape.empty()) {
       shape = {1};
       for (const Edge &edge : wiring.edges)
@@ -146,36 +146,37 @@ private:
 
   NodeShapes linearShapes(NodeId id) const {
     const Node &node = graph.nodes[id];
-    const io::Shape weight = dropLeadingOnes(node.fields.at("weight").shape, /*leastRank=*/2);
+    const Shape weight = dropLeadingOnes(node.fields.at("weight").shape, /*leastRank=*/2);
     if (weight.size() != 2)
-      throw graph.error(io::concat("'weight' of node ", node.quotedName(), " has shape ", weight,
-                                   ", but must be a matrix"));
+      throw graph.error(fmt::format("'weight' of node {} has shape {}, but must be a matrix",
+                                    node.quotedName(), weight));
     NodeShapes own{.takes = {weight[1]}, .gives = {weight[0]}};
     if (conventions[id].weightLayout == WeightLayout::InOut)
       std::swap(own.takes, own.gives);
 
     const auto bias = node.fields.find("bias");
     if (bias != node.fields.end() && !broadcastsTo(bias->second.shape, own.gives))
-      throw graph.error(io::concat("node ", node.quotedName(), " gives ", describe(own.gives),
-                                   " outputs, but has 'bias' of shape ", bias->second.shape),
+      throw graph.error(fmt::format("node {} gives {} outputs, but has 'bias' of shape {}",
+                                    node.quotedName(), describe(own.gives), bias->second.shape),
                         explainWeight(id));
     return own;
   }
 
   void checkEdge(NodeId from, NodeId to) const {
-    const io::Shape &given = shapes[from].gives;
-    const io::Shape &taken = shapes[to].takes;
+    const Shape &given = shapes[from].gives;
+    const Shape &taken = shapes[to].takes;
     if (given.empty() || taken.empty() || dropLeadingOnes(given) == dropLeadingOnes(taken))
       return;
-    throw graph.error(io::concat("node ", graph.nodes[to].quotedName(), " takes ", describe(taken),
-                                 taken == io::Shape{1} ? " input" : " inputs", ", but ",
-                                 graph.nodes[from].quotedName(), " gives ", describe(given)),
+    throw graph.error(fmt::format("node {} takes {}{}, but {} gives {}",
+                                  graph.nodes[to].quotedName(), describe(taken),
+                                  taken == Shape{1} ? " input" : " inputs",
+                                  graph.nodes[from].quotedName(), describe(given)),
                       explainMismatch(from, to));
   }
 
   std::string explainMismatch(NodeId from, NodeId to) const {
     const Node &target = graph.nodes[to];
-    const io::Shape &given = shapes[from].gives;
+    const Shape &given = shapes[from].gives;
     if (graph.nodes[from].type == NodeType::Input && given.size() == 2 && target.isLinear() &&
         given.back() == shapes[to].takes.front())
       return "if the Input's first axis is time, export the model with a sample of one step; "
@@ -183,10 +184,10 @@ private:
     if (given.size() > 1 && target.isLinear())
       return "a dense layer takes one dimension, so a Flatten of all axes must come before it";
     if (given.size() > 1 && target.hasFieldsPerNeuron() && shapes[to].gives.empty()) {
-      io::Shape perChannel(given.size(), 1);
+      Shape perChannel(given.size(), 1);
       perChannel.front() = given.front();
-      return io::concat("fields broadcast as in NumPy: a value for each channel has the shape ",
-                        perChannel);
+      return fmt::format("fields broadcast as in NumPy: a value for each channel has the shape {}",
+                         perChannel);
     }
     return explainWeight(target.isLinear() ? to : from);
   }
@@ -197,16 +198,15 @@ private:
     if (!node.isLinear())
       return {};
     const bool isOutIn = conventions[id].weightLayout == WeightLayout::OutIn;
-    return io::concat(node.quotedName(), " has weight ", node.fields.at("weight").shape,
-                      ", read as ", isOutIn ? "[out, in]" : "[in, out]",
-                      "; see --set weight_layout");
+    return fmt::format("{} has weight {}, read as {}; see --set weight_layout", node.quotedName(),
+                       node.fields.at("weight").shape, isOutIn ? "[out, in]" : "[in, out]");
   }
 
   NodeShapes checkSize(NodeId id, NodeShapes own) const {
     if (boundedCount(own.gives) > snn::kLargestFrame)
-      throw graph.error(io::concat("node ", graph.nodes[id].quotedName(), " gives ",
-                                   describe(own.gives), ", which is more than ", snn::kLargestFrame,
-                                   " values a step"));
+      throw graph.error(fmt::format("node {} gives {}, which is more than {} values a step",
+                                    graph.nodes[id].quotedName(), describe(own.gives),
+                                    snn::kLargestFrame));
     return own;
   }
 
@@ -215,7 +215,7 @@ private:
     for (const NodeId id : nodes)
       total += boundedCount(shapes[id].gives);
     if (total > most)
-      throw graph.error(io::concat(subject, " give more than ", most, " values a step"));
+      throw graph.error(fmt::format("{} give more than {} values a step", subject, most));
   }
 
   const Graph &graph;

@@ -6,13 +6,13 @@
 namespace snncc::nir {
 
 struct NodeShapes {
-  io::Shape takes; // Its sources' shapes differ from this only in leading ones.
-  io::Shape gives;
+  Shape takes; // Its sources' shapes differ from this only in leading ones.
+  Shape gives;
 
   auto operator<=>(const NodeShapes &) const = default;
 };
 
-/// Returns the shapes of the wiring's nodes, indexed by NodeId. Throws io::Error unless every edge
+/// Returns the shapes of the wiring's nodes, indexed by NodeId. Throws Error unless every edge
 /// fits, and each node's biases and per-neuron fields broadcast to its output.
 std::vector<NodeShapes> inferShapes(const Graph &graph, const Wiring &wiring,
                                     llvm::ArrayRef<Conventions> conventions);

@@ -6,15 +6,15 @@ namespace snncc::nir {
 namespace {
 
 /// Reads a field with one number for each axis, or one for all.
-io::Shape perAxis(const Graph &graph, const Node &node, const std::string &field, int64_t least,
-                  const io::Shape &otherwise) {
-  io::Shape numbers = wholeNumbers(graph, node, field, least);
+Shape perAxis(const Graph &graph, const Node &node, const std::string &field, int64_t least,
+              const Shape &otherwise) {
+  Shape numbers = wholeNumbers(graph, node, field, least);
   if (numbers.size() == 1)
     numbers.resize(node.windowAxes(), numbers.front());
   if (!numbers.empty() && numbers.size() != node.windowAxes())
     throw graph.error(
-        io::concat("'", field, "' of node ", node.quotedName(), " has ", numbers.size(), " values"),
-        io::concat(node.traits().name, " takes one, or one for each axis"));
+        fmt::format("'{}' of node {} has {} values", field, node.quotedName(), numbers.size()),
+        fmt::format("{} takes one, or one for each axis", node.traits().name));
   return numbers.empty() ? otherwise : numbers;
 }
 
@@ -22,46 +22,43 @@ int64_t groupsOf(const Graph &graph, const Node &node) {
   return wholeNumber(graph, node, "groups", 1).value_or(1);
 }
 
-const io::Shape &weightShapeOf(const Graph &graph, const Node &node) {
-  const io::Shape &weight = node.fields.at("weight").shape;
+const Shape &weightShapeOf(const Graph &graph, const Node &node) {
+  const Shape &weight = node.fields.at("weight").shape;
   if (weight.size() != node.windowAxes() + 2)
-    throw graph.error(io::concat("'weight' of node ", node.quotedName(), " has shape ", weight),
-                      io::concat(node.traits().name, " takes [out, in / groups, ",
-                                 node.windowAxes() == 1 ? "length]" : "height, width]"));
+    throw graph.error(fmt::format("'weight' of node {} has shape {}", node.quotedName(), weight),
+                      fmt::format("{} takes [out, in / groups, {}", node.traits().name,
+                                  node.windowAxes() == 1 ? "length]" : "height, width]"));
   return weight;
 }
 
-void checkChannels(const Graph &graph, const Node &node, const io::Shape &input) {
-  const io::Shape &weight = weightShapeOf(graph, node);
+void checkChannels(const Graph &graph, const Node &node, const Shape &input) {
+  const Shape &weight = weightShapeOf(graph, node);
   const int64_t groups = groupsOf(graph, node);
   const std::string note =
-      io::concat(node.quotedName(), " has weight ", weight,
-                 ", read as [out, in / groups, kernel...], in ", io::counted(groups, "group"));
+      fmt::format("{} has weight {}, read as [out, in / groups, kernel...], in {}",
+                  node.quotedName(), weight, counted(groups, "group"));
   if (weight[0] % groups != 0)
-    throw graph.error(io::concat("node ", node.quotedName(), " cannot divide ",
-                                 io::counted(weight[0], "output channel"), " among its groups"),
+    throw graph.error(fmt::format("node {} cannot divide {} among its groups", node.quotedName(),
+                                  counted(weight[0], "output channel")),
                       note);
   if (weight[1] * groups != input.front())
-    throw graph.error(io::concat("node ", node.quotedName(), " takes ",
-                                 io::counted(weight[1] * groups, "channel"), ", but is given ",
-                                 input),
+    throw graph.error(fmt::format("node {} takes {}, but is given {}", node.quotedName(),
+                                  counted(weight[1] * groups, "channel"), input),
                       note);
   const auto bias = node.fields.find("bias");
   if (bias != node.fields.end() && !broadcastsTo(bias->second.shape, weight[0]))
-    throw graph.error(io::concat("node ", node.quotedName(), " gives ",
-                                 io::counted(weight[0], "channel"), ", but has 'bias' of shape ",
-                                 bias->second.shape));
+    throw graph.error(fmt::format("node {} gives {}, but has 'bias' of shape {}", node.quotedName(),
+                                  counted(weight[0], "channel"), bias->second.shape));
 }
 
-io::Shape fitInput(const Graph &graph, const Node &node, const io::Shape &input) {
+Shape fitInput(const Graph &graph, const Node &node, const Shape &input) {
   const size_t rank = node.windowAxes() + 1;
-  io::Shape fitted = dropLeadingOnes(input, rank);
+  Shape fitted = dropLeadingOnes(input, rank);
   if (fitted.size() == rank - 1)
     fitted.insert(fitted.begin(), 1);
   if (fitted.size() != rank)
-    throw graph.error(io::concat("node ", node.quotedName(), " takes [channels, ",
-                                 rank == 2 ? "length]" : "height, width]", ", but is given ",
-                                 input));
+    throw graph.error(fmt::format("node {} takes [channels, {}, but is given {}", node.quotedName(),
+                                  rank == 2 ? "length]" : "height, width]", input));
   return fitted;
 }
 
@@ -82,7 +79,7 @@ void padToKeepSize(Sliding &sliding) {
 }
 
 void pad(const Graph &graph, const Node &node, Sliding &sliding) {
-  sliding.paddingBefore = perAxis(graph, node, "padding", 0, io::Shape(node.windowAxes(), 0));
+  sliding.paddingBefore = perAxis(graph, node, "padding", 0, Shape(node.windowAxes(), 0));
   sliding.paddingAfter = sliding.paddingBefore;
   const auto field = node.fields.find("padding");
   if (field == node.fields.end() || !field->second.values.empty())
@@ -91,18 +88,18 @@ void pad(const Graph &graph, const Node &node, Sliding &sliding) {
   if (rule.equals_insensitive("same"))
     padToKeepSize(sliding);
   else if (!rule.equals_insensitive("valid"))
-    throw graph.error(io::concat("'padding' of node ", node.quotedName(), " is ", io::quote(rule)),
+    throw graph.error(fmt::format("'padding' of node {} is {}", node.quotedName(), quote(rule)),
                       "it takes numbers, 'same' or 'valid'");
 }
 
 } // namespace
 
-Sliding slideOver(const Graph &graph, const Node &node, const io::Shape &input) {
-  const io::Shape ones(node.windowAxes(), 1);
+Sliding slideOver(const Graph &graph, const Node &node, const Shape &input) {
+  const Shape ones(node.windowAxes(), 1);
   Sliding sliding{.takes = fitInput(graph, node, input)};
   if (node.isConv()) {
     checkChannels(graph, node, sliding.takes);
-    const io::Shape &weight = weightShapeOf(graph, node);
+    const Shape &weight = weightShapeOf(graph, node);
     sliding.kernel.assign(weight.begin() + 2, weight.end());
     sliding.gives = {weight.front()};
   } else {
@@ -118,16 +115,16 @@ Sliding slideOver(const Graph &graph, const Node &node, const io::Shape &input) 
         sliding.paddingBefore[axis] + sliding.takes[axis + 1] + sliding.paddingAfter[axis];
     const int64_t reach = reachOf(sliding, axis);
     if (reach > padded)
-      throw graph.error(io::concat("the window of node ", node.quotedName(), " spans ", reach,
-                                   " values, but its input ", sliding.takes, " has ", padded,
-                                   " along dimension ", axis + 1, ", padding included"));
+      throw graph.error(fmt::format("the window of node {} spans {} values, but its input {} has "
+                                    "{} along dimension {}, padding included",
+                                    node.quotedName(), reach, sliding.takes, padded, axis + 1));
     sliding.gives.push_back((padded - reach) / sliding.stride[axis] + 1);
   }
   return sliding;
 }
 
-io::Shape statedConvInput(const Graph &graph, const Node &node) {
-  io::Shape shape = perAxis(graph, node, "input_shape", 1, {});
+Shape statedConvInput(const Graph &graph, const Node &node) {
+  Shape shape = perAxis(graph, node, "input_shape", 1, {});
   if (!shape.empty())
     shape.insert(shape.begin(), weightShapeOf(graph, node)[1] * groupsOf(graph, node));
   return shape;

@@ -1,0 +1,110 @@
+#include "runtime/formats/events/Binner.h"
+
+#include "runtime/support/Text.h"
+
+#include <cmath>
+
+namespace snncc::formats {
+namespace {
+
+/// A float counts in ones up to 2^24.
+int64_t largestCountOf(ValueKind kind) {
+  return kind == ValueKind::Spikes ? 1 : kind == ValueKind::Counts ? 255 : 1 << 24;
+}
+
+} // namespace
+
+Binner::Binner(const Binning &binning, const Port &port, std::string_view source)
+    : keys(binning), step(binning.stepNanoseconds),
+      tickNanoseconds(static_cast<int64_t>(tickOf(binning.timeUnit()))),
+      largestCount(binning.clip ? binning.clip : largestCountOf(port.kind)) {
+  if (binning.stepNanoseconds <= 0)
+    throw Error(source, "the binning has no step",
+                fmt::format("give its seconds, as in {}", Binning::kExample));
+  if (port.parts.size() > 1)
+    throw Error(source, "the model has several inputs, but events can feed only one");
+  if (const int64_t most = largestCountOf(port.kind); largestCount > most)
+    throw Error(source,
+                fmt::format("clip is {}, but the model's input holds 0 to {}", largestCount, most),
+                fmt::format("use clip={}{}{}", most, port.kind == ValueKind::Real ? "" : ", or ",
+                            adviseOnBadValue(port.kind, static_cast<double>(largestCount))));
+
+  const Shape &shape = port.parts.empty() ? port.shape : port.parts.front().shape;
+  if (!fitAxes(binning, shape))
+    throw Error(source,
+                fmt::format("{} does not fit the model's input of shape {}",
+                            binning.width
+                                ? Binning{.width = binning.width, .height = binning.height}.text()
+                                : "binning",
+                            shape),
+                "channels=N feeds [x] or [p, x]; channels=WxH feeds [y, x] or [p, y, x], or a flat "
+                "input of W*H or 2*W*H values");
+  isRealPlane = port.kind == ValueKind::Real && planes == 1;
+  checkPolarityKey(source);
+}
+
+void Binner::checkPolarityKey(std::string_view source) const {
+  if (keys.polarity && planes > 1)
+    throw Error(
+        source,
+        fmt::format(
+            "polarity={} is for an input of one plane, but the model's has one for each polarity",
+            keys.valueOf("polarity")),
+        "leave out the key polarity");
+  if (isSigned() && !isRealPlane)
+    throw Error(source, "polarity=signed gives negative values, so it needs a real input",
+                fmt::format("use polarity=merge, or {}", adviseOnBadValue(ValueKind::Counts, -1)));
+}
+
+std::optional<int64_t> Binner::fixedOrigin() const {
+  const TimeOrigin origin = keys.origin.value_or(TimeOrigin());
+  return origin.isFirstEvent ? std::nullopt
+                             : std::optional(origin.microseconds * (1000 / tickNanoseconds));
+}
+
+int64_t Binner::clipSigned(std::span<float> counts) const {
+  const auto largest = static_cast<float>(largestCount);
+  int64_t cut = 0;
+  for (float &count : counts)
+    if (std::abs(count) > largest) {
+      cut += static_cast<int64_t>(std::abs(count) - largest);
+      count = std::copysign(largest, count);
+    }
+  return cut;
+}
+
+bool Binner::fitAxes(const Binning &binning, Shape shape) {
+  const int64_t pixels = binning.width * binning.height;
+  if (shape.size() == 1 && binning.height > 1) {
+    if (shape[0] != pixels && shape[0] != 2 * pixels)
+      return false;
+    shape = {shape[0] / pixels, binning.height, binning.width};
+  }
+  if (shape.size() == 2 && (binning.width ? binning.height <= 1 : shape[0] <= 2))
+    shape = {shape[0], 1, shape[1]};
+  while (shape.size() > 3 && shape.front() == 1)
+    shape.erase(shape.begin());
+  if (shape.size() > 3)
+    return false;
+  shape.insert(shape.begin(), 3 - shape.size(), 1);
+
+  planes = shape[0];
+  rows = {shape[1], Divisor(binning.height ? binning.height : shape[1])};
+  columns = {shape[2], Divisor(binning.width ? binning.width : shape[2])};
+  const bool lacksHeight = binning.width && !binning.height && rows.inputs > 1;
+  return !lacksHeight && (planes <= 2 || rows.inputs > 1);
+}
+
+std::string Binner::explainRefusal(const Event &event) const {
+  if (!columns.holds(event.x))
+    return fmt::format("x is {}, but the binning's channels allow 0 to {}", event.x,
+                       columns.sensor.get() - 1);
+  if (!rows.holds(event.y))
+    return fmt::format("y is {}, but the binning's channels allow {}", event.y,
+                       hasRows() ? fmt::format("0 to {}", rows.sensor.get() - 1)
+                                 : "only 0, as they are not WxH");
+  return fmt::format("p is {}, but the model's input has the polarities 0 (or -1) to {}", event.p,
+                     planes - 1);
+}
+
+} // namespace snncc::formats

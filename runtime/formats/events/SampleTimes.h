@@ -1,0 +1,62 @@
+// Goes through the times of a stored sample, to put its events in order and to find its length.
+#pragma once
+
+#include "runtime/formats/events/Events.h"
+
+#include <exception>
+
+namespace snncc::formats {
+
+/// What one scan of a sample shows of its times. The scan ends at the first bad event.
+struct SampleTimes {
+  SampleTimes(const EventFile &file, int64_t sample, const Binner &binner);
+
+  /// Throws the error for the bad event, if there is one.
+  void check() const;
+
+  int64_t events = 0;
+  /// These times are in ticks, with wraps of the clock undone.
+  int64_t origin = 0;
+  int64_t earliest = 0;
+  int64_t latest = 0;
+  bool wraps = false;
+  /// Whether no event is stored after one of a later step.
+  bool isOrdered = true;
+  std::exception_ptr fault;
+};
+
+struct TimedEvent {
+  /// The event keeps its stored time.
+  Event event;
+  /// The ticks count from the origin, with wraps of the clock undone.
+  int64_t ticks;
+};
+
+/// Yields a sample's events in order. It holds them in memory only if they are stored out of order.
+class OrderedEvents {
+public:
+  OrderedEvents(const EventFile &file, int64_t sample, const Binner &binner);
+
+  const SampleTimes &times() const { return sampleTimes; }
+
+  /// Returns the earliest event left, or null. It throws at a bad event, after those before it.
+  const TimedEvent *peek();
+  void pop() { ++next; }
+
+private:
+  bool readMore();
+
+  SampleTimes sampleTimes;
+  std::unique_ptr<EventReader> reader;
+  int64_t unread;
+  ClockWraps clock;
+  std::vector<TimedEvent> held;
+  size_t next = 0;
+};
+
+/// Returns the binning's steps, or else the longest sample's. Throws if the times seem to have
+/// another origin or unit. If the binning has steps it reads few events, from `firstSample` on.
+int64_t findSampleLength(const std::string &path, const EventFile &file, const Binner &binner,
+                         int64_t firstSample);
+
+} // namespace snncc::formats

@@ -1,0 +1,255 @@
+#include "runtime/model/Weights.h"
+
+#include "runtime/abi/WeightFormat.h"
+#include "runtime/device/FloatMode.h"
+#include "runtime/model/OwnPath.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Text.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <map>
+
+namespace snncc::runtime {
+namespace {
+
+using abi::kElementBytes;
+constexpr std::string_view kUseOwnFile = "use the weight file that snncc wrote with this program";
+
+Error refusal(const std::string &path, std::string_view cause, std::string_view note) {
+  return {SNNCC_ERROR_WEIGHTS, path, cause, note};
+}
+
+Error damaged(const std::string &path, std::string_view detail) {
+  return refusal(path, fmt::format("the weight file is damaged: {}", detail),
+                 "copy it again, or compile the model again");
+}
+
+const abi::WeightFile &parse(const std::string &path, std::span<const uint8_t> bytes) {
+  if (bytes.size() < FLATBUFFERS_MIN_BUFFER_SIZE)
+    throw damaged(path, "it is cut short");
+  if (!abi::WeightFileBufferHasIdentifier(bytes.data()) ||
+      bytes.size() >= FLATBUFFERS_MAX_BUFFER_SIZE)
+    throw refusal(
+        path, "this is not a weight file",
+        fmt::format("{}; for other parameters, compile again with --weights", kUseOwnFile));
+  flatbuffers::Verifier verifier(bytes.data(), bytes.size());
+  if (!abi::VerifyWeightFileBuffer(verifier))
+    throw damaged(path, "it is cut short, or its structure is broken");
+  return *abi::GetWeightFile(bytes.data());
+}
+
+void checkVersionAndChecksum(const std::string &path, std::span<const uint8_t> bytes,
+                             const abi::WeightFile &file) {
+  const size_t checksumOffset = reinterpret_cast<const uint8_t *>(file.checksum()) - bytes.data();
+  const bool isIntact = abi::weightFileChecksum(bytes, checksumOffset) == file.checksum()->crc32();
+  // The version comes first, because a newer format may have another checksum.
+  if (file.format_version() > abi::kWeightFormatVersion)
+    throw refusal(
+        path,
+        fmt::format(
+            "the weight file {}has format version {}, which is newer than this program's {}",
+            isIntact ? "" : "is damaged, or ", file.format_version(), abi::kWeightFormatVersion),
+        "compile the program again with the snncc that wrote the file");
+  if (!isIntact)
+    throw damaged(path, "its checksum does not match");
+  if (file.format_version() == 0)
+    throw damaged(path, "it has no format version");
+}
+
+void checkSignature(const std::string &path, const abi::WeightFile &file,
+                    const abi::Descriptor &descriptor) {
+  if (file.signature() == descriptor.signature())
+    return;
+  const std::string theirs = quote(file.model_name()->string_view());
+  const std::string ours = quote(descriptor.model_name()->string_view());
+  throw refusal(
+      path,
+      fmt::format("the weights belong to another model: a {} with a different structure or number "
+                  "formats than this program's {}",
+                  theirs, ours),
+      fmt::format("{}; for retrained weights, see snncc --emit weights --like", kUseOwnFile));
+}
+
+std::string describeArray(abi::ElementType type, uint64_t bytes) {
+  const std::string_view name = abi::EnumNameElementType(type);
+  return fmt::format("{} bytes of {}", bytes, name.empty() ? "an unknown type" : name);
+}
+
+uint64_t bytesOf(const abi::ArraySlot &slot) { return slot.elements() * kElementBytes; }
+
+void checkFits(const std::string &path, const abi::Array &array, const abi::ArraySlot &slot) {
+  uint64_t bytes = 0;
+  if (__builtin_mul_overflow(array.data()->size(), array.repeats(), &bytes) ||
+      array.data()->size() % kElementBytes != 0)
+    throw damaged(path, fmt::format("array {} is misshapen", quote(array.name()->string_view())));
+  if (array.type() != slot.type() || bytes != bytesOf(slot))
+    throw refusal(
+        path,
+        fmt::format("array {} has {}, but the program takes {}", quote(array.name()->string_view()),
+                    describeArray(array.type(), bytes), describeArray(slot.type(), bytesOf(slot))),
+        kUseOwnFile);
+}
+
+std::shared_ptr<const std::vector<uint32_t>> writtenOut(const abi::Array &array) {
+  auto elements = std::make_shared<std::vector<uint32_t>>();
+  elements->reserve(array.data()->size() / kElementBytes * array.repeats());
+  for (size_t offset = 0; offset < array.data()->size(); offset += kElementBytes) {
+    uint32_t element = 0;
+    std::memcpy(&element, array.data()->data() + offset, kElementBytes);
+    elements->insert(elements->end(), array.repeats(), element);
+  }
+  return elements;
+}
+
+/// The file may hold its arrays in any order, and others that this program has no use for.
+void findArrays(const abi::WeightFile &file, const abi::Descriptor &descriptor, Weights &weights) {
+  std::map<std::string_view, const abi::Array *> byKey;
+  for (const abi::Array *array : *file.arrays())
+    byKey.emplace(flatbuffers::GetStringView(array->key()), array);
+
+  for (const abi::ArraySlot *slot : *descriptor.arrays()) {
+    const auto found = byKey.find(slot->key()->string_view());
+    if (found == byKey.end())
+      throw refusal(weights.path,
+                    fmt::format("the weight file has no array with the key {}",
+                                quote(slot->key()->string_view())),
+                    kUseOwnFile);
+    const abi::Array &array = *found->second;
+    checkFits(weights.path, array, *slot);
+    if (array.repeats() == 1) {
+      weights.arrays.push_back(array.data()->data());
+    } else {
+      const auto elements = writtenOut(array);
+      weights.arrays.push_back(elements->data());
+      weights.copies.push_back(elements);
+    }
+  }
+}
+
+Weights readWeights(const std::string &path, const abi::Descriptor &descriptor) {
+  if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT)
+    throw refusal(path, "the weight file is missing",
+                  "keep the .snnw file beside the program, or name it with --weights");
+  Bytes file;
+  try {
+    file = mapFile(path);
+  } catch (const Error &error) {
+    throw Error(SNNCC_ERROR_WEIGHTS, error.diagnostic());
+  }
+  return verifyWeights(path, std::move(file), descriptor);
+}
+
+std::optional<formats::Binning> findBinning(const std::string &path, const abi::WeightFile &file,
+                                            const abi::Descriptor &descriptor) {
+  std::optional<formats::Binning> compiled;
+  if (descriptor.binning())
+    compiled = formats::Binning::parse(descriptor.binning()->string_view());
+  if (!file.binning())
+    return compiled;
+  try {
+    return formats::Binning::parse(file.binning()->string_view(), path)
+        .withClockOf(compiled.value_or(formats::Binning()));
+  } catch (const Error &error) {
+    throw refusal(path, fmt::format("the weights' binning cannot be read: {}", error.cause()),
+                  "compile the program again with the snncc that wrote the file");
+  }
+}
+
+bool isNewer(const std::string &path, const std::string &other) {
+  struct stat first{};
+  struct stat second{};
+  return ::stat(path.c_str(), &first) == 0 && ::stat(other.c_str(), &second) == 0 &&
+         S_ISREG(first.st_mode) &&
+         std::pair(first.st_mtim.tv_sec, first.st_mtim.tv_nsec) >
+             std::pair(second.st_mtim.tv_sec, second.st_mtim.tv_nsec);
+}
+
+bool holdsTheSame(const std::string &path, const Weights &embedded,
+                  const abi::Descriptor &descriptor) {
+  try {
+    const Weights beside = readWeights(path, descriptor);
+    for (size_t index = 0; index < beside.arrays.size(); ++index)
+      if (std::memcmp(beside.arrays[index], embedded.arrays[index],
+                      bytesOf(*descriptor.arrays()->Get(index))) != 0)
+        return false;
+    return beside.binning == embedded.binning;
+  } catch (const Error &) {
+    return false;
+  }
+}
+
+/// Whoever copies new weights next to a program expects it to run them.
+void refuseNewerBeside(const Weights &embedded, const abi::Descriptor &descriptor) {
+  const std::string beside = ownPath() + abi::kWeightFileSuffix;
+  if (isNewer(beside, ownPath()) && !holdsTheSame(beside, embedded, descriptor))
+    throw refusal(beside,
+                  "this is newer than the program, but the program has other weights embedded",
+                  "name the file with --weights to run it, or remove it to run the embedded ones");
+}
+
+Weights findWeights(const Program &program, const char *path) {
+  if (path)
+    return readWeights(path, program.descriptor());
+  if (program.embeddedWeights().empty())
+    return readWeights(ownPath() + abi::kWeightFileSuffix, program.descriptor());
+  Weights embedded =
+      verifyWeights("(embedded)", {program.embeddedWeights(), nullptr}, program.descriptor());
+  refuseNewerBeside(embedded, program.descriptor());
+  return embedded;
+}
+
+void amplify(Weights &weights, const abi::Descriptor &descriptor, double gain) {
+  const StandardFloatMode floatMode;
+  for (size_t index = 0; index < weights.arrays.size(); ++index) {
+    const abi::ArraySlot &slot = *descriptor.arrays()->Get(index);
+    if (!slot.is_synaptic())
+      continue;
+    const auto *first = static_cast<const float *>(weights.arrays[index]);
+    auto values = std::make_shared<std::vector<float>>(first, first + slot.elements());
+    for (float &value : *values)
+      value = static_cast<float>(value * (1 + gain));
+    weights.arrays[index] = values->data();
+    weights.copies.push_back(std::move(values));
+  }
+}
+
+} // namespace
+
+Weights loadWeights(const Program &program, const snncc_model_options &options) {
+  if (!std::isfinite(options.synaptic_gain))
+    throw Error(SNNCC_ERROR_ARGUMENT, program.name(), "the synaptic gain is not finite");
+  Weights weights = findWeights(program, options.weights_path);
+  if (options.synaptic_gain != 0)
+    amplify(weights, program.descriptor(), options.synaptic_gain);
+  return weights;
+}
+
+Weights verifyWeights(const std::string &path, Bytes file, const abi::Descriptor &descriptor) {
+  const abi::WeightFile &parsed = parse(path, file.span);
+  checkVersionAndChecksum(path, file.span, parsed);
+  if (parsed.format_version() == 1)
+    throw refusal(
+        path,
+        fmt::format("the weight file has format version 1, but this program reads version {}",
+                    abi::kWeightFormatVersion),
+        upgradeAdvice(descriptor, path, "NEW.snnw"));
+  checkSignature(path, parsed, descriptor);
+  Weights weights{.file = std::move(file), .path = path};
+  findArrays(parsed, descriptor, weights);
+  weights.binning = findBinning(path, parsed, descriptor);
+  return weights;
+}
+
+std::string upgradeAdvice(const abi::Descriptor &descriptor, std::string_view oldPath,
+                          std::string_view newPath) {
+  return fmt::format(
+      "run `snncc upgrade {}{} -o {}`, with the model and the options of this program",
+      descriptor.is_from_nir() ? "MODEL.nir --from PRESET " : "MODEL.mlir ", oldPath, newPath);
+}
+
+} // namespace snncc::runtime

@@ -1,0 +1,34 @@
+// Finds and verifies the weight file.
+#pragma once
+
+#include "runtime/device/Program.h"
+#include "runtime/formats/events/Binning.h"
+#include "runtime/support/Bytes.h"
+
+#include <vector>
+
+namespace snncc::runtime {
+
+/// A weight file that is whole and fits the code.
+struct Weights {
+  Bytes file;
+  /// There is a pointer, into `file` or `copies`, for each of the descriptor's arrays.
+  std::vector<const void *> arrays;
+  std::string path;
+  /// These hold the arrays that were expanded from `repeats`, or changed by a synaptic gain.
+  std::vector<std::shared_ptr<const void>> copies;
+  /// This is the weights' own binning, or the program's if they state none.
+  std::optional<formats::Binning> binning;
+};
+
+/// Loads the weights that the options name, or the embedded ones, or NAME.snnw beside the
+/// executable or the library. It applies the options' gain.
+Weights loadWeights(const Program &program, const snncc_model_options &options);
+
+Weights verifyWeights(const std::string &path, Bytes file, const abi::Descriptor &descriptor);
+
+/// Returns the note for a weight file or saved state of version 1, naming the command to run.
+std::string upgradeAdvice(const abi::Descriptor &descriptor, std::string_view oldPath,
+                          std::string_view newPath);
+
+} // namespace snncc::runtime

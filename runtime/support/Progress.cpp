@@ -1,0 +1,73 @@
+#include "runtime/support/Progress.h"
+
+#include "runtime/support/Text.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+
+namespace snncc {
+namespace {
+
+constexpr std::chrono::milliseconds kFirstDelay{500};
+constexpr std::chrono::milliseconds kInterval{100};
+constexpr const char *kEraseLine = "\r\x1b[K";
+
+bool canRedraw() {
+  const char *terminal = std::getenv("TERM");
+  return ::isatty(STDERR_FILENO) && !(terminal && std::string_view(terminal) == "dumb");
+}
+
+int terminalColumns() {
+  constexpr int kUsualColumns = 80;
+  winsize size{};
+  const bool isKnown = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  return isKnown ? size.ws_col : kUsualColumns;
+}
+
+std::string describeWait(double seconds) {
+  constexpr double kMinute = 60;
+  return seconds < 2 * kMinute ? fmt::format("{} s", std::ceil(seconds))
+                               : fmt::format("{} min", std::round(seconds / kMinute));
+}
+
+} // namespace
+
+Progress::Progress(std::string label, int64_t total)
+    : label(std::move(label)), total(total), isWanted(canRedraw()), start(Clock::now()),
+      nextDraw(start + kFirstDelay) {}
+
+Progress::~Progress() {
+  if (isShown)
+    std::fputs(kEraseLine, stderr);
+}
+
+void Progress::update(int64_t done) {
+  if (!isWanted || done <= 0 || total <= 0)
+    return;
+  const Clock::time_point now = Clock::now();
+  if (now < nextDraw)
+    return;
+  nextDraw = now + kInterval;
+  draw(std::min(1.0, static_cast<double>(done) / static_cast<double>(total)),
+       std::chrono::duration<double>(now - start).count());
+}
+
+void Progress::draw(double share, double seconds) {
+  constexpr int kBarColumns = 30;
+  std::string bar(static_cast<size_t>(share * kBarColumns), '#');
+  bar.resize(kBarColumns, '-');
+  const std::string line =
+      fmt::format("{} [{}] {}%, {} left", label, bar, static_cast<int>(100 * share),
+                  describeWait(seconds * (1 - share) / share));
+  // A line that wrapped could not be erased. The cursor goes back, so that a note replaces the bar.
+  std::fputs(fmt::format("{}{}\r", kEraseLine, line.substr(0, terminalColumns() - 1)).c_str(),
+             stderr);
+  isShown = true;
+}
+
+} // namespace snncc
