@@ -16,7 +16,7 @@ from .peers.framework import Runner
 from .programs import Settings, call, progress, seconds_of
 from .workloads import BATCHES, ROOT, WORKLOADS, Workload
 
-YARDSTICK = ROOT.parent / "shared/yardstick/run"
+YARDSTICK = ROOT / "extras/yardstick/run"
 
 FEWEST_CHECKED_SAMPLES = 8
 SECONDS_PER_TURN = 0.3

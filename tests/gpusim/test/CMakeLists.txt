@@ -37,7 +37,7 @@ target_compile_definitions(gpusim-tests PRIVATE
   GPUSIM_LIBRARY="$<TARGET_FILE:gpusim>"
   GPUSIM_INCOMPLETE_LIBRARY="$<TARGET_FILE:gpusim-incomplete>"
   GPUSIM_WORKOUT_DIR="${CMAKE_CURRENT_BINARY_DIR}"
-  GPUSIM_FACTS_DIR="${PROJECT_SOURCE_DIR}/../shared/gpu")
+  GPUSIM_FACTS_DIR="${PROJECT_SOURCE_DIR}/extras/gpu")
 add_dependencies(gpusim-tests gpusim)
 
 add_test(NAME gpusim COMMAND gpusim-tests "~[facts]~[.]")

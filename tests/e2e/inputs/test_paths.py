@@ -4,8 +4,8 @@ import shutil
 
 import numpy as np
 import pytest
-from cases import Case
-from programs import SNNCC, assert_same_bytes, infer, reference, run, without_ptxas
+from cases import SHD_MODEL, Case
+from programs import SNNCC, assert_same_bytes, infer, reference, refusal, run, without_ptxas
 
 CASE = Case("norse_if_ties")
 
@@ -38,6 +38,11 @@ def test_unicode_text_as_input(shd, encoding, tmp_path):
     clean, saved = tmp_path / "clean.csv", tmp_path / "Unicode text.txt"
     clean.write_text(text)
     saved.write_text("\N{BYTE ORDER MARK}" + text.replace(",", "\t"), encoding, newline="\r\n")
-    assert_same_bytes(infer(shd, saved), infer(shd, clean))
+    named = ["--encoding", "UTF-16"]
+    assert_same_bytes(infer(shd, saved, *named), infer(shd, clean))
     with saved.open("rb") as file:
-        assert run(shd, "stream", stdin=file).stdout == run(shd, "stream", clean).stdout
+        assert run(shd, "stream", *named, stdin=file).stdout == run(shd, "stream", clean).stdout
+    assert_same_bytes(reference(SHD_MODEL, saved, *named), reference(SHD_MODEL, clean))
+    for command in ("run", "stream"):
+        refusal(shd, command, saved, naming=[saved, "--encoding"])
+        refusal(shd, command, saved, "--encoding", "Klingon", naming=["--encoding", "Klingon"])

@@ -7,9 +7,9 @@ import pytest
 from cases import SHD_MODEL
 from gpu_code import ALL, DEFAULT
 from handwritten import MODELS, compile_beside, write_linear
-from programs import ROOT, SNNCC, refusal, run_json, snncc
+from programs import EXTRAS, SNNCC, refusal, run_json, snncc
 
-LEGALITY = ROOT.parent / "shared/gpu/mma-legality.tsv"
+LEGALITY = EXTRAS / "gpu/mma-legality.tsv"
 # The operands and sums that snncc has a use for.
 TYPES = {("s8", "u8", "s32"), ("f16", "f16", "f32")}
 
@@ -30,7 +30,7 @@ def table():
 def measured():
     """What ptxas made of each instruction on each target."""
     if not LEGALITY.exists():
-        pytest.skip("the measured table is not at ../shared/gpu/mma-legality.tsv")
+        pytest.skip("the measured table is not at extras/gpu/mma-legality.tsv")
     with LEGALITY.open() as file:
         rows = csv.DictReader(file, delimiter="\t")
         return [row for row in rows if (row["a"], row["b"], row["acc"]) in TYPES]

@@ -124,7 +124,7 @@ def test_two_sessions_on_two_threads_are_clean_under_thread_sanitizer(tmp_path):
     snncc(SHD_MODEL, "--emit", "llvm", "--embed-weights", "--gpu", "none", "-o", code)
     run("opt", "-passes=forceattrs", "-force-attribute=sanitize_thread", "-S", code, "-o", code)
     archives = [BUILD / f"runtime/libsnncc-{part}.a" for part in ("runtime-tsan", "io")]
-    sources = [ROOT / "tests/e2e/threads.c", f"-I{HEADER.parent}", code, *archives]
+    sources = [ROOT / "tests/e2e/deployment/threads.c", f"-I{HEADER.parent}", code, *archives]
     libraries = ["-lstdc++", "-lz", "-fuse-ld=lld", "-Wno-override-module"]
     run("clang", "-fsanitize=thread", *sources, *libraries, "-o", program)
     assert not run(program).stderr

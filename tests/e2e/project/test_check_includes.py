@@ -20,11 +20,18 @@ def check(root, file, line, status):
         ("compiler/reference/ops/Cell.cpp", "compiler/code/Code.h"),
         ("compiler/reference/ops/Cell.cpp", "../transforms/IntWeights.h"),
         ("compiler/codegen/cpu/kernels/Cells.h", "compiler/codegen/gpu/Target.h"),
-        ("compiler/driver/pipeline/Compile.cpp", "runtime/core/Session.h"),
+        ("compiler/driver/pipeline/Compile.cpp", "runtime/session/Session.h"),
         ("compiler/unlisted/New.cpp", "dialect/Ops.h"),
-        ("runtime/io/Npy.cpp", "llvm/ADT/StringRef.h"),
-        ("runtime/io/Npy.cpp", "hdf5.h"),
-        ("runtime/runner/report/Report.cpp", "runtime/core/Session.h"),
+        ("runtime/formats/npy/Npy.cpp", "llvm/ADT/StringRef.h"),
+        ("runtime/formats/npy/Npy.cpp", "hdf5.h"),
+        ("runtime/runner/report/Report.cpp", "runtime/session/Session.h"),
+        ("runtime/support/Text.cpp", "runtime/formats/array/Port.h"),
+        ("runtime/formats/events/Events.h", "runtime/formats/csv/CsvReader.h"),
+        ("runtime/device/cuda/Gpu.cpp", "runtime/model/Model.h"),
+        ("runtime/device/cuda/Gpu.cpp", "runtime/device/cpu/CpuDevice.h"),
+        ("runtime/device/Program.cpp", "runtime/device/cuda/Gpu.h"),
+        ("runtime/model/Model.cpp", "runtime/session/Session.h"),
+        ("runtime/runner/compare/Cause.h", "runtime/runner/commands/Commands.h"),
         ("tests/gpusim/isa/Mma.cpp", "compiler/target/Gpu.h"),
     ],
 )
@@ -34,5 +41,5 @@ def test_a_breach_is_named(tmp_path, file, header):
 
 def test_an_allowed_include_passes(tmp_path):
     assert not check(
-        tmp_path, "compiler/import/nir/graph/Read.cpp", '#include "runtime/io/Text.h"', 0
+        tmp_path, "compiler/import/nir/graph/Read.cpp", '#include "runtime/support/Text.h"', 0
     )

@@ -1,11 +1,12 @@
 """The commands of an emitted program, their JSON, and their exit codes."""
 
+import json
 import re
 
 import numpy as np
 import pytest
 from cases import SPYX_SHD, Case
-from programs import SNNCC, assert_same_bytes, infer, run, run_json
+from programs import SNNCC, assert_same_bytes, infer, refusal, run, run_json
 
 INPUT = SPYX_SHD / "input.npy"
 EXPECTED = SPYX_SHD / "expected.npy"
@@ -134,3 +135,38 @@ def test_each_command_lists_its_own_options(shd):
         *["--help", "--version", "--json"],
         *["--weights", "--device", "--isa"],
     }
+
+
+@pytest.mark.parametrize(
+    ("words", "naming"),
+    [
+        ([], ["no command", "run"]),
+        (["walk"], ["unknown command 'walk'"]),
+        (["run"], ["INPUT"]),
+        (["run", INPUT, INPUT], ["not one of the files of run"]),
+        (["run", INPUT, "--hop", 2], ["'--hop' is not an option of run"]),
+        (["info", "--threads", 2], ["'--threads' is not an option of info"]),
+        (["stream", "--batch", 2], ["'--batch' is not an option of stream"]),
+        (["doctor", "--binning", "step=1"], ["'--binning' is not an option of doctor"]),
+        (["run", INPUT, "--threads", 0], ["--threads", "above zero"]),
+        (["run", INPUT, "--batch", "0x10"], ["--batch", "'0x10'"]),
+        (["run", INPUT, "--layout", "1"], ["--layout", "btf|tbf"]),
+        (["run", INPUT, "--samples", "3:1"], ["--samples", "A:B"]),
+        (["run", INPUT, "--repeat", 2**31], ["--repeat"]),
+        (["run", INPUT, "-o", ""], ["--output"]),
+        (["compare", INPUT, EXPECTED, "--rtol", "nan"], ["--rtol", "'nan'"]),
+        (["compare", INPUT, EXPECTED, "--atol", "0,5"], ["--atol"]),
+    ],
+)
+def test_bad_usage_is_named(shd, words, naming):
+    refusal(shd, *words, naming=naming)
+
+
+def test_options_may_stand_before_their_command_and_counts_are_decimal(shd):
+    report = run_json(shd, "--batch", "010", "--threads", 1, "bench", INPUT, "--chunk", "9" * 30)
+    assert report["batch"] == 10
+
+
+def test_json_has_a_space_after_each_comma_and_colon(shd):
+    line = run(shd, "run", INPUT, "--samples", "0:2", "--json").stdout
+    assert line == json.dumps(json.loads(line)) + "\n"

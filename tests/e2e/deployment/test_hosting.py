@@ -126,7 +126,7 @@ print(json.dumps([[advance() for _ in range(20)][-1], *json.loads(os.read(reader
 
 @pytest.mark.parametrize("device", ["cpu", "auto", "cuda"])
 def test_unloading_leaks_nothing(device, library, tmp_path):
-    source = (ROOT / "tests/e2e/reload.c").read_text()
+    source = (ROOT / "tests/e2e/deployment/reload.c").read_text()
     program = build_c(source, tmp_path / "reload", options=[f"-I{HEADER.parent}", "-pthread"])
     trace = tmp_path / "trace.json"
     environment = simulated(trace=trace) if device == "cuda" else os.environ

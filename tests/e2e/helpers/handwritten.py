@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from programs import snncc
 
-MODELS = Path(__file__).parent / "models"
+MODELS = Path(__file__).parents[1] / "models"
 
 
 def tensor_type(array):

@@ -4,15 +4,14 @@ import json
 
 import numpy as np
 import pytest
-from programs import ROOT
+from programs import EXTRAS, ROOT
 
 CASES = ROOT / "tests/cases"
 SPYX_SHD = CASES / "spyx_shd"
 EXPORTS = ROOT / "tests/fixtures/exports"
 SHD_MODEL = ROOT / "models/shd.mlir"
 
-# These hold other people's data, so they lie outside the repository.
-PAPER_CASES = ROOT.parent / "shared/cases"
+PAPER_CASES = EXTRAS / "cases"
 PAPER_NAMES = ["paper_braille_subtract", "paper_braille_zero", "paper_lif", "paper_nmnist_cnn"]
 
 ALL_CASES = sorted(path.parent.name for path in CASES.glob("*/case.json")) + PAPER_NAMES
@@ -28,7 +27,7 @@ class Case:
         if name.startswith("paper_"):
             self.folder = PAPER_CASES / name
             if not self.folder.is_dir():
-                pytest.skip("the NIR paper's cases are not in ../shared/cases")
+                pytest.skip("the NIR paper's cases are not in extras/cases")
         self.model = self.folder / "model.nir"
         self.input = self.folder / "input.npy"
         self.expected = self.folder / "expected.npy"

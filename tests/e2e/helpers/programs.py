@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
+# Optional material that belongs to others, and so is not in the repository; see CONTRIBUTING.md.
+EXTRAS = ROOT / "extras"
 SNNCC = Path(os.environ.get("SNNCC", ROOT / "build/bin/snncc")).resolve()
 
 

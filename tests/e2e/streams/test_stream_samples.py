@@ -7,11 +7,11 @@ from cases import Case
 from ear import STEPS, lines_of, piped, readouts_of
 from events import TONIC, raster
 from gpu import simulated
-from programs import ROOT, assert_same_bytes, infer, refusal, run, run_json
+from programs import EXTRAS, assert_same_bytes, infer, refusal, run, run_json
 
 PLAYED = ear.played(ear.SAMPLES[:4])
 DENSE = raster(PLAYED, 2_000_000, 5 * STEPS, (16,), (16, 1), 255).astype(np.uint8)
-RECORDINGS = ROOT.parent / "shared/data"
+RECORDINGS = EXTRAS / "data"
 
 
 def step_rows(steps):
