@@ -40,10 +40,12 @@ CLI::Option *addCount(CLI::App &command, const char *flag, std::optional<int64_t
       ->type_name("N");
 }
 
+/// CLI11 would drop a comma as a separator of thousands, and so read 0,5 as 5.
 void addTolerance(CLI::App &command, const char *flag, std::optional<double> &tolerance,
                   const char *help) {
   const auto isTolerance = [](std::string &text) {
-    return parseReal(text) >= 0.0 && parseReal(text) < INFINITY;
+    return text.find(',') == std::string::npos && parseReal(text) >= 0.0 &&
+           parseReal(text) < INFINITY;
   };
   command.add_option(flag, tolerance, help)
       ->check(expecting("a number that is not negative", isTolerance))
