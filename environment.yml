@@ -11,6 +11,7 @@ dependencies:
   - nlohmann_json=3.12.0
   - fmt=12.2.0
   - hdf5=1.14.6=nompi*
+  - libonnx=1.22.0
   - zlib
   - zstd
   - libxml2-devel

@@ -9,9 +9,20 @@
 
 namespace snncc {
 
+/// How an ONNX graph meets time.
+struct OnnxOptions {
+  std::optional<int64_t> timeAxis; // --time-axis N
+  bool isStill = false;            // --time-axis none
+  std::optional<int64_t> steps;    // --steps
+  std::vector<std::string> states; // --state, each IN=OUT
+};
+
+/// The module of an ONNX model has this attribute: the JSON text that --write-axes writes.
+inline constexpr llvm::StringRef kAxesName = "snn.axes";
+
 /// A model's file, and what that file does not say.
 struct ModelSource {
-  std::string path;                           // .mlir or .nir
+  std::string path;                           // .mlir, .nir or .onnx
   std::optional<std::string> weightsPath;     // --weights
   std::optional<uint64_t> randomSeed;         // --random-weights
   std::optional<std::string> preset;          // --from
@@ -21,6 +32,7 @@ struct ModelSource {
   std::optional<std::string> outputFrom;      // --output-from
   std::vector<std::string> ignoredParameters; // --ignore-parameters, each a name or a glob
   std::optional<std::string> binning;         // --binning
+  OnnxOptions onnx;
   /// A command that needs only shapes sets this, so that a missing parameter file is no error.
   bool mayLackValues = false;
 };

@@ -11,11 +11,15 @@ inline constexpr int64_t kDeepestNesting = 64;
 /// This limits all of a model's parameters together.
 inline constexpr int64_t kMostValues = int64_t{1} << 27;
 
-/// These limit a NIR file, nested graphs included.
+/// These limit a NIR file, nested graphs included. The first also limits one step of an ONNX graph.
 inline constexpr int64_t kMostNodes = 10'000;
 inline constexpr int64_t kMostEdges = 50'000;
 
-/// The longest name in a NIR file, in bytes.
+/// These limit an ONNX graph with all its steps.
+inline constexpr int64_t kMostUnrolledSteps = 100'000;
+inline constexpr int64_t kMostUnrolledOperations = 2'000'000;
+
+/// The longest name in a NIR or ONNX file, in bytes.
 inline constexpr int64_t kLongestName = 1024;
 
 /// The longest text file, in bytes.

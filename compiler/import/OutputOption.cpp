@@ -92,6 +92,7 @@ void takeOutputFrom(snn::ModelOp model, StringRef target, const std::string &pat
   result->setOperand(0, scan.getResult(0));
   model.setOutputType(snn::SeqType::of(type));
   model.removeOutputsAttr();
+  model.removeReducedAttr();
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*model.getBody())))
     if (&op != result && op.use_empty())
       op.erase();

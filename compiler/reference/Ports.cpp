@@ -32,7 +32,11 @@ formats::Port inputPortOf(snn::ModelOp model) {
 }
 
 formats::Port outputPortOf(snn::ModelOp model) {
-  return portOf(model.getOutputType(), model.getOutputsAttr());
+  formats::Port port = portOf(model.getOutputType(), model.getOutputsAttr());
+  port.isReduced = model.isReduced();
+  for (formats::Port &part : port.parts)
+    part.isReduced = model.isReduced(part.name);
+  return port;
 }
 
 std::vector<float> readSample(formats::InputFile &input, formats::ValueKind kind, int64_t sample,

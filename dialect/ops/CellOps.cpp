@@ -22,7 +22,8 @@ LogicalResult verifyScalarOp(Operation &op) {
            arith::NegFOp, arith::MinimumFOp, arith::MaximumFOp, arith::CmpFOp, arith::SelectOp,
            arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::UIToFPOp, arith::SIToFPOp,
            arith::FPToSIOp, math::AbsFOp, math::SqrtOp, math::FloorOp, math::CeilOp, math::ExpOp,
-           math::TanhOp, math::LogOp, math::SinOp, math::CosOp, math::ErfOp, math::PowFOp>(op))
+           math::TanhOp, math::LogOp, math::SinOp, math::CosOp, math::ErfOp, math::PowFOp,
+           DetachOp>(op))
     return op.emitOpError("cannot stand in a cell");
   const Type type = op.getResult(0).getType();
   if (!type.isF32() && !type.isSignlessInteger(32) && !type.isSignlessInteger(1))

@@ -62,8 +62,8 @@ def SNN_CellOp : SNN_ElementwiseOp<"cell", [HasParent<"ScanOp">]> {
 
     The body computes on f32, i32 and i1 with `arith.constant`, `addf`, `subf`, `mulf`, `divf`,
     `negf`, `minimumf`, `maximumf`, `cmpf`, `select`, `andi`, `ori`, `xori`, `uitofp`, `sitofp` and
-    `fptosi`, and `math.absf`, `sqrt`, `floor`, `ceil`, `exp`, `log`, `powf`, `tanh`, `erf`, `sin`
-    and `cos`. It runs exactly as written. Where processors differ, these rules hold:
+    `fptosi`; `math.absf`, `sqrt`, `floor`, `ceil`, `exp`, `log`, `powf`, `tanh`, `erf`, `sin` and
+    `cos`; and `snn.detach`. It runs exactly as written. Where processors differ, these rules hold:
 
     - `maximumf(a, b)` is `a > b ? a : b`, and `minimumf(a, b)` is `a < b ? a : b`.
     - `fptosi` saturates, and gives 0 for a NaN.
@@ -80,6 +80,24 @@ def SNN_NextOp : SNN_Op<"next", [Pure, Terminator, ParentOneOf<["CellOp", "MapOp
   let arguments = (ins AnyTypeOf<[I1, I32, F32]>:$output, Variadic<F32>:$state);
   let assemblyFormat = "$output `:` type($output) (`state` `(` $state^ `)`)? attr-dict";
   let hasVerifier = 1;
+}
+
+def SNN_DetachOp : SNN_Op<"detach", [Pure, HasParent<"CellOp">,
+                                     AllTypesMatch<["input", "result"]>]> {
+  let summary = "a value that passes no gradient, or another value's";
+  let description = [{
+    It gives its operand unchanged, so it costs nothing when a model runs. It records what training
+    needs: the first form is PyTorch's `x.detach()`, and the second is
+    `fired.detach() + (soft - soft.detach())`.
+
+    ```mlir
+    %reset = snn.detach %fired : i1
+    %spike = snn.detach %fired gradient(%soft) : i1
+    ```
+  }];
+  let arguments = (ins AnyTypeOf<[I1, I32, F32]>:$input, Optional<F32>:$gradient);
+  let results = (outs AnyTypeOf<[I1, I32, F32]>:$result);
+  let assemblyFormat = "$input (`gradient` `(` $gradient^ `)`)? attr-dict `:` type($result)";
 }
 
 def SNN_StateOp : SNN_StepOp<"state", [Pure]> {

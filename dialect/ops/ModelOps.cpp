@@ -43,6 +43,13 @@ LogicalResult verifyParts(ModelOp model, StringRef role, DictionaryAttr parts, S
   return success();
 }
 
+LogicalResult verifyReduced(ModelOp model) {
+  for (const Attribute name : model.getReduced().value_or(ArrayAttr::get(model.getContext(), {})))
+    if (!model.getOutputs() || !model.getOutputsAttr().contains(cast<StringAttr>(name)))
+      return model.emitOpError("says that ") << name << " is reduced, but has no such output";
+  return success();
+}
+
 LogicalResult verifyClip(ModelOp model) {
   const ValueKind kind = model.getInput().getType().getKind();
   const int64_t most = kind == ValueKind::Spikes ? 1 : kLargestCount;
@@ -104,6 +111,17 @@ ScanOp ModelOp::getOnlyScan() {
   return llvm::hasSingleElement(scans) ? *scans.begin() : nullptr;
 }
 
+bool ModelOp::isReduced(StringRef part) {
+  const ArrayAttr names = getReducedAttr();
+  if (!names || names.empty())
+    return names != nullptr;
+  if (!part.empty())
+    return llvm::is_contained(names.getAsValueRange<StringAttr>(), part);
+  return llvm::all_of(getOutputsAttr(), [&](NamedAttribute each) {
+    return llvm::is_contained(names, each.getName());
+  });
+}
+
 ParseResult ModelOp::parse(OpAsmParser &parser, OperationState &state) {
   auto &properties = state.getOrAddProperties<Properties>();
   OpAsmParser::Argument input;
@@ -118,6 +136,12 @@ ParseResult ModelOp::parse(OpAsmParser &parser, OperationState &state) {
   if (succeeded(parser.parseOptionalKeyword("outputs")) &&
       parser.parseAttribute(properties.outputs))
     return failure();
+  if (succeeded(parser.parseOptionalKeyword("reduced"))) {
+    properties.reduced = parser.getBuilder().getArrayAttr({});
+    if (const OptionalParseResult names = parser.parseOptionalAttribute(properties.reduced);
+        names.has_value() && failed(*names))
+      return failure();
+  }
   if (succeeded(parser.parseOptionalKeyword("weights")) &&
       parser.parseAttribute(properties.weights))
     return failure();
@@ -137,6 +161,10 @@ void ModelOp::print(OpAsmPrinter &printer) {
     printer << "inputs " << getInputsAttr() << ' ';
   if (getOutputs())
     printer << "outputs " << getOutputsAttr() << ' ';
+  if (getReduced())
+    printer << "reduced ";
+  if (getReduced() && !getReduced()->empty())
+    printer << getReducedAttr() << ' ';
   if (getWeights())
     printer << "weights " << getWeightsAttr() << ' ';
   if (getBinning()) {
@@ -160,7 +188,7 @@ LogicalResult ModelOp::verifyRegions() {
   return failure(failed(verifyClip(*this)) ||
                  failed(verifyParts(*this, "inputs", getInputsAttr(), getInput().getType())) ||
                  failed(verifyParts(*this, "outputs", getOutputsAttr(), getOutputType())) ||
-                 failed(verifyLayerNames(*this)));
+                 failed(verifyReduced(*this)) || failed(verifyLayerNames(*this)));
 }
 
 LogicalResult ReturnOp::verify() {

@@ -20,6 +20,14 @@ def SNN_ModelOp : SNN_Op<"model", [IsolatedFromAbove, Symbol, SingleBlock,
         inputs {audio = !snn.frame<3 x spikes>, touch = !snn.frame<2x2 x spikes>} { ... }
     ```
 
+    An output is `reduced` if only its last step counts: a cell keeps a sum or a maximum over time,
+    and further ops may work on that. `run -o` writes it as `[batch, ...]`, and the model's readout
+    is always its last step. With several outputs, `reduced ["scores"]` names those that are.
+
+    ```mlir
+    snn.model @net(%in: !snn.seq<4 x spikes>) -> !snn.seq<2 x f32> reduced { ... }
+    ```
+
     `binning` says how a sensor's events become steps, with the keys of `--binning`. Only `step`,
     in seconds, is required.
 
@@ -34,7 +42,8 @@ def SNN_ModelOp : SNN_Op<"model", [IsolatedFromAbove, Symbol, SingleBlock,
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, TypeAttrOf<SNN_Seq>:$output_type,
                        OptionalAttr<DictionaryAttr>:$inputs, OptionalAttr<DictionaryAttr>:$outputs,
-                       OptionalAttr<StrAttr>:$weights, OptionalAttr<SNN_BinningAttr>:$binning);
+                       OptionalAttr<StrArrayAttr>:$reduced, OptionalAttr<StrAttr>:$weights,
+                       OptionalAttr<SNN_BinningAttr>:$binning);
   let regions = (region SizedRegion<1>:$region);
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name, "SeqType":$input, "SeqType":$output)>];
@@ -42,6 +51,8 @@ def SNN_ModelOp : SNN_Op<"model", [IsolatedFromAbove, Symbol, SingleBlock,
     mlir::TypedValue<SeqType> getInput() {
       return llvm::cast<mlir::TypedValue<SeqType>>(getBody()->getArgument(0));
     }
+    /// Whether only the last step counts of the whole output, or of the part with this name.
+    bool isReduced(llvm::StringRef part = {});
     /// The model's scan, if it has exactly one.
     ScanOp getOnlyScan();
   }];

@@ -34,6 +34,7 @@ PortDescription::PortDescription(const abi::Port &port)
   name = textOf(port.name());
   part_count = ownParts.size();
   parts = ownParts.data();
+  is_reduced = port.is_reduced();
 }
 
 Program::Program(const abi::Program &generated)

@@ -12,8 +12,10 @@ inline Port toPort(const snncc_port &port) {
   parts.reserve(port.part_count);
   for (const snncc_port *part : std::span(port.parts, port.part_count))
     parts.push_back(toPort(*part));
-  return {static_cast<ValueKind>(port.kind), Shape(port.shape, port.shape + port.rank),
-          port.name ? port.name : "", std::move(parts)};
+  Port converted(static_cast<ValueKind>(port.kind), Shape(port.shape, port.shape + port.rank),
+                 port.name ? port.name : "", std::move(parts));
+  converted.isReduced = port.is_reduced != 0;
+  return converted;
 }
 
 inline Binning toBinning(const snncc_binning &stated) {

@@ -226,6 +226,9 @@ typedef struct snncc_port {
    * after another. An input's parts are of its kind; an output's may be of narrower kinds. */
   size_t part_count;
   const struct snncc_port *const *parts;
+  /* Whether the model itself summarises this output over time, so that only the last step counts.
+   * The steps before give what it would have been had the input ended there. */
+  int is_reduced;
 } snncc_port;
 
 /* The code for one GPU architecture. There is always PTX, which the driver compiles. */
@@ -424,7 +427,7 @@ struct snncc_session_options {
   /* This includes the caller's thread. At most one per sample is used. Default:
    * snncc_available_cores(). */
   size_t threads;
-  /* An snncc_readout. Default: the sum. */
+  /* An snncc_readout. Default: the sum. With a reduced output it is always the last step. */
   size_t readout;
   /* This binning is for events. Each key that it gives takes the place of the model's. */
   const snncc_binning *binning;

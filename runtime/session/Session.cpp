@@ -1,6 +1,7 @@
 #include "runtime/session/Session.h"
 
 #include "runtime/device/FloatMode.h"
+#include "runtime/formats/FromApi.h"
 #include "runtime/support/Cores.h"
 #include "runtime/support/Text.h"
 
@@ -44,7 +45,9 @@ Session::Session(std::shared_ptr<const Model> model, const snncc_session_options
     : model(std::move(model)), sharesInput(options.shares_input != 0) {
   if (options.readout > SNNCC_READOUT_LAST)
     throw misuse(fmt::format("unknown readout {}", options.readout));
-  readout = static_cast<snncc_readout>(options.readout);
+  readout = formats::toPort(*program().description().output).hasReduced()
+                ? SNNCC_READOUT_LAST
+                : static_cast<snncc_readout>(options.readout);
   reduction = reductionFor(readout);
   setUpBinning(options.binning);
   const size_t samples = std::max<size_t>(options.max_samples, 1);

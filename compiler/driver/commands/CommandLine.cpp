@@ -30,7 +30,7 @@ CLI::Validator goesWith(const CompileOptions &options, std::vector<Artifact> art
 
 void addCompileOptions(CLI::App &app, CompileOptions &options) {
   using enum Artifact;
-  app.add_option("MODEL", options.model.path, "A .mlir or .nir file")->type_name("");
+  app.add_option("MODEL", options.model.path, "A .mlir, .nir or .onnx file")->type_name("");
   app.add_option("-o,--output", options.outputPath)
       ->description("The executable or library; its weights go to NAME.snnw")
       ->check(refuseEmpty)
@@ -94,6 +94,10 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
                                       : "";
     });
   addModelOptions(app, options.model);
+  app.add_option("--write-axes", options.axesPath)
+      ->description("Writes where an ONNX graph's outputs have their batch and their time")
+      ->check(refuseEmpty)
+      ->type_name("FILE.json");
 }
 
 /// The compile options belong to the top level, so CLI11 cannot tie them to a command.
@@ -111,7 +115,7 @@ void checkCompileOptions(const CLI::App &app) {
 
 CLI::App &addReferenceCommand(CLI::App &app, ReferenceOptions &options) {
   CLI::App &command = *app.add_subcommand("reference", "Run a model in the naive interpreter");
-  command.add_option("MODEL", options.model.path, "A .mlir or .nir file")
+  command.add_option("MODEL", options.model.path, "A .mlir, .nir or .onnx file")
       ->required()
       ->type_name("");
   command.add_option("INPUT", options.inputPath, "Steps or events, as a program takes them")
@@ -211,7 +215,7 @@ void refuseUnknownCommand(llvm::StringRef word, const CLI::App &app) {
   if (word.empty() || !llvm::all_of(word, llvm::isAlpha) || llvm::is_contained(commands, word) ||
       llvm::sys::fs::is_regular_file(word))
     return;
-  throw Error("snncc", quote(word) + " is neither a command nor a .mlir or .nir file",
+  throw Error("snncc", quote(word) + " is neither a command nor a .mlir, .nir or .onnx file",
               adviceFor(word, commands));
 }
 

@@ -52,6 +52,17 @@ CodeOptions codeOptionsFor(const CompileOptions &options, const Platform &platfo
   return code;
 }
 
+void writeAxes(const CompileOptions &options, ModuleOp source) {
+  const auto axes = source->getAttrOfType<StringAttr>(kAxesName);
+  if (!axes)
+    throw Error(options.model.path, "--write-axes applies only to .onnx models");
+  if (!hasExtension(*options.axesPath, ".json"))
+    throw Error(*options.axesPath, "--write-axes writes JSON", "give it a name ending in .json");
+  OutputFile file(*options.axesPath);
+  file.write(axes.str() + "\n");
+  file.commit();
+}
+
 } // namespace
 
 LogicalResult runCompile(const CompileOptions &options) {
@@ -65,6 +76,8 @@ LogicalResult runCompile(const CompileOptions &options) {
     return failure();
 
   checkOutputs(options, *source);
+  if (options.axesPath)
+    writeAxes(options, *source);
   if (options.artifact == Artifact::Mlir) {
     writeEditableModel(snn::modelIn(*source), options.outputPath);
     return success();

@@ -30,6 +30,7 @@ struct CompileOptions {
   std::optional<std::string> ptxas;
   GpuSchedule schedule = GpuSchedule::Auto;
   bool explain = false;
+  std::optional<std::string> axesPath; // --write-axes
 };
 
 /// Prints the model's errors. Throws an `Error` for a bad option or any other bad file.

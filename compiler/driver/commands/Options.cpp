@@ -1,9 +1,35 @@
 #include "compiler/driver/commands/Options.h"
 
+#include "compiler/import/Limits.h"
 #include "runtime/formats/events/Binning.h"
 #include "runtime/support/Text.h"
 
 namespace snncc {
+
+namespace {
+
+void addOnnxOptions(CLI::App &command, OnnxOptions &options) {
+  const auto setTimeAxis = [&options](const std::string &text) {
+    options.isStill = equalsInAnyCase(text, "none");
+    if (!options.isStill && !llvm::to_integer(text, options.timeAxis.emplace(), 10))
+      throw CLI::ValidationError("--time-axis", "expected a number or none, found " + quote(text));
+  };
+  command.add_option_function<std::string>("--time-axis", setTimeAxis)
+      ->description("Where an ONNX graph's input has time: 1 by default, or none for a still input")
+      ->type_name("N|none");
+  command.add_option("--steps", options.steps)
+      ->description("How often an ONNX graph shows its still input")
+      ->check(CLI::Range(int64_t{1}, kMostUnrolledSteps).description(""))
+      ->type_name("T");
+  command.add_option("--state", options.states)
+      ->description("For an ONNX graph of one step: each input that is state, and its new value")
+      ->check(refuseEmpty)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("IN=OUT,...");
+}
+
+} // namespace
 
 std::string refuseEmpty(const std::string &value) {
   return value.empty() ? "the value is empty" : "";
@@ -59,7 +85,9 @@ void addModelOptions(CLI::App &command, ModelSource &model) {
       ->description("All of a NIR file's conventions at once")
       ->type_name("FILE.json");
   addInputOption(command, model.inputKind,
-                 "What a NIR model's input holds: 0 or 1, 0 to 255 (the default), or any float");
+                 "What the input holds: 0 or 1, 0 to 255 (the default for NIR), or any float (the "
+                 "default for ONNX)");
+  addOnnxOptions(command, model.onnx);
   addOutputFromOption(command, model.outputFrom);
   addBinningOption(command, model.binning);
 }

@@ -13,6 +13,8 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
+using reference::Readout;
+
 /// The output file, which takes one sample at a time.
 class Results {
 public:
@@ -20,31 +22,35 @@ public:
           const formats::Port &port)
       : readout(options.readout), timeFirst(options.format.layout == formats::Layout::TimeFirst),
         samples(input.samples()), frameSize(elementCount(port.shape)),
-        file(options.outputPath, port, leadingAxes(input.steps())) {}
+        file(options.outputPath, port, samples, stepAxes(input.steps())) {
+    if (port.hasReduced() && readout != Readout::Steps && readout != Readout::Last)
+      throw Error("--readout", "the model summarises its output over time itself", "leave it out");
+  }
 
   void write(int64_t sample, std::span<const double> sequence) {
-    const std::vector<float> values = reference::readOut(sequence, frameSize, readout);
+    const Readout summary = readout == Readout::Steps ? Readout::Last : readout;
+    file.writeReadouts(sample, reference::readOut(sequence, frameSize, summary));
+    const std::vector<float> values = reference::readOut(sequence, frameSize, Readout::Steps);
     const int64_t steps = std::ssize(values) / frameSize;
     if (!timeFirst) {
-      file.writeFrames(sample * steps, values);
+      file.writeSteps(sample * steps, values);
       return;
     }
     for (int64_t step = 0; step < steps; ++step)
-      file.writeFrames(step * samples + sample,
-                       std::span(values).subspan(step * frameSize, frameSize));
+      file.writeSteps(step * samples + sample,
+                      std::span(values).subspan(step * frameSize, frameSize));
   }
 
   void commit() { file.commit(); }
 
 private:
-  Shape leadingAxes(int64_t steps) const {
-    Shape shape = {samples};
-    if (readout == reference::Readout::Steps)
-      shape.insert(timeFirst ? shape.begin() : shape.end(), steps);
-    return shape;
+  std::optional<Shape> stepAxes(int64_t steps) const {
+    if (readout != Readout::Steps)
+      return std::nullopt;
+    return timeFirst ? Shape{steps, samples} : Shape{samples, steps};
   }
 
-  reference::Readout readout;
+  Readout readout;
   bool timeFirst;
   int64_t samples;
   int64_t frameSize;

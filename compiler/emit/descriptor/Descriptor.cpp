@@ -28,19 +28,22 @@ abi::ValueKind abiKindOf(snn::ValueKind kind) {
 }
 
 Offset<abi::Port> addPort(FlatBufferBuilder &builder, snn::FrameType type, const char *name,
-                          const std::vector<Offset<abi::Port>> &parts = {}) {
+                          const std::vector<Offset<abi::Port>> &parts = {},
+                          bool isReduced = false) {
   const std::vector<uint64_t> shape(type.getShape().begin(), type.getShape().end());
-  return abi::CreatePortDirect(builder, abiKindOf(type.getKind()), &shape, name, &parts);
+  return abi::CreatePortDirect(builder, abiKindOf(type.getKind()), &shape, name, &parts, isReduced);
 }
 
-Offset<abi::Port> addPort(FlatBufferBuilder &builder, snn::SeqType type, DictionaryAttr named) {
+/// `giver` is the model if this is its output, and otherwise null.
+Offset<abi::Port> addPort(FlatBufferBuilder &builder, snn::SeqType type, DictionaryAttr named,
+                          snn::ModelOp giver = nullptr) {
   std::vector<Offset<abi::Port>> parts;
   if (named)
     for (const NamedAttribute part : named)
-      parts.push_back(addPort(builder,
-                              cast<snn::FrameType>(cast<TypeAttr>(part.getValue()).getValue()),
-                              part.getName().str().c_str()));
-  return addPort(builder, type.getFrameType(), /*name=*/nullptr, parts);
+      parts.push_back(
+          addPort(builder, cast<snn::FrameType>(cast<TypeAttr>(part.getValue()).getValue()),
+                  part.getName().str().c_str(), {}, giver && giver.isReduced(part.getName())));
+  return addPort(builder, type.getFrameType(), /*name=*/nullptr, parts, giver && giver.isReduced());
 }
 
 Offset<abi::CpuVariant> addVariant(FlatBufferBuilder &builder, const CpuVariant &variant) {
@@ -118,7 +121,7 @@ flatbuffers::DetachedBuffer buildDescriptor(const CompiledModel &compiled) {
   snn::ModelOp model = compiled.model();
   FlatBufferBuilder builder;
   const auto input = addPort(builder, model.getInput().getType(), model.getInputsAttr());
-  const auto output = addPort(builder, model.getOutputType(), model.getOutputsAttr());
+  const auto output = addPort(builder, model.getOutputType(), model.getOutputsAttr(), model);
 
   std::vector<Offset<abi::ArraySlot>> arrays;
   for (snn::ParamOp param : model.getOps<snn::ParamOp>())

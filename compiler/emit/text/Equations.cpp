@@ -90,7 +90,7 @@ Term describeScalarOp(Operation *op, ArrayRef<Term> operands) {
     const APInt bits = cast<IntegerAttr>(constant.getValue()).getValue();
     return {llvm::toString(bits, 10, /*Signed=*/bits.getBitWidth() > 1)};
   }
-  if (isa<arith::UIToFPOp, arith::SIToFPOp>(op))
+  if (isa<arith::UIToFPOp, arith::SIToFPOp, snn::DetachOp>(op))
     return operands[0];
   if (isa<arith::AndIOp>(op) && operands[1].isCertain)
     return operands[0];

@@ -16,17 +16,6 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-void refuseMlirOptions(const ModelSource &source) {
-  const std::pair<std::string, bool> options[] = {
-      {"--weights", source.weightsPath.has_value()},
-      {"--random-weights", source.randomSeed.has_value()},
-      {"--ignore-parameters", !source.ignoredParameters.empty()}};
-  for (const auto &[option, isGiven] : options)
-    if (isGiven)
-      throw Error(source.path, option + " applies only to .mlir models",
-                  "a NIR file holds its own weights; --emit mlir turns it into such a model");
-}
-
 void askForPreset(const nir::Graph &graph, MLIRContext &context) {
   InFlightDiagnostic error =
       emitError(fileLocation(context, graph.path),
@@ -70,7 +59,6 @@ void warnAboutIdleSettings(const nir::Graph &graph, ArrayRef<nir::Setting> setti
 } // namespace
 
 OwningOpRef<ModuleOp> importNir(const ModelSource &source, MLIRContext &context) {
-  refuseMlirOptions(source);
   const nir::Graph graph = nir::readGraph(source.path);
   if (!source.preset && !source.semanticsPath) {
     askForPreset(graph, context);

@@ -14,17 +14,6 @@ using namespace mlir;
 namespace snncc {
 namespace {
 
-void refuseNirOptions(const ModelSource &source) {
-  const std::pair<std::string, bool> options[] = {{"--from", source.preset.has_value()},
-                                                  {"--set", !source.settings.empty()},
-                                                  {"--semantics", source.semanticsPath.has_value()},
-                                                  {"--input", source.inputKind.has_value()}};
-  for (const auto &[option, isGiven] : options)
-    if (isGiven)
-      throw Error(source.path, option + " applies only to .nir models",
-                  "a .mlir model states its own conventions and input type; edit it instead");
-}
-
 snn::ModelOp findOnlyModel(ModuleOp module, const std::string &path) {
   snn::ModelOp model;
   for (Operation &op : *module.getBody()) {
@@ -48,7 +37,6 @@ snn::ModelOp findOnlyModel(ModuleOp module, const std::string &path) {
 } // namespace
 
 OwningOpRef<ModuleOp> importMlir(const ModelSource &source, MLIRContext &context) {
-  refuseNirOptions(source);
   const std::string text = readTextFile(source.path, kLongestText);
   if (failed(screenMlirText(text, source.path, context)))
     return nullptr;

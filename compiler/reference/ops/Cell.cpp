@@ -78,6 +78,7 @@ Formula<Real> formulaOf(Operation *op, ArrayRef<const Scalar<Real> *> operands) 
         return integer([=] { return compare(predicate, a->real, b->real); });
       })
       .Case([&](arith::SelectOp) { return [=] { return a->integer ? *b : *c; }; })
+      .Case([&](snn::DetachOp) { return [=] { return *a; }; })
       .Case([&](arith::AndIOp) { return integer([=] { return a->integer & b->integer; }); })
       .Case([&](arith::OrIOp) { return integer([=] { return a->integer | b->integer; }); })
       .Case([&](arith::XOrIOp) { return integer([=] { return a->integer ^ b->integer; }); })

@@ -4,6 +4,7 @@
 #include "runtime/formats/array/Array.h"
 #include "runtime/formats/array/Sequences.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace snncc::formats {
@@ -36,6 +37,8 @@ struct Port {
   std::string name;
   /// A port with parts is flat, and holds them one after another. Its files are .npz.
   std::vector<Port> parts;
+  /// Only the last step of a reduced output counts, so its array has no time axis.
+  bool isReduced = false;
 
   /// Returns the size of one step of input.
   int64_t stepBytes() const {
@@ -44,6 +47,8 @@ struct Port {
 
   /// Returns the ports that each have an array in a file: the parts, or else the whole port.
   std::span<const Port> arrays() const { return parts.empty() ? std::span(this, 1) : parts; }
+
+  bool hasReduced() const { return std::ranges::any_of(arrays(), &Port::isReduced); }
 };
 
 /// Some steps of some samples. Each is [steps][channels], and sample 0 is the chunk's first.

@@ -94,10 +94,15 @@ std::string NpzWriter::describe(const Member &member, bool inDirectory) {
                      member.name, extra);
 }
 
-ResultFile::ResultFile(const std::string &path, const Port &port, const Shape &leading)
+ResultFile::ResultFile(const std::string &path, const Port &port, int64_t samples,
+                       const std::optional<Shape> &stepAxes)
     : frameSize(elementCount(port.shape)) {
+  const auto addArray = [&](const Port &array) {
+    arrays.push_back({elementCount(array.shape), stepAxes && !array.isReduced});
+    return shapeAfter(arrays.back().hasSteps ? *stepAxes : Shape{samples}, array);
+  };
   if (port.parts.empty()) {
-    const std::string header = npyHeader(shapeAfter(leading, port));
+    const std::string header = npyHeader(addArray(port));
     npy.emplace(path).write(header);
     headerSize = header.size();
     return;
@@ -106,24 +111,23 @@ ResultFile::ResultFile(const std::string &path, const Port &port, const Shape &l
     throw Error(path, "the model has named outputs, which are written in .npz format",
                 "give -o a name ending in .npz");
   npz.emplace(path);
-  for (const Port &named : port.parts) {
-    npz->add(named.name, shapeAfter(leading, named));
-    partSizes.push_back(elementCount(named.shape));
-  }
+  for (const Port &named : port.parts)
+    npz->add(named.name, addArray(named));
 }
 
-void ResultFile::writeFrames(int64_t first, std::span<const float> frames) {
-  if (npy)
-    return npy->writeAt(headerSize + first * frameSize * sizeof(float),
-                        {reinterpret_cast<const uint8_t *>(frames.data()), frames.size_bytes()});
+void ResultFile::write(bool areSteps, int64_t first, std::span<const float> frames) {
   int64_t offset = 0;
-  for (size_t array = 0; array < partSizes.size(); ++array) {
-    const int64_t size = partSizes[array];
+  for (size_t array = 0; array < arrays.size(); offset += arrays[array++].size) {
+    const auto [size, hasSteps] = arrays[array];
+    if (hasSteps != areSteps)
+      continue;
+    if (npy)
+      return npy->writeAt(headerSize + first * frameSize * sizeof(float),
+                          {reinterpret_cast<const uint8_t *>(frames.data()), frames.size_bytes()});
     part.clear();
     for (int64_t start = offset; start < std::ssize(frames); start += frameSize)
       part.insert(part.end(), frames.begin() + start, frames.begin() + start + size);
     npz->writeAt(array, first * size, part);
-    offset += size;
   }
 }
 

@@ -54,19 +54,30 @@ private:
 /// Writes a .npy file, or a .npz file for a port with parts. The file appears at `commit`.
 class ResultFile {
 public:
-  /// Each array has the `leading` axes, for batch and time, and then its own.
-  ResultFile(const std::string &path, const Port &port, const Shape &leading);
+  /// An array has an axis for the samples, and then its own. With `stepAxes`, which are batch and
+  /// time in either order, each that is not reduced has those two instead.
+  ResultFile(const std::string &path, const Port &port, int64_t samples,
+             const std::optional<Shape> &stepAxes);
 
-  /// Takes whole frames of the port. `first` counts them in C order.
-  void writeFrames(int64_t first, std::span<const float> frames);
+  /// Both take whole frames of the port, of which `first` counts the earlier ones in C order. Each
+  /// writes only the arrays that are of its sort.
+  void writeSteps(int64_t first, std::span<const float> frames) { write(true, first, frames); }
+  void writeReadouts(int64_t first, std::span<const float> frames) { write(false, first, frames); }
 
   /// Every frame must have been written, once.
   OutputFile &finish();
   void commit() { finish().commit(); }
 
 private:
+  struct Array {
+    int64_t size;
+    bool hasSteps;
+  };
+
+  void write(bool areSteps, int64_t first, std::span<const float> frames);
+
   int64_t frameSize;
-  std::vector<int64_t> partSizes;
+  std::vector<Array> arrays;
   std::vector<float> part;
   size_t headerSize = 0;
   /// One of the two is set.

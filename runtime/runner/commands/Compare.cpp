@@ -21,16 +21,28 @@ Observer observerFor(Comparison &comparison, const Expected &expected, Layout la
   return observer;
 }
 
+bool passes(Expected &expected, const CompareOptions &options, LoadedModel &model,
+            InputFile &input) {
+  Comparison comparison(expected);
+  Observer observer = observerFor(comparison, expected, input.format().layout);
+  evaluate(model, input, options.batches, observer);
+  Experiments experiments(input, expected, options.model, summaryFor(options.batches.readout));
+  if (options.allowTies)
+    comparison.allowTies(experiments);
+  const Replay replay{.model = model, .input = input, .options = options.batches};
+  return Findings({replay, expected, comparison.verdict(), experiments}, {}).passed();
+}
+
 } // namespace
 
 ExitCode compare(const CompareOptions &options) {
   LoadedModel model(options.model, options.instruments.stats);
   InputFile input(*options.input.path, inputPort(), model.withOwnBinning(options.input.format));
-  Expected expected = readExpected(input, options.expected, options.batches.readout);
+  std::vector<Expected> parts = readExpected(input, options.expected, options.batches.readout);
   std::vector<int64_t> labels = readLabels(input, options.labels);
   checkWrittenPaths(model,
                     {{input.path(), "the input"},
-                     {expected.path, "the expected output"},
+                     {options.expected.path, "the expected output"},
                      {options.labels, "the labels"},
                      {options.instruments.record, "the recording", "--record"},
                      {options.report, "the report", "--report"}},
@@ -39,6 +51,10 @@ ExitCode compare(const CompareOptions &options) {
   if (options.report)
     report.emplace(*options.report);
 
+  // The account is of the first part that differs, or else of the last.
+  Expected &expected = parts.size() > 1 && passes(parts.front(), options, model, input)
+                           ? parts.back()
+                           : parts.front();
   Comparison comparison(expected);
   Observer observer = observerFor(comparison, expected, input.format().layout);
   Instruments instruments(model, input, options.instruments, /*needsActivity=*/report.has_value());

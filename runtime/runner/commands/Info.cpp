@@ -30,6 +30,8 @@ Json toJson(const Port &port) {
   Json json{{"kind", nameOf(port.kind)}, {"shape", port.shape}};
   if (!port.parts.empty())
     json["parts"] = byName(port.parts);
+  if (port.isReduced)
+    json["reduced"] = true;
   return json;
 }
 
@@ -56,8 +58,9 @@ Json toJson(const Binning &binning) {
 std::string describe(std::span<const Port> ports) {
   std::string list;
   for (const Port &port : ports)
-    appendItem(list, fmt::format("{}{} {}", port.name.empty() ? "" : quote(port.name) + " ",
-                                 port.shape, nameOf(port.kind)));
+    appendItem(list,
+               fmt::format("{}{} {}{}", port.name.empty() ? "" : quote(port.name) + " ", port.shape,
+                           nameOf(port.kind), port.isReduced ? " reduced over time" : ""));
   return list.empty() ? "none" : list;
 }
 

@@ -96,11 +96,13 @@ ExitCode run(const RunOptions &options) {
                     options.json ? "--json" : nullptr);
 
   const Shape leading = batchAndTime(input);
-  const bool writesSteps = options.batches.readout.value_or(Readout::Steps) == Readout::Steps;
+  const bool writesSteps =
+      options.batches.readout.value_or(Readout::Steps) == Readout::Steps && !outputPort().isReduced;
   std::optional<formats::ResultFile> writer;
   if (options.output) {
     checkOutputFormat(*options.output);
-    writer.emplace(*options.output, outputPort(), writesSteps ? leading : Shape{input.samples()});
+    writer.emplace(*options.output, outputPort(), input.samples(),
+                   writesSteps ? std::optional(leading) : std::nullopt);
   }
 
   const int64_t width = outputElements();
@@ -109,15 +111,14 @@ ExitCode run(const RunOptions &options) {
   if (writer && writesSteps)
     observer.onChunk.emplace_back([&](const Chunk &chunk) {
       chunk.forEachRun(leading, [&](int64_t first, Range frames) {
-        writer->writeFrames(first,
-                            chunk.output.subspan(frames.first * width, frames.count * width));
+        writer->writeSteps(first, chunk.output.subspan(frames.first * width, frames.count * width));
       });
     });
   observer.onReadouts = [&](Range samples, std::span<const float> readouts) {
     for (int64_t sample = 0; sample < samples.count; ++sample)
       answers.add(readouts.subspan(sample * width, width));
-    if (writer && !writesSteps)
-      writer->writeFrames(samples.first, readouts);
+    if (writer)
+      writer->writeReadouts(samples.first, readouts);
   };
   Instruments instruments(model, input, options.instruments);
   instruments.attachTo(observer);

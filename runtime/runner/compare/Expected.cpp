@@ -158,6 +158,34 @@ Reading chooseReading(const LayerArray &given, const InputFile &input,
   throw wrongShape(given, input);
 }
 
+Expected fitArrays(std::span<const LayerArray> arrays, const InputFile &input,
+                   const ExpectedOptions &options, std::optional<Readout> readout) {
+  const Reading reading = chooseReading(arrays.front(), input, readout);
+  const std::string firstName = quote(arrays.front().layer.name());
+  const std::optional<int64_t> meanSteps =
+      readout == Readout::Mean ? std::optional(input.steps()) : std::nullopt;
+  Expected expected{.path = options.path, .hasSteps = reading.hasSteps, .layout = reading.layout};
+  for (const LayerArray &given : arrays) {
+    std::optional<formats::Sequences> values = fit(given, reading, input);
+    if (!values) {
+      const Reading own = chooseReading(given, input, readout);
+      if (own.hasSteps == reading.hasSteps)
+        throw given.array.location().error(
+            fmt::format("time and batch are swapped against {}", firstName),
+            "give all arrays batch and time in the input's order");
+      throw given.array.location().error(
+          fmt::format("it holds {}, unlike {}", own.hasSteps ? "every step" : "a readout",
+                      firstName),
+          "give every step in all arrays, or a readout of all outputs");
+    }
+    const int64_t first = *findSelection(input, values->samples());
+    expected.layers.push_back(
+        {given.layer, std::move(*values), first,
+         judge::Tolerance::of(given.layer.port.kind, options.rtol, options.atol, meanSteps)});
+  }
+  return expected;
+}
+
 bool anyValue(Expected &expected, int64_t samples, bool (*holds)(double)) {
   std::vector<double> frame;
   for (int64_t sample = 0; sample < samples; ++sample)
@@ -204,37 +232,27 @@ Layout opposite(Layout layout) {
   return layout == Layout::BatchFirst ? Layout::TimeFirst : Layout::BatchFirst;
 }
 
-Expected readExpected(const InputFile &input, const ExpectedOptions &options,
-                      std::optional<Readout> readout) {
-  const std::vector<LayerArray> arrays = readLayerArrays(options.path);
-  const Reading reading = chooseReading(arrays.front(), input, readout);
-  const std::string firstName = quote(arrays.front().layer.name());
-  const std::optional<int64_t> meanSteps =
-      readout == Readout::Mean ? std::optional(input.steps()) : std::nullopt;
-  Expected expected{.path = options.path, .hasSteps = reading.hasSteps, .layout = reading.layout};
-  for (const LayerArray &given : arrays) {
-    std::optional<formats::Sequences> values = fit(given, reading, input);
-    if (!values) {
-      const Reading own = chooseReading(given, input, readout);
-      if (own.hasSteps == reading.hasSteps)
-        throw given.array.location().error(
-            fmt::format("time and batch are swapped against {}", firstName),
-            "give all arrays batch and time in the input's order");
-      throw given.array.location().error(
-          fmt::format("it holds {}, unlike {}", own.hasSteps ? "every step" : "a readout",
-                      firstName),
-          "give every step in all arrays, or a readout of all outputs");
-    }
-    const int64_t first = *findSelection(input, values->samples());
-    expected.layers.push_back(
-        {given.layer, std::move(*values), first,
-         judge::Tolerance::of(given.layer.port.kind, options.rtol, options.atol, meanSteps)});
-  }
-  if (!anyValue(expected, input.samples(), [](double value) { return value != 0; }))
+std::vector<Expected> readExpected(const InputFile &input, const ExpectedOptions &options,
+                                   std::optional<Readout> readout) {
+  std::vector<LayerArray> arrays = readLayerArrays(options.path);
+  const std::span<const LayerArray> others = std::ranges::stable_partition(
+      arrays, [](const LayerArray &given) { return given.layer.port.isReduced; });
+  const auto reduced = std::span<const LayerArray>(arrays).first(arrays.size() - others.size());
+  std::vector<Expected> parts;
+  for (const std::span<const LayerArray> some : {reduced, others})
+    if (!some.empty())
+      parts.push_back(fitArrays(some, input, options, readout));
+
+  const auto anyIs = [&](bool (*holds)(double)) {
+    return std::ranges::any_of(
+        parts, [&](Expected &part) { return anyValue(part, input.samples(), holds); });
+  };
+  if (!anyIs([](double value) { return value != 0; }))
     throw judge::provesNothing(options.path, "zero");
-  expected.hasNumbers = anyValue(expected, input.samples(),
-                                 [](double value) { return value != 0 && std::isfinite(value); });
-  return expected;
+  const bool hasNumbers = anyIs([](double value) { return value != 0 && std::isfinite(value); });
+  for (Expected &part : parts)
+    part.hasNumbers = hasNumbers;
+  return parts;
 }
 
 } // namespace snncc::runner

@@ -52,8 +52,9 @@ struct ExpectedOptions {
   std::optional<double> atol;
 };
 
-/// Throws if the values of the selected samples are all zero.
-Expected readExpected(const InputFile &input, const ExpectedOptions &options,
-                      std::optional<Readout> readout);
+/// A file that has reduced outputs beside arrays of every step gives two parts, since the two sorts
+/// are judged apart. The reduced one is first. Throws if the selected samples are all zero.
+std::vector<Expected> readExpected(const InputFile &input, const ExpectedOptions &options,
+                                   std::optional<Readout> readout);
 
 } // namespace snncc::runner

@@ -4,6 +4,15 @@
 
 namespace snncc::runner {
 
+snncc_readout summaryFor(std::optional<Readout> readout) {
+  const bool isReduced = outputPort().hasReduced();
+  if (readout.value_or(Readout::Steps) == Readout::Steps)
+    return isReduced ? SNNCC_READOUT_LAST : SNNCC_READOUT_SUM;
+  if (isReduced && readout != Readout::Last)
+    throw Error("--readout", "the model summarises its output over time itself", "leave it out");
+  return static_cast<snncc_readout>(*readout);
+}
+
 Batches::Batches(const LoadedModel &model, const BatchOptions &options, int64_t wantedBatch,
                  std::string source)
     : handle(nullptr, snncc_session_release), source(std::move(source)), width(outputElements()) {

@@ -17,10 +17,8 @@ enum class Readout {
   Steps,
 };
 
-/// Gives the summary over time that classes are taken from.
-inline snncc_readout summaryFor(std::optional<Readout> readout) {
-  return static_cast<snncc_readout>(readout && readout != Readout::Steps ? *readout : Readout::Sum);
-}
+/// Gives the summary over time that classes are taken from. Throws if the model has its own.
+snncc_readout summaryFor(std::optional<Readout> readout);
 
 struct BatchOptions {
   std::optional<int64_t> threads;

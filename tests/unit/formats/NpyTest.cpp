@@ -125,15 +125,15 @@ TEST_CASE("npy: a file cut anywhere is refused") {
 
 TEST_CASE("npy: the writer takes pieces in any order, and writes as NumPy does") {
   const Folder folder;
-  formats::ResultFile writer(folder.path("a.npy"), {formats::ValueKind::Real, {2}}, {2});
-  writer.writeFrames(1, std::array{3.F, 4.F});
-  writer.writeFrames(0, std::array{1.F, 2.F});
+  formats::ResultFile writer(folder.path("a.npy"), {formats::ValueKind::Real, {2}}, 2, {});
+  writer.writeReadouts(1, std::array{3.F, 4.F});
+  writer.writeReadouts(0, std::array{1.F, 2.F});
   writer.commit();
   CHECK(folder.read("a.npy") == npy("<f4", "(2, 2)", raw<float>({1, 2, 3, 4})));
-  formats::ResultFile single(folder.path("b.npy"), {formats::ValueKind::Real, {1}}, {});
-  single.writeFrames(0, std::array{5.F});
+  formats::ResultFile single(folder.path("b.npy"), {formats::ValueKind::Real, {1}}, 1, {});
+  single.writeReadouts(0, std::array{5.F});
   single.commit();
-  CHECK(folder.read("b.npy") == npy("<f4", "(1,)", raw<float>({5})));
+  CHECK(folder.read("b.npy") == npy("<f4", "(1, 1)", raw<float>({5})));
 }
 
 TEST_CASE("files: one that cannot be read is refused by its cause") {

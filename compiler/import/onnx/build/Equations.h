@@ -1,0 +1,12 @@
+// Writes the body of a cell.
+#pragma once
+
+#include "compiler/import/onnx/build/Neurons.h"
+
+namespace snncc::onnx {
+
+/// `arguments` has the body's argument for each of the neuron's outside reads that is no literal.
+void writeEquations(snn::CellOp cell, const Neuron &neuron,
+                    const llvm::DenseMap<const Read *, mlir::Value> &arguments);
+
+} // namespace snncc::onnx

@@ -1,0 +1,35 @@
+// Writes constants as a model's parameters, with the arithmetic on them that training needs.
+#pragma once
+
+#include "compiler/import/onnx/frames/Node.h"
+
+#include <map>
+
+namespace snncc::onnx {
+
+class Parameters {
+public:
+  /// The builder stands before the scan.
+  Parameters(mlir::OpBuilder builder, mlir::Location file) : builder(builder), file(file) {}
+
+  /// The constant has as many values as the shape, or one. It takes `name` if it has none itself.
+  mlir::Value get(const Node &constant, ArrayRef<int64_t> shape, const llvm::Twine &name);
+
+  /// Returns a tensor that stands in the text, and so cannot be trained.
+  mlir::Value filled(float value, ArrayRef<int64_t> shape);
+
+private:
+  mlir::Value computed(const Node &constant, ArrayRef<int64_t> shape);
+  mlir::Value stored(const Node &constant, ArrayRef<int64_t> shape, const llvm::Twine &name);
+  mlir::RankedTensorType typeOf(ArrayRef<int64_t> shape) {
+    return mlir::RankedTensorType::get(shape, builder.getF32Type());
+  }
+
+  mlir::OpBuilder builder;
+  mlir::Location file;
+  std::map<std::pair<int64_t, Shape>, mlir::Value> written;
+  int64_t storedValues = 0;
+  int64_t depth = 0;
+};
+
+} // namespace snncc::onnx
