@@ -1,0 +1,215 @@
+"""The graph that both recorders build: values, and the ONNX nodes that compute them.
+
+A value is float32 or bool. Integers are held as float32, which is exact up to 2**24. An operation
+that cannot be recorded becomes a node too, and is an error only if an output depends on it.
+"""
+
+from __future__ import annotations
+
+import enum
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .origins import Origin, current_origin
+
+Shape: TypeAlias = tuple[int, ...]
+Operand: TypeAlias = "Value | float"
+
+REFUSED = "Refused"
+RANDOM_CAUSE = "it draws random numbers"
+UNSUPPORTED_CAUSE = "snncc does not support this operation"
+
+
+class UnsupportedError(Exception):
+    """Raised with a cause by a rule that cannot express this use of its operation."""
+
+
+class Depends(enum.IntFlag):
+    NOTHING = 0
+    PARAMETER = 1
+    RANDOM = 2
+    INPUT = 4
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Value:
+    """A node's result, a constant with its `array`, or an input of a graph with neither."""
+
+    shape: Shape
+    is_bool: bool = False
+    depends: Depends = Depends.NOTHING
+    node: Node | None = None
+    array: NDArray[Any] | None = None
+    name: str | None = None
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @property
+    def varies(self) -> bool:
+        return self.depends >= Depends.RANDOM
+
+    @property
+    def literal(self) -> NDArray[Any] | None:
+        """The array of a constant that has no name to keep, and so may be folded."""
+        return self.array if self.name is None else None
+
+    def made_by(self, op: str) -> Node | None:
+        return self.node if self.node and self.node.op == op else None
+
+    def __add__(self, other: Operand) -> Value:
+        return arithmetic("Add", self, other)
+
+    def __radd__(self, other: Operand) -> Value:
+        return arithmetic("Add", other, self)
+
+    def __sub__(self, other: Operand) -> Value:
+        return arithmetic("Sub", self, other)
+
+    def __rsub__(self, other: Operand) -> Value:
+        return arithmetic("Sub", other, self)
+
+    def __mul__(self, other: Operand) -> Value:
+        return arithmetic("Mul", self, other)
+
+    def __rmul__(self, other: Operand) -> Value:
+        return arithmetic("Mul", other, self)
+
+    def __truediv__(self, other: Operand) -> Value:
+        return arithmetic("Div", self, other)
+
+
+_serials = itertools.count()
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Node:
+    op: str
+    inputs: Sequence[Value]
+    attributes: dict[str, Any]
+    outputs: list[Value] = field(default_factory=list)
+    origin: Origin = field(default_factory=current_origin.get)
+    # Nodes are written in the order in which they were made.
+    serial: int = field(default_factory=_serials.__next__)
+    # A Scan's body. Its inputs are the states and then the slices, as ONNX has them.
+    body: Graph | None = None
+    # A Concat that stands for writes into a tensor has the position at which each piece ends.
+    piece_ends: list[int] | None = None
+
+
+class Graph(NamedTuple):
+    inputs: Sequence[Value]
+    outputs: Sequence[Value]
+    # These refusals count even though no output depends on them, since they may steer Python.
+    branches: Sequence[Value] = ()
+
+
+def placeholder(shape: Iterable[int], is_bool: bool = False) -> Value:
+    return Value(tuple(shape), is_bool, Depends.INPUT)
+
+
+def constant(data: Any, name: str | None = None) -> Value:
+    array = np.asarray(data)
+    is_bool = array.dtype == np.bool_
+    if not is_bool:
+        with np.errstate(over="ignore"):
+            array = array.astype(np.float32, copy=False)
+    depends = Depends.PARAMETER if name else Depends.NOTHING
+    return Value(array.shape, is_bool, depends, array=array, name=name)
+
+
+def integers(data: Any) -> Value:
+    """Gives a shape, axes or indices in the form that ONNX's operators take them."""
+    array = np.asarray(data, np.int64)
+    return Value(array.shape, array=array)
+
+
+def joint_dependence(values: Iterable[Value]) -> Depends:
+    depends = 0
+    for kind in {value.depends for value in values}:
+        depends |= int(kind)
+    return Depends(depends)
+
+
+def emit(
+    op: str, inputs: Sequence[Value], shape: Iterable[int], is_bool: bool = False, **attributes: Any
+) -> Value:
+    node = Node(op, inputs, attributes)
+    node.outputs.append(Value(tuple(shape), is_bool, joint_dependence(inputs), node))
+    return node.outputs[0]
+
+
+def refused(cause: str, inputs: Sequence[Value], shape: Iterable[int] = ()) -> Value:
+    value = emit(REFUSED, inputs, shape, cause=cause)
+    if cause == RANDOM_CAUSE:
+        value.depends |= Depends.RANDOM
+    return value
+
+
+def cast(operand: Operand, is_bool: bool) -> Value:
+    value = operand if isinstance(operand, Value) else constant(operand)
+    if value.is_bool == is_bool:
+        return value
+    if value.literal is not None:
+        return constant(value.literal.astype(np.bool_ if is_bool else np.float32))
+    if is_bool and (node := value.made_by("Cast")):
+        return node.inputs[0]
+    onnx_float, onnx_bool = 1, 9
+    return emit("Cast", [value], value.shape, is_bool, to=onnx_bool if is_bool else onnx_float)
+
+
+def as_float(operand: Operand) -> Value:
+    return cast(operand, False)
+
+
+def as_bool(operand: Operand) -> Value:
+    return cast(operand, True)
+
+
+def _broadcast(op: str, inputs: Sequence[Value], is_bool: bool, **attributes: Any) -> Value:
+    shapes = {value.shape for value in inputs if value.shape}
+    shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    return emit(op, inputs, shape, is_bool, **attributes)
+
+
+def arithmetic(op: str, *operands: Operand, **attributes: Any) -> Value:
+    return _broadcast(op, [as_float(operand) for operand in operands], False, **attributes)
+
+
+def compare(op: str, *operands: Operand) -> Value:
+    return _broadcast(op, [as_float(operand) for operand in operands], True)
+
+
+def logical(op: str, *operands: Operand) -> Value:
+    return _broadcast(op, [as_bool(operand) for operand in operands], True)
+
+
+def where(condition: Operand, chosen: Operand, otherwise: Operand) -> Value:
+    return _broadcast("Where", [as_bool(condition), as_float(chosen), as_float(otherwise)], False)
+
+
+def detach(value: Value) -> Value:
+    """Marks where gradients stop. This is the only Identity node that the recorders make."""
+    if not value.varies or value.made_by("Identity"):
+        return value
+    return emit("Identity", [value], value.shape, value.is_bool)
+
+
+def ancestors(values: Iterable[Value]) -> list[Node]:
+    """Gives the nodes that `values` depend on, also in bodies, with each after its inputs."""
+    found: set[Node] = set()
+    pending = list(values)
+    while pending:
+        node = pending.pop().node
+        if node and node not in found:
+            found.add(node)
+            pending.extend(node.inputs)
+            if node.body:
+                pending.extend(node.body.outputs)
+    return sorted(found, key=lambda node: node.serial)
