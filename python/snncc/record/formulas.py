@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from .values import (
     logical,
     where,
 )
+
+BITWISE_CAUSE = "bitwise operations are supported only on booleans"
 
 
 def not_equal(a: Operand, b: Operand) -> Value:
@@ -40,6 +42,18 @@ def fmod(a: Operand, b: Operand) -> Value:
 
 def rsqrt(x: Value) -> Value:
     return arithmetic("Reciprocal", arithmetic("Sqrt", x))
+
+
+# PyTorch and JAX have the same names for these.
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "erfc": lambda x: 1 - arithmetic("Erf", x),
+    "exp2": lambda x: arithmetic("Pow", 2, x),
+    "expm1": lambda x: arithmetic("Exp", x) - 1,
+    "log1p": lambda x: arithmetic("Log", x + 1),
+    "ne": not_equal,
+    "rsqrt": rsqrt,
+    "tan": lambda x: arithmetic("Sin", x) / arithmetic("Cos", x),
+}
 
 
 def power(base: Operand, exponent: Operand) -> Value:
@@ -65,7 +79,7 @@ def clamp(x: Value, low: Operand | None, high: Operand | None) -> Value:
 
 def bitwise(op: str, *operands: Operand) -> Value:
     if not all(x.is_bool if isinstance(x, Value) else isinstance(x, bool) for x in operands):
-        raise UnsupportedError("bitwise operations are supported only on booleans")
+        raise UnsupportedError(BITWISE_CAUSE)
     return logical(op, *operands)
 
 

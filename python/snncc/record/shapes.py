@@ -45,9 +45,8 @@ def squeeze(x: Value, *axes: int) -> Value:
     shape = [size for axis, size in enumerate(x.shape) if axis not in removed]
     if x.literal is not None:
         return reshape(x, shape)
-    node = x.made_by("Unsqueeze")
-    if node and np.asarray(node.inputs[1].array).tolist() == removed:
-        return node.inputs[0]
+    if x.node and _was_unsqueezed_at(x, removed):
+        return x.node.inputs[0]
     return emit("Squeeze", [x, integers(removed)], shape, x.is_bool)
 
 
@@ -123,6 +122,8 @@ def take(x: Value, axis: int, indices: Any) -> Value:
     positions = np.asarray(indices, np.int64) % x.shape[axis]
     if x.literal is not None:
         return constant(x.literal.take(positions, axis))
+    if positions.ndim == 0 and _was_unsqueezed_at(x, [axis]):
+        return squeeze(x, axis)
     if positions.ndim == 0 and _was_written_along(x, axis):
         return squeeze(take_range(x, axis, range(int(positions), int(positions) + 1)), axis)
     shape = replaced(x.shape, axis, *positions.shape)
@@ -130,6 +131,8 @@ def take(x: Value, axis: int, indices: Any) -> Value:
 
 
 def merge_axes(x: Value, first: int, count: int) -> Value:
+    if count == 0:
+        return unsqueeze(x, first)
     merged = math.prod(x.shape[first : first + count])
     return reshape(x, (*x.shape[:first], merged, *x.shape[first + count :]))
 
@@ -174,10 +177,17 @@ def put_range(x: Value, axis: int, span: range, new: Value) -> Value:
 
 def put(x: Value, axis: int, positions: NDArray[Any], new: Value) -> Value:
     """Gives `x` with the slices of `new` at a list of positions along an axis."""
+    if len(positions) and (np.diff(positions) == 1).all():
+        return put_range(x, axis, range(positions[0], positions[-1] + 1), new)
     size = x.shape[axis]
     sources = np.arange(size)
     sources[positions] = size + np.arange(len(positions))
     return take(concat([x, new], axis), axis, sources)
+
+
+def _was_unsqueezed_at(x: Value, axes: list[int]) -> bool:
+    node = x.made_by("Unsqueeze")
+    return node is not None and np.asarray(node.inputs[1].array).tolist() == axes
 
 
 def _was_written_along(x: Value, axis: int) -> bool:

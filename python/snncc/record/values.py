@@ -20,8 +20,8 @@ from .origins import Origin, current_origin
 Shape: TypeAlias = tuple[int, ...]
 Operand: TypeAlias = "Value | float"
 
-REFUSED = "Refused"
 RANDOM_CAUSE = "it draws random numbers"
+BRANCH_CAUSE = "it lets a value that depends on the input decide what the code does"
 UNSUPPORTED_CAUSE = "snncc does not support this operation"
 
 
@@ -102,6 +102,10 @@ class Node:
     # A Concat that stands for writes into a tensor has the position at which each piece ends.
     piece_ends: list[int] | None = None
 
+    @property
+    def is_refusal(self) -> bool:
+        return self.op == "Refused"
+
 
 class Graph(NamedTuple):
     inputs: Sequence[Value]
@@ -146,10 +150,21 @@ def emit(
 
 
 def refused(cause: str, inputs: Sequence[Value], shape: Iterable[int] = ()) -> Value:
-    value = emit(REFUSED, inputs, shape, cause=cause)
+    value = emit("Refused", inputs, shape, cause=cause)
     if cause == RANDOM_CAUSE:
         value.depends |= Depends.RANDOM
     return value
+
+
+def unsupported_type(dtype: Any, inputs: Sequence[Value], shape: Iterable[int]) -> Value:
+    return refused(f"snncc computes in float32, and cannot follow {dtype}", inputs, shape)
+
+
+def fixed_indices(indices: Value) -> NDArray[Any]:
+    """Gives the integers or the mask that a constant holds."""
+    if indices.array is None:
+        raise UnsupportedError("its indices depend on the input")
+    return indices.array if indices.is_bool else indices.array.astype(np.int64)
 
 
 def cast(operand: Operand, is_bool: bool) -> Value:

@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 
 from snncc.errors import Error
 
-from .values import REFUSED, Graph, Node, Value, ancestors
+from .values import Depends, Graph, Node, Value, ancestors, joint_dependence
 
 OPSET = 20
 IR_VERSION = 10  # This is the first in which nodes have metadata.
@@ -21,7 +21,7 @@ IR_VERSION = 10  # This is the first in which nodes have metadata.
 def write_onnx(graph: Graph, name: str) -> onnx.ModelProto:
     nodes = ancestors([*graph.outputs, *graph.branches])
     refusals = [
-        f"{node.origin}: {node.attributes['cause']}" for node in nodes if node.op == REFUSED
+        f"{node.origin}: {node.attributes['cause']}" for node in nodes if _is_to_blame(node)
     ]
     if refusals:
         raise Error("\n".join(dict.fromkeys(refusals)))
@@ -30,6 +30,12 @@ def write_onnx(graph: Graph, name: str) -> onnx.ModelProto:
     model.graph.name = name
     _Writer(model.graph).write(graph, nodes)
     return model
+
+
+def _is_to_blame(node: Node) -> bool:
+    """A draw is reported once, and not again at each step that turns its bits into numbers."""
+    sources = joint_dependence(node.inputs)
+    return node.is_refusal and (Depends.INPUT in sources or Depends.RANDOM not in sources)
 
 
 class _Writer:

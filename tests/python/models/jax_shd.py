@@ -1,4 +1,6 @@
-"""The Spiking Heidelberg Digits network in JAX: one lax.scan, in which a neuron fires on the voltage of the step before."""
+"""The Spiking Heidelberg Digits network in JAX: one lax.scan, in which a neuron fires on the
+voltage of the step before.
+"""
 
 import jax
 import jax.numpy as jnp

@@ -1,4 +1,7 @@
-"""Norse's sequence modules, which return their state too. The class scores are each voltage's peak over time."""
+"""Norse's sequence modules, which return their state too.
+
+The class scores are each voltage's peak over time.
+"""
 
 import norse.torch as norse
 import numpy as np

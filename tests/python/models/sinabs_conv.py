@@ -1,4 +1,7 @@
-"""Sinabs with batch and time folded into one axis. A neuron may fire several times in a step, and has a floor."""
+"""Sinabs with batch and time folded into one axis.
+
+A neuron may fire several times in a step, and has a floor.
+"""
 
 import numpy as np
 import sinabs.layers as sl

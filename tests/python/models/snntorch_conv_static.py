@@ -1,4 +1,7 @@
-"""One image shown for every step, through convolution, batch norm and max pooling. The batch size is written in the code."""
+"""One image shown for every step, through convolution, batch norm and max pooling.
+
+The batch size is written in the code.
+"""
 
 import numpy as np
 import snntorch as snn

@@ -1,4 +1,6 @@
-"""A decoder of hand velocity: Synaptic and RLeaky layers, and a voltage written into a tensor that was made beforehand."""
+"""A decoder of hand velocity: Synaptic and RLeaky layers, and a voltage written into a tensor that
+was made beforehand.
+"""
 
 import numpy as np
 import snntorch as snn

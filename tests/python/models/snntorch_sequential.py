@@ -1,4 +1,6 @@
-"""A keyword spotter: an snnTorch Sequential with hidden state, called once a step, on events of either sign."""
+"""A keyword spotter: an snnTorch Sequential with hidden state, called once a step, on events of
+either sign.
+"""
 
 import numpy as np
 import snntorch as snn

@@ -1,4 +1,6 @@
-"""A gesture classifier in SpikingJelly's multi-step mode: convolution, batch norm, ParametricLIF, max pooling and voting."""
+"""A gesture classifier in SpikingJelly's multi-step mode: convolution, batch norm, ParametricLIF,
+max pooling and voting.
+"""
 
 import numpy as np
 from spikingjelly.activation_based import functional, layer, neuron

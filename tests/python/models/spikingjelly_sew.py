@@ -1,4 +1,7 @@
-"""A spike-element-wise residual network. It repeats its image over four steps, and averages its logits over them."""
+"""A spike-element-wise residual network.
+
+It repeats its image over four steps, and averages its logits over them.
+"""
 
 import numpy as np
 from spikingjelly.activation_based import functional, layer, neuron

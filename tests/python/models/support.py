@@ -1,11 +1,12 @@
-"""What the cases share. Every other Python file here has one entry point, `case()`, which gives a Case.
+"""What the cases share. Every other Python file here has a `case()`, which gives a Case.
 
     case = module.case()
     net = snncc.compile(case.model, case.example, **case.options)
     net(case.input)  # must agree with case.expected
 
-Whole numbers must be equal, and other values within 1e-4 × max(1, the sample's largest magnitude). Weights and inputs are
-random. The seeds keep every voltage at least 3e-5 from its threshold, and float64 gives the same spikes as float32.
+Whole numbers must be equal, and other values within 1e-4 × max(1, the sample's largest magnitude).
+Weights and inputs are random. The seeds keep every voltage at least 3e-5 from its threshold, and
+float64 gives the same spikes as float32.
 """
 
 from typing import Any, NamedTuple
@@ -34,7 +35,10 @@ def reals(rng, *shape):
 
 
 def randomise(model, rng, gain, gains=None):
-    """Fills a PyTorch model's weights, biases and norms. `gains` overrides `gain` for names that begin with its keys."""
+    """Fills a PyTorch model's weights, biases and norms.
+
+    `gains` overrides `gain` for names that begin with its keys.
+    """
     import torch
 
     def fill(tensor, values):

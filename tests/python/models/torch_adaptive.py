@@ -1,4 +1,6 @@
-"""Plain PyTorch: recurrent adaptive neurons, batch norm over batch × time, and a readout that adds up softmaxes."""
+"""Plain PyTorch: recurrent adaptive neurons, batch norm over batch × time, and a readout that adds
+up softmaxes.
+"""
 
 import numpy as np
 import torch

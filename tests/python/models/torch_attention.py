@@ -1,4 +1,7 @@
-"""A spiking transformer block in plain PyTorch. Attention multiplies spikes by spikes, in two heads and with no softmax."""
+"""A spiking transformer block in plain PyTorch.
+
+Attention multiplies spikes by spikes, in two heads and with no softmax.
+"""
 
 import numpy as np
 import torch

@@ -1,4 +1,7 @@
-"""Learned delays as causal convolutions over time. One is dilated; the other builds its kernel from each synapse's delay."""
+"""Learned delays as causal convolutions over time.
+
+One is dilated; the other builds its kernel from each synapse's delay.
+"""
 
 import numpy as np
 import torch

@@ -105,19 +105,12 @@ _COMPARISONS = {
 }
 _LOGIC = {"and": "And", "not": "Not", "or": "Or", "xor": "Xor"}
 
-# These ignore what their tensor held.
-REPLACING: dict[str, Callable[..., Any]] = {
-    "copy": lambda _, source, non_blocking=False: source,
-    "fill": lambda _, filling: as_float(filling),
-    "zero": lambda _: constant(0),
-}
-
 RULES: dict[str, Callable[..., Any]] = {
     **{name: partial(arithmetic, op) for name, op in _SAME_IN_ONNX.items()},
     **{name: partial(compare, op) for name, op in _COMPARISONS.items()},
     **{f"logical_{name}": partial(logical, op) for name, op in _LOGIC.items()},
     **{f"bitwise_{name}": partial(formulas.bitwise, op) for name, op in _LOGIC.items()},
-    **REPLACING,
+    **formulas.FUNCTIONS,
     "_to_copy": lambda x: x,
     "add": lambda a, b, alpha=1: a + _scaled(b, alpha),
     "addcdiv": lambda x, a, b, value=1: x + _scaled(a, value) / b,
@@ -126,11 +119,10 @@ RULES: dict[str, Callable[..., Any]] = {
     "clamp_max": partial(arithmetic, "Min"),
     "clamp_min": partial(arithmetic, "Max"),
     "clone": lambda x: x,
+    "copy": lambda _, source, non_blocking=False: source,
     "div": _divide,
     "elu": _elu,
-    "erfc": lambda x: 1 - arithmetic("Erf", x),
-    "exp2": partial(arithmetic, "Pow", 2),
-    "expm1": lambda x: arithmetic("Exp", x) - 1,
+    "fill": lambda _, filling: as_float(filling),
     "floor_divide": _floor_divide,
     "fmod": formulas.fmod,
     "gelu": lambda x, approximate="none": arithmetic("Gelu", x, approximate=approximate),
@@ -141,18 +133,15 @@ RULES: dict[str, Callable[..., Any]] = {
     "leaky_relu": lambda x, slope: arithmetic("LeakyRelu", x, alpha=float(slope)),
     "lerp": _lerp,
     "log10": lambda x: arithmetic("Log", x) / math.log(10),
-    "log1p": lambda x: arithmetic("Log", x + 1),
     "log2": lambda x: arithmetic("Log", x) / math.log(2),
     "masked_fill": lambda x, mask, filling: where(mask, filling, x),
-    "ne": formulas.not_equal,
     "pow": formulas.power,
     "remainder": _remainder,
     "round": _round,
-    "rsqrt": formulas.rsqrt,
     "rsub": lambda a, b, alpha=1: b - _scaled(a, alpha),
     "softplus": _softplus,
     "sub": lambda a, b, alpha=1: a - _scaled(b, alpha),
-    "tan": lambda x: arithmetic("Sin", x) / arithmetic("Cos", x),
     "trunc": formulas.truncate,
     "where": where,
+    "zero": lambda _: constant(0),
 }

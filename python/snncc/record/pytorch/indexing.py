@@ -10,13 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import formulas, shapes
-from ..values import Operand, UnsupportedError, Value, as_float, compare, where
-
-
-def _fixed(index: Value) -> NDArray[Any]:
-    if index.array is None:
-        raise UnsupportedError("its indices depend on the input")
-    return index.array if index.is_bool else index.array.astype(np.int64)
+from ..elements import read_elements
+from ..values import Operand, UnsupportedError, Value, as_float, compare, fixed_indices, where
 
 
 def _positions(x: Value, indices: Sequence[Value | None]) -> tuple[list[int], NDArray[Any]]:
@@ -28,7 +23,7 @@ def _positions(x: Value, indices: Sequence[Value | None]) -> tuple[list[int], ND
         if index is None:
             axis += 1
             continue
-        for array in np.nonzero(_fixed(index)) if index.is_bool else [_fixed(index)]:
+        for array in np.nonzero(fixed_indices(index)) if index.is_bool else [fixed_indices(index)]:
             axes.append(axis)
             arrays.append(array)
             axis += 1
@@ -82,19 +77,9 @@ def _scatter(x: Value, dim: int, index: Value, new: Operand, reduce: str | None 
 
 
 def _gather(x: Value, dim: int, index: Value, sparse_grad: bool = False) -> Value:
-    """Covers constant indices that are the same for every sample, such as a delay per channel."""
-    axis, positions = dim % x.rank, _fixed(index)
-    for other in range(x.rank):
-        if other != axis:
-            x = shapes.take_range(x, other, range(positions.shape[other]))
-    # Leading axes along which nothing changes stay apart, so that the batch can be followed.
-    first = 0
-    while first < axis and (positions == positions[:1]).all():
-        first, positions = first + 1, positions[0]
-    coordinates = list(np.indices(positions.shape))
-    coordinates[axis - first] = positions
-    flat = np.ravel_multi_index(tuple(coordinates), x.shape[first:])
-    return shapes.take(shapes.merge_axes(x, first, x.rank - first), first, flat)
+    coordinates = list(np.indices(index.shape))
+    coordinates[dim] = fixed_indices(index)
+    return read_elements(x, np.asarray(np.ravel_multi_index(tuple(coordinates), x.shape)))
 
 
 def _pad(mode: str, x: Value, amounts: Sequence[int], fill: float = 0) -> Value:
@@ -121,7 +106,9 @@ RULES: dict[str, Callable[..., Any]] = {
     "gather": _gather,
     "index": _index,
     "index_put": _index_put,
-    "index_select": lambda x, dim, index: shapes.take(x, dim % x.rank, _fixed(index).ravel()),
+    "index_select": lambda x, dim, index: shapes.take(
+        x, dim % x.rank, fixed_indices(index).ravel()
+    ),
     "repeat": shapes.tile,
     "roll": _roll,
     "scatter": _scatter,

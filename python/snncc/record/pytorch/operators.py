@@ -27,6 +27,12 @@ _RANDOM_ONLY_IN_TRAINING = {"_scaled_dot_product_flash_attention_for_cpu"}
 _STORAGE_KEYWORDS = {"dtype", "layout", "device", "pin_memory", "memory_format", "non_blocking"}
 
 
+def tensors_in(held: Any) -> list[Any]:
+    if isinstance(held, list | tuple):
+        return [tensor for item in held for tensor in tensors_in(item)]
+    return [held] if isinstance(held, torch.Tensor) else []
+
+
 @dataclass(frozen=True)
 class Operator:
     overload: Any
@@ -50,6 +56,16 @@ class Operator:
         ignored = _STORAGE_KEYWORDS.union(self.out_keywords)
         positional = [item.default_value for item in omitted if item.name not in ignored]
         return [*args, *positional], {key: kwargs[key] for key in kwargs if key not in ignored}
+
+    @property
+    def is_elementwise(self) -> bool:
+        return self.name in elementwise.RULES
+
+    def shape_givers(self, tensors: list[Any]) -> list[Any]:
+        """Gives the operands whose elements decide the shape of the result."""
+        if self.name == "index":
+            return [index for index in tensors[1:] if index.dtype in (torch.bool, torch.uint8)]
+        return tensors if torch.Tag.dynamic_output_shape in self.overload.tags else []
 
     def decomposition(self) -> Callable[..., Any] | None:
         """Gives PyTorch's own way to compute the results from simpler operators, without writes."""

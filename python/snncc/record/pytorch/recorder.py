@@ -9,13 +9,13 @@ from types import FrameType
 from typing import Any
 
 import torch
-from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from .. import formulas, shapes
 from ..calling import Calling
-from ..origins import Origin, best_line, current_origin
+from ..origins import Origin, Owner, best_line, current_origin, owner_of
 from ..values import (
+    BRANCH_CAUSE,
     RANDOM_CAUSE,
     UNSUPPORTED_CAUSE,
     Depends,
@@ -28,15 +28,14 @@ from ..values import (
     detach,
     placeholder,
     refused,
+    unsupported_type,
 )
-from . import elementwise
+from .escapes import EscapeWatcher
 from .memory import Binding, Memory, to_numpy
-from .operators import RULES, Operator, describe
+from .operators import RULES, Operator, describe, tensors_in
 from .views import views_of
 
-_BRANCH_CAUSE = "it hands a value that depends on the input to Python, which may branch on it"
 _SHAPE_CAUSE = "the shape of its result depends on the input; use torch.where instead"
-_HALF_CAUSE = "snncc computes in float32, and cannot follow this type"
 _EXACT_TYPES = (torch.float32, torch.float64)
 
 
@@ -51,27 +50,29 @@ class Recorder(TorchDispatchMode):
         current_origin.set(Origin("input", "", ""))
         self._memory.define(x, _conform(self._input, x))
         for name, tensor in parameters.items():
-            if not tensor.is_complex():
+            if not tensor.is_complex() and tensor.layout == torch.strided:
                 self._memory.define(tensor, constant(to_numpy(tensor), name))
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        # With oneDNN, a whole recurrent layer would arrive as one opaque operation.
-        was_enabled, torch.backends.mkldnn.enabled = torch.backends.mkldnn.enabled, False
+        # With oneDNN or cuDNN, a whole recurrent layer would arrive as one opaque operation.
+        mkldnn, cudnn = torch.backends.mkldnn, torch.backends.cudnn
+        were_enabled = mkldnn.enabled, cudnn.enabled
+        mkldnn.enabled, cudnn.enabled = False, False
         try:
-            with _FunctionWatcher(self), self:
+            with EscapeWatcher(self), self:
                 yield
         finally:
-            torch.backends.mkldnn.enabled = was_enabled
+            mkldnn.enabled, cudnn.enabled = were_enabled
 
     def graph(self, results: Sequence[Any]) -> Graph:
         outputs = [as_float(self._read(torch.as_tensor(result))) for result in results]
         return Graph([self._input], outputs, self._branches)
 
     def varies(self, tensor: Any) -> bool:
-        return self._memory.find(tensor).depends >= Depends.RANDOM
+        return self._depends(tensor) >= Depends.RANDOM
 
-    def refuse_branch(self, label: str, tensors: Sequence[Any], cause: str = _BRANCH_CAUSE) -> None:
+    def refuse_branch(self, label: str, tensors: Sequence[Any], cause: str = BRANCH_CAUSE) -> None:
         self._locate(label)
         values = [self._read(tensor) for tensor in tensors]
         if any(Depends.INPUT in value.depends for value in values):
@@ -90,44 +91,39 @@ class Recorder(TorchDispatchMode):
         if op.is_view:
             return self._view(op, args, kwargs)
 
-        targets = _tensors(args[0] if op.in_place else [kwargs[key] for key in op.out_keywords])
-        tensors = _tensors([args, list(kwargs.values())])
-        depends = max((self._memory.find(tensor).depends for tensor in tensors), default=0)
-        if op.is_random or depends >= Depends.RANDOM:
-            if not _silences_noise(op, args, self._memory):
-                return self._compute(op, args, kwargs, targets)
-        elif depends and self._keeps_parameter(op, tensors, targets):
+        targets = tensors_in(args[0] if op.in_place else [kwargs[key] for key in op.out_keywords])
+        if self._needs_node(op, args, kwargs, targets):
             return self._compute(op, args, kwargs, targets)
         for target in targets:
             self._memory.find(target).replace_block(None)
         return func(*args, **kwargs)
 
-    def _keeps_parameter(self, op: Operator, tensors: list[Any], targets: list[Any]) -> bool:
-        """Arithmetic on parameters stays in the graph, so that they keep their names."""
-        is_simple = op.name in elementwise.RULES and op.name not in elementwise.REPLACING
-        are_reals = all(
-            tensor.dtype in _EXACT_TYPES or not tensor.requires_grad for tensor in tensors
-        )
-        return is_simple and are_reals and not targets
+    def _needs_node(self, op: Operator, args: Any, kwargs: Any, targets: list[Any]) -> bool:
+        tensors = tensors_in([args, list(kwargs.values())])
+        depends = max(map(self._depends, tensors), default=Depends.NOTHING)
+        if op.is_random or depends >= Depends.INPUT:
+            return True
+        if depends >= Depends.RANDOM:
+            # Libraries draw noise even when it is turned off, and then multiply it by zero.
+            factors = [x for x in args if not self.varies(x)] if op.name == "mul" else []
+            return bool(targets) or all(torch.as_tensor(factor).any() for factor in factors)
+        # Arithmetic on parameters stays in the graph, so that they keep their names.
+        are_exact = all(map(_is_exact, tensors)) and kwargs.get("dtype") in (None, *_EXACT_TYPES)
+        return bool(depends) and op.is_elementwise and are_exact and not targets
 
     def _view(self, op: Operator, args: Any, kwargs: dict[str, Any]) -> Any:
         self._locate(op.label)
-        source, before = self._memory.find(args[0]), args[0].detach() if op.in_place else args[0]
+        source = self._memory.find(args[0])
+        before = args[0].detach() if op.in_place else args[0]
         result = op.overload(*args, **kwargs)
-        results = _tensors(result)
-        if op.name in ("set", "resize", "resize_as") or args[0].layout != torch.strided:
-            if any(self.varies(tensor) for tensor in _tensors([before, args[1:]])):
-                self._memory.define(result, refused(UNSUPPORTED_CAUSE, [self._input], result.shape))
-            return result
+        results = tensors_in(result)
         name = "alias" if op.name == "detach" and _in_custom_function() else op.name
         try:
             views = views_of(name, op.arguments([before, *args[1:]], kwargs)[0], results)
         except UnsupportedError as error:
-            value = source.read(before)
-            for tensor in results:
-                self._memory.define(
-                    tensor, refused(str(error), [value], tensor.shape) if value.varies else None
-                )
+            inputs = [self._read(x) for x in tensors_in([before, args[1:]]) if self.varies(x)]
+            for tensor in results if inputs else []:
+                self._memory.define(tensor, refused(str(error), inputs, tensor.shape))
         else:
             for tensor, view in zip(results, views, strict=True):
                 self._memory.define_view(tensor, source, view)
@@ -135,60 +131,68 @@ class Recorder(TorchDispatchMode):
 
     def _compute(self, op: Operator, args: Any, kwargs: dict[str, Any], targets: list[Any]) -> Any:
         self._locate(op.label)
-        positional, keywords = op.arguments(args, kwargs)
-        tensors = _tensors([positional, list(keywords.values())])
+        tensors = tensors_in([args, [kwargs[key] for key in kwargs if key not in op.out_keywords]])
         # Everything is read before the operation runs, since it may overwrite its operands.
         inputs = [self._read(tensor) for tensor in tensors]
         bindings = [self._memory.find(target) for target in targets]
         for binding, target in zip(bindings, targets, strict=True):
             binding.prepare_to_write(target)
-        values: Sequence[Value | None] = []
-        cause = RANDOM_CAUSE if op.is_random else UNSUPPORTED_CAUSE
-        if _shape_varies(op, tensors, inputs):
-            self.refuse_branch(op.label, tensors, cause := _SHAPE_CAUSE)
-        elif not op.is_random:
-            try:
-                values = self._translate(op, positional, keywords, args, kwargs)
-            except UnsupportedError as error:
-                cause = str(error)
+        values, cause = [], UNSUPPORTED_CAUSE
+        try:
+            values = self._translate(op, args, kwargs, tensors)
+        except UnsupportedError as error:
+            cause = str(error)
 
         result = op.overload(*args, **kwargs)
-        results = targets or _tensors(result)
         if isinstance(result, bool | int | float | complex):
             self.refuse_branch("item" if op.name == "_local_scalar_dense" else op.label, tensors)
-        for index, tensor in enumerate(results):
-            value = values[index] if index < len(values) else None
-            if value and _drops_fraction(op, tensors, tensor):
+        for index, tensor in enumerate(targets or tensors_in(result)):
+            # A rule may leave out later results, such as the indices of a pool.
+            value = values[index] if index < len(values) else refused(cause, inputs, tensor.shape)
+            if _drops_fraction(op, tensors, tensor):
                 value = formulas.truncate(value)
-            value = _conform(value or refused(cause, inputs, tensor.shape), tensor)
+            value = _conform(value, tensor)
             if not torch.is_grad_enabled() and not _in_custom_function():
                 value = detach(value)
-            if targets and (not op.out_keywords or self._memory.find(tensor) is bindings[index]):
+            # An `out=` tensor of the wrong size is given new memory.
+            if targets and self._memory.find(tensor) is bindings[index]:
                 _write(bindings[index], value)
-            elif tensor.numel() and (value.varies or not _has_refusal(value)):
+            elif tensor.numel():
                 self._memory.define(tensor, value)
         return result
 
-    def _translate(
-        self, op: Operator, positional: list[Any], keywords: dict[str, Any], args: Any, kwargs: Any
-    ) -> Sequence[Value | None]:
-        if rule := RULES.get(op.name):
-            keywords = {key: self._operand(item) for key, item in keywords.items()}
-            values = rule(*self._operand(positional), **keywords)
-            return values if isinstance(values, tuple) else [values]
+    def _translate(self, op: Operator, args: Any, kwargs: Any, tensors: list[Any]) -> list[Value]:
+        if op.is_random:
+            raise UnsupportedError(RANDOM_CAUSE)
+        if any(map(self.varies, op.shape_givers(tensors))):
+            self.refuse_branch(op.label, tensors, _SHAPE_CAUSE)
+            raise UnsupportedError(_SHAPE_CAUSE)
+        if op.name not in RULES:
+            return self._decompose(op, args, kwargs)
+        positional, keywords = op.arguments(args, kwargs)
+        keywords = {key: self._operand(item) for key, item in keywords.items()}
+        values = RULES[op.name](*self._operand(positional), **keywords)
+        return list(values) if isinstance(values, tuple) else [values]
+
+    def _decompose(self, op: Operator, args: Any, kwargs: dict[str, Any]) -> list[Value]:
         decomposition = op.decomposition()
         # PyTorch defines some operators and their primitives in terms of each other.
         if decomposition is None or op in self._decomposing:
             raise UnsupportedError(UNSUPPORTED_CAUSE)
+        keywords = {key: kwargs[key] for key in kwargs if key not in op.out_keywords}
         self._decomposing.append(op)
         try:
             with self:
-                result = decomposition(
-                    *args, **{k: v for k, v in kwargs.items() if k not in op.out_keywords}
-                )
+                result = decomposition(*args, **keywords)
+        except NotImplementedError as error:
+            raise UnsupportedError(UNSUPPORTED_CAUSE) from error
         finally:
             self._decomposing.pop()
-        return [] if result is NotImplemented else [self._read(part) for part in _tensors(result)]
+        return [self._read(part) for part in tensors_in(result)]
+
+    def _depends(self, argument: Any) -> Depends:
+        is_tensor = isinstance(argument, torch.Tensor)
+        return self._memory.find(argument).depends if is_tensor else Depends.NOTHING
 
     def _operand(self, argument: Any) -> Any:
         if isinstance(argument, list | tuple):
@@ -196,9 +200,16 @@ class Recorder(TorchDispatchMode):
         return self._read(argument) if isinstance(argument, torch.Tensor) else argument
 
     def _read(self, tensor: Any) -> Value:
-        if tensor.is_complex() and not self.varies(tensor):
-            return refused(_HALF_CAUSE, [], tensor.shape)
-        return self._memory.find(tensor).read(tensor)
+        binding = self._memory.find(tensor)
+        if binding.depends >= Depends.RANDOM:
+            return binding.read(tensor)
+        if tensor.is_complex():
+            return unsupported_type(tensor.dtype, [], tensor.shape)
+        value = binding.read(tensor)
+        # Integers and masks become plain constants, because indices must be known.
+        return (
+            constant(to_numpy(tensor)) if value.node and not tensor.is_floating_point() else value
+        )
 
     def _locate(self, label: str) -> None:
         # The parts of a decomposition keep the name of the operation that the user wrote.
@@ -208,56 +219,18 @@ class Recorder(TorchDispatchMode):
         frame: FrameType | None = sys._getframe(1)
         while frame and frame.f_code is not Calling.run.__code__:
             code = frame.f_code
-            lines.append((code.co_filename, frame.f_lineno))
-            if (
-                module is None
-                and code.co_name not in _OWN_METHODS
-                and code.co_varnames[:1] == ("self",)
-            ):
+            owner = owner_of(code.co_filename)
+            if module is None and owner != Owner.RECORDER and code.co_varnames[:1] == ("self",):
                 module = self._module_names.get(id(frame.f_locals.get("self")))
+            # Of PyTorch's own lines, only those from the module outwards say anything.
+            if owner < Owner.FRAMEWORK or module is not None:
+                lines.append((code.co_filename, frame.f_lineno))
             frame = frame.f_back
         current_origin.set(Origin(label, module or "", best_line(lines)))
 
 
-_OWN_METHODS = set(vars(Recorder))
-
-
-class _FunctionWatcher(TorchFunctionMode):
-    """Sees the calls that read a tensor without dispatching an operation on it."""
-
-    def __init__(self, recorder: Recorder) -> None:
-        super().__init__()
-        self._recorder = recorder
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs, name = kwargs or {}, getattr(func, "__name__", "")
-        if name in ("tolist", "numpy", "__array__", "__dlpack__"):
-            self._refuse_if_varying(name.strip("_"), [args[0]])
-        elif name in ("tensor", "as_tensor", "asarray", "new_tensor"):
-            lists = [item for item in args if isinstance(item, list | tuple)]
-            self._refuse_if_varying(f"torch.{name}", _tensors(lists))
-        elif name in ("__repr__", "__format__"):
-            with _disable_current_modes():  # Printing a tensor steers nothing.
-                return func(*args, **kwargs)
-        elif name == "one_hot" and args and self._recorder.varies(args[0]):
-            # PyTorch's own would read the indices into Python, to check their range.
-            classes = args[1] if len(args) > 1 else kwargs.get("num_classes", -1)
-            if classes > 0:
-                return (
-                    args[0].unsqueeze(-1) == torch.arange(classes, device=args[0].device)
-                ).long()
-        return func(*args, **kwargs)
-
-    def _refuse_if_varying(self, label: str, tensors: list[Any]) -> None:
-        with _disable_current_modes():
-            if any(self._recorder.varies(tensor) for tensor in tensors):
-                self._recorder.refuse_branch(label, tensors)
-
-
-def _tensors(held: Any) -> list[Any]:
-    if isinstance(held, list | tuple):
-        return [tensor for item in held for tensor in _tensors(item)]
-    return [held] if isinstance(held, torch.Tensor) else []
+def _is_exact(tensor: Any) -> bool:
+    return tensor.dtype in _EXACT_TYPES or not (tensor.is_floating_point() or tensor.is_complex())
 
 
 def _in_custom_function() -> bool:
@@ -265,35 +238,15 @@ def _in_custom_function() -> bool:
     return not torch._C._is_fwd_grad_enabled()
 
 
-def _silences_noise(op: Operator, args: Any, memory: Memory) -> bool:
-    """Libraries draw noise even when it is turned off, and then multiply it by zero."""
-    if op.name != "mul" or op.in_place or op.out_keywords:
-        return False
-    depends = [memory.find(x).depends if isinstance(x, torch.Tensor) else 0 for x in args]
-    fixed = [x for x, kind in zip(args, depends, strict=True) if kind < Depends.RANDOM]
-    return max(depends) < Depends.INPUT and any(not torch.as_tensor(x).any() for x in fixed)
-
-
-def _shape_varies(op: Operator, tensors: list[Any], inputs: list[Value]) -> bool:
-    if op.name == "index":
-        return any(index.is_bool and index.varies for index in inputs[1:])
-    return torch.Tag.dynamic_output_shape in op.overload.tags
-
-
 def _drops_fraction(op: Operator, tensors: list[Any], result: Any) -> bool:
     is_integer = not result.is_floating_point() and result.dtype != torch.bool
-    return (
-        op.name in ("_to_copy", "copy", "fill") and is_integer and tensors[-1].is_floating_point()
-    )
-
-
-def _has_refusal(value: Value) -> bool:
-    return value.made_by("Refused") is not None
+    is_conversion = op.name in ("_to_copy", "copy", "fill")
+    return is_conversion and is_integer and tensors[-1].is_floating_point()
 
 
 def _conform(value: Value, tensor: Any) -> Value:
-    if (tensor.is_floating_point() or tensor.is_complex()) and tensor.dtype not in _EXACT_TYPES:
-        return value if _has_refusal(value) else refused(f"{_HALF_CAUSE}", [value], tensor.shape)
+    if not _is_exact(tensor):
+        return unsupported_type(tensor.dtype, [value], tensor.shape)
     return shapes.expand(cast(value, tensor.dtype == torch.bool), tensor.shape)
 
 

@@ -9,7 +9,8 @@ import numpy as np
 import torch
 
 from .. import shapes
-from ..values import UnsupportedError, Value, detach
+from ..elements import read_elements, write_elements
+from ..values import UNSUPPORTED_CAUSE, UnsupportedError, Value, detach
 
 
 class View(NamedTuple):
@@ -21,6 +22,10 @@ class View(NamedTuple):
 def views_of(name: str, arguments: Sequence[Any], results: Sequence[Any]) -> list[View]:
     """Gives the view that each result is of `arguments[0]`. Defaults must be filled in."""
     source, *rest = arguments
+    if not results:
+        return []
+    if name in ("set", "resize", "resize_as") or source.layout != torch.strided:
+        raise UnsupportedError(UNSUPPORTED_CAUSE)
     shape, result = tuple(source.shape), results[0]
     if result.dtype != source.dtype:
         raise UnsupportedError("it reinterprets the bits of a tensor")
@@ -128,16 +133,12 @@ def _strided(source: Any, result: Any) -> View:
 
     position_at = np.full(len(addresses), -1)
     position_at[addresses_of(source).ravel()] = np.arange(source.numel())
-    positions = position_at[addresses_of(result)]
+    positions = np.asarray(position_at[addresses_of(result)])
     if (positions < 0).any():
         raise UnsupportedError("it reads memory outside its tensor")
     if np.array_equal(positions.ravel(), np.arange(source.numel())):
         return _reshaped(tuple(result.shape))
-
-    def flat(x: Value) -> Value:
-        return shapes.merge_axes(x, 0, x.rank)
-
-    def write(old: Value, new: Value) -> Value:
-        return shapes.reshape(shapes.put(flat(old), 0, positions.ravel(), flat(new)), old.shape)
-
-    return View(lambda x: shapes.take(flat(x), 0, positions), write)
+    return View(
+        lambda x: read_elements(x, positions),
+        lambda old, new: write_elements(old, positions, new),
+    )
