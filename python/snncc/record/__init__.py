@@ -89,7 +89,8 @@ def _framework_of(model: Any, example: Any) -> Any:
 
 
 def _python_generators() -> tuple[Any, ...]:
-    kind, keys, *position = tuple(np.random.get_state())
+    numpy_state: Any = np.random.get_state()
+    kind, keys, *position = numpy_state
     return random.getstate(), (kind, list(keys), *position)
 
 

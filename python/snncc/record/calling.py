@@ -23,7 +23,7 @@ class Calling:
         model: Any,
         x: Any,
         unstack: Callable[[Any, int], Sequence[Any]],
-        stack: Callable[[Sequence[Any], int], Any],
+        stack: Callable[[Any, int], Any],
         copy: Callable[[Any], Any] = lambda tensor: tensor,
     ) -> list[Any]:
         """Gives the kept tensors. `unstack`, `stack` and `copy` are the framework's own."""

@@ -11,8 +11,8 @@ from typing import Any
 
 
 def unwrap(model: Any) -> Any:
-    """Gives the function or object under `functools.partial`, `jax.jit` and other decorators."""
-    model = inspect.unwrap(model)
+    """Gives the function or object under `functools.partial`, `jax.jit` or `torch.compile`."""
+    model = inspect.unwrap(getattr(model, "_orig_mod", model))
     return unwrap(model.func) if isinstance(model, functools.partial) else model
 
 

@@ -53,15 +53,15 @@ def owner_of(file: str) -> Owner:
     return Owner.FRAMEWORK if in_python else Owner.USER
 
 
-def best_line(lines: Iterable[tuple[str, int]]) -> str:
+def best_line(lines: Iterable[tuple[str, int]], otherwise: str = "unknown:0") -> str:
     """Picks from a stack, innermost first, the user's line, or else the nearest thing to one."""
-    file, line = min(lines, key=lambda place: owner_of(place[0]), default=("unknown", 0))
-    return f"{os.path.basename(file)}:{line}"
+    best = min(lines, key=lambda place: owner_of(place[0]), default=None)
+    return f"{os.path.basename(best[0])}:{best[1]}" if best else otherwise
 
 
 def definition_of(model: Any) -> str:
     """Gives the line at which the model's function or `forward` begins."""
     model = unwrap(model)
-    candidates = (model, getattr(model, "forward", None), type(model).__call__)
+    candidates: tuple[Any, ...] = (model, getattr(model, "forward", None), type(model).__call__)
     codes = [function.__code__ for function in candidates if hasattr(function, "__code__")]
     return best_line((code.co_filename, code.co_firstlineno) for code in codes[:1])

@@ -34,6 +34,8 @@ class Depends(enum.IntFlag):
     PARAMETER = 1
     RANDOM = 2
     INPUT = 4
+    # The input decides how many elements the value has.
+    INPUT_FOR_SHAPE = 8
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -127,7 +127,8 @@ class _Writer:
         array = np.asarray(value.array)
         key = (value.name, array.dtype, array.shape, hashlib.sha256(array.tobytes()).digest())
         if key not in self._shared:
-            name = value.name or self._fresh("_c")
+            # A leading underscore marks a constant as anonymous.
+            name = (value.name or "").lstrip("_") or self._fresh("_c")
             while name in self._taken:
                 name += "_"
             self._taken.add(name)

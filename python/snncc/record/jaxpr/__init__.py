@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from snncc.errors import Error
 
 from ..calling import Calling
-from ..origins import Origin, current_origin
+from ..origins import Origin, current_origin, definition_of
 from ..values import Graph, as_float, placeholder
 from .interpreter import Interpreter, Slot, conform
 from .names import ParameterNames, origin_of_failure
@@ -39,7 +39,7 @@ def trace(model: Any, example: Any, calling: Calling) -> Graph:
         ) from error
     # Dropping what is unused also drops the state and the results of a scan that nothing needs.
     live, _ = dce_jaxpr(closed.jaxpr, used_outputs=True, instantiate=True)
-    current_origin.set(Origin("input", "", ""))
+    current_origin.set(Origin("input", "", definition_of(model)))
     x = placeholder(example.shape)
     interpreter = Interpreter(ParameterNames(model))
     results = interpreter.run(ClosedJaxpr(live, closed.consts), [Slot(conform(x, example))])

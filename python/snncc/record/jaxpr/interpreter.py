@@ -76,7 +76,8 @@ class Interpreter:
 
     def run(self, body: Any, arguments: Sequence[Slot]) -> list[Slot]:
         jaxpr, consts = (body.jaxpr, body.consts) if isinstance(body, ClosedJaxpr) else (body, [])
-        slots = dict(zip(jaxpr.constvars, map(self._constant, consts), strict=True))
+        slots: dict[Any, Slot] = {}
+        slots.update(zip(jaxpr.constvars, map(self._constant, consts), strict=True))
         slots.update(zip(jaxpr.invars, arguments, strict=True))
 
         def read(atom: Any) -> Slot:
@@ -84,7 +85,7 @@ class Interpreter:
                 return slots[atom]
             if np.ndim(atom.val):
                 return self._constant(atom.val)
-            return Slot(array=np.asarray(atom.val, atom.aval.dtype))
+            return Slot(array=np.asarray(atom.val, getattr(atom.aval, "dtype", None)))
 
         caller = current_origin.get()
         for equation in jaxpr.eqns:
@@ -107,7 +108,7 @@ class Interpreter:
         if not equation.outvars:  # It prints or calls back, and gives nothing.
             return []
         depends = max((operand.depends for operand in operands), default=Depends.NOTHING)
-        if depends < Depends.RANDOM and not _draws(equation):
+        if all(operand.array is not None for operand in operands) and not _draws(equation):
             return _compute(equation, operands, bool(depends) and name in _KEEP_PARAMETERS)
         if name == "mul" and depends < Depends.INPUT and any(map(_is_zero, operands)):
             # Libraries draw noise even when it is turned off, and then multiply it by zero.
@@ -121,7 +122,8 @@ class Interpreter:
                     return self._while(operands, **parameters)
                 case "cond":
                     return self.run(parameters["branches"][_decided(operands[0])], operands[1:])
-            return [Slot(value) for value in _translate(equation, operands)]
+            values = zip(_translate(equation, operands), equation.outvars, strict=True)
+            return [_slot(value, variable.aval) for value, variable in values]
         except UnsupportedError as error:
             inputs = [operand.value for operand in operands if operand.array is None]
             return [Slot(refused(str(error), inputs, v.aval.shape)) for v in equation.outvars]
@@ -153,9 +155,9 @@ class Interpreter:
         for step in range(length)[:: -1 if reverse else 1]:
             results = self.run(jaxpr, [*shared, *state, *(_at(xs, step) for xs in sequences)])
             state = results[:num_carry]
-            steps.append([slot.value for slot in results[num_carry:]])
+            steps.append(results[num_carry:])
         by_result = zip(*steps[:: -1 if reverse else 1], strict=True)
-        return [*state, *(Slot(shapes.stack(values, 0)) for values in by_result)]
+        return [*state, *map(_stacked, by_result)]
 
     def _while(
         self,
@@ -233,6 +235,17 @@ def _decided(condition: Slot) -> int:
     if condition.array is None:
         raise UnsupportedError(BRANCH_CAUSE)
     return int(condition.array)
+
+
+def _slot(value: Value, kind: Any) -> Slot:
+    """A part of an array that depends on the input may still be known."""
+    return Slot(value, None if value.array is None else value.array.astype(kind.dtype))
+
+
+def _stacked(slots: Sequence[Slot]) -> Slot:
+    if all(slot.array is not None for slot in slots):
+        return Slot(array=jnp.stack([slot.array for slot in slots]))
+    return Slot(shapes.stack([slot.value for slot in slots], 0))
 
 
 def _at(sequence: Slot, step: int) -> Slot:

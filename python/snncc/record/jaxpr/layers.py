@@ -100,7 +100,8 @@ def _pool(
 
 
 def _sum_pool(x: Value, **parameters: Any) -> Value:
-    return _pool("AveragePool", x, **parameters) * math.prod(parameters["window_dimensions"])
+    area: int = math.prod(parameters["window_dimensions"])
+    return _pool("AveragePool", x, **parameters) * area
 
 
 def _min_pool(x: Value, **parameters: Any) -> Value:

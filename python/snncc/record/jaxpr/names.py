@@ -58,10 +58,12 @@ def _children(held: Any) -> list[tuple[str, Any]]:
     if isinstance(held, Mapping):
         return [(str(key), child) for key, child in held.items()]
     leaves, _ = jax.tree_util.tree_flatten_with_path(held, is_leaf=lambda part: part is not held)
-    if leaves and leaves[0][0]:
-        return [(jax.tree_util.keystr(path, simple=True), child) for path, child in leaves]
-    is_plain_object = type(held).__module__ != "builtins" and not isinstance(held, type)
-    return list(getattr(held, "__dict__", {}).items()) if is_plain_object else []
+    keyed = [(jax.tree_util.keystr(path, simple=True), child) for path, child in leaves if path]
+    is_object = type(held).__module__ != "builtins" and not isinstance(held, type)
+    attributes = list(getattr(held, "__dict__", {}).items()) if is_object else []
+    attributes.sort(key=lambda item: item[0].startswith("_"))  # Public names come first.
+    # A class that is registered without keys only numbers its children.
+    return attributes if attributes and all(key.isdigit() for key, _ in keyed) else keyed
 
 
 def origin_of(equation: Any, caller: Origin = NOWHERE) -> Origin:

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from ..calling import Calling
+from ..origins import definition_of
 from ..values import Graph
 from .memory import to_numpy
 from .recorder import Recorder
@@ -17,7 +18,7 @@ from .rest import at_rest
 def trace(model: Any, example: Any, calling: Calling) -> Graph:
     with at_rest(model) as (modules, parameters):
         x = _tensor(example).clone()
-        recorder = Recorder(x, modules, parameters)
+        recorder = Recorder(x, modules, parameters, definition_of(model))
         # Gradients are on, though nothing requires them, so that a `no_grad` in the model shows.
         with torch.enable_grad(), recorder.watching():
             results = _run(model, x, calling)

@@ -12,7 +12,18 @@ from functools import partial
 from typing import Any
 
 from .. import formulas
-from ..values import Operand, Value, arithmetic, as_float, compare, constant, logical, where
+from ..values import (
+    RANDOM_CAUSE,
+    Operand,
+    UnsupportedError,
+    Value,
+    arithmetic,
+    as_float,
+    compare,
+    constant,
+    logical,
+    where,
+)
 
 
 def _scaled(x: Operand, factor: float) -> Value:
@@ -70,6 +81,14 @@ def _elu(x: Value, alpha: float, scale: float, input_scale: float) -> Value:
         return _scaled(arithmetic("Elu", x, alpha=float(alpha)), scale)
     below = arithmetic("Elu", x * input_scale, alpha=float(alpha))
     return _scaled(where(compare("Greater", x, 0), x, below), scale)
+
+
+def _rrelu(
+    x: Value, _noise: Value, low: float, high: float, training: bool, _generator: Any
+) -> Value:
+    if training:
+        raise UnsupportedError(RANDOM_CAUSE)
+    return arithmetic("LeakyRelu", x, alpha=(low + high) / 2)
 
 
 _SAME_IN_ONNX = {
@@ -138,6 +157,7 @@ RULES: dict[str, Callable[..., Any]] = {
     "pow": formulas.power,
     "remainder": _remainder,
     "round": _round,
+    "rrelu_with_noise": _rrelu,
     "rsub": lambda a, b, alpha=1: b - _scaled(a, alpha),
     "softplus": _softplus,
     "sub": lambda a, b, alpha=1: a - _scaled(b, alpha),

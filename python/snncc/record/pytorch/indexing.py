@@ -43,6 +43,14 @@ def _index(x: Value, indices: Sequence[Value | None]) -> Value:
     return shapes.take(merged, axis, positions)
 
 
+def _picks_one_in_each_row(x: Value, indices: Sequence[Value | None]) -> bool:
+    """Tells whether the indices have the form `x[torch.arange(rows), winners]`."""
+    if x.rank != 2 or len(indices) != 2 or not indices[0] or not indices[1]:
+        return False
+    are_all_rows = np.array_equal(np.asarray(indices[0].array), np.arange(x.shape[0]))
+    return are_all_rows and indices[1].varies and indices[1].shape == x.shape[:1]
+
+
 def _index_put(x: Value, indices: Sequence[Value | None], new: Value, accumulate: bool) -> Value:
     given = [(axis, index) for axis, index in enumerate(indices) if index]
     axis, mask = given[0]
@@ -50,6 +58,8 @@ def _index_put(x: Value, indices: Sequence[Value | None], new: Value, accumulate
         mask = shapes.unsqueeze(mask, *range(mask.rank, x.rank - axis))
         new = shapes.reshape(new, ())
         return where(mask, x + new if accumulate else new, x)
+    if _picks_one_in_each_row(x, indices) and np.prod(new.shape) == 1 and not accumulate:
+        return _scatter(x, 1, shapes.unsqueeze(given[1][1], 1), shapes.reshape(new, ()))
 
     axes, positions = _positions(x, indices)
     axis = _landing(axes)

@@ -26,8 +26,7 @@ def to_numpy(tensor: Any) -> NDArray[Any]:
 
 
 class Place(NamedTuple):
-    # The weak reference lets the elements be freed, but keeps the address from being reused.
-    storage: Any
+    storage: int
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     offset: int
@@ -35,8 +34,8 @@ class Place(NamedTuple):
 
 def _place_of(tensor: Any) -> Place:
     if tensor.layout != torch.strided:
-        return Place(tensor, (), (), 0)
-    storage = StorageWeakRef(tensor.untyped_storage())
+        return Place(id(tensor), (), (), 0)
+    storage = tensor.untyped_storage()._cdata
     return Place(storage, tuple(tensor.shape), tensor.stride(), tensor.storage_offset())
 
 
@@ -109,6 +108,8 @@ class Memory:
         # tensor without an operation, as in `a.data = b`.
         self._by_identity: dict[tuple[int, Place], Binding] = {}
         self._by_place: dict[Place, Binding] = {}
+        # A weak reference lets the elements be freed, but keeps the address from being reused.
+        self._reserved: dict[int, Any] = {}
 
     def find(self, tensor: Any) -> Binding:
         place = _place_of(tensor)
@@ -124,6 +125,12 @@ class Memory:
         self._bind(tensor, _place_of(tensor), binding)
 
     def _bind(self, tensor: Any, place: Place, binding: Binding) -> Binding:
+        if place.storage not in self._reserved:
+            weak_reference: Any = StorageWeakRef
+            is_dense = tensor.layout == torch.strided
+            self._reserved[place.storage] = (
+                weak_reference(tensor.untyped_storage()) if is_dense else tensor
+            )
         self._by_identity[id(tensor), place] = binding
         self._by_place.setdefault(place, binding)
         return binding

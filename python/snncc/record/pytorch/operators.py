@@ -21,8 +21,8 @@ _FACTORIES = {
 }
 # These share memory with their tensor although their schemas do not say so.
 _UNDECLARED_VIEWS = {"_unsafe_view", "unsafe_split", "unsafe_split_with_sizes"}
-# These are tagged as random for a dropout that is off in evaluation mode.
-_RANDOM_ONLY_IN_TRAINING = {"_scaled_dot_product_flash_attention_for_cpu"}
+# These are tagged as random for what they do only in training.
+_RANDOM_ONLY_IN_TRAINING = {"_scaled_dot_product_flash_attention_for_cpu", "rrelu_with_noise"}
 # These keywords do not change what is computed, once the result has been given its type.
 _STORAGE_KEYWORDS = {"dtype", "layout", "device", "pin_memory", "memory_format", "non_blocking"}
 
@@ -61,6 +61,10 @@ class Operator:
     def is_elementwise(self) -> bool:
         return self.name in elementwise.RULES
 
+    def targets(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
+        """Gives the tensors that the operator writes into."""
+        return tensors_in(args[0] if self.in_place else [kwargs[key] for key in self.out_keywords])
+
     def shape_givers(self, tensors: list[Any]) -> list[Any]:
         """Gives the operands whose elements decide the shape of the result."""
         if self.name == "index":
@@ -92,7 +96,7 @@ def describe(overload: Any) -> Operator:
     composite = torch._C.DispatchKey.CompositeImplicitAutograd
     return Operator(
         overload,
-        label,
+        "item" if name == "_local_scalar_dense" else label,
         name,
         in_place,
         tuple(item.name for item in written if item.kwarg_only),

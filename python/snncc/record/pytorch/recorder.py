@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from types import FrameType
 from typing import Any
 
@@ -26,6 +26,7 @@ from ..values import (
     cast,
     constant,
     detach,
+    joint_dependence,
     placeholder,
     refused,
     unsupported_type,
@@ -39,15 +40,23 @@ _SHAPE_CAUSE = "the shape of its result depends on the input; use torch.where in
 _EXACT_TYPES = (torch.float32, torch.float64)
 
 
-class Recorder(TorchDispatchMode):
-    def __init__(self, x: Any, modules: dict[str, Any], parameters: dict[str, Any]) -> None:
+# PyTorch does not annotate its modes.
+_DispatchMode: Any = TorchDispatchMode
+
+
+class Recorder(_DispatchMode):  # type: ignore[misc]
+    def __init__(
+        self, x: Any, modules: dict[str, Any], parameters: dict[str, Any], definition: str
+    ) -> None:
+        """`definition` is the place given to operations that no line of the model calls."""
         super().__init__()
+        self._definition = definition
         self._memory = Memory()
         self._module_names = {id(module): name for name, module in modules.items()}
         self._branches: list[Value] = []
         self._decomposing: list[Operator] = []
         self._input = placeholder(x.shape)
-        current_origin.set(Origin("input", "", ""))
+        current_origin.set(Origin("input", "", definition))
         self._memory.define(x, _conform(self._input, x))
         for name, tensor in parameters.items():
             if not tensor.is_complex() and tensor.layout == torch.strided:
@@ -56,14 +65,18 @@ class Recorder(TorchDispatchMode):
     @contextmanager
     def watching(self) -> Iterator[None]:
         # With oneDNN or cuDNN, a whole recurrent layer would arrive as one opaque operation.
-        mkldnn, cudnn = torch.backends.mkldnn, torch.backends.cudnn
-        were_enabled = mkldnn.enabled, cudnn.enabled
-        mkldnn.enabled, cudnn.enabled = False, False
-        try:
+        backends: list[Any] = [torch.backends.mkldnn, torch.backends.cudnn]
+        with ExitStack() as undo:
+            for backend in backends:
+                undo.callback(setattr, backend, "enabled", backend.enabled)
+                backend.enabled = False
             with EscapeWatcher(self), self:
                 yield
-        finally:
-            mkldnn.enabled, cudnn.enabled = were_enabled
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Spares PyTorch two seconds of importing its compiler, which `at_rest` has turned off."""
+        return False
 
     def graph(self, results: Sequence[Any]) -> Graph:
         outputs = [as_float(self._read(torch.as_tensor(result))) for result in results]
@@ -72,13 +85,16 @@ class Recorder(TorchDispatchMode):
     def varies(self, tensor: Any) -> bool:
         return self._depends(tensor) >= Depends.RANDOM
 
-    def refuse_branch(self, label: str, tensors: Sequence[Any], cause: str = BRANCH_CAUSE) -> None:
+    def shape_varies(self, tensor: Any) -> bool:
+        return self._depends(tensor) >= Depends.INPUT_FOR_SHAPE
+
+    def refuse_branch(self, label: str, tensors: Sequence[Any]) -> None:
         self._locate(label)
         values = [self._read(tensor) for tensor in tensors]
-        if any(Depends.INPUT in value.depends for value in values):
-            self._branches.append(refused(cause, values))
-        else:
-            self._branches += values  # The draw that they come from is the refusal.
+        if Depends.INPUT <= joint_dependence(values) < Depends.INPUT_FOR_SHAPE:
+            values = [refused(BRANCH_CAUSE, values)]
+        # Otherwise they come from a draw or a selection, which is the place to report.
+        self._branches += values
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -86,30 +102,50 @@ class Recorder(TorchDispatchMode):
         if op.is_composite:
             with self:
                 return func.decompose(*args, **kwargs)
+        tensors = tensors_in([args, list(kwargs.values())])
+        if any(map(self.shape_varies, tensors)) or any(map(self.varies, op.shape_givers(tensors))):
+            return self._of_unknown_shape(op, args, kwargs, tensors)
         if op.is_factory:
             return func(*args, **kwargs)
         if op.is_view:
             return self._view(op, args, kwargs)
 
-        targets = tensors_in(args[0] if op.in_place else [kwargs[key] for key in op.out_keywords])
-        if self._needs_node(op, args, kwargs, targets):
+        targets = op.targets(args, kwargs)
+        if self._needs_node(op, args, kwargs, tensors):
             return self._compute(op, args, kwargs, targets)
         for target in targets:
             self._memory.find(target).replace_block(None)
         return func(*args, **kwargs)
 
-    def _needs_node(self, op: Operator, args: Any, kwargs: Any, targets: list[Any]) -> bool:
-        tensors = tensors_in([args, list(kwargs.values())])
+    def _needs_node(self, op: Operator, args: Any, kwargs: Any, tensors: list[Any]) -> bool:
+        writes = bool(op.in_place or op.out_keywords)
         depends = max(map(self._depends, tensors), default=Depends.NOTHING)
         if op.is_random or depends >= Depends.INPUT:
             return True
         if depends >= Depends.RANDOM:
             # Libraries draw noise even when it is turned off, and then multiply it by zero.
             factors = [x for x in args if not self.varies(x)] if op.name == "mul" else []
-            return bool(targets) or all(torch.as_tensor(factor).any() for factor in factors)
+            return writes or all(torch.as_tensor(factor).any() for factor in factors)
         # Arithmetic on parameters stays in the graph, so that they keep their names.
         are_exact = all(map(_is_exact, tensors)) and kwargs.get("dtype") in (None, *_EXACT_TYPES)
-        return bool(depends) and op.is_elementwise and are_exact and not targets
+        return bool(depends) and op.is_elementwise and are_exact and not writes
+
+    def _of_unknown_shape(self, op: Operator, args: Any, kwargs: Any, tensors: list[Any]) -> Any:
+        """Refuses a selection like `x[x > 0]`, and hands that refusal on to whatever uses it."""
+        self._locate(op.label)
+        inputs = [self._read(tensor) for tensor in tensors]
+        earlier = [value for value in inputs if Depends.INPUT_FOR_SHAPE in value.depends]
+        node = (earlier[0] if earlier else refused(_SHAPE_CAUSE, inputs)).node
+        result = op.overload(*args, **kwargs)
+        depends = Depends.INPUT | Depends.INPUT_FOR_SHAPE
+        for target in op.targets(args, kwargs):
+            binding = self._memory.find(target)
+            binding.replace_block(Value(binding.block.place.shape, False, depends, node))
+        for tensor in tensors_in(result):
+            self._memory.define(tensor, Value(tuple(tensor.shape), False, depends, node))
+        if isinstance(result, bool | int | float | complex):
+            self.refuse_branch(op.label, tensors)
+        return result
 
     def _view(self, op: Operator, args: Any, kwargs: dict[str, Any]) -> Any:
         self._locate(op.label)
@@ -133,19 +169,19 @@ class Recorder(TorchDispatchMode):
         self._locate(op.label)
         tensors = tensors_in([args, [kwargs[key] for key in kwargs if key not in op.out_keywords]])
         # Everything is read before the operation runs, since it may overwrite its operands.
-        inputs = [self._read(tensor) for tensor in tensors]
+        inputs = [] if op.name.endswith("_like") else [self._read(tensor) for tensor in tensors]
         bindings = [self._memory.find(target) for target in targets]
         for binding, target in zip(bindings, targets, strict=True):
             binding.prepare_to_write(target)
         values, cause = [], UNSUPPORTED_CAUSE
         try:
-            values = self._translate(op, args, kwargs, tensors)
+            values = self._translate(op, args, kwargs)
         except UnsupportedError as error:
             cause = str(error)
 
         result = op.overload(*args, **kwargs)
         if isinstance(result, bool | int | float | complex):
-            self.refuse_branch("item" if op.name == "_local_scalar_dense" else op.label, tensors)
+            self.refuse_branch(op.label, tensors)
         for index, tensor in enumerate(targets or tensors_in(result)):
             # A rule may leave out later results, such as the indices of a pool.
             value = values[index] if index < len(values) else refused(cause, inputs, tensor.shape)
@@ -161,12 +197,9 @@ class Recorder(TorchDispatchMode):
                 self._memory.define(tensor, value)
         return result
 
-    def _translate(self, op: Operator, args: Any, kwargs: Any, tensors: list[Any]) -> list[Value]:
+    def _translate(self, op: Operator, args: Any, kwargs: Any) -> list[Value]:
         if op.is_random:
             raise UnsupportedError(RANDOM_CAUSE)
-        if any(map(self.varies, op.shape_givers(tensors))):
-            self.refuse_branch(op.label, tensors, _SHAPE_CAUSE)
-            raise UnsupportedError(_SHAPE_CAUSE)
         if op.name not in RULES:
             return self._decompose(op, args, kwargs)
         positional, keywords = op.arguments(args, kwargs)
@@ -226,7 +259,7 @@ class Recorder(TorchDispatchMode):
             if owner < Owner.FRAMEWORK or module is not None:
                 lines.append((code.co_filename, frame.f_lineno))
             frame = frame.f_back
-        current_origin.set(Origin(label, module or "", best_line(lines)))
+        current_origin.set(Origin(label, module or "", best_line(lines, self._definition)))
 
 
 def _is_exact(tensor: Any) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import inspect
+import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,7 +19,7 @@ import torch
 
 from snncc.errors import Error
 
-from ..captures import captures
+from ..captures import captures, unwrap
 
 
 @contextmanager
@@ -28,8 +29,18 @@ def at_rest(model: Any) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     modules = dict(item for prefix, root in roots for item in root.named_modules(prefix=prefix))
     with ExitStack() as undo:
         undo.enter_context(torch.inference_mode(False))
-        gpus = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []
+        if "torch._dynamo" in sys.modules:
+            # What `torch.compile` has generated would run unseen.
+            undo.enter_context(torch.compiler.set_stance("force_eager"))
+        cuda: Any = torch.cuda
+        gpus = range(cuda.device_count() if cuda.is_initialized() else 0)
         undo.enter_context(torch.random.fork_rng(gpus))
+        weights = [
+            (module, name, weight, weight.data)
+            for module in modules.values()
+            for name, weight in module.named_parameters(recurse=False)
+            if weight.requires_grad and not torch.nn.parameter.is_lazy(weight)
+        ]
         shield = _Shield(undo)
         for _, root in roots:
             shield.cover(root)
@@ -43,12 +54,17 @@ def at_rest(model: Any) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
         with torch.no_grad():
             for module in modules.values():
                 _reset(module)
+        # A method called `reset` may also draw new weights, and the trained ones must be recorded.
+        for module, name, weight, trained in weights:
+            weight.data = trained.clone()
+            if getattr(module, name) is not weight:
+                setattr(module, name, weight)
         yield modules, parameters
 
 
 def _root_modules(model: Any) -> list[tuple[str, Any]]:
     if isinstance(model, torch.nn.Module):
-        return [("", model)]
+        return [("", unwrap(model))]
     found: dict[int, tuple[str, Any]] = {}
     for name, held in captures(model):
         inside = vars(held) if not name and hasattr(held, "__dict__") else {}
@@ -75,7 +91,7 @@ def _reset(module: Any) -> None:
     else:
         # snnTorch has `reset_mem`, and SpikingJelly `reset`. Plain models use any of these.
         for name in ("reset_mem", "reset", "reset_state", "reset_states"):
-            method = getattr(module, name, None)
+            method: Any = getattr(module, name, None)
             if _takes_no_arguments(method):
                 method()
                 break
@@ -120,9 +136,19 @@ class _Shield:
             for item in held:
                 if self.cover(item) is not item:
                     self._lend_copy(item)
+        elif isinstance(held, torch.jit.ScriptModule):
+            self._cover_script(held)
         elif _holds_attributes(held):
             self.cover(vars(held))
         return self._seen[id(held)][1]
+
+    def _cover_script(self, module: Any) -> None:
+        """TorchScript keeps a module's attributes in C++, out of reach of `vars`."""
+        self._undo.callback(setattr, module, "training", module.training)
+        for name, state in module.named_buffers(recurse=False):
+            self._undo.callback(setattr, module, name, state)
+            self._lend_copy(state)
+        self.cover([*module.parameters(recurse=False), *module.children()])
 
     def _lend_copy(self, tensor: Any) -> None:
         if torch.nn.parameter.is_lazy(tensor):
