@@ -81,6 +81,19 @@ std::string resultNameOf(Operation *op) {
   return (node.getName().getValue() + "." + mnemonic).str();
 }
 
+/// Returns "beta" for the parameter "lif1.beta", and for what is computed from it.
+std::string roleOf(Value tensor) {
+  if (auto param = tensor.getDefiningOp<snn::ParamOp>()) {
+    StringRef name = param.getName();
+    name.consume_back(".derived");
+    return name.substr(name.rfind('.') + 1).str();
+  }
+  for (const Value operand : llvm::reverse(tensor.getDefiningOp()->getOperands()))
+    if (operand.getDefiningOp()->getNumOperands() > 0 || operand.getDefiningOp<snn::ParamOp>())
+      return roleOf(operand);
+  return "param";
+}
+
 /// The printer takes a value's name from its location, and makes it legal and unique.
 void nameValues(snn::ModelOp model) {
   const auto name = [&](Value value, std::string text) {
@@ -96,15 +109,22 @@ void nameValues(snn::ModelOp model) {
       name(frame, source ? resultNameOf(source) + ".previous" : "previous");
     }
   }
-  model.walk([&](snn::CellOp cell) {
-    for (const Value input : cell.getInputArguments())
-      name(input, "in");
-    for (const Value parameter : cell.getParamArguments())
-      name(parameter, "param");
-  });
   model.walk([&](Operation *op) {
     if (op->getNumResults() > 0)
       name(op->getResult(0), resultNameOf(op));
+  });
+  model.walk([&](snn::CellOp cell) {
+    for (const Value input : cell.getInputArguments())
+      name(input, "in");
+    for (const auto [argument, tensor] :
+         llvm::zip_equal(cell.getParamArguments(), cell.getParams()))
+      name(argument, roleOf(tensor));
+    for (const auto [variable, before, after] : llvm::zip_equal(
+             snn::stateNamesOf(cell), cell.getStateArguments(), cell.getNext().getState())) {
+      name(before, variable.str());
+      if (after.getDefiningOp())
+        name(after, variable.str() + ".next");
+    }
   });
 }
 

@@ -23,6 +23,7 @@ Step rollUp(Graph &graph, const Unrolled &unrolled, snn::ValueKind inputKind) {
   checkSteps(step, graph, unrolled.outputs, unrolled.timeline);
   inferRanges(step, inputKind);
   simplify(step);
+  inferRanges(step, inputKind);
   retime(step, graph);
   combine(step, unrolled.timeline);
   inferRanges(step, inputKind);

@@ -48,6 +48,8 @@ class Value:
     node: Node | None = None
     array: NDArray[Any] | None = None
     name: str | None = None
+    # The compiler writes a single number into the code, unless training changes it.
+    is_trained: bool = False
 
     @property
     def rank(self) -> int:
@@ -120,14 +122,14 @@ def placeholder(shape: Iterable[int], is_bool: bool = False) -> Value:
     return Value(tuple(shape), is_bool, Depends.INPUT)
 
 
-def constant(data: Any, name: str | None = None) -> Value:
+def constant(data: Any, name: str | None = None, *, is_trained: bool = False) -> Value:
     array = np.asarray(data)
     is_bool = array.dtype == np.bool_
     if not is_bool:
         with np.errstate(over="ignore"):
             array = array.astype(np.float32, copy=False)
     depends = Depends.PARAMETER if name else Depends.NOTHING
-    return Value(array.shape, is_bool, depends, array=array, name=name)
+    return Value(array.shape, is_bool, depends, array=array, name=name, is_trained=is_trained)
 
 
 def integers(data: Any) -> Value:

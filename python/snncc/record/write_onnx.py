@@ -134,6 +134,8 @@ class _Writer:
             self._taken.add(name)
             self._shared[key] = name
             self._main.initializer.append(numpy_helper.from_array(array, name))
+            if value.is_trained:
+                self._main.initializer[-1].metadata_props.add(key="snncc.trained", value="1")
         return self._shared[key]
 
     def _fresh(self, prefix: str) -> str:

@@ -1,6 +1,7 @@
 // Writes the cells: those of the neurons, and the small ones that convert or fill a frame.
 #include "compiler/import/onnx/build/Builder.h"
 #include "compiler/import/onnx/build/Equations.h"
+#include "compiler/import/onnx/roll/Roll.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -16,6 +17,11 @@ bool broadcasts(const Signal &user, const Read &read) {
 }
 
 bool holdsReals(const Signal *signal) { return signal->range.kind() == ValueKind::Real; }
+
+/// A neuron without a leak or a reset also reads itself, but then it fires.
+bool isTotal(const Neuron &neuron, const Signal &state) {
+  return state.readsItself() && identityOf(state.op) && holdsReals(neuron.output);
+}
 
 /// The voltage is the real state whose update takes the most. `--probe` and `compare` know it as
 /// `v`.
@@ -38,7 +44,7 @@ const Signal *voltageOf(const Step &step, const Neuron &neuron) {
   const Signal *voltage = nullptr;
   for (const Signal *state : neuron.states)
     if (holdsReals(state) && state->repeats && state->op != Op::Elapsed &&
-        (!voltage || weightOf(state) > weightOf(voltage)))
+        !isTotal(neuron, *state) && (!voltage || weightOf(state) > weightOf(voltage)))
       voltage = state;
   return voltage;
 }
@@ -119,7 +125,11 @@ SmallVector<snn::StateVariable> ScanBuilder::variablesOf(const Neuron &neuron, c
   llvm::StringMap<int> counts;
   for (const Signal *state : neuron.states) {
     const bool isElapsed = state->op == Op::Elapsed;
-    std::string name = state == voltage ? "v" : isElapsed ? "steps" : holdsReals(state) ? "i" : "p";
+    std::string name = state == voltage          ? "v"
+                       : isElapsed               ? "steps"
+                       : isTotal(neuron, *state) ? "total"
+                       : holdsReals(state)       ? "i"
+                                                 : "p";
     if (const int count = ++counts[name]; count > 1)
       name += std::to_string(count);
     variables.push_back({builder.getStringAttr(name),

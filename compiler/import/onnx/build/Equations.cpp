@@ -99,10 +99,22 @@ private:
     return make<arith::SelectOp>(negative, up, make<math::FloorOp>(x));
   }
 
-  Value sigmoid(Value x) {
+  /// A slope takes the sign, which gives the same bits.
+  Value negated(const Read &read) {
+    const Signal &product = *read.source;
+    if (product.op == Op::Mul && read.delay == 0 && !arguments.contains(&read))
+      for (const size_t side : {0, 1})
+        if (const std::optional<float> slope = product.reads[side].source->literal()) {
+          const Value x = asReal(valueOf(product.reads[1 - side]));
+          return make<arith::MulFOp>(x, number(-*slope));
+        }
+    return make<arith::NegFOp>(asReal(valueOf(read)));
+  }
+
+  Value sigmoid(const Read &read) {
+    const Value power = make<math::ExpOp>(negated(read));
     const Value one = number(1);
-    return make<arith::DivFOp>(one,
-                               make<arith::AddFOp>(one, make<math::ExpOp>(make<arith::NegFOp>(x))));
+    return make<arith::DivFOp>(one, make<arith::AddFOp>(one, power));
   }
 
   Value compute(const Signal &signal) {
@@ -115,6 +127,8 @@ private:
       return make<arith::AddFOp>(stateOf(signal), number(1));
     case Op::Copy:
       return valueOf(reads[0]);
+    case Op::Sigmoid:
+      return sigmoid(reads[0]);
     case Op::Detach: {
       const Value value = valueOf(reads[0]);
       return make<snn::DetachOp>(value.getType(), value,
@@ -153,7 +167,6 @@ private:
     case Op::Erf:            return make<math::ErfOp>(x[0]);
     case Op::Sin:            return make<math::SinOp>(x[0]);
     case Op::Cos:            return make<math::CosOp>(x[0]);
-    case Op::Sigmoid:        return sigmoid(x[0]);
     case Op::Floor:          return make<math::FloorOp>(x[0]);
     case Op::Ceil:           return make<math::CeilOp>(x[0]);
     case Op::Round:          return round(x[0]);

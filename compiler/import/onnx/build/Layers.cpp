@@ -79,12 +79,16 @@ Value ScanBuilder::buildConcat(const Signal &signal) {
       builder.create<snn::ConcatOp>(typeOf(signal.shape, snn::widestKindOf(parts)), parts), bound);
 }
 
-/// A product is named after its module, or else after its weights.
+/// A product is named after its weights, which leaves a module's own name to its neurons.
 StringAttr ScanBuilder::nameOfProduct(const Signal &signal, const Node &weights, StringRef kind) {
   StringRef owner = weights.name;
-  if (!owner.consume_back(".weight") && !owner.consume_back(".kernel"))
-    owner = signal.node->origin->module;
-  return uniqueName(owner, kind);
+  if (!owner.consume_back(".weight"))
+    owner.consume_back(".kernel");
+  const std::string &module = signal.node->origin->module;
+  // PyTorch's older exporter numbers the weights that it has transposed.
+  if (owner.starts_with("onnx::"))
+    return uniqueName(module, kind);
+  return uniqueName(owner, module.empty() ? kind.str() : module + "." + kind.str());
 }
 
 Value ScanBuilder::buildLinear(const Signal &signal, Value input, const Frame &weights) {
@@ -107,8 +111,11 @@ Value ScanBuilder::buildLinear(const Signal &signal, Value input, const Frame &w
 Value ScanBuilder::buildMatMul(const Signal &signal) {
   const Read &lhs = signal.reads[0];
   const Read &rhs = signal.reads[1];
-  if (rhs.source->isConstant() && rhs.shape.size() == 2)
-    return buildLinear(signal, frameOf(lhs), {rhs.source->node, rhs.shape});
+  if (rhs.source->isConstant() && rhs.shape.size() == 2) {
+    const Shape rows = lhs.shape[0] == 1 ? Shape{lhs.size()} : lhs.shape;
+    return buildLinear(signal, frameOf(Read{lhs.source, lhs.delay, rows}),
+                       {rhs.source->node, rhs.shape});
+  }
 
   // Weights on the left are weights on the right of the transposes.
   if (const ArrayRef<int64_t> matrix = ArrayRef(lhs.shape).take_back(2);

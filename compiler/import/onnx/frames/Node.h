@@ -68,6 +68,7 @@ enum class Op {
 };
 
 inline bool isElementwise(Op op) { return op >= Op::Copy && op <= Op::Select; }
+inline bool isRounding(Op op) { return op >= Op::Floor && op <= Op::Trunc; }
 inline bool isComparison(Op op) { return op >= Op::Greater && op <= Op::Equal; }
 
 /// How the window of a convolution or a pool moves. Each list has a number for each axis.

@@ -42,6 +42,9 @@ private:
     if (!fits && snn::broadcastShapes(frame.shape, read.shape) != read.shape)
       return false;
     const Node *start = fits ? frame.node : graph.broadcast(frame, read.shape).node;
+    // Neurons at rest are at zero, whichever parameters that was multiplied by.
+    if (llvm::all_equal(start->values))
+      start = graph.scalar(start->values.front()).node;
     return agree(*signal.starts.try_emplace(age, start).first->second, *start);
   }
 

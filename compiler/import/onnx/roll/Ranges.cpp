@@ -43,11 +43,11 @@ Range magnitude(const Range &a) {
 /// The ends are widened to whole numbers, which leaves room for any rounding on the way.
 Range rounded(const Range &a) { return {std::floor(a.low), std::ceil(a.high)}; }
 
-bool isRounding(Op op) { return op >= Op::Floor && op <= Op::Trunc; }
-
 Range rangeFrom(const Signal &signal, ArrayRef<Range> x) {
   if (isRounding(signal.op))
     return rounded(x[0]);
+  if (signal.op == Op::Greater && x[0].high <= x[1].low)
+    return {0, 0};
   if (signal.op >= Op::Greater && signal.op <= Op::Xor)
     return kTruth;
   const auto terms = [&] { return static_cast<double>(signal.reads[0].size() / signal.size()); };
@@ -101,8 +101,6 @@ Range rangeIfPositive(const Read &read, const Read &positive, int depth = 6) {
   const auto operands = llvm::map_to_vector(signal.reads, [&](const Read &operand) {
     return rangeIfPositive(operand, positive, depth - 1);
   });
-  if (signal.op == Op::Greater && operands[0].high <= operands[1].low)
-    return {0, 0};
   return rangeFrom(signal, operands);
 }
 

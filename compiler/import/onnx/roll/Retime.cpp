@@ -44,11 +44,15 @@ private:
     if (signal.reads.empty() || postponed[signal.index] >= limits[signal.index])
       return false;
     const auto delays = delaysOf(signal);
-    // Spikes are cheap to keep, and each layer should keep its own.
-    const bool fires =
-        isComparison(signal.op) || (signal.op == Op::Detach && signal.reads.size() > 1);
-    return *llvm::min_element(delays) > 0 &&
-           !(fires && signal.repeats && *llvm::max_element(delays) == 1);
+    if (*llvm::min_element(delays) == 0)
+      return false;
+    // Spikes are cheap to keep, so a layer that fires on its previous voltage keeps its own.
+    const auto isNextLayer = [](const Use &use) {
+      return !use.user || !isElementwise(use.user->op);
+    };
+    return *llvm::max_element(delays) > 1 || !signal.repeats || !isElementwise(signal.op) ||
+           signal.range.kind() == snn::ValueKind::Real ||
+           llvm::none_of(uses[signal.index], isNextLayer);
   }
 
   void postponeAll() {

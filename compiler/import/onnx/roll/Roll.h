@@ -16,13 +16,13 @@ void checkSteps(Step &step, Graph &graph, ArrayRef<UnrolledOutput> outputs, Time
 /// Sets each signal's range.
 void inferRanges(Step &step, snn::ValueKind input);
 
-/// Turns arithmetic that changes nothing into copies. It needs the ranges.
+/// Removes arithmetic that changes nothing. It needs the ranges.
 void simplify(Step &step);
 
 /// Moves the delays to where a person would put them: on the neurons' state and on their spikes.
 void retime(Step &step, Graph &graph);
 
-/// Drops the copies, and joins the signals for which the dialect has a single op.
+/// Joins the signals for which the dialect has a single op. It needs the ranges.
 void combine(Step &step, Timeline timeline);
 
 /// Whether two nodes or signals do the same to their operands.

@@ -1,4 +1,5 @@
 // Rewrites signals in place, so that each keeps its values and its starts.
+#include "compiler/import/onnx/frames/Evaluate.h"
 #include "compiler/import/onnx/roll/Roll.h"
 
 namespace snncc::onnx {
@@ -66,90 +67,53 @@ bool cancelDetour(Signal &signal) {
   return cancelIn(left, right) || cancelIn(right, left);
 }
 
-/// Returns the operand whose value the signal has, if there is one.
-std::optional<Read> unchangedOperand(const Signal &signal) {
-  const auto literalAt = [&](size_t index) { return signal.reads[index].source->literal(); };
-  if (const std::optional<double> identity = identityOf(signal.op)) {
-    if (literalAt(1) == *identity)
-      return signal.reads[0];
-    if (literalAt(0) == *identity && isCommutative(signal.op))
-      return signal.reads[1];
-  }
-  if (signal.op == Op::Select && literalAt(1) == 1 && literalAt(2) == 0)
-    return signal.reads[0];
-  if (signal.op >= Op::Floor && signal.op <= Op::Trunc && signal.reads[0].source->range.isWhole)
-    return signal.reads[0];
+/// Returns `x` if the product is `(x > 0) * x` of what is never negative, or `x / n * n` of counts.
+/// Libraries write a sum pool so.
+std::optional<Read> undoneFactor(const Signal &product, size_t side) {
+  const Stripped first = strip(product.reads[side]);
+  const Stripped second = strip(product.reads[1 - side]);
+  if (first.isDetached || !(first.is(Op::Greater) || first.is(Op::Div)))
+    return std::nullopt;
+  const Stripped x = first.operand(0);
+  const std::optional<float> number = first.operand(1).read->source->literal();
+  const Range &range = x.read->source->range;
+  if (first.is(Op::Greater) && number == 0 && range.low >= 0 && x.isSameValue(second))
+    return product.reads[1 - side];
+  if (first.is(Op::Div) && number >= 1 && number == second.read->source->literal() &&
+      range.isWhole && !x.isDetached && x.read->size() == product.size())
+    return Read{x.read->source, x.read->delay, product.shape};
   return std::nullopt;
 }
 
-void bypassCopies(Step &step) {
-  const auto uses = step.uses();
-  for (const Signal *copy : step.signals)
-    if (copy->op == Op::Copy && copy->reads[0].size() == copy->size())
-      for (const Use &use : uses[copy->index])
-        if (use.read->delay == 0)
-          *use.read = {copy->reads[0].source, copy->reads[0].delay, use.read->shape};
-  step.tidy();
-}
-
-bool isRunningTotal(const Signal &signal) {
-  const auto isOwnPast = [&](const Read &read) { return read.source == &signal; };
-  return signal.op == Op::Add && llvm::any_of(signal.reads, isOwnPast);
-}
-
-/// After the loop, a total that is divided by the example's length is a mean at any length.
-void divideByElapsed(Step &step, Signal &signal, int64_t steps) {
-  if (signal.repeats || (signal.op != Op::Div && signal.op != Op::Mul))
-    return;
-  const size_t side = signal.op == Op::Mul && signal.reads[0].source->isConstant() ? 0 : 1;
-  const auto length = static_cast<float>(steps);
-  if (signal.reads[side].source->literal() != (signal.op == Op::Div ? length : 1 / length))
-    return;
-  // A division further up has made it a mean already.
-  const auto isAfterLoop = [](const Signal &user, const Read &) {
-    return !user.repeats && (user.reads.size() < 2 || user.reads[1].source->op != Op::Elapsed);
+/// Returns the operand whose value the signal has, if there is one.
+std::optional<Read> unchangedOperand(const Signal &signal) {
+  const auto rangeAt = [&](size_t index) { return signal.reads[index].source->range; };
+  const auto isAlways = [&](size_t index, double value) {
+    return signal.reads[index].source->literal() == value ||
+           (rangeAt(index).low == value && rangeAt(index).high == value);
   };
-  if (llvm::none_of(step.upstreamOf(signal, isAfterLoop).set_bits(),
-                    [&](size_t index) { return isRunningTotal(*step.signals[index]); }))
-    return;
-  const Read total = signal.reads[1 - side];
-  Signal *elapsed = step.add({.op = Op::Elapsed, .shape = {1}, .node = signal.node});
-  signal.op = Op::Div;
-  signal.reads = {total, {elapsed, 0, {1}}};
+  if (const std::optional<double> identity = identityOf(signal.op))
+    for (const size_t side : llvm::seq(isCommutative(signal.op) ? 2 : 1)) {
+      if (isAlways(1 - side, *identity) ||
+          (signal.op == Op::Max && rangeAt(side).low >= rangeAt(1 - side).high))
+        return signal.reads[side];
+      if (const auto same = signal.op == Op::Mul ? undoneFactor(signal, side) : std::nullopt)
+        return same;
+    }
+  const bool keepsFirst = (signal.op == Op::Select && isAlways(1, 1) && isAlways(2, 0)) ||
+                          (isRounding(signal.op) && rangeAt(0).isWhole) ||
+                          (signal.op == Op::Abs && rangeAt(0).low >= 0);
+  return keepsFirst ? std::optional(signal.reads[0]) : std::nullopt;
 }
 
-/// Returns the signal under a read, if it has that op and nothing else reads it.
-const Signal *onlyFor(const Read &read, Op op, ArrayRef<SmallVector<Use, 2>> uses) {
-  const Signal *source = read.source;
-  return read.delay == 0 && source->op == op && uses[source->index].size() == 1 ? source : nullptr;
-}
-
-void takeOver(Signal &signal, const Signal &inner) {
-  signal.op = inner.op;
-  signal.shape = inner.shape;
-  signal.numbers = inner.numbers;
-  signal.reads = inner.reads;
-}
-
-void joinBias(Signal &sum, size_t side, ArrayRef<SmallVector<Use, 2>> uses) {
-  const Signal *product = onlyFor(sum.reads[side], Op::MatMul, uses);
-  const Read bias = sum.reads[1 - side];
-  if (product && product->reads.size() == 2 && product->shape.size() == 2 &&
-      product->reads[1].source->isConstant() && product->size() == sum.size() &&
-      bias.source->isConstant() && bias.size() == product->shape[1] &&
-      bias.shape.back() == bias.size()) {
-    takeOver(sum, *product);
-    sum.reads.push_back(bias);
-  }
-}
-
-void joinMean(Signal &quotient, ArrayRef<SmallVector<Use, 2>> uses) {
-  const Signal *sum = onlyFor(quotient.reads[0], Op::Sum, uses);
-  if (sum && sum->size() == quotient.size() &&
-      quotient.reads[1].source->literal() == sum->reads[0].size() / sum->size()) {
-    takeOver(quotient, *sum);
-    quotient.op = Op::Mean;
-  }
+/// A copy stays only if it starts otherwise than its source.
+void bypass(const Signal &copy, ArrayRef<Use> uses) {
+  const Read &source = copy.reads[0];
+  for (const auto &[age, start] : copy.starts)
+    if (!agree(*source.source->starts.try_emplace(age + source.delay, start).first->second, *start))
+      return;
+  for (const Use &use : uses)
+    *use.read = {source.source, source.delay + use.read->delay, use.read->shape};
 }
 
 } // namespace
@@ -161,21 +125,10 @@ void simplify(Step &step) {
     else
       cancelDetour(*signal);
   step.tidy();
-}
-
-void combine(Step &step, Timeline timeline) {
-  bypassCopies(step);
   const auto uses = step.uses();
-  for (Signal *signal : step.signals) {
-    for (const size_t side : {0, 1})
-      if (signal->op == Op::Add)
-        joinBias(*signal, side, uses);
-    if (signal->op == Op::Div)
-      joinMean(*signal, uses);
-  }
-  step.tidy();
-  for (Signal *signal : step.signals)
-    divideByElapsed(step, *signal, timeline.steps);
+  for (const Signal *signal : step.signals)
+    if (signal->op == Op::Copy && signal->reads[0].size() == signal->size())
+      bypass(*signal, uses[signal->index]);
   step.tidy();
 }
 

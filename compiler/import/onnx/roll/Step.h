@@ -51,6 +51,10 @@ struct Signal {
 
   int64_t size() const { return sizeOf(shape); }
   bool isConstant() const { return op == Op::Constant; }
+  /// A running sum or maximum does.
+  bool readsItself() const {
+    return llvm::any_of(reads, [&](const Read &read) { return read.source == this; });
+  }
   std::optional<float> literal() const { return isConstant() ? node->literal() : std::nullopt; }
 };
 

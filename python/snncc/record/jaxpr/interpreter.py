@@ -98,7 +98,8 @@ class Interpreter:
     def _constant(self, array: Any) -> Slot:
         if id(array) not in self._constants:
             name = self._names.find(array) if jnp.issubdtype(array.dtype, jnp.floating) else None
-            self._constants[id(array)] = Slot(constant(array, name) if name else None, array)
+            value = constant(array, name, is_trained=True) if name else None
+            self._constants[id(array)] = Slot(value, array)
         return self._constants[id(array)]
 
     def _apply(self, equation: Any, operands: list[Slot]) -> list[Slot]:

@@ -60,7 +60,8 @@ class Recorder(_DispatchMode):  # type: ignore[misc]
         self._memory.define(x, _conform(self._input, x))
         for name, tensor in parameters.items():
             if not tensor.is_complex() and tensor.layout == torch.strided:
-                self._memory.define(tensor, constant(to_numpy(tensor), name))
+                value = constant(to_numpy(tensor), name, is_trained=tensor.requires_grad)
+                self._memory.define(tensor, value)
 
     @contextmanager
     def watching(self) -> Iterator[None]:
