@@ -5,10 +5,9 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import integrator
+import snncc
 from integrator import WEIGHTS, draw, expect
 from programs import SNNCC, assert_same_bytes
-
-import snncc
 from snncc import cache
 
 

@@ -4,11 +4,10 @@ import dataclasses
 
 import numpy as np
 import pytest
-import torch
-from torch import nn
-
 import snncc
+import torch
 from snncc.original import Original
+from torch import nn
 
 
 class Net(nn.Module):

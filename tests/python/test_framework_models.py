@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import programs
 import pytest
-from gpu import simulated
-
 import snncc
+from gpu import simulated
 
 MODELS = Path(__file__).with_name("models")
 NAMES = sorted(path.stem for path in MODELS.glob("*.py") if path.stem != "support")

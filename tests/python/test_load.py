@@ -4,13 +4,12 @@ import integrator
 import numpy as np
 import programs
 import pytest
+import snncc
 from cases import SHD_MODEL, Case
 from importing import network, port
 from integrator import WEIGHTS, draw, expect
 from nir_files import write_nir
 from programs import ROOT, assert_same_bytes
-
-import snncc
 
 
 def compile_library(model, *options):

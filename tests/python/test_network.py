@@ -11,12 +11,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+import snncc
 import torch
 from gpu import simulated
 from integrator import draw, expect
 from programs import ROOT, assert_same_bytes
-
-import snncc
 
 
 @pytest.fixture(scope="module")
