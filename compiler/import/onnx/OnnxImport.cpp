@@ -18,9 +18,29 @@ namespace snncc {
 namespace onnx {
 namespace {
 
+Step findStep(Graph &graph, const Unrolled &unrolled) {
+  const ArrayRef<UnrolledOutput> outputs = unrolled.outputs;
+  const auto checked = [&](Loops loops) {
+    Step step = matchSteps(graph, outputs, unrolled.timeline, loops);
+    checkSteps(step, graph, outputs, unrolled.timeline);
+    return step;
+  };
+  try {
+    return checked(Loops::Sought);
+  } catch (const Error &) {
+    for (const UnrolledOutput &output : outputs)
+      if (output.foresight)
+        refuseForesight(output.foresight);
+    if (!unrolled.timeline.isStill ||
+        !llvm::all_of(outputs, std::mem_fn(&UnrolledOutput::isReduced)))
+      throw;
+  }
+  // One result of a still input needs no time at all, so each step can compute the whole of it.
+  return checked(Loops::LeftUnrolled);
+}
+
 Step rollUp(Graph &graph, const Unrolled &unrolled, snn::ValueKind inputKind) {
-  Step step = matchSteps(graph, unrolled.outputs, unrolled.timeline);
-  checkSteps(step, graph, unrolled.outputs, unrolled.timeline);
+  Step step = findStep(graph, unrolled);
   inferRanges(step, inputKind);
   simplify(step);
   inferRanges(step, inputKind);

@@ -156,9 +156,7 @@ SmallVector<Tensor> runSteps(const File &file, Tensors &tensors, const proto::Va
 void checkCausal(const Tensor &result) {
   for (const auto [step, node] : llvm::enumerate(result.nodes))
     if (node->latest > static_cast<int64_t>(step))
-      refuseAt(result.foresight ? result.foresight : node->origin, "it looks into the future",
-               "a result may depend on its own step and on earlier ones, so that it can be given "
-               "while the input still arrives");
+      refuseForesight(result.foresight ? result.foresight : node->origin);
 }
 
 void addOutput(Unrolled &unrolled, Tensors &tensors, const std::string &name, Tensor result) {
@@ -176,6 +174,7 @@ void addOutput(Unrolled &unrolled, Tensors &tensors, const std::string &name, Te
     refuseOutput(
         fmt::format("has {} for {}", counted(result.list.size, "result"), counted(steps, "step")),
         "an output has a result for each step, or one for all of them");
+  const Origin *foresight = !isSequence && result.list.size == steps ? result.foresight : nullptr;
   if (!isSequence)
     result = tensors.withoutList(std::move(result));
   if (!isOwnAxis(result.batch) || !isOwnAxis(result.list))
@@ -198,7 +197,7 @@ void addOutput(Unrolled &unrolled, Tensors &tensors, const std::string &name, Te
   unrolled.axes.push_back(
       llvm::json::Object{{"name", llvm::json::fixUTF8(name)}, {"shape", std::move(axes)}});
   unrolled.outputs.push_back(
-      {name, frameShape.empty() ? Shape{1} : frameShape, result.nodes, !isSequence});
+      {name, frameShape.empty() ? Shape{1} : frameShape, result.nodes, !isSequence, foresight});
 }
 
 } // namespace

@@ -17,11 +17,10 @@ Value expandCell(CellOp cell, Core &core) {
   map->setDiscardableAttrs(cell->getDiscardableAttrDictionary());
 
   // Without training, a detach does nothing, and nothing needs the gradient that it names.
-  for (Operation &op :
-       llvm::make_early_inc_range(llvm::reverse(cell.getBody()->without_terminator()))) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*cell.getBody()))) {
     if (auto detach = dyn_cast<DetachOp>(op))
       detach.replaceAllUsesWith(detach.getInput());
-    if (op.use_empty())
+    if (isOpTriviallyDead(&op))
       op.erase();
   }
 

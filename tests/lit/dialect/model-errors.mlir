@@ -92,3 +92,10 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
   }
   snn.return %out : <2 x f32>
 }
+
+// -----
+
+// expected-error @below {{says that "scores" is reduced, but has no such output}}
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> reduced ["scores"] {
+  snn.return %in : <2 x f32>
+}

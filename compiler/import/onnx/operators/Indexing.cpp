@@ -133,18 +133,23 @@ SmallVector<Shape> factorise(ArrayRef<int64_t> rows, ArrayRef<int64_t> extents) 
   return factors;
 }
 
+Tensor replaceSlices(Tensors &tensors, const Tensor &data, int64_t axis, ArrayRef<int64_t> indices,
+                     const Tensor &slices) {
+  Shape sources = range(0, data.shape[axis]);
+  if (indices.equals(sources))
+    return slices;
+  for (const auto [position, index] : llvm::enumerate(indices))
+    sources[index] = data.shape[axis] + position;
+  return tensors.take(tensors.concat({data, slices}, axis), axis, sources);
+}
+
 Tensor overwrite(Tensors &tensors, const Tensor &data, const Tensor &block, ArrayRef<Shape> places,
                  int64_t axis) {
   if (axis == std::ssize(places))
     return block;
-  const Tensor changed =
-      overwrite(tensors, tensors.take(data, axis, places[axis]), block, places, axis + 1);
-  Shape sources = range(0, data.shape[axis]);
-  if (sources == places[axis])
-    return changed;
-  for (const auto [position, index] : llvm::enumerate(places[axis]))
-    sources[index] = data.shape[axis] + position;
-  return tensors.take(tensors.concat({data, changed}, axis), axis, sources);
+  const Tensor slices = tensors.take(data, axis, places[axis]);
+  return replaceSlices(tensors, data, axis, places[axis],
+                       overwrite(tensors, slices, block, places, axis + 1));
 }
 
 /// This is how PyTorch exports `out[:, t] = value`.
@@ -162,11 +167,44 @@ Results scatter(const Call &call) {
   return overwrite(call.tensors, data, call.tensors.reshape(call.input(2), blockShape), places, 0);
 }
 
+/// Returns the axis and the indices of an operator that has an index for each element. They must
+/// vary only along that axis, so that they name whole slices.
+std::pair<int64_t, Shape> slicesOf(const Call &call) {
+  const int64_t axis = fromFront(call.integer("axis", 0), call.input().rank());
+  const Shape &shape = call.input(1).shape;
+  Shape expected = call.input().shape;
+  require(shape.size() == expected.size() && sizeOf(shape) > 0, "its indices have the wrong shape");
+  expected[axis] = shape[axis];
+  const int64_t inner = sizeOf(ArrayRef(shape).drop_front(axis + 1));
+  const Shape all = call.integers(1);
+  Shape indices;
+  for (int64_t index = 0; index < shape[axis]; ++index)
+    indices.push_back(fromFront(all[index * inner], call.input().shape[axis]));
+  for (const auto [position, index] : llvm::enumerate(all))
+    require(shape == expected && index == all[position / inner % shape[axis] * inner],
+            "it names scattered places, and snncc takes only whole slices");
+  return {axis, indices};
+}
+
+Results scatterElements(const Call &call) {
+  require(call.text("reduction", "none") == "none", "snncc takes it only without a reduction");
+  const auto [axis, indices] = slicesOf(call);
+  require(call.input(2).shape == call.input(1).shape, "its values do not fit its indices");
+  return replaceSlices(call.tensors, call.input(), axis, indices, call.input(2));
+}
+
+Results gatherElements(const Call &call) {
+  const auto [axis, indices] = slicesOf(call);
+  return call.tensors.take(call.input(), axis, indices);
+}
+
 } // namespace
 
 void addIndexingRules(Rules &rules) {
   rules["Gather"] = gather;
+  rules["GatherElements"] = gatherElements;
   rules["Pad"] = pad;
+  rules["ScatterElements"] = scatterElements;
   rules["ScatterND"] = scatter;
   rules["Slice"] = slice;
   rules["Split"] = split;

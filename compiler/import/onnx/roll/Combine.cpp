@@ -5,13 +5,19 @@ namespace snncc::onnx {
 namespace {
 
 /// After the loop, a total that is divided by the example's length is a mean at any length.
-void divideByElapsed(Step &step, Signal &signal, int64_t steps) {
+/// Returns whether the signal was such a division.
+bool divideByElapsed(Step &step, Signal &signal, int64_t steps) {
   if (signal.repeats || (signal.op != Op::Div && signal.op != Op::Mul))
-    return;
+    return false;
   const size_t side = signal.op == Op::Mul && signal.reads[0].source->isConstant() ? 0 : 1;
   const auto length = static_cast<float>(steps);
   if (signal.reads[side].source->literal() != (signal.op == Op::Div ? length : 1 / length))
-    return;
+    return false;
+  const Read total = signal.reads[1 - side];
+  // A mean or a pool within the frame may happen to have as many terms.
+  if ((total.source->op == Op::Sum || total.source->op == Op::SumPool) &&
+      total.source->node->origin == signal.node->origin)
+    return false;
   // A division further up has made it a mean already.
   const auto isAfterLoop = [](const Signal &user, const Read &) {
     return !user.repeats && (user.reads.size() < 2 || user.reads[1].source->op != Op::Elapsed);
@@ -19,11 +25,11 @@ void divideByElapsed(Step &step, Signal &signal, int64_t steps) {
   if (llvm::none_of(step.upstreamOf(signal, isAfterLoop).set_bits(), [&](size_t index) {
         return step.signals[index]->op == Op::Add && step.signals[index]->readsItself();
       }))
-    return;
-  const Read total = signal.reads[1 - side];
+    return false;
   Signal *elapsed = step.add({.op = Op::Elapsed, .shape = {1}, .node = signal.node});
   signal.op = Op::Div;
   signal.reads = {total, {elapsed, 0, {1}}};
+  return true;
 }
 
 /// Returns the signal under a read, if it has that op and nothing else reads it.
@@ -98,20 +104,21 @@ void joinMean(Signal &quotient, ArrayRef<SmallVector<Use, 2>> uses) {
 } // namespace
 
 void combine(Step &step, Timeline timeline) {
+  for (Signal *signal : llvm::to_vector(step.signals))
+    if (divideByElapsed(step, *signal, timeline.steps))
+      step.tidy();
+  const auto usesOfSums = step.uses();
+  for (Signal *signal : step.signals)
+    if (signal->op == Op::Div)
+      joinMean(*signal, usesOfSums);
   for (Signal *signal : step.signals)
     scaleAfterProduct(step, *signal);
   step.tidy();
   const auto uses = step.uses();
-  for (Signal *signal : step.signals) {
+  for (Signal *signal : step.signals)
     for (const size_t side : {0, 1})
       if (signal->op == Op::Add)
         joinBias(*signal, side, uses);
-    if (signal->op == Op::Div)
-      joinMean(*signal, uses);
-  }
-  step.tidy();
-  for (Signal *signal : step.signals)
-    divideByElapsed(step, *signal, timeline.steps);
   step.tidy();
 }
 

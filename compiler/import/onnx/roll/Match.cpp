@@ -47,14 +47,14 @@ bool hasSwappedOperands(const Node &node, const Node &earlier) {
 
 class Matcher {
 public:
-  Matcher(const Graph &graph, ArrayRef<UnrolledOutput> outputs, Timeline timeline)
+  Matcher(const Graph &graph, ArrayRef<UnrolledOutput> outputs, Timeline timeline, Loops loops)
       : timeline(timeline), live(liveNodes(graph, outputs)), links(graph.size()),
         times(graph.size(), kNever), varies(graph.size()) {
     for (const UnrolledOutput &output : outputs)
       for (size_t time = output.nodes.size() - 1; time > 0; --time)
         pair(output.nodes[time], output.nodes[time - 1]);
     propagate(/*stopsAtMismatch=*/false);
-    if (llvm::any_of(outputs, std::mem_fn(&UnrolledOutput::isReduced)))
+    if (loops == Loops::Sought && llvm::any_of(outputs, std::mem_fn(&UnrolledOutput::isReduced)))
       findRecurrences();
     assignTimes();
   }
@@ -221,8 +221,9 @@ private:
 
 } // namespace
 
-Step matchSteps(const Graph &graph, ArrayRef<UnrolledOutput> outputs, Timeline timeline) {
-  return Matcher(graph, outputs, timeline).propose(outputs);
+Step matchSteps(const Graph &graph, ArrayRef<UnrolledOutput> outputs, Timeline timeline,
+                Loops loops) {
+  return Matcher(graph, outputs, timeline, loops).propose(outputs);
 }
 
 } // namespace snncc::onnx

@@ -6,9 +6,13 @@
 
 namespace snncc::onnx {
 
+/// What to do about the loop behind an output that is reduced over time.
+enum class Loops { Sought, LeftUnrolled };
+
 /// Proposes a step, from how the last steps resemble one another. Each signal is computed as soon
 /// as its input is there, so whatever comes before step 0 is a constant.
-Step matchSteps(const Graph &graph, ArrayRef<UnrolledOutput> outputs, Timeline timeline);
+Step matchSteps(const Graph &graph, ArrayRef<UnrolledOutput> outputs, Timeline timeline,
+                Loops loops);
 
 /// Checks every step of the graph against the proposal, and records the signals' starts.
 void checkSteps(Step &step, Graph &graph, ArrayRef<UnrolledOutput> outputs, Timeline timeline);

@@ -64,6 +64,9 @@ struct UnrolledOutput {
   Shape shape;
   std::vector<const Node *> nodes;
   bool isReduced;
+  /// A result with as many entries as steps, each of which has seen all steps, may be a stack of
+  /// totals. If it is not, this is where it looks into the future.
+  const Origin *foresight;
 };
 
 struct Output {
