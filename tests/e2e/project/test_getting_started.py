@@ -36,7 +36,8 @@ def make_samples():
 @pytest.fixture
 def built(tmp_path):
     """Runs the page's commands in `tmp_path`, and gives what they print."""
-    write_network(tmp_path / "net.nir")
+    options = ["--from", "snntorch", "--input", "spikes", "--emit", "mlir"]
+    run(SNNCC, write_network(tmp_path / "net.nir"), *options, "-o", tmp_path / "net.mlir")
     make_samples().tofile(tmp_path / "input.raw")
     (tmp_path / "classify.c").write_text(SOURCE)
     cc = 'cc() { clang -std=c99 -pedantic -Wall -Wextra -Werror "$@"; }\n'
