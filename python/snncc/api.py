@@ -5,6 +5,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ from snncc.build import (
     split_options,
     translate,
 )
-from snncc.check import Check
+from snncc.check import Check, DependsOnLength, Differs
 from snncc.compiler import Options
 from snncc.errors import Error
 from snncc.kinds import KINDS, Kind, encode, narrowest_kind
 from snncc.layout import InputLayout
+from snncc.lengths import Lengths
 from snncc.network import Binding, Network
 from snncc.original import Call, Original
 from snncc.tensors import to_numpy
@@ -67,10 +69,10 @@ def compile(
     original = _original(model, example, time_axis, steps, call, outputs)
     reading, code = split_options(options)
     with _scratch_folder() as scratch:
-        translation, only_length = _import(original, input, reading, scratch)
+        translation, lengths = _import(original, input, reading, scratch)
         compiled = build_model(translation, code, device)
     binding = Binding(compiled, original.layout, translation.output_axes, threads)
-    return Network(binding, only_length)
+    return Network(binding, lengths)
 
 
 def export(
@@ -100,14 +102,11 @@ def export(
     if code:
         raise Error(f"{min(code)}= is not part of an exported model; give it when you compile that")
     with _scratch_folder() as scratch:
-        translation, only_length = _import(original, input, reading, scratch)
+        translation, lengths = _import(original, input, reading, scratch)
         translation.write(Path(path))
-    if only_length is not None:
-        warnings.warn(
-            f"the model's code always runs {only_length} steps, but {os.fspath(path)} runs as "
-            "many as its input has",
-            stacklevel=2,
-        )
+    if lengths.limit:
+        message = f"{lengths.limit}, but {os.fspath(path)} runs as many as its input has"
+        warnings.warn(message, stacklevel=2)
 
 
 def load(
@@ -173,8 +172,8 @@ def _original(
 
 def _import(
     original: Original, kind: Kind | None, options: Options, scratch: Path
-) -> tuple[Translation, int | None]:
-    """Traces and checks a model. Also gives the one length that its code runs, if it has one."""
+) -> tuple[Translation, Lengths]:
+    """Traces and checks a model. Also gives the lengths at which the two agree."""
     example = to_numpy(original.example)
     if kind is None:
         kind = narrowest_kind(example)
@@ -182,8 +181,26 @@ def _import(
         raise Error(f'input must be "spikes", "counts" or "real", not {kind!r}')
     encode(example, kind)
 
-    translation = trace(original, {**options, "input": kind}, scratch)
+    options = {**options, "input": kind}
+    try:
+        return _trace_and_check(original, original.example, options, scratch)
+    except DependsOnLength as error:
+        # A delay may outlast the example, or a number in the code may happen to equal its length.
+        longer = original.resize(original.example, length=error.length)
+        try:
+            return _trace_and_check(original, longer, options, scratch)
+        except Error as again:
+            # A refusal names the user's line, which is of more use than a difference.
+            raise (error if isinstance(again, Differs) else again) from None
+
+
+def _trace_and_check(
+    original: Original, example: Any, options: Options, scratch: Path
+) -> tuple[Translation, Lengths]:
+    scratch = Path(tempfile.mkdtemp(dir=scratch))
+    traced = replace(original, example=example)
+    translation = trace(traced, options, scratch)
     # The check is of the translation, so it leaves out options that round, such as int8.
     exact = build_model(translation, {}, "cpu")
     binding = Binding(exact, original.layout, translation.output_axes, threads=None)
-    return translation, Check(original, translation, binding).run()
+    return translation, Check(traced, translation, binding).run()

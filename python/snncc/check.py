@@ -12,6 +12,7 @@ from snncc.build import Translation
 from snncc.compiler import run_program, without_folder
 from snncc.errors import Error
 from snncc.kinds import Kind, narrowest_kind
+from snncc.lengths import Lengths
 from snncc.network import Binding
 from snncc.original import Original
 from snncc.tensors import Array, to_numpy
@@ -20,6 +21,28 @@ _TOLERANCE = 1e-4
 
 # The draws are the same in every import, so that a model never passes or fails by chance.
 _SEED = 0
+
+
+class Differs(Error):
+    """The compiled model does not give the framework's results."""
+
+    def __init__(self, subject: str, x: Array, account: str) -> None:
+        super().__init__(
+            f"the compiled model differs from the framework on {subject}, of shape "
+            f"{list(x.shape)}: {account}"
+        )
+
+
+class DependsOnLength(Differs):
+    """They agree at the example's length, but not at `length`."""
+
+    def __init__(self, x: Array, length: int, account: str) -> None:
+        note = (
+            "they agree at the example's length, so the model's code seems to depend on the "
+            "number of steps, or has a delay that is longer than the example"
+        )
+        super().__init__("a longer input", x, f"{account}\n  note: {note}")
+        self.length = length
 
 
 def draw_like(example: Array, shape: tuple[int, ...], kind: Kind) -> Array:
@@ -69,31 +92,33 @@ class Check:
         self._batch_axes = [output.axes.index("batch") for output in binding.outputs]
         self._example = to_numpy(original.example)
 
-    def run(self) -> int | None:
-        """Raises an Error for any difference but a tie.
-
-        Returns the example's length if the model ignores all steps after that, and otherwise None.
-        """
+    def run(self) -> Lengths:
+        """Raises an Error for any difference but a tie, or a length that the model ignores."""
         example = self._trial(self._example, self._original.evaluate(self._example))
         if account := self._account_of(example):
-            raise self._error("the example", example, account)
+            raise Differs("the example", example.x, account)
 
-        only_length = None
+        only = None
         for trial in self._drawn_trials():
             if not (account := self._account_of(trial)):
                 continue
             cut = self._try(self._original.resize(trial.x, length=self._original.length))
             if cut is None or cut.x.shape == trial.x.shape or self._account_of(cut):
-                raise self._error("a drawn input", trial, account)
+                raise Differs("a drawn input", trial.x, account)
             if not self._agree(cut.expected, trial.expected):
-                note = (
-                    f"\n  note: they agree on {self._original.length} steps, as in the example, so "
-                    "the model's code seems to depend on the number of steps; to average over "
-                    "time, call mean() instead of dividing a sum"
-                )
-                raise self._error("a longer input", trial, account + note)
-            only_length = self._original.length
-        return only_length
+                raise DependsOnLength(trial.x, self._binding.arrange(trial.x).shape[1], account)
+            only = self._original.length
+        return Lengths(only=only) if only else Lengths(self._shortest_length())
+
+    def _shortest_length(self) -> int:
+        """The example shows a reduced output only at its end, and not before a delay has passed."""
+        if all("time" in output.axes for output in self._binding.outputs):
+            return 1
+        for length in range(1, self._original.length or 1):
+            trial = self._try(self._draw(self._original.batch, length))
+            if trial is None or not self._account_of(trial):
+                return length
+        return self._original.length or 1
 
     def _drawn_trials(self) -> list[_Trial]:
         """Varies the batch and the length together, or else each alone, or else neither."""
@@ -180,10 +205,3 @@ class Check:
             return None
         account = run_program(self._program, *command)
         return without_folder(account.stdout + account.stderr, folder) or "compare has failed"
-
-    @staticmethod
-    def _error(subject: str, trial: _Trial, account: str) -> Error:
-        return Error(
-            f"the compiled model differs from the framework on {subject}, of shape "
-            f"{list(trial.x.shape)}: {account}"
-        )

@@ -10,6 +10,7 @@ from snncc.capi import Model, Session
 from snncc.errors import Error
 from snncc.kinds import Kind
 from snncc.layout import Axes, InputLayout, check_count, lay_out_outputs
+from snncc.lengths import Lengths
 from snncc.tensors import Array, from_numpy
 
 # A larger batch is run in pieces, so that the neurons' memory does not grow with it.
@@ -58,9 +59,9 @@ class Binding:
 class Network:
     """A compiled model, as `snncc.compile` and `snncc.load` give it. Threads may share one."""
 
-    def __init__(self, binding: Binding, only_length: int | None = None) -> None:
+    def __init__(self, binding: Binding, lengths: Lengths | None = None) -> None:
         self._binding = binding
-        self._only_length = only_length
+        self._lengths = lengths or Lengths()
 
     def __call__(self, x: Any) -> Any:
         """Runs a batch from rest, and gives what the model gives: an array, or a tuple of them.
@@ -69,11 +70,11 @@ class Network:
         results are float32, and of the same sort. A model with named inputs takes a dictionary.
         """
         sequences = self._binding.arrange(x)
-        if self._only_length not in (None, sequences.shape[1]):
+        if self._lengths.limit and not self._lengths.admits(sequences.shape[1]):
             raise Error(
-                f"the input has {sequences.shape[1]} steps, but the model's code always runs "
-                f"{self._only_length}\n  note: let its loop follow the input's length, or use "
-                "net.stream(), which runs every step that it is given"
+                f"the input has {sequences.shape[1]} steps, but {self._lengths.limit}\n"
+                "  note: let it treat every length alike, or use net.stream(), which runs every "
+                "step that it is given"
             )
         return self._binding.results(self._binding.run(sequences), like=x)
 

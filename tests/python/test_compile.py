@@ -141,7 +141,41 @@ def test_a_refusal_names_the_users_line_and_no_temporary_file():
 
 def test_code_that_depends_on_the_length_is_refused():
     with pytest.raises(snncc.Error, match=r"(?s)longer input.*depend on the number of steps"):
-        snncc.compile(Net(lambda fired: fired.sum(1) / 10), spikes(steps=10))
+        snncc.compile(Net(lambda fired: (fired / fired.shape[1]).sum(1)), spikes(steps=10))
+
+
+def delay(x, steps):
+    return nn.functional.pad(x, (0, 0, steps, 0))[:, :-steps]
+
+
+OVER_TIME = {
+    "a mean": lambda fired: fired.sum(1) / fired.shape[1],
+    "a number that equals the length": lambda fired: fired.sum(1) / 10,
+    "a delay that outlasts the example": lambda fired: fired + delay(fired, 12),
+    "a maximum that begins with constants": lambda fired: (delay(fired, 2) - 1).amax(1),
+    "a sum that begins with constants": lambda fired: (delay(fired, 3) + 0.5).sum(1),
+}
+
+
+@pytest.mark.parametrize("name", OVER_TIME)
+def test_right_at_every_length(name):
+    model = Net(OVER_TIME[name])
+    net = snncc.compile(model, spikes(steps=10))
+    for steps in (1, 2, 3, 10, 70):
+        assert_same(net, model, spikes(steps=steps))
+
+
+def test_a_length_at_which_the_example_says_nothing_is_refused():
+    model = Net(lambda fired: delay(fired + 1, 2)[:, -1])
+    net = snncc.compile(model, spikes())
+    assert_same(net, model, spikes(steps=3))
+    with pytest.raises(snncc.Error, match="fewer than 3 steps"):
+        net(spikes(steps=2))
+
+
+def test_a_fixed_step_is_refused_with_its_line():
+    with pytest.raises(snncc.Error, match=r"test_compile\.py:\d+: .*certain steps"):
+        snncc.compile(Net(lambda fired: fired[:, 7]), spikes())
 
 
 @pytest.mark.parametrize("finish", [lambda fired: fired, lambda fired: fired.sum(1) / 10])

@@ -29,8 +29,8 @@ Step findStep(Graph &graph, const Unrolled &unrolled) {
     return checked(Loops::Sought);
   } catch (const Error &) {
     for (const UnrolledOutput &output : outputs)
-      if (output.foresight)
-        refuseForesight(output.foresight);
+      if (output.doubt)
+        throw Error(*output.doubt);
     if (!unrolled.timeline.isStill ||
         !llvm::all_of(outputs, std::mem_fn(&UnrolledOutput::isReduced)))
       throw;

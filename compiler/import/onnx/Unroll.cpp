@@ -153,10 +153,28 @@ SmallVector<Tensor> runSteps(const File &file, Tensors &tensors, const proto::Va
   });
 }
 
+Error foresightAt(const Origin *origin) {
+  return {origin->describe(), "it looks into the future",
+          "a result may depend on its own step and on earlier ones, so that it can be given while "
+          "the input still arrives"};
+}
+
 void checkCausal(const Tensor &result) {
   for (const auto [step, node] : llvm::enumerate(result.nodes))
     if (node->latest > static_cast<int64_t>(step))
-      refuseForesight(result.foresight ? result.foresight : node->origin);
+      throw foresightAt(result.foresight ? result.foresight : node->origin);
+}
+
+/// Returns what is wrong with a list that is no sequence, unless it proves to be a stack of totals.
+std::optional<Error> doubtAbout(const std::string &name, const Tensor &result, int64_t steps) {
+  if (result.list.size == steps && result.foresight)
+    return foresightAt(result.foresight);
+  if (result.nodes.front()->latest == result.nodes.back()->latest)
+    return std::nullopt;
+  return Error("",
+               fmt::format("the output {} has {} for {}", quote(name),
+                           counted(result.list.size, "result"), counted(steps, "step")),
+               "an output has a result for each step, or one for all of them");
 }
 
 void addOutput(Unrolled &unrolled, Tensors &tensors, const std::string &name, Tensor result) {
@@ -167,14 +185,11 @@ void addOutput(Unrolled &unrolled, Tensors &tensors, const std::string &name, Te
     refuse(fmt::format("the output {} {}", quote(name), cause), note);
   };
   if (llvm::all_of(result.nodes, std::mem_fn(&Node::isConstant)))
-    refuseOutput("does not depend on the input", "leave it out");
+    refuseOutput("does not depend on the input",
+                 "leave it out. If it is delayed, the example has too few steps to show that");
   const int64_t steps = unrolled.timeline.steps;
   const bool isSequence = tensors.spansTime(result) && result.list.size == steps;
-  if (!isSequence && result.list && result.nodes.front()->latest != result.nodes.back()->latest)
-    refuseOutput(
-        fmt::format("has {} for {}", counted(result.list.size, "result"), counted(steps, "step")),
-        "an output has a result for each step, or one for all of them");
-  const Origin *foresight = !isSequence && result.list.size == steps ? result.foresight : nullptr;
+  const std::optional<Error> doubt = isSequence ? std::nullopt : doubtAbout(name, result, steps);
   if (!isSequence)
     result = tensors.withoutList(std::move(result));
   if (!isOwnAxis(result.batch) || !isOwnAxis(result.list))
@@ -197,7 +212,7 @@ void addOutput(Unrolled &unrolled, Tensors &tensors, const std::string &name, Te
   unrolled.axes.push_back(
       llvm::json::Object{{"name", llvm::json::fixUTF8(name)}, {"shape", std::move(axes)}});
   unrolled.outputs.push_back(
-      {name, frameShape.empty() ? Shape{1} : frameShape, result.nodes, !isSequence, foresight});
+      {name, frameShape.empty() ? Shape{1} : frameShape, result.nodes, !isSequence, doubt});
 }
 
 } // namespace
@@ -215,9 +230,10 @@ Unrolled unroll(const File &file, const OnnxOptions &options, Graph &graph) {
     timeAxis = std::max<int64_t>(snn::axisFromFront(options.timeAxis.value_or(1), rank), 0);
 
   Unrolled unrolled;
+  graph.setOrigin({.operation = "the input"});
   const int64_t openSteps = options.steps.value_or(kOpenSteps);
   const Tensor input = makeInput(graph, info, timeAxis, openSteps, unrolled.inputShape);
-  unrolled.timeline = {timeAxis ? input.list.size : openSteps, options.isStill};
+  unrolled.timeline = {timeAxis ? input.list.size : openSteps, options.isStill, file.isRecording()};
   if (unrolled.timeline.steps != openSteps && options.steps)
     refuse(fmt::format("--steps says {}, but the input has {}", openSteps, input.list.size));
   Tensors tensors(graph, unrolled.timeline);

@@ -31,12 +31,6 @@ struct Origin {
   throw Error(origin ? origin->describe() : "", cause, note);
 }
 
-[[noreturn]] inline void refuseForesight(const Origin *origin) {
-  refuseAt(origin, "it looks into the future",
-           "a result may depend on its own step and on earlier ones, so that it can be given while "
-           "the input still arrives");
-}
-
 inline void require(bool holds, std::string_view cause) {
   if (!holds)
     refuse(cause);

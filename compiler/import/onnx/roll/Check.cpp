@@ -42,10 +42,21 @@ private:
     if (!fits && snn::broadcastShapes(frame.shape, read.shape) != read.shape)
       return false;
     const Node *start = fits ? frame.node : graph.broadcast(frame, read.shape).node;
+    recordEarlierTotal(signal, age, *start);
     // Neurons at rest are at zero, whichever parameters that was multiplied by.
     if (llvm::all_equal(start->values))
       start = graph.scalar(start->values.front()).node;
     return agree(*signal.starts.try_emplace(age, start).first->second, *start);
+  }
+
+  /// A total of steps that lag the input begins with several constants, each made from the last.
+  /// A short input ends on one of those.
+  void recordEarlierTotal(Signal &signal, int64_t age, const Node &start) {
+    if (!signal.readsItself() || !identityOf(signal.op) || !isSameOperation(signal, start))
+      return;
+    for (const auto [read, operand] : llvm::zip_equal(signal.reads, start.operands))
+      if (read.source == &signal)
+        recordStart(signal, age + read.delay, read, operand);
   }
 
   bool holds(Signal &signal, int64_t step, const Node &node) {
@@ -101,11 +112,14 @@ private:
 
 /// A step that fits the example may still be wrong at other lengths. That is so if it reaches back
 /// to the example's first step, or if a result is taken from anywhere but the example's end.
-void checkOtherLengths(const Step &step, int64_t steps) {
-  // A layer that fires on its previous voltage makes the result lag by a step.
-  const int64_t lag = llvm::count_if(step.signals, [](const Signal *signal) {
-    return signal->repeats && isComparison(signal->op);
-  });
+void checkOtherLengths(const Step &step, Timeline timeline) {
+  // A layer that fires on its previous voltage makes the result lag by a step. Any further lag may
+  // be a delay or a fixed step, which only a run at another length tells apart.
+  const int64_t steps = timeline.steps;
+  const int64_t lag =
+      timeline.isCheckedLater ? steps : llvm::count_if(step.signals, [](const Signal *signal) {
+        return signal->repeats && isComparison(signal->op);
+      });
   const int64_t earliest = steps - 1 - std::min(lag, (steps - 1) / 2);
   const auto checkLateEnough = [&](const Read &read, int64_t time, const Origin *origin) {
     if (!read.source->isConstant() && time - read.delay < earliest)
@@ -163,7 +177,7 @@ void checkSteps(Step &step, Graph &graph, ArrayRef<UnrolledOutput> outputs, Time
     }
   }
   if (!timeline.isStill)
-    checkOtherLengths(step, timeline.steps);
+    checkOtherLengths(step, timeline);
 }
 
 } // namespace snncc::onnx

@@ -1,6 +1,6 @@
 // Computing everything as soon as it can be computed keeps `decay * v` from step to step, not `v`.
 // Postponing a signal by a step moves a delay from its readers to its operands, as in a circuit.
-// The operands then need starts, which were folded away. Zero is tried, and checked.
+// The operands then need starts, which were folded away. Rest is tried, and checked.
 #include "compiler/import/onnx/frames/Evaluate.h"
 #include "compiler/import/onnx/roll/Roll.h"
 
@@ -104,7 +104,9 @@ private:
       return signal.node;
     if (age > postponed[signal.index]) {
       const auto known = signal.starts.find(age);
-      return known == signal.starts.end() ? graph.scalar(0).node : known->second;
+      if (known != signal.starts.end())
+        return known->second;
+      return graph.scalar(signal.readsItself() ? identityOf(signal.op).value_or(0) : 0).node;
     }
     if (const Node *computed = early.lookup({&signal, age}))
       return computed;

@@ -64,9 +64,9 @@ struct UnrolledOutput {
   Shape shape;
   std::vector<const Node *> nodes;
   bool isReduced;
-  /// A result with as many entries as steps, each of which has seen all steps, may be a stack of
-  /// totals. If it is not, this is where it looks into the future.
-  const Origin *foresight;
+  /// A stack of frames that is no sequence is taken for a reduced output. If that fails, this is
+  /// why.
+  std::optional<Error> doubt;
 };
 
 struct Output {

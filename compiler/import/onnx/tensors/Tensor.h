@@ -59,6 +59,8 @@ struct Timeline {
   int64_t steps;
   /// Whether it sees the same input at each step.
   bool isStill;
+  /// The Python package runs both the framework and the result at another length.
+  bool isCheckedLater;
 };
 
 /// The operations on tensors, each of which follows the two factors or refuses.
