@@ -5,7 +5,6 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from snncc.build import (
     split_options,
     translate,
 )
-from snncc.check import Check, DependsOnLength, Differs
+from snncc.check import Check
 from snncc.compiler import Options
 from snncc.errors import Error
 from snncc.kinds import KINDS, Kind, encode, narrowest_kind
@@ -181,26 +180,8 @@ def _import(
         raise Error(f'input must be "spikes", "counts" or "real", not {kind!r}')
     encode(example, kind)
 
-    options = {**options, "input": kind}
-    try:
-        return _trace_and_check(original, original.example, options, scratch)
-    except DependsOnLength as error:
-        # A delay may outlast the example, or a number in the code may happen to equal its length.
-        longer = original.resize(original.example, length=error.length)
-        try:
-            return _trace_and_check(original, longer, options, scratch)
-        except Error as again:
-            # A refusal names the user's line, which is of more use than a difference.
-            raise (error if isinstance(again, Differs) else again) from None
-
-
-def _trace_and_check(
-    original: Original, example: Any, options: Options, scratch: Path
-) -> tuple[Translation, Lengths]:
-    scratch = Path(tempfile.mkdtemp(dir=scratch))
-    traced = replace(original, example=example)
-    translation = trace(traced, options, scratch)
+    translation = trace(original, {**options, "input": kind}, scratch)
     # The check is of the translation, so it leaves out options that round, such as int8.
     exact = build_model(translation, {}, "cpu")
     binding = Binding(exact, original.layout, translation.output_axes, threads=None)
-    return translation, Check(traced, translation, binding).run()
+    return translation, Check(original, translation, binding).run()

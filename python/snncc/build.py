@@ -51,6 +51,10 @@ class Translation:
     # Only an ONNX graph has its own order of outputs and of their axes.
     output_axes: Mapping[str, Axes] | None
 
+    @property
+    def files(self) -> list[Path]:
+        return [self.text, self.text.with_suffix(".safetensors")]
+
     def write(self, path: Path) -> None:
         # The compiler writes both files or neither, and replaces no one else's parameters.
         run_compiler(self.source, path, {**self.options, "emit": "mlir"}, self.text.parent)
@@ -106,7 +110,7 @@ def build_model(translation: Translation, options: Options, device: str) -> Mode
     # GPU code takes longer to generate than all the rest.
     may_use_gpu = device.startswith("cuda") or (device == "auto" and _has_driver())
     options = {"gpu": None if may_use_gpu else "none", **options, "emit": "shared"}
-    files = [translation.text, translation.text.with_suffix(".safetensors")]
+    files = translation.files
     if options.get("formats_of") and (formats := Path(str(options["formats_of"]))).is_file():
         files.append(formats)
     key = cache.digest([compiler_identity(), *sorted(arguments_for(options)), *files])

@@ -23,28 +23,6 @@ _TOLERANCE = 1e-4
 _SEED = 0
 
 
-class Differs(Error):
-    """The compiled model does not give the framework's results."""
-
-    def __init__(self, subject: str, x: Array, account: str) -> None:
-        super().__init__(
-            f"the compiled model differs from the framework on {subject}, of shape "
-            f"{list(x.shape)}: {account}"
-        )
-
-
-class DependsOnLength(Differs):
-    """They agree at the example's length, but not at `length`."""
-
-    def __init__(self, x: Array, length: int, account: str) -> None:
-        note = (
-            "they agree at the example's length, so the model's code seems to depend on the "
-            "number of steps, or has a delay that is longer than the example"
-        )
-        super().__init__("a longer input", x, f"{account}\n  note: {note}")
-        self.length = length
-
-
 def draw_like(example: Array, shape: tuple[int, ...], kind: Kind) -> Array:
     """Draws from the example's values, unless they would leave the model's input unexplored."""
     random = np.random.default_rng(_SEED)
@@ -96,7 +74,7 @@ class Check:
         """Raises an Error for any difference but a tie, or a length that the model ignores."""
         example = self._trial(self._example, self._original.evaluate(self._example))
         if account := self._account_of(example):
-            raise Differs("the example", example.x, account)
+            raise self._error("the example", example, account)
 
         only = None
         for trial in self._drawn_trials():
@@ -104,9 +82,13 @@ class Check:
                 continue
             cut = self._try(self._original.resize(trial.x, length=self._original.length))
             if cut is None or cut.x.shape == trial.x.shape or self._account_of(cut):
-                raise Differs("a drawn input", trial.x, account)
+                raise self._error("a drawn input", trial, account)
             if not self._agree(cut.expected, trial.expected):
-                raise DependsOnLength(trial.x, self._binding.arrange(trial.x).shape[1], account)
+                note = (
+                    f"\n  note: they agree on {self._original.length} steps, as in the example, so "
+                    "the model's code seems to depend on the number of steps"
+                )
+                raise self._error("a longer input", trial, account + note)
             only = self._original.length
         return Lengths(only=only) if only else Lengths(self._shortest_length())
 
@@ -205,3 +187,10 @@ class Check:
             return None
         account = run_program(self._program, *command)
         return without_folder(account.stdout + account.stderr, folder) or "compare has failed"
+
+    @staticmethod
+    def _error(subject: str, trial: _Trial, account: str) -> Error:
+        return Error(
+            f"the compiled model differs from the framework on {subject}, of shape "
+            f"{list(trial.x.shape)}: {account}"
+        )

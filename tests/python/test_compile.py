@@ -140,7 +140,7 @@ def test_a_refusal_names_the_users_line_and_no_temporary_file():
 
 
 def test_code_that_depends_on_the_length_is_refused():
-    with pytest.raises(snncc.Error, match=r"(?s)longer input.*depend on the number of steps"):
+    with pytest.raises(snncc.Error, match="depends on the number of steps: .* changes"):
         snncc.compile(Net(lambda fired: (fired / fired.shape[1]).sum(1)), spikes(steps=10))
 
 
@@ -173,9 +173,16 @@ def test_a_length_at_which_the_example_says_nothing_is_refused():
         net(spikes(steps=2))
 
 
-def test_a_fixed_step_is_refused_with_its_line():
-    with pytest.raises(snncc.Error, match=r"test_compile\.py:\d+: .*certain steps"):
-        snncc.compile(Net(lambda fired: fired[:, 7]), spikes())
+def test_a_fixed_step_is_not_taken_for_one_from_the_end():
+    net = snncc.compile(Net(lambda fired: fired[:, 7]), spikes())
+    with pytest.raises(snncc.Error, match="always runs 10 steps"):
+        net(spikes(steps=12))
+
+
+def test_what_only_a_longer_input_shows_is_refused_with_its_line():
+    model = Net(lambda fired: fired * (torch.arange(fired.shape[1]) != 15).view(-1, 1))
+    with pytest.raises(snncc.Error, match=r"test_compile\.py:\d+: it differs from step to step"):
+        snncc.compile(model, spikes())
 
 
 @pytest.mark.parametrize("finish", [lambda fired: fired, lambda fired: fired.sum(1) / 10])

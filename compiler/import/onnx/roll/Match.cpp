@@ -11,6 +11,8 @@ struct Links {
   /// This is the node itself if it is the same at every step, as what comes of a still input is.
   const Node *earlier = nullptr;
   const Node *later = nullptr;
+  /// Whether the last step of a loop that is being tried reads it.
+  bool isRecent = false;
 };
 
 struct IsOlder {
@@ -53,7 +55,7 @@ public:
     for (const UnrolledOutput &output : outputs)
       for (size_t time = output.nodes.size() - 1; time > 0; --time)
         pair(output.nodes[time], output.nodes[time - 1]);
-    propagate(/*stopsAtMismatch=*/false);
+    propagate();
     if (loops == Loops::Sought && llvm::any_of(outputs, std::mem_fn(&UnrolledOutput::isReduced)))
       findRecurrences();
     assignTimes();
@@ -108,16 +110,19 @@ private:
   }
 
   /// The first steps may differ, since much of them is folded away. The last may not.
-  bool propagate(bool stopsAtMismatch) {
+  bool propagate() {
     while (!pending.empty()) {
       const Node *node = pending.top();
       pending.pop();
       --patience;
-      if (!pairOperands(*node, *links[node->id].earlier) && stopsAtMismatch &&
-          !links[node->id].later) {
+      const bool isInLastStep = links[node->id].isRecent && !links[node->id].later;
+      if (!pairOperands(*node, *links[node->id].earlier) && isInLastStep) {
         pending = {};
         return false;
       }
+      for (const Frame &operand : node->operands)
+        if (isInLastStep)
+          change(operand.node).isRecent = true;
     }
     return true;
   }
@@ -125,8 +130,9 @@ private:
   /// Keeps the pair if it leads back to its own earlier half.
   bool tryRecurrence(const Node *node, const Node *earlier) {
     undo.clear();
+    change(node).isRecent = true;
     pair(node, earlier);
-    if (propagate(/*stopsAtMismatch=*/true) && links[earlier->id].earlier)
+    if (propagate() && links[earlier->id].earlier)
       return true;
     for (const auto &[changed, before] : llvm::reverse(undo))
       links[changed->id] = before;
@@ -162,7 +168,7 @@ private:
   /// Without a changing input, a node's time is how many nodes have played its part before.
   void assignTimes() {
     for (const Node *node : live) {
-      const auto [earlier, later] = links[node->id];
+      const auto [earlier, later, isRecent] = links[node->id];
       int64_t &time = times[node->id] = node->latest;
       varies[node->id] = !timeline.isStill || (earlier != node && (earlier || later));
       if (!timeline.isStill || earlier == node)

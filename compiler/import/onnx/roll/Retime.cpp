@@ -65,7 +65,7 @@ private:
   /// Gathers the signals that must come a step sooner if this one does. Returns false if one
   /// cannot.
   bool gatherCone(const Signal &signal, llvm::SetVector<const Signal *> &cone) const {
-    if (!isElementwise(signal.op) || postponed[signal.index] == 0)
+    if (!isElementwise(signal.op) || !signal.repeats || postponed[signal.index] == 0)
       return false;
     return !cone.insert(&signal) || llvm::all_of(signal.reads, [&](const Read &read) {
       return read.source->isConstant() || delayOf(&signal, read) > 0 ||
