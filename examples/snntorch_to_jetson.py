@@ -17,7 +17,7 @@ import torch
 from torch import nn
 
 
-class Net(nn.Module):  # type: ignore[misc, unused-ignore]
+class Net(nn.Module):
     """Takes spikes as [time, batch, 100], and gives them as [time, batch, 10]."""
 
     def __init__(self) -> None:

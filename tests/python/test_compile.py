@@ -140,7 +140,7 @@ def test_a_refusal_names_the_users_line_and_no_temporary_file():
 
 
 def test_code_that_depends_on_the_length_is_refused():
-    with pytest.raises(snncc.Error, match="depends on the number of steps: .* changes"):
+    with pytest.raises(snncc.Error, match=r"depends on the number of steps: .* changes"):
         snncc.compile(Net(lambda fired: (fired / fired.shape[1]).sum(1)), spikes(steps=10))
 
 

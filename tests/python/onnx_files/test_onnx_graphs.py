@@ -18,7 +18,7 @@ net (float[batch, time, 4] x) => (float[batch, time, 3] fired, float[batch, 3] l
   rest = Expand(zero, shape)
   last, fired = Scan<num_scan_inputs = 1, scan_input_axes = [1], scan_output_axes = [1],
       scan_input_directions = [DIRECTION],
-      body = step (float[batch, 3] v, float[batch, 3] i) => (float[batch, 3] v2, float[batch, 3] s) {
+      body = step (v, i) => (v2, s) {
     kept = Mul(v, beta)
     u = Add(kept, i)
     above = Greater(u, beta)
