@@ -286,4 +286,14 @@ void printBindings(OpAsmPrinter &printer, ValueRange arguments, ValueRange opera
   printer << ')';
 }
 
+ParseResult parseBody(OpAsmParser &parser, Region &body, ArrayRef<OpAsmParser::Argument> arguments,
+                      StringRef terminator) {
+  if (parser.parseRegion(body, arguments))
+    return failure();
+  if (body.empty() || !body.back().mightHaveTerminator())
+    return parser.emitError(parser.getNameLoc(), "needs '")
+           << terminator << "' at the end of its body";
+  return success();
+}
+
 } // namespace snncc::snn

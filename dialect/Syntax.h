@@ -121,4 +121,9 @@ mlir::ParseResult parseMatrixTypes(mlir::OpAsmParser &parser, mlir::Type input, 
                                    mlir::Type &biasType);
 template <typename... Unused> void printMatrixTypes(Unused &&.../*unused*/) {}
 
+/// Parses a region, and names the op that must end it if that is missing.
+mlir::ParseResult parseBody(mlir::OpAsmParser &parser, mlir::Region &body,
+                            llvm::ArrayRef<mlir::OpAsmParser::Argument> arguments,
+                            llvm::StringRef terminator);
+
 } // namespace snncc::snn

@@ -127,7 +127,7 @@ template <typename Op> ParseResult parseElementwise(OpAsmParser &parser, Operati
   for (OpAsmParser::Argument &argument : llvm::drop_begin(arguments, inputs.size()))
     argument.type = parser.getBuilder().getF32Type();
   return failure(parser.parseOptionalAttrDictWithKeyword(state.attributes) ||
-                 parser.parseRegion(*state.addRegion(), arguments));
+                 parseBody(parser, *state.addRegion(), arguments, NextOp::getOperationName()));
 }
 
 template <typename Op> void printElementwise(OpAsmPrinter &printer, Op op) {

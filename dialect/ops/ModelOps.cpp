@@ -1,5 +1,6 @@
 // A model and its parameters.
 #include "dialect/Ops.h"
+#include "dialect/Syntax.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -148,7 +149,7 @@ ParseResult ModelOp::parse(OpAsmParser &parser, OperationState &state) {
   if (succeeded(parser.parseOptionalKeyword("binning")) &&
       parser.parseCustomAttributeWithFallback(properties.binning))
     return failure();
-  return parser.parseRegion(*state.addRegion(), input);
+  return parseBody(parser, *state.addRegion(), input, ReturnOp::getOperationName());
 }
 
 void ModelOp::print(OpAsmPrinter &printer) {

@@ -173,7 +173,7 @@ ParseResult ScanOp::parse(OpAsmParser &parser, OperationState &state) {
     return failure();
   for (const Type frame : outputs)
     state.addTypes(SeqType::of(cast<FrameType>(frame)));
-  return parser.parseRegion(*state.addRegion(), arguments);
+  return parseBody(parser, *state.addRegion(), arguments, YieldOp::getOperationName());
 }
 
 void ScanOp::print(OpAsmPrinter &printer) {

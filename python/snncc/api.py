@@ -181,6 +181,12 @@ def _import(
     encode(example, kind)
 
     translation = trace(original, {**options, "input": kind}, scratch)
+    if original.call == "sequence" and original.length and translation.fires_without_state:
+        warnings.warn(
+            "the model keeps nothing from step to step; if it takes one step in each call, "
+            'pass call="step"',
+            stacklevel=3,
+        )
     # The check is of the translation, so it leaves out options that round, such as int8.
     exact = build_model(translation, {}, "cpu")
     binding = Binding(exact, original.layout, translation.output_axes, threads=None)

@@ -55,6 +55,11 @@ class Translation:
     def files(self) -> list[Path]:
         return [self.text, self.text.with_suffix(".safetensors")]
 
+    @property
+    def fires_without_state(self) -> bool:
+        text = self.text.read_text()
+        return "x spikes> {\n      " in text and " state(" not in text and " carry(" not in text
+
     def write(self, path: Path) -> None:
         # The compiler writes both files or neither, and replaces no one else's parameters.
         run_compiler(self.source, path, {**self.options, "emit": "mlir"}, self.text.parent)

@@ -97,6 +97,9 @@ def run_compiler(model: Path, output: Path, options: Options, scratch: Path) -> 
     )
     if result.returncode < 0:
         raise Error(f"the compiler was ended by signal {-result.returncode}\n{result.stderr}")
+    if unknown := re.search(r"not expected: --([\w-]+)", result.stderr):
+        keyword = unknown[1].replace("-", "_")
+        raise Error(f"{keyword}= is no keyword of snncc's, and no option of its compiler")
     if result.returncode > 0:
         raise Error(without_folder(result.stderr, scratch))
     for warning in re.findall(r"(?m)^.*: warning: .*(?:\n  .*)*", result.stderr):

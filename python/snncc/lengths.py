@@ -18,7 +18,7 @@ class Lengths:
     def limit(self) -> str | None:
         """Says what the limit is, if there is one."""
         if self.only is not None:
-            return f"the model's code always runs {self.only} steps"
+            return f"the model's code ignores further steps, and was traced for {self.only}"
         if self.shortest > 1:
             return f"the model's code does something else for fewer than {self.shortest} steps"
         return None

@@ -1,5 +1,6 @@
 """Records a model on an input that is large enough to show its structure, and translates it."""
 
+import math
 import re
 import tempfile
 from contextlib import suppress
@@ -22,6 +23,11 @@ _LENGTHS_TO_TRY = (8, 32, 128)
 
 # An example with more steps is confirmed by a shorter one, which is quicker to record.
 _LONG = 200
+
+# Code such as `x[:, -100:]` shows only at a greater length, so even a short example is confirmed at
+# this one, unless its input would then have more values than the second number.
+_TELLING_LENGTH = 131
+_MOST_VALUES = 2**20
 
 
 def _long_axes(*lengths: int) -> list[int]:
@@ -111,7 +117,9 @@ def trace(original: Original, options: Options, scratch: Path) -> Translation:
             if _are_same(translation, _translate(traced, shorter, options, scratch)):
                 return translation
 
-    for steps in (2 * length + 11, 4 * length + 33):
+    affordable = min(_TELLING_LENGTH, _MOST_VALUES * length // math.prod(traced.example.shape))
+    longer = max(2 * length + 11, affordable)
+    for steps in (longer, 2 * longer + 11):
         example = traced.resize(traced.example, length=steps)
         if (results := traced.try_evaluate(example)) is None:
             return translation

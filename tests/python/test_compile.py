@@ -175,8 +175,23 @@ def test_a_length_at_which_the_example_says_nothing_is_refused():
 
 def test_a_fixed_step_is_not_taken_for_one_from_the_end():
     net = snncc.compile(Net(lambda fired: fired[:, 7]), spikes())
-    with pytest.raises(snncc.Error, match="always runs 10 steps"):
+    with pytest.raises(snncc.Error, match="traced for 10"):
         net(spikes(steps=12))
+
+
+def test_a_window_that_is_wider_than_the_example_is_not_taken_for_all_steps():
+    with pytest.raises(snncc.Error, match="differs from step to step"):
+        snncc.compile(Net(lambda fired: fired[:, -100:].sum(1)), spikes())
+
+
+def test_spikes_without_any_state_get_a_warning():
+    with pytest.warns(UserWarning, match='call="step"'):
+        snncc.compile(lambda x: (x @ torch.ones(6, 2) > 1.5).float(), spikes())
+
+
+def test_a_mistyped_keyword_is_named():
+    with pytest.raises(snncc.Error, match="timeaxis= is no keyword"):
+        snncc.compile(Net(), spikes(), timeaxis=0)
 
 
 def test_what_only_a_longer_input_shows_is_refused_with_its_line():
@@ -190,9 +205,9 @@ def test_a_loop_of_a_fixed_length_takes_only_that_length(finish, tmp_path):
     model = Net(finish, steps=10)
     net = snncc.compile(model, spikes())
     assert_same(net, model, spikes(5))
-    with pytest.raises(snncc.Error, match="has 12 steps, but the model's code always runs 10"):
+    with pytest.raises(snncc.Error, match=r"has 12 steps, but .* traced for 10"):
         net(spikes(steps=12))
-    with pytest.warns(UserWarning, match="always runs 10 steps"):
+    with pytest.warns(UserWarning, match="traced for 10"):
         snncc.export(model, spikes(), tmp_path / "net.mlir")
 
 

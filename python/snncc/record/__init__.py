@@ -52,7 +52,7 @@ def record(
         # those that were drawn matter.
         if _python_generators() != before and record_once() != graph:
             raise Error(
-                f"random in '', at {definition_of(model)}: "
+                f"random, at {definition_of(model)}: "
                 "the result depends on random numbers from Python or NumPy"
             )
     return graph

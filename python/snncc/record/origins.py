@@ -19,7 +19,8 @@ class Origin(NamedTuple):
     source: str
 
     def __str__(self) -> str:
-        return f"{self.op} in '{self.module}', at {self.source}"
+        module = f" in '{self.module}'" if self.module else ""
+        return f"{self.op}{module}, at {self.source}"
 
 
 NOWHERE = Origin("", "", "")

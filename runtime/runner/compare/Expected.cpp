@@ -219,7 +219,7 @@ Totals Expectation::totalsOf(int64_t sample) {
 }
 
 bool Expected::holdsOutput() const {
-  size_t outputs = 0;
+  size_t outputs = outputsElsewhere;
   for (const Expectation &expected : layers) {
     if (expected.layer.probe && expected.layer.isOutput())
       return true;
@@ -252,6 +252,11 @@ std::vector<Expected> readExpected(const InputFile &input, const ExpectedOptions
   const bool hasNumbers = anyIs([](double value) { return value != 0 && std::isfinite(value); });
   for (Expected &part : parts)
     part.hasNumbers = hasNumbers;
+  if (parts.size() > 1) {
+    parts.front().outputsElsewhere = std::ranges::count_if(
+        others, [](const LayerArray &given) { return given.layer.isOutput(); });
+    parts.back().outputsElsewhere = reduced.size();
+  }
   return parts;
 }
 

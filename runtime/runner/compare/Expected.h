@@ -39,6 +39,9 @@ struct Expected {
   /// This is false if the file holds only zeros, NaNs and infinities, as a broken model might give.
   bool hasNumbers = false;
 
+  /// The outputs that the file holds in its other part.
+  size_t outputsElsewhere = 0;
+
   /// A file of layers may leave out the output, or some of several.
   bool holdsOutput() const;
   bool hasProbes() const { return layers.front().layer.probe != nullptr; }

@@ -66,7 +66,7 @@ def test_a_reduced_output_beside_one_with_steps(build, layout, tmp_path):
             assert_same_bytes(outputs["total"], INPUT.sum(1))
 
     compare = [program, "compare", inputs, tmp_path / "y.npz", "--layout", layout]
-    run(*compare)
+    assert "the outputs agree" in run(*compare).stdout
     for wrong in ({"each": 1 - each}, {"total": INPUT.sum(1) + 1}):
         np.savez(tmp_path / "y.npz", **{"each": each, "total": INPUT.sum(1), **wrong})
         assert next(iter(wrong)) in run(*compare, status=1).stdout

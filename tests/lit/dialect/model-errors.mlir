@@ -99,3 +99,10 @@ snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
 snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> reduced ["scores"] {
   snn.return %in : <2 x f32>
 }
+
+// -----
+
+// expected-error @below {{needs 'snn.return' at the end of its body}}
+snn.model @m(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> {
+  %w = snn.param "w" : tensor<2xf32>
+}

@@ -107,7 +107,8 @@ private:
 
 [[noreturn]] inline void refuseMixing() {
   refuse("it mixes the samples of a batch, or treats them differently",
-         "snncc computes each sample by itself; if only one result needs this, leave that out");
+         "is the time axis right? The batch is the first other axis. If only one result needs "
+         "this, leave that out");
 }
 
 } // namespace snncc::onnx
