@@ -32,12 +32,13 @@ void refuseOptionsOfOtherFormats(const ModelSource &source, StringRef extension)
                             {"--state", !onnx.states.empty(), ".onnx"}};
   for (const auto &[name, isGiven, formats] : options)
     if (isGiven && !formats.contains(extension))
-      throw Error(source.path, fmt::format("{} applies only to {} models", name, formats.str()),
-                  extension == ".mlir"
-                      ? "a .mlir model states its own conventions and input type; edit it instead"
-                  : formats == ".mlir"
-                      ? "this file holds its own weights; --emit mlir turns it into such a model"
-                      : "leave it out");
+      throw Error(
+          source.path, fmt::format("{} applies only to {} models", name, formats.str()),
+          extension == ".mlir"
+              ? "a .mlir model states its own conventions and input type; edit it instead"
+          : formats == ".mlir"
+              ? "a NIR or ONNX file holds its own weights; --emit mlir turns it into such a model"
+              : "leave it out");
 }
 
 OwningOpRef<ModuleOp> importByExtension(const ModelSource &source, MLIRContext &context) {

@@ -19,13 +19,14 @@ constexpr size_t kLongestLine = 64 << 20;
 constexpr size_t kPiece = 64 << 10;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-Lines::Supply decoded(Lines::Supply raw, const std::string &path, const std::string &encoding) {
+Lines::Supply decoded(const Lines::Supply &raw, const std::string &path,
+                      const std::string &encoding) {
   iconv_t opened = ::iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<intptr_t>(opened) == -1)
     throw Error("--encoding", fmt::format("this system cannot decode {}", quote(encoding)),
                 "`iconv --list` shows the names that it knows");
   // A piece may end within a character, whose start is then held for the next one.
-  return [=, converter = std::shared_ptr<void>(opened, ::iconv_close),
+  return [=, raw = raw, converter = std::shared_ptr<void>(opened, ::iconv_close),
           held = std::string()](std::span<char> out) mutable {
     std::array<char, kPiece / 16> piece;
     char *to = out.data();
@@ -55,7 +56,7 @@ Lines::Supply supplyOf(Bytes text) {
 
 Lines::Lines(std::string path, Supply supply, const std::string &encoding)
     : file(std::move(path)),
-      supply(encoding.empty() ? std::move(supply) : decoded(std::move(supply), file, encoding)) {}
+      supply(encoding.empty() ? std::move(supply) : decoded(supply, file, encoding)) {}
 
 Lines::Lines(std::string path, Bytes text, const std::string &encoding)
     : Lines(std::move(path), supplyOf(std::move(text)), encoding) {}

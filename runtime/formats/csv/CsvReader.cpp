@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace snncc::formats {
@@ -78,8 +79,8 @@ bool CsvReader::nextStep(uint8_t *out) {
                                  counted(cells.size() - head.skipped.size(), "value"), channels),
                      "give each channel a column, with semicolons between decimal commas; or head "
                      "events with t,x,y,p");
-  for (auto column = head.skipped.rbegin(); column != head.skipped.rend(); ++column)
-    cells.erase(cells.begin() + *column);
+  for (const size_t column : std::views::reverse(head.skipped))
+    cells.erase(cells.begin() + column);
 
   for (size_t channel = 0; const std::string_view cell : cells) {
     const auto position = [&] {

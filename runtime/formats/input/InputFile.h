@@ -35,6 +35,8 @@ public:
   InputFile(const std::string &path, const Port &port, const InputFormat &format = {});
   /// `array` is the whole input, even if the port has parts.
   InputFile(const Array &array, const Port &port, const InputFormat &format = {});
+  InputFile(const std::string &path, StoredInput stored, const Port &port,
+            const InputFormat &format);
 
   const std::string &path() const { return file; }
   const InputFormat &format() const { return given; }
@@ -61,9 +63,6 @@ public:
   std::vector<std::string> notes() const;
 
 private:
-  InputFile(const std::string &path, StoredInput stored, const Port &port,
-            const InputFormat &format);
-
   std::string file;
   InputFormat given;
   int64_t width;

@@ -12,7 +12,8 @@ namespace snncc::runner {
 namespace {
 
 /// Makes a validator of a test, and says what a value that fails it should have been.
-CLI::Validator expecting(const std::string &expectation, std::function<bool(std::string &)> test) {
+CLI::Validator expecting(const std::string &expectation,
+                         const std::function<bool(std::string &)> &test) {
   return {[=](std::string &text) {
             return test(text) ? "" : fmt::format("takes {}, not {}", expectation, quote(text));
           },

@@ -77,4 +77,6 @@ def test_extensions(workbench, model, tmp_path):
     model = model.rename(tmp_path / "NET.Mlir")
     np.testing.assert_array_equal(workbench.output(model, X, "--weights", weights), [W + B])
     workbench.refuses(model, "--weights", "net.pt", naming=["net.pt", ".safetensors"])
-    workbench.refuses(model.rename(tmp_path / "net.txt"), naming=["net.txt", ".mlir or .nir"])
+    workbench.refuses(
+        model.rename(tmp_path / "net.txt"), naming=["net.txt", ".mlir, .nir or .onnx"]
+    )

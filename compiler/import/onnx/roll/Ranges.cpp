@@ -50,7 +50,9 @@ Range rangeFrom(const Signal &signal, ArrayRef<Range> x) {
     return {0, 0};
   if (signal.op >= Op::Greater && signal.op <= Op::Xor)
     return kTruth;
-  const auto terms = [&] { return static_cast<double>(signal.reads[0].size() / signal.size()); };
+  const auto terms = [&] {
+    return static_cast<double>(signal.reads[0].size()) / static_cast<double>(signal.size());
+  };
   switch (signal.op) {
   case Op::Copy:
   case Op::Detach:
