@@ -1,5 +1,7 @@
 #include "compiler/emit/llvm/LlvmModule.h"
 
+#include "compiler/emit/llvm/SteerLlvm.h"
+
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -68,7 +70,9 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.registerModuleAnalyses(modules);
   builder.crossRegisterProxies(loops, functions, callGraphs, modules);
 
+  llvm::for_each(module, fenceMinimaAndMaxima);
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
+  llvm::for_each(module, removeFences);
 }
 
 std::string generateCode(llvm::Module &module, llvm::TargetMachine &machine,

@@ -5,6 +5,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 namespace snncc {
 namespace {
@@ -16,6 +17,16 @@ bool looksLikeFloatMinOrMax(llvm::SelectInst *choice) {
   return choice->getType()->isFPOrFPVectorTy() && llvm::SelectPatternResult::isMinOrMax(flavor);
 }
 
+/// This is wider than the above, since the optimiser may yet bring a select into that form.
+bool choosesWhatItCompares(const llvm::SelectInst &choice) {
+  const auto *comparison = llvm::dyn_cast<llvm::FCmpInst>(choice.getCondition());
+  return comparison &&
+         llvm::all_of(llvm::drop_begin(choice.operand_values()), [&](const llvm::Value *arm) {
+           return llvm::isa<llvm::Constant>(arm) ||
+                  llvm::is_contained(comparison->operand_values(), arm);
+         });
+}
+
 } // namespace
 
 void keepLoopsRolled(llvm::Function &function) {
@@ -23,6 +34,26 @@ void keepLoopsRolled(llvm::Function &function) {
   const llvm::LoopInfo loops(dominators);
   for (llvm::Loop *loop : loops.getLoopsInPreorder())
     loop->setLoopAlreadyUnrolled();
+}
+
+void fenceMinimaAndMaxima(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    auto *choice = llvm::dyn_cast<llvm::SelectInst>(&instruction);
+    if (!choice || !choice->getType()->isFPOrFPVectorTy() || !choosesWhatItCompares(*choice))
+      continue;
+    llvm::Value *fence =
+        llvm::IRBuilder<>(choice->getNextNode()).CreateArithmeticFence(choice, choice->getType());
+    choice->replaceUsesWithIf(fence, [&](const llvm::Use &use) { return use.getUser() != fence; });
+  }
+}
+
+void removeFences(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function)))
+    if (auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+        call && call->getIntrinsicID() == llvm::Intrinsic::arithmetic_fence) {
+      call->replaceAllUsesWith(call->getArgOperand(0));
+      call->eraseFromParent();
+    }
 }
 
 void selectOnBits(llvm::Function &function) {

@@ -173,6 +173,19 @@ def test_counts_stay_within_a_byte(layer, bad_counts, tmp_path):
         assert not output.exists()
 
 
+@pytest.mark.parametrize("op", ["minimumf", "maximumf"])
+def test_a_second_limit_stops_the_nan_that_the_first_let_through(op, tmp_path):
+    body = f"""%y = snn.cell "c" (%a = %x : <3 x f32>) -> <3 x f32> {{
+        %half = arith.constant 0.5 : f32
+        %first = arith.{op} %half, %a : f32
+        %second = arith.{op} %first, %half : f32
+        snn.next %second : f32
+    }}"""
+    model = write_model(tmp_path, "3 x f32", "3 x f32", body)
+    output = exact_in_each_schedule(model, np.array([[[0, 1, np.nan]]], np.float32), sms=[86])
+    assert output.ravel().tolist() == ([0, 0.5, 0.5] if op == "minimumf" else [0.5, 1, 0.5])
+
+
 @pytest.mark.parametrize("zero", ["0.0", "-0.0"])
 @pytest.mark.parametrize("op", ["minimumf", "maximumf"])
 def test_minimum_and_maximum_against_a_zero_keep_their_sign(op, zero, tmp_path):
