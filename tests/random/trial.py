@@ -144,7 +144,12 @@ class Trial:
         self.output("actual.npy", *program, "run", inputs, "--record", "probes.npz", *options)
         recorded = np.load(self.folder / "probes.npz")
         for name, expected in np.load(self.folder / "frames.npz").items():
-            assert name in recorded, f"a probe is missing:\n{name}"
+            if name not in recorded:
+                # A delayed output that nothing reads has no carry, and a probe may add no state.
+                probing = [SNNCC, *self.model, "--probe", name, "--gpu", "none", "--explain"]
+                refused = self.run(*probing, refusing="depends only on its state") is None
+                assert refused, f"a probe is missing:\n{name}"
+                continue
             try:
                 assert_same_bytes(recorded[name], expected)
             except AssertionError as error:
