@@ -111,7 +111,7 @@ def test_not_a_library(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"precison": "int8"}, "--precison"),
+        ({"precison": "int8"}, "precison= is no keyword"),
         ({"precision": "int7"}, "int7"),
         ({"gpu": ""}, "gpu= is empty"),
         ({"target": "aarch64"}, "another target|no aarch64"),
