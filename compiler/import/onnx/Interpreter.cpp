@@ -50,10 +50,12 @@ const proto::GraphProto &bodyOf(const Call &call, std::string_view name) {
 
 Interpreter::Interpreter(const File &file, Tensors &tensors) : file(file), tensors(tensors) {
   addConstantRules(rules);
+  addEinsumRule(rules);
   addElementwiseRules(rules);
   addIndexingRules(rules);
   addProductRules(rules);
   addReductionRules(rules);
+  addResizeRule(rules);
   addShapeRules(rules);
 }
 

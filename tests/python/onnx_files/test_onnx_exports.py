@@ -152,16 +152,62 @@ def test_ways_with_time(name, tmp_path):
         assert_close(programs.reference(path, x), on(model, x))
 
 
+def weights(*shape):
+    return torch.from_numpy(np.random.default_rng(1).normal(size=shape).astype(np.float32))
+
+
+EQUATIONS = {
+    "btij,jk->btik": lambda x: (x, weights(6, 5)),
+    "kj,btij->btki": lambda x: (weights(5, 6), x),
+    "...ij,...kj->...ik": lambda x: (x, x),
+    "...ij,ijk": lambda x: (x, weights(4, 6, 3)),
+    "btij,ijk->btik": lambda x: (x, weights(4, 6, 3)),
+    "btij,j->btji": lambda x: (x, weights(6)),
+    "btij,k->btik": lambda x: (x, weights(3)),
+    "btij,btkj,btkl->btil": lambda x: (x, x, x),
+    "btij->btj": lambda x: (x,),
+    "btij->btji": lambda x: (x,),
+}
+
+
+@pytest.mark.parametrize("equation", EQUATIONS)
+def test_einsum(equation, tmp_path):
+    model = Formula(lambda x: torch.einsum(equation, *EQUATIONS[equation](x)))
+    path, x = exported(tmp_path, model, torch.zeros(2, 5, 4, 6)), spikes(3, 7, 4, 6)
+    assert_close(programs.reference(path, x), on(model, x))
+
+
+RESIZINGS = [
+    {"scale_factor": 2},
+    {"size": (7, 4)},
+    {"scale_factor": 1.5, "mode": "bilinear"},
+    {"size": (9, 3), "mode": "bilinear"},
+    {"size": (7, 11), "mode": "bilinear", "align_corners": True},
+]
+
+
+@pytest.mark.parametrize(
+    ("dynamo", "options"), [(False, o) for o in RESIZINGS] + [(True, o) for o in RESIZINGS[1:3]]
+)
+def test_resizing(dynamo, options, tmp_path):
+    model = Formula(lambda x: F.interpolate(x.flatten(0, 1), **options).unflatten(0, x.shape[:2]))
+    path = exported(tmp_path, model, torch.zeros(2, 4, 2, 5, 6), dynamo=dynamo)
+    x = spikes(3, 7, 2, 5, 6)
+    assert_close(programs.reference(path, x), on(model, x))
+
+
 REFUSED = {
     "looks into the future": [
         lambda x: x.flip(1),
         lambda x: x - x.mean(1, keepdim=True),
         lambda x: x.softmax(1),
+        lambda x: torch.einsum("bti,bsi,bsj->btj", x, x, x),
         lambda x: F.avg_pool1d(x.transpose(1, 2), 3, 1, 1).transpose(1, 2),
     ],
     "mixes the samples": [
         lambda x: x - x.mean(0),
         lambda x: x.flip(0),
+        lambda x: torch.einsum("bti,cti->bti", x, x),
         lambda x: x * torch.tensor([1.0, 2.0]).view(2, 1, 1),
     ],
     "differs from step to step": [

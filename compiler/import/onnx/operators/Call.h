@@ -50,6 +50,9 @@ int64_t fromFront(int64_t position, int64_t count);
 /// Does so for each axis, sorts them, and refuses one that comes twice.
 Shape sortedAxes(Shape axes, int64_t rank);
 
+/// Multiplies matrices, or stacks of them, as NumPy's `matmul` does.
+Tensor multiply(Tensors &tensors, Tensor lhs, Tensor rhs);
+
 /// The results of a node. Most have one.
 struct Results : SmallVector<Tensor, 1> {
   Results() = default;
@@ -59,10 +62,12 @@ struct Results : SmallVector<Tensor, 1> {
 using Rules = llvm::StringMap<std::function<Results(const Call &)>>;
 
 void addConstantRules(Rules &rules);
+void addEinsumRule(Rules &rules);
 void addElementwiseRules(Rules &rules);
 void addIndexingRules(Rules &rules);
 void addProductRules(Rules &rules);
 void addReductionRules(Rules &rules);
+void addResizeRule(Rules &rules);
 void addShapeRules(Rules &rules);
 
 } // namespace snncc::onnx

@@ -3,7 +3,6 @@
 #include "compiler/import/onnx/operators/Call.h"
 
 namespace snncc::onnx {
-namespace {
 
 Tensor multiply(Tensors &tensors, Tensor lhs, Tensor rhs) {
   require(lhs.rank() > 0 && rhs.rank() > 0, "it cannot multiply a single number");
@@ -38,6 +37,8 @@ Tensor multiply(Tensors &tensors, Tensor lhs, Tensor rhs) {
     shape.pop_back();
   return tensors.reshape(std::move(product), shape);
 }
+
+namespace {
 
 Results gemm(const Call &call) {
   Tensors &tensors = call.tensors;
