@@ -57,6 +57,7 @@ Interpreter::Interpreter(const File &file, Tensors &tensors) : file(file), tenso
   addReductionRules(rules);
   addResizeRule(rules);
   addShapeRules(rules);
+  addWindowRules(rules);
 }
 
 const Outcome &Interpreter::Scope::operator[](const std::string &name) const {

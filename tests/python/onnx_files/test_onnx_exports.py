@@ -196,6 +196,23 @@ def test_resizing(dynamo, options, tmp_path):
     assert_close(programs.reference(path, x), on(model, x))
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"kernel_size": 2, "stride": 2},
+        {"kernel_size": 3, "stride": 2, "padding": 1, "output_padding": 1, "groups": 2},
+        {"kernel_size": (3, 2), "stride": (1, 3), "padding": (0, 2), "dilation": (2, 1)},
+    ],
+)
+def test_a_transposed_convolution(options, tmp_path):
+    torch.manual_seed(3)
+    layer = nn.ConvTranspose2d(4, 6, **options)
+    model = Formula(lambda x: layer(x.flatten(0, 1)).unflatten(0, x.shape[:2]))
+    model.layer = layer
+    path, x = exported(tmp_path, model, torch.zeros(2, 4, 4, 5, 6)), spikes(3, 7, 4, 5, 6)
+    assert_close(programs.reference(path, x), on(model, x))
+
+
 REFUSED = {
     "looks into the future": [
         lambda x: x.flip(1),

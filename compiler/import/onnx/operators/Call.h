@@ -69,5 +69,6 @@ void addProductRules(Rules &rules);
 void addReductionRules(Rules &rules);
 void addResizeRule(Rules &rules);
 void addShapeRules(Rules &rules);
+void addWindowRules(Rules &rules);
 
 } // namespace snncc::onnx
