@@ -25,10 +25,10 @@ std::vector<float> sourcesOf(const Call &call, const Stretch &stretch) {
     return index * static_cast<float>(stretch.from - 1) /
            static_cast<float>(std::max<int64_t>(stretch.to - 1, 1));
   };
-  std::vector<float> sources;
-  for (int64_t index = 0; index < stretch.to; ++index)
-    sources.push_back(std::clamp(sourceOf(static_cast<float>(index)), 0.0F,
-                                 static_cast<float>(stretch.from - 1)));
+  std::vector<float> sources(stretch.to);
+  for (const auto [index, source] : llvm::enumerate(sources))
+    source =
+        std::clamp(sourceOf(static_cast<float>(index)), 0.0F, static_cast<float>(stretch.from - 1));
   return sources;
 }
 
