@@ -1,6 +1,6 @@
 """Runs clang-tidy on C and C++ files, several at a time.
 
-Most of its time goes into the headers, so the files of a folder are joined and checked as one. A
+Most of its time goes into the headers, so the files of a library are joined and checked as one. A
 group that fails is halved, down to single files, whose findings are the ones that count.
 """
 
@@ -22,7 +22,9 @@ Flags = tuple[str, ...]
 # clang-tidy cannot read the precompiled header of another release. Warnings are the build's job.
 NOT_FOR_TIDY = re.compile(r"-Xclang -include(-pch)? -Xclang \S+| -o \S+| -c \S+| -W\S+")
 DEFINITION = re.compile(
-    r"^(?:struct|class|enum class|using|\w[^(={\n]*?)\s[*&]*(\w+)(?:\(| [={:[])", re.M
+    r"^(?!namespace)(?:struct|class|enum class|using|\w[^(={\n]*?)\s[*&]*(\w+)"
+    r"(?: final)?(?:[(\[]| [={:[])",
+    re.M,
 )
 
 
@@ -34,15 +36,16 @@ class Group:
 
 
 def group_files(files: list[Path], build: Path, extra_flags: list[str]) -> list[Group]:
-    """Joins the files that share their folder and their flags, and define no name in common."""
+    """Joins the files that share their library and their flags, and define no name in common."""
     entries = json.loads((build / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in entries}
-    groups: dict[tuple[Path, Flags], list[Group]] = defaultdict(list)
+    groups: dict[tuple[tuple[str, ...], Flags], list[Group]] = defaultdict(list)
     for file in files:
         words = shlex.split(NOT_FOR_TIDY.sub("", commands[file]))[1:]
-        flags = (*words, *extra_flags, "-w", f"-iquote{file.parent}")
-        names = set(DEFINITION.findall(file.read_text())) - {"snncc", "mlir"}
-        peers = groups[file.parent, flags]
+        flags = (*words, *extra_flags, "-w")
+        names = set(DEFINITION.findall(file.read_text()))
+        library = file.parent.relative_to(Path.cwd()).parts[:2]
+        peers = groups[library, flags]
         group = next((peer for peer in peers if not peer.names & names), None)
         if group is None:
             peers.append(group := Group(flags, [], set()))

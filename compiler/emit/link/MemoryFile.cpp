@@ -18,7 +18,7 @@ namespace {
 /// This is MFD_CLOEXEC. glibc 2.17 has neither it nor a function for memfd_create.
 constexpr unsigned kCloseOnExec = 1;
 
-Error failure(int code = errno) {
+Error systemError(int code = errno) {
   return {"snncc", fmt::format("cannot make a temporary file in memory: {}", std::strerror(code))};
 }
 
@@ -27,13 +27,13 @@ Error failure(int code = errno) {
 MemoryFile::MemoryFile(std::string_view contents)
     : file(::syscall(SYS_memfd_create, "snncc", kCloseOnExec)) {
   if (!file)
-    throw failure();
+    throw systemError();
   // The path is resolved here, since /proc/self would name the child in a child process.
   link = std::filesystem::canonical("/proc/self/fd") / std::to_string(file.get());
   while (!contents.empty()) {
     const ssize_t count = ::write(file.get(), contents.data(), contents.size());
     if (count < 0)
-      throw failure();
+      throw systemError();
     contents.remove_prefix(count);
   }
 }
@@ -47,13 +47,13 @@ std::string capturePrinted(llvm::function_ref<void()> work) {
   const MemoryFile printed;
   const FileDescriptor original(::dup(STDOUT_FILENO));
   if (!original || ::dup2(printed.descriptor(), STDOUT_FILENO) < 0)
-    throw failure();
+    throw systemError();
   work();
   llvm::outs().flush();
   ::dup2(original.get(), STDOUT_FILENO);
   if (const std::error_code error = llvm::outs().error()) {
     llvm::outs().clear_error(); // LLVM would otherwise abort at exit.
-    throw failure(error.value());
+    throw systemError(error.value());
   }
   return printed.read();
 }
