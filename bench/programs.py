@@ -76,14 +76,18 @@ class Program:
     def seconds_per_sample(self, file: Path, batch: int, threads: int = 1) -> float:
         return float(self.bench(file, "--batch", batch, threads=threads)["seconds_per_sample"])
 
+    def run_command(self, file: Path) -> list[object]:
+        """Names the layout, since 256 samples of a longer recording would look time-first."""
+        return self.command("run", file, *(["--layout", "btf"] if file.suffix == ".npy" else []))
+
     def seconds_to_run(self, file: Path) -> float:
         """Times the whole process, from start to exit."""
-        return seconds_of(lambda: call(*self.command("run", file)))
+        return seconds_of(lambda: call(*self.run_command(file)))
 
     def bytes_to_run(self, file: Path) -> int:
         """Returns peak resident memory from GNU time. A child of Python would count Python's."""
         report = self.path.with_name("kibibytes.txt")
-        call("time", "--format=%M", f"--output={report}", *self.command("run", file))
+        call("time", "--format=%M", f"--output={report}", *self.run_command(file))
         return 1024 * int(report.read_text())
 
 
