@@ -14,13 +14,19 @@ int64_t largestCountOf(ValueKind kind) {
 
 } // namespace
 
+Ratio::Ratio(int64_t numerator, int64_t denominator)
+    : above(numerator), below(denominator), whole(numerator / denominator),
+      fraction(((__uint128_t{1} << 64) * (numerator % denominator) + denominator - 1) /
+               denominator),
+      largestMultiplied(std::min<uint64_t>(UINT64_MAX / denominator, INT64_MAX / numerator)) {}
+
 Binner::Binner(const Binning &binning, const Port &port, std::string_view source)
-    : keys(binning), step(binning.stepNanoseconds),
-      tickNanoseconds(static_cast<int64_t>(tickOf(binning.timeUnit()))),
+    : keys(binning), tickNanoseconds(static_cast<int64_t>(tickOf(binning.timeUnit()))),
       largestCount(binning.clip ? binning.clip : largestCountOf(port.kind)) {
   if (binning.stepNanoseconds <= 0)
     throw Error(source, "the binning has no step",
                 fmt::format("give its seconds, as in {}", Binning::kExample));
+  stepsPerTick = Ratio(tickNanoseconds, binning.stepNanoseconds);
   if (port.parts.size() > 1)
     throw Error(source, "the model has several inputs, but events can feed only one");
   if (const int64_t most = largestCountOf(port.kind); largestCount > most)
@@ -89,19 +95,19 @@ bool Binner::fitAxes(const Binning &binning, Shape shape) {
   shape.insert(shape.begin(), 3 - shape.size(), 1);
 
   planes = shape[0];
-  rows = {shape[1], Divisor(binning.height ? binning.height : shape[1])};
-  columns = {shape[2], Divisor(binning.width ? binning.width : shape[2])};
-  const bool lacksHeight = binning.width && !binning.height && rows.inputs > 1;
-  return !lacksHeight && (planes <= 2 || rows.inputs > 1);
+  rows = {Ratio(shape[1], binning.height ? binning.height : shape[1])};
+  columns = {Ratio(shape[2], binning.width ? binning.width : shape[2])};
+  const bool lacksHeight = binning.width && !binning.height && rows.inputs() > 1;
+  return !lacksHeight && (planes <= 2 || rows.inputs() > 1);
 }
 
 std::string Binner::explainRefusal(const Event &event) const {
   if (!columns.holds(event.x))
     return fmt::format("x is {}, but the binning's channels allow 0 to {}", event.x,
-                       columns.sensor.get() - 1);
+                       columns.pixels() - 1);
   if (!rows.holds(event.y))
     return fmt::format("y is {}, but the binning's channels allow {}", event.y,
-                       hasRows() ? fmt::format("0 to {}", rows.sensor.get() - 1)
+                       hasRows() ? fmt::format("0 to {}", rows.pixels() - 1)
                                  : "only 0, as they are not WxH");
   return fmt::format("p is {}, but the model's input has the polarities 0 (or -1) to {}", event.p,
                      planes - 1);

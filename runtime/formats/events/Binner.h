@@ -16,24 +16,31 @@ struct Event {
   int64_t p = 0;
 };
 
-/// Divides exactly, but by multiplying: two divisions would be most of an event's cost.
-class Divisor {
+/// Scales whole numbers exactly, but by multiplying: dividing would be most of an event's cost.
+class Ratio {
 public:
-  explicit Divisor(int64_t value = 1)
-      : value(value), inverse(UINT64_MAX / std::max<int64_t>(value, 1)) {}
+  /// Both must be positive.
+  explicit Ratio(int64_t numerator = 1, int64_t denominator = 1);
 
-  /// The number must not be negative.
-  int64_t divide(int64_t number) const {
-    // The inverse is rounded down, so this is at most one too small.
-    const auto estimate = static_cast<int64_t>(static_cast<__uint128_t>(number) * inverse >> 64);
-    return estimate + (number - estimate * value >= value ? 1 : 0);
+  /// The number must not be negative. The result is rounded down, and saturates at INT64_MAX.
+  int64_t of(int64_t number) const {
+    const __uint128_t wide = static_cast<uint64_t>(number);
+    if (number <= largestMultiplied) [[likely]]
+      return number * whole + static_cast<int64_t>(wide * fraction >> 64);
+    return static_cast<int64_t>(std::min<__uint128_t>(wide * above / below, INT64_MAX));
   }
 
-  int64_t get() const { return value; }
+  int64_t numerator() const { return above; }
+  int64_t denominator() const { return below; }
 
 private:
-  int64_t value;
-  uint64_t inverse;
+  int64_t above;
+  int64_t below;
+  int64_t whole;
+  /// This has 64 binary places, and is rounded up.
+  uint64_t fraction;
+  /// Past this, the fraction's rounding could show, or the product could overflow.
+  int64_t largestMultiplied;
 };
 
 /// A binner applies a binning to a model's input. Mapping an event allocates nothing.
@@ -49,16 +56,10 @@ public:
   std::optional<int64_t> fixedOrigin() const;
 
   /// `ticks` count from the origin, and are not negative. The result saturates at INT64_MAX.
-  int64_t stepOf(int64_t ticks) const {
-    constexpr int64_t kLatest = INT64_MAX / 1000;
-    if (ticks <= kLatest || !countsMicroseconds())
-      return step.divide(ticks * tickNanoseconds);
-    const int64_t whole = step.divide(ticks);
-    return whole < kLatest ? whole * 1000 + step.divide(ticks % step.get() * 1000) : INT64_MAX;
-  }
+  int64_t stepOf(int64_t ticks) const { return stepsPerTick.of(ticks); }
 
   bool admits(const Event &event) const {
-    return columns.holds(event.x) && rows.holds(event.y) && planeOf(event.p) < planes;
+    return columns.holds(event.x) && rows.holds(event.y) && hasPlaneFor(event.p);
   }
 
   /// These give the cause and the note of an error about an event that lies off the sensor.
@@ -70,7 +71,7 @@ public:
   [[gnu::always_inline]] int64_t channelOf(const Event &event) const {
     if (!hasRows() && !hasPolarities())
       return columns.scale(event.x);
-    return (planeOf(event.p) * rows.inputs + rows.scale(event.y)) * columns.inputs +
+    return (planeOf(event.p) * rows.inputs() + rows.scale(event.y)) * columns.inputs() +
            columns.scale(event.x);
   }
 
@@ -84,31 +85,31 @@ public:
   bool lacksPolarityKey() const { return isRealPlane && !keys.polarity; }
 
   /// Whether the channel depends on `y`, and on `p`.
-  bool hasRows() const { return rows.sensor.get() > 1; }
+  bool hasRows() const { return rows.pixels() > 1; }
   bool hasPolarities() const { return planes > 1; }
 
 private:
   struct Axis {
-    int64_t inputs = 1;
-    Divisor sensor;
+    Ratio inputsPerPixel;
 
+    int64_t inputs() const { return inputsPerPixel.numerator(); }
+    int64_t pixels() const { return inputsPerPixel.denominator(); }
     bool holds(int64_t position) const {
-      return static_cast<uint64_t>(position) < static_cast<uint64_t>(sensor.get());
+      return static_cast<uint64_t>(position) < static_cast<uint64_t>(pixels());
     }
-    int64_t scale(int64_t position) const {
-      return inputs == sensor.get() ? position : sensor.divide(position * inputs);
-    }
+    int64_t scale(int64_t position) const { return inputsPerPixel.of(position); }
   };
 
   /// A single plane takes every polarity. Otherwise -1 is 0, as sensors write "off" either way.
-  int64_t planeOf(int64_t p) const { return planes == 1 || p == -1 ? 0 : p < 0 ? planes : p; }
+  bool hasPlaneFor(int64_t p) const { return planes == 1 || (p >= -1 && p < planes); }
+  int64_t planeOf(int64_t p) const { return std::clamp<int64_t>(p, 0, planes - 1); }
 
   bool fitAxes(const Binning &binning, Shape shape);
   void checkPolarityKey(std::string_view source) const;
 
   Binning keys;
-  Divisor step;
   int64_t tickNanoseconds;
+  Ratio stepsPerTick;
   int64_t largestCount;
   bool isRealPlane = false;
   int64_t planes = 1;

@@ -88,12 +88,19 @@ TEST_CASE("binning: a 32-bit clock is unwrapped, and one wild time moves no othe
   CHECK(times == unwrapped);
 }
 
-TEST_CASE("binning: dividing by multiplying is exact on both sides of each multiple") {
-  const int64_t value =
+TEST_CASE("binning: a ratio is exact on both sides of each whole result") {
+  const int64_t numerator = GENERATE(as<int64_t>(), 1, 128, 1000, Binning::kLargestCount);
+  const int64_t denominator =
       GENERATE(as<int64_t>(), 1, 2, 3, 700, 1 << 20, 3'906'250, Binning::kLongestStep);
-  for (int64_t times = INT64_MAX / value; times > 0; times /= 3) {
-    CHECK(formats::Divisor(value).divide(times * value) == times);
-    CHECK(formats::Divisor(value).divide(times * value - 1) == times - 1);
+  const formats::Ratio ratio(numerator, denominator);
+  const auto byDivision = [&](__int128_t number) {
+    return static_cast<int64_t>(std::min<__int128_t>(number * numerator / denominator, INT64_MAX));
+  };
+  for (int64_t near = INT64_MAX; near > 0; near -= near / 3 + 1) {
+    const __int128_t result = byDivision(near);
+    const auto first = static_cast<int64_t>((result * denominator + numerator - 1) / numerator);
+    for (const int64_t number : {near, first, std::max<int64_t>(first - 1, 0)})
+      CHECK(ratio.of(number) == byDivision(number));
   }
 }
 
