@@ -6,13 +6,21 @@ from pathlib import Path
 
 from .peers import PEERS
 from .programs import Settings, progress, use_cores
+from .published.costs import COSTS, Costs
+from .published.networks import STAND_INS
+from .published.race import SCRIPT, PublishedRace, Result
 from .race import YARDSTICK, Race
 from .report import Report
 from .scaling import MEASUREMENTS, Scaling
 from .workloads import ROOT, WORKLOADS
 
 RIVALS = ["yardstick", *PEERS]
-GROUPS = {"workloads": [*WORKLOADS], "scaling": [*MEASUREMENTS]}
+GROUPS = {
+    "workloads": [*WORKLOADS],
+    "published": [*STAND_INS],
+    "scaling": [*MEASUREMENTS],
+    "costs": [*COSTS],
+}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -29,6 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--output", type=Path, default=ROOT / "build/bench", metavar="DIR", help="for all files")
     arguments = parser.parse_args()
 
+    arguments.own_published = arguments.own_workloads or not SCRIPT.exists()
     arguments.own_workloads |= not YARDSTICK.exists()
     rivals = [*PEERS] if arguments.own_workloads else RIVALS
     against = arguments.against.split(",") if arguments.against else rivals
@@ -42,7 +51,7 @@ def parse_arguments() -> argparse.Namespace:
     parts = [part for name in arguments.parts or GROUPS for part in GROUPS.get(name, [name])]
     arguments.parts = list(dict.fromkeys(parts))
     for name in parts:
-        if name not in WORKLOADS and name not in MEASUREMENTS:
+        if not any(name in group for group in GROUPS.values()):
             parser.error(f"there is no part '{name}'; --help lists them")
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -52,6 +61,10 @@ def parse_arguments() -> argparse.Namespace:
 def processor() -> str:
     facts = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
     return f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']})"
+
+
+def has_avx512() -> bool:
+    return "avx512f" in Path("/proc/cpuinfo").read_text().split()
 
 
 def main() -> None:
@@ -76,10 +89,23 @@ def main() -> None:
                 report.setup[PEERS[rival].title] = PEERS[rival].version()
         report.rows += race.run()
 
+    beside = arguments.beside and arguments.beside.resolve()
+    for name in (part for part in arguments.parts if part in STAND_INS):
+        progress(name)
+        published = PublishedRace(name, settings, arguments.against, beside)
+        seconds = published.on_stand_in() if arguments.own_published else published.on_yardstick()
+        report.published.append(Result(name, seconds, has_avx512()))
+        report.setup["published"] = "our own" if arguments.own_published else "the yardstick's"
+        report.setup |= published.versions
+
     scaling = Scaling(settings)
     for name in (part for part in arguments.parts if part in MEASUREMENTS):
         progress(name)
         report.figures += MEASUREMENTS[name](scaling)
+
+    for name in (part for part in arguments.parts if part in COSTS):
+        progress(name)
+        report.figures += COSTS[name](Costs(settings))
 
     print(report.markdown())
     report.write_json(output / "results.json")

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from .peers import PEERS
+from .published.race import PEER_TITLES, SHARE_WITH_AVX512, Result
 from .race import Row
 from .scaling import Figure
 
@@ -28,7 +29,15 @@ def rounded(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.{1 if abs(value) >= 10 else 2}f}"
 
 
+def milliseconds(seconds: float | None) -> str:
+    if seconds is None:
+        return "not timed"
+    return rounded(seconds * 1e3) if seconds >= 1e-3 else f"{seconds * 1e3:.3f}"
+
+
 def target_of(figure: Figure) -> str:
+    if figure.target is None:
+        return ""
     bound = f"{'≥' if figure.at_least else '≤'} {figure.target:g}{figure.unit}"
     return bound if figure.is_met() else f"{bound}, **missed**"
 
@@ -45,6 +54,7 @@ def ratio_cell(ratio: float | None, target: float | None, at_least: bool) -> str
 class Report:
     setup: dict[str, str]
     rows: list[Row] = field(default_factory=list)
+    published: list[Result] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
 
     def programs(self) -> list[str]:
@@ -72,10 +82,30 @@ class Report:
             ([f"`{r.workload}`", str(r.batch), *r.formulations.values()] for r in self.rows),
         )
 
+    def published_times(self) -> str:
+        first = self.published[0]
+        builds = [title for title in first.seconds_per_sample if title not in PEER_TITLES]
+        titles = [*builds, *PEER_TITLES]
+
+        def cells(result: Result) -> list[str]:
+            times = map(milliseconds, map(result.seconds_per_sample.get, titles))
+            speed = ratio_cell(result.speed_over_faster_peer(), result.target(), at_least=True)
+            return [f"`{result.workload}`", *times, speed]
+
+        header = ["Workload", *(f"{t}, ms" for t in titles), "Speed over the faster peer's"]
+        note = (
+            f"The processor has AVX-512, so each target is {SHARE_WITH_AVX512:.0%} of the full one."
+            if first.has_avx512
+            else "The processor has no AVX-512, so the full targets apply."
+        )
+        return f"{table(header, map(cells, self.published))}\n\n{note}"
+
     def markdown(self) -> str:
         parts = [self.times()] if self.rows else []
         if self.rows and self.rows[0].formulations:
             parts.append(self.formulations())
+        if self.published:
+            parts.append(self.published_times())
         if self.figures:
             cells = ([f.what, rounded(f.value) + f.unit, target_of(f)] for f in self.figures)
             parts.append(table(["Measurement", "Result", "Target"], cells))
@@ -91,8 +121,22 @@ class Report:
             }
             for row in self.rows
         ]
+        published = [
+            asdict(result)
+            | {
+                "speed_over_faster_peer": result.speed_over_faster_peer(),
+                "target": result.target(),
+                "met": result.is_met(),
+            }
+            for result in self.published
+        ]
         figures = [asdict(f) | {"unit": f.unit.strip(), "met": f.is_met()} for f in self.figures]
-        results = {"setup": self.setup, "workloads": rows, "scaling": figures}
+        results = {
+            "setup": self.setup,
+            "workloads": rows,
+            "published": published,
+            "scaling": figures,
+        }
         path.write_text(json.dumps(results, indent=2) + "\n")
 
     def write_chart(self, path: Path) -> None:

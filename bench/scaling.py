@@ -24,10 +24,12 @@ class Figure:
     what: str
     value: float
     unit: str
-    target: float
+    target: float | None = None
     at_least: bool = False
 
-    def is_met(self) -> bool:
+    def is_met(self) -> bool | None:
+        if self.target is None:
+            return None
         return self.value >= self.target if self.at_least else self.value <= self.target
 
 

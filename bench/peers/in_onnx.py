@@ -105,20 +105,24 @@ class Onnx(Framework):
         return self.op("ReduceSum", steps, self.constant([0]), keepdims=0)
 
 
-def build(network: Network, formulation: Formulation, steps: int) -> Runner:
-    ops = Onnx()
-    x = ops.value(TensorProto.UINT8)
-    shape = (formulation.group, steps, *network.frame)
-    time_first = ops.op("Transpose", x, type=x.type, perm=[1, 0, *range(2, len(shape))])
-    sums = formulation.summed_readout(ops, network, time_first)
-    graph = helper.make_graph(ops.nodes, "network", [x.declaration(shape)], [sums.declaration()])
+def start_session(ops: Onnx, input: Any, output: Any) -> Any:
+    graph = helper.make_graph(ops.nodes, "network", [input], [output])
     opsets = [helper.make_opsetid("", OPSET)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+def build(network: Network, formulation: Formulation, steps: int) -> Runner:
+    ops = Onnx()
+    x = ops.value(TensorProto.UINT8)
+    shape = (formulation.group, steps, *network.frame)
+    time_first = ops.op("Transpose", x, type=x.type, perm=[1, 0, *range(2, len(shape))])
+    sums = formulation.summed_readout(ops, network, time_first)
+    session = start_session(ops, x.declaration(shape), sums.declaration())
     return formulation.group_by_group(lambda group: session.run(None, {x.name: group})[0])
 
 

@@ -1,0 +1,1 @@
+"""Networks of the kinds that people publish: deep, convolutional, delayed or sparse."""
