@@ -89,6 +89,17 @@ def SNN_BufferAttr : AttrDef<SNN_Dialect, "Buffer"> {
 
 def SNN_Buffers : TypedArrayAttrBase<SNN_BufferAttr, "buffers">;
 
+def SNN_PanelAttr : AttrDef<SNN_Dialect, "Panel"> {
+  let mnemonic = "panel";
+  let summary = "the sums of a product that a CPU keeps in registers";
+  let description = [{
+    Its rows are pixels or steps, and its columns are channels, in vectors of so many lanes.
+  }];
+  let parameters = (ins "int64_t":$rows, "int64_t":$columns, "int64_t":$lanes);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
 def SNN_FusionAttr : AttrDef<SNN_Dialect, "Fusion"> {
   let mnemonic = "fusion";
   let summary = "the thread block in which a GPU runs a whole model";

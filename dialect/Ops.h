@@ -24,7 +24,7 @@
 namespace snncc::snn {
 
 /// The most values in a frame. It keeps every index in an int32.
-inline constexpr int64_t kLargestFrame = int64_t{1} << 24;
+inline constexpr int64_t kLargestFrame = int64_t{1} << 26;
 
 /// The most values in a parameter. It keeps a parameter within what a weight file holds.
 inline constexpr int64_t kLargestParameter = int64_t{1} << 28;

@@ -18,6 +18,8 @@ struct WindowAxis {
   int64_t source(int64_t position, int64_t tap) const {
     return position * stride + tap * dilation - padding;
   }
+  /// Returns how many positions, padding included, lie between the first and last that are read.
+  int64_t reached() const { return source(output - 1, kernel - 1) + padding + 1; }
   bool contains(int64_t position) const { return position >= 0 && position < input; }
 };
 

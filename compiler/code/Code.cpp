@@ -125,6 +125,12 @@ Expr select(Expr condition, Expr ifTrue, Expr ifFalse) {
 
 Expr min(Expr a, Expr b) { return select(a < b, a, b); }
 
+Expr max(Expr a, Expr b) { return select(a > b, a, b); }
+
+Expr clampedMinus(Expr x, int64_t offset, int64_t most) {
+  return min(max(x, x.like(offset)) - offset, x.like(most));
+}
+
 Expr isNan(Expr x) { return x.code().make<arith::CmpFOp>(FloatIs::UNO, x, x); }
 
 Expr toReal(Expr value) {

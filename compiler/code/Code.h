@@ -70,6 +70,9 @@ SNNCC_OPERATOR(>=)
 Expr vectorOf(llvm::ArrayRef<Expr> scalars);
 Expr select(Expr condition, Expr ifTrue, Expr ifFalse);
 Expr min(Expr a, Expr b);
+Expr max(Expr a, Expr b);
+/// Returns `x - offset`, held within 0 and `most`.
+Expr clampedMinus(Expr x, int64_t offset, int64_t most);
 Expr isNan(Expr x);
 /// Converts a spike, a count or a real to f32.
 Expr toReal(Expr value);

@@ -25,7 +25,8 @@ SmallVector<Lifetime> findLifetimes(snn::ScanOp scan) {
   DenseMap<Value, int64_t> lastReaders;
   int64_t stage = 0;
   for (Operation &op : *scan.getBody()) {
-    ++stage;
+    if (auto layer = dyn_cast<snn::LayerOp>(op); !layer || !layer.getJoined())
+      ++stage;
     op.walk([&](Operation *nested) {
       if (isa<snn::LayerOp>(nested))
         makers.emplace_back(nested->getResult(0), stage);

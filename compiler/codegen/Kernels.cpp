@@ -9,7 +9,10 @@ namespace {
 
 constexpr StringRef kSizes = "snn.sizes";
 constexpr StringRef kStatePlaces = "snn.state_places";
+constexpr StringRef kListedArrays = "snn.listed_arrays";
 constexpr StringRef kLaunch = "snn.launch";
+constexpr StringRef kSharedKernel = "snn.shared_kernel";
+constexpr StringRef kArguments = "snn.arguments";
 
 void writeNumbers(Operation *op, StringRef attribute,
                   ArrayRef<std::pair<StringRef, int64_t>> numbers) {
@@ -28,7 +31,14 @@ int64_t readNumber(Operation *op, StringRef attribute, StringRef name) {
 
 KernelSizes KernelSizes::of(ModuleOp module) {
   const auto read = [&](StringRef name) { return readNumber(module, kSizes, name); };
-  KernelSizes sizes{read("prepared"), read("state"), read("scratch"), read("block"), {}};
+  KernelSizes sizes{read("prepared"),
+                    read("state"),
+                    read("scratch"),
+                    read("block"),
+                    {},
+                    read("band"),
+                    read("shares") != 0,
+                    module->getAttrOfType<DenseI32ArrayAttr>(kListedArrays).asArrayRef()};
   for (const auto fields :
        module->getAttrOfType<ArrayAttr>(kStatePlaces).getAsRange<DenseI64ArrayAttr>())
     sizes.statePlaces.emplace_back(fields[0], fields[1], static_cast<abi::Ring>(fields[2]),
@@ -41,8 +51,11 @@ void KernelSizes::attachTo(ModuleOp module) const {
                {{"prepared", preparedBytes},
                 {"state", stateBytes},
                 {"scratch", scratchBytes},
-                {"block", blockSteps}});
+                {"block", blockSteps},
+                {"band", bandBytes},
+                {"shares", sharesSamples}});
   Builder builder(module);
+  module->setAttr(kListedArrays, builder.getDenseI32ArrayAttr(listedArrays));
   SmallVector<Attribute> places;
   for (const abi::StatePlace &place : statePlaces)
     places.push_back(builder.getDenseI64ArrayAttr(
@@ -55,18 +68,28 @@ std::optional<Launch> Launch::of(Operation *kernel) {
   if (!kernel->hasAttr(kLaunch))
     return std::nullopt;
   const auto read = [&](StringRef name) { return readNumber(kernel, kLaunch, name); };
-  return Launch{read("threads"), read("shared"),    static_cast<abi::Extent>(read("extent")),
+  Launch launch{read("threads"), read("shared"),    static_cast<abi::Extent>(read("extent")),
                 read("group"),   read("per_group"), read("loop")};
+  const auto shared = kernel->getAttrOfType<StringAttr>(kSharedKernel);
+  launch.kernel = (shared ? shared : SymbolTable::getSymbolName(kernel)).str();
+  if (shared)
+    launch.arguments = kernel->getAttrOfType<DenseI64ArrayAttr>(kArguments).asArrayRef();
+  return launch;
 }
 
-void Launch::attachTo(Operation *kernel) const {
-  writeNumbers(kernel, kLaunch,
+void Launch::attachTo(Operation *op) const {
+  writeNumbers(op, kLaunch,
                {{"threads", threadsPerBlock},
                 {"shared", sharedBytes},
                 {"extent", static_cast<int64_t>(extent)},
                 {"group", group},
                 {"per_group", threadsPerGroup},
                 {"loop", loop}});
+  if (kernel.empty())
+    return;
+  Builder builder(op);
+  op->setAttr(kSharedKernel, builder.getStringAttr(kernel));
+  op->setAttr(kArguments, builder.getDenseI64ArrayAttr(arguments));
 }
 
 } // namespace snncc

@@ -14,11 +14,15 @@ namespace snncc {
 /// This function is an `abi::Prepare`, both for the CPU and for a GPU.
 inline constexpr llvm::StringRef kPrepareName = "prepare";
 
-/// The functions of an `abi::CpuKernels`, in its order.
-inline constexpr std::array<llvm::StringRef, 3> kCpuKernelNames = {kPrepareName, "reset",
-                                                                   "advance"};
+/// The functions of an `abi::CpuKernels`, in its order. A module may lack the last two. The name of
+/// any other function in it is one of these, a dot and a number.
+inline constexpr std::array<llvm::StringRef, 5> kCpuKernelNames = {kPrepareName, "reset", "advance",
+                                                                   "encode", "resume"};
 
 inline constexpr llvm::StringRef kKernelModuleName = "kernels";
+
+/// This attribute marks the constants that `particular` makes.
+inline constexpr llvm::StringRef kParticularName = "snn.particular";
 
 /// The module's `snn.sizes`. The descriptor's schema explains the fields.
 struct KernelSizes {
@@ -27,6 +31,10 @@ struct KernelSizes {
   int64_t scratchBytes; // On a GPU, this is the size for each row.
   int64_t blockSteps;   // This is zero in a GPU's general schedule, which has no blocks.
   std::vector<abi::StatePlace> statePlaces;
+  /// Only a CPU has these.
+  int64_t bandBytes = 0;
+  bool sharesSamples = false;
+  std::vector<int32_t> listedArrays{};
 
   static KernelSizes of(mlir::ModuleOp module);
   void attachTo(mlir::ModuleOp module) const;
@@ -42,8 +50,13 @@ struct Launch {
   /// Kernels that share a nonzero loop number are launched together, once for each step.
   int64_t loop;
 
+  /// The kernel that has the code, which equal layers share, and the arguments in which they
+  /// differ.
+  std::string kernel{};
+  std::vector<int64_t> arguments{};
+
   static std::optional<Launch> of(mlir::Operation *kernel);
-  void attachTo(mlir::Operation *kernel) const;
+  void attachTo(mlir::Operation *op) const;
 };
 
 } // namespace snncc

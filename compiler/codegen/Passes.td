@@ -3,10 +3,11 @@
 include "mlir/Pass/PassBase.td"
 
 def ScheduleCpu : Pass<"snn-schedule-cpu", "::snncc::snn::ModelOp"> {
-  let summary = "Choose the tile of each layer, and the block of steps";
+  let summary = "Choose the form, the tile and the bands of each layer, and the block of steps";
   let description = [{
-    A tile is as many neurons as have their sums in registers at once. A block is as many steps as
-    keep the frames between layers in the cache.
+    Each product takes the form that is estimated to cost least, and a remark gives the estimates. A
+    tile is as many neurons as have their sums in registers at once, and a band as many as keep their
+    state in the cache. A block is as many steps as keep the frames between layers there.
   }];
   let options = [Option<"isa", "isa", "std::string", [{"baseline"}], "The instruction set">];
 }
@@ -22,11 +23,20 @@ def AssignBuffers : Pass<"snn-assign-buffers", "::snncc::snn::ModelOp"> {
 def LowerToCpu : Pass<"snn-lower-to-cpu", "::mlir::ModuleOp"> {
   let summary = "Generate the CPU kernels of a scheduled model";
   let description = [{
-    Replaces the model with the functions `prepare`, `reset` and `advance` of runtime/abi/Program.h,
-    written in scf and vector on LLVM pointers. The module's `snn.sizes` gives their buffers' sizes.
+    Replaces the model with the functions of `CpuKernels` in runtime/abi/Program.h, and one for each
+    stage. They are written in scf and vector on LLVM pointers. The module's `snn.sizes` gives their buffers' sizes.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect",
                            "::mlir::vector::VectorDialect"];
+}
+
+def ShareCode : Pass<"snn-share-code", "::mlir::ModuleOp"> {
+  let summary = "Let functions and GPU kernels that differ only in their offsets share their code";
+  let description = [{
+    The constants marked `snn.particular` that differ become arguments of the first, and the others
+    are dropped. So LLVM and ptxas compile equal layers once, however many a model has. A dropped
+    kernel stays as a declaration, whose launch names the one to run.
+  }];
 }
 
 class GpuPass<string name> : Pass<name, "::snncc::snn::ModelOp"> {

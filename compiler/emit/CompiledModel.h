@@ -15,11 +15,6 @@ struct CpuVariant {
   mlir::OwningOpRef<mlir::ModuleOp> kernels;
 };
 
-struct GpuKernel {
-  std::string name;
-  Launch launch;
-};
-
 struct Cubin {
   Sm sm;
   /// The release of the ptxas that made it, such as 12090 for 12.9.
@@ -35,7 +30,7 @@ struct GpuProgram {
   bool isReproducible = true;
   Sm ptxSm{};
   PtxVersion ptxVersion{};
-  std::vector<GpuKernel> kernels;
+  std::vector<Launch> launches;
   std::string ptx;
   std::vector<Cubin> cubins;
 };

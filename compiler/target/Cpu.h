@@ -14,6 +14,11 @@ struct CpuIsa {
   abi::CpuFeatures requiredFeatures;
   int64_t vectorRegisters;
   int64_t lanesPerRegister; // A lane has 32 bits.
+  int64_t
+      level2Bytes; // Most cores with this instruction set have a second cache at least this large.
+
+  /// Whether one instruction adds four products of bytes to each of 16 lanes.
+  bool hasDot() const { return !!(requiredFeatures & abi::CpuFeatures::Avx512vnni); }
 };
 
 struct CpuArchitecture {

@@ -28,6 +28,8 @@ Value withoutViewsInPlace(Value frame) {
   if (auto loop = frame.getDefiningOp<LoopOp>())
     return withoutViewsInPlace(
         loop.getBody()->getTerminator()->getOperand(cast<OpResult>(frame).getResultNumber()));
+  if (auto layer = frame.getDefiningOp<LayerOp>(); layer && layer.getIsImplicit())
+    return withoutViewsInPlace(layer.getOnlyOp()->getOperand(0));
   Operation *op = frame.getDefiningOp();
   return isViewInPlace(op) ? withoutViewsInPlace(op->getOperand(0)) : frame;
 }
@@ -101,6 +103,13 @@ LogicalResult FusionAttr::verify(function_ref<InFlightDiagnostic()> emitError, i
                                  int64_t warps) {
   if (samples < 1 || warps < 1)
     return emitError() << "a thread block needs a sample and a warp";
+  return success();
+}
+
+LogicalResult PanelAttr::verify(function_ref<InFlightDiagnostic()> emitError, int64_t rows,
+                                int64_t columns, int64_t lanes) {
+  if (rows < 1 || columns < 1 || lanes < 1 || columns % lanes != 0)
+    return emitError() << "a panel needs a row, and columns that fill its vectors";
   return success();
 }
 
@@ -265,6 +274,8 @@ CoreOpInterface LayerOp::getGathering() {
 LogicalResult LayerOp::verifyRegions() {
   if (getResidence() && !getOnlyProduct())
     return emitOpError("says where its weights are, but is not one product");
+  if (getIsImplicit() && !isa_and_present<HistoryOp>(getOnlyOp()))
+    return emitOpError("is implicit, but is not one history");
   for (Operation &op : getBody()->without_terminator()) {
     if (!isa<CoreOpInterface>(op))
       return op.emitOpError("cannot stand in a layer");

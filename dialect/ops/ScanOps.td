@@ -1,5 +1,7 @@
 // The time loop, and the groups into which scheduling divides its body.
 
+defvar SNN_Positive = ConfinedAttr<I64Attr, [IntPositive]>;
+
 def SNN_ScanOp : SNN_Op<"scan", [Pure, SingleBlock, HasParent<"ModelOp">]> {
   let summary = "runs its body once for each time step";
   let description = [{
@@ -21,8 +23,7 @@ def SNN_ScanOp : SNN_Op<"scan", [Pure, SingleBlock, HasParent<"ModelOp">]> {
     One that fuses the model into a single GPU kernel also adds `fused<samples = S, warps = W>`.
     It asks for the input's `buffers` as for a layer's, and their assignment adds `scratch(BYTES)`.
   }];
-  let arguments = (ins Variadic<SNN_Seq>:$inputs,
-                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$block_steps,
+  let arguments = (ins Variadic<SNN_Seq>:$inputs, OptionalAttr<SNN_Positive>:$block_steps,
                        OptionalAttr<SNN_FusionAttr>:$fusion,
                        OptionalAttr<I64Attr>:$scratch, OptionalAttr<SNN_Buffers>:$buffers,
                        OptionalAttr<TypedArrayAttrBase<SNN_ProbeAttr, "probes">>:$probes);
@@ -71,11 +72,25 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
     in place, has a layer to itself. A view in place needs none. Outside an `snn.loop`, a layer may
     run for many steps before the next one starts.
 
-    A CPU schedule adds `tile(N)`: the neurons that are computed at a time. It may also add:
+    A CPU schedule adds `tile(N)`: the neurons that are computed at a time, in vectors of 8 or of
+    `lanes(N)`. It may also say in what order they go:
+
+    - `band(N)`: so many neurons go through a block of steps before the next ones start.
+    - `shared`: threads share out the bands.
+    - `joined`: a pool is computed in the bands of the layer before it.
+    - `encodes`: it has no state and depends only on the step's input, so a still input needs it once.
+
+    And what form the work takes:
 
     - `lookup(N)`: the inputs in a group of the tables that sum dense spikes.
+    - `dot`: dense steps multiply four bytes at a time.
+    - `synapses`: each event adds the weights on its input's list, into sums in memory.
+    - `implicit`: a history keeps its ring, but its reader takes only the newest row, where that lies.
+    - `panel<...>`: the sums that a product keeps in registers, apart from the neurons' tile.
+    - `gather(N)`: a convolution computes panels where a band has more than N events.
     - `sparse`: a convolution's neurons are stepped only where an event reached them or they are
       not at rest.
+    - `quiet`: they are all stepped, but only those that an event reached read their sums.
     - `routed`: it moves its input's events, rather than gathering each of its outputs.
 
     A fused GPU schedule adds `weights(registers)` or `weights(shared)` to a layer that is a product.
@@ -85,9 +100,12 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
     `lasting` throughout. `work` and `zeros` serve the layer while it runs. It may find anything in
     `work`, but finds and leaves zeros in `zeros`.
   }];
-  let arguments = (ins OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$tile,
-                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$lookup,
-                       UnitAttr:$sparse, UnitAttr:$routed,
+  let arguments = (ins OptionalAttr<SNN_Positive>:$tile, DefaultValuedAttr<SNN_Positive, "8">:$lanes,
+                       OptionalAttr<SNN_Positive>:$band, UnitAttr:$shared, UnitAttr:$joined,
+                       UnitAttr:$encodes, OptionalAttr<SNN_Positive>:$lookup, UnitAttr:$dot,
+                       UnitAttr:$synapses, UnitAttr:$is_implicit, OptionalAttr<SNN_PanelAttr>:$panel,
+                       OptionalAttr<SNN_Positive>:$gather, UnitAttr:$sparse, UnitAttr:$quiet,
+                       UnitAttr:$routed,
                        OptionalAttr<SNN_ResidenceAttr>:$residence,
                        OptionalAttr<SNN_Buffers>:$buffers);
   let results = (outs SNN_Frame:$output);
@@ -97,7 +115,10 @@ def SNN_LayerOp : SNN_Op<"layer", [Pure, SingleBlock, NoRegionArguments,
     OpBuilder<(ins "::mlir::Value":$frame)>
   ];
   let assemblyFormat = [{
-    (`tile` `(` $tile^ `)`)? (`lookup` `(` $lookup^ `)`)? (`sparse` $sparse^)? (`routed` $routed^)?
+    (`tile` `(` $tile^ `)`)? (`lanes` `(` $lanes^ `)`)? (`band` `(` $band^ `)`)? (`shared` $shared^)?
+    (`joined` $joined^)? (`encodes` $encodes^)? (`lookup` `(` $lookup^ `)`)? (`dot` $dot^)?
+    (`synapses` $synapses^)? (`implicit` $is_implicit^)? (`panel` `` $panel^)?
+    (`gather` `(` $gather^ `)`)? (`sparse` $sparse^)? (`quiet` $quiet^)? (`routed` $routed^)?
     (`weights` `` $residence^)? (`buffers` $buffers^)? `->` type($output) $region attr-dict
   }];
   let extraClassDeclaration = [{

@@ -12,6 +12,9 @@ inline constexpr int64_t kGpuInputGroup = 16;
 /// kernels over some steps of some samples, and a row is one step of one sample.
 inline constexpr int64_t kGpuLargestIndex = INT32_MAX;
 
+/// A launch has at most this many arguments of its own.
+inline constexpr int64_t kGpuMostOwnArguments = 64;
+
 inline constexpr uint64_t kGpuNoFault = UINT64_MAX;
 
 /// Each field is a kernel parameter of its own, in this order. The first seven are device

@@ -4,6 +4,7 @@
 
 #include "runtime/abi/Program.h"
 #include "runtime/abi/descriptor_generated.h"
+#include "runtime/device/WeightArrays.h"
 
 #include <limits>
 #include <memory>
@@ -11,9 +12,6 @@
 #include <span>
 
 namespace snncc::runtime {
-
-/// A device is made from the address of each of the descriptor's arrays.
-using WeightArrays = std::span<const void *const>;
 
 /// A view of some steps of some samples in the caller's memory. Strides are in bytes.
 template <typename Byte> struct Strided {
@@ -81,6 +79,7 @@ public:
 
 struct ExecutorOptions {
   size_t samples = 1;
+  /// An executor starts only as many of these as it can keep busy.
   size_t threads = 1;
   abi::Reduction reduction = abi::Reduction::Sum;
 };

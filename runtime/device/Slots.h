@@ -2,6 +2,8 @@
 
 #include "runtime/abi/Program.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
@@ -17,7 +19,8 @@ static_assert(kSeparation % abi::kBufferAlignment == 0);
 class Slots {
 public:
   Slots(size_t count, size_t bytes)
-      : stride((std::max<size_t>(bytes, 1) + kSeparation - 1) / kSeparation * kSeparation) {
+      : count(count),
+        stride((std::max<size_t>(bytes, 1) + kSeparation - 1) / kSeparation * kSeparation) {
     size_t total = 0;
     if (__builtin_mul_overflow(count, stride, &total) ||
         __builtin_add_overflow(total, kSeparation, &total))
@@ -31,11 +34,21 @@ public:
 
   uint8_t *operator[](size_t index) const { return first + index * stride; }
 
+  /// This suits buffers that are used without gaps, and spares the kernels the wait for small
+  /// pages' addresses. The system is free to ignore it.
+  void preferHugePages() const {
+    constexpr size_t kHugePage = size_t{2} << 20;
+    const size_t skipped = -reinterpret_cast<uintptr_t>(first) % kHugePage;
+    if (count * stride >= skipped + kHugePage)
+      ::madvise(first + skipped, (count * stride - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+
 private:
   struct Deleter {
     void operator()(uint8_t *start) const { std::free(start); }
   };
 
+  size_t count;
   size_t stride;
   std::unique_ptr<uint8_t, Deleter> memory;
   uint8_t *first = nullptr;

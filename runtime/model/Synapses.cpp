@@ -1,16 +1,9 @@
 #include "runtime/model/Synapses.h"
 
-#include <cstring>
 #include <numeric>
 
 namespace snncc::runtime {
 namespace {
-
-uint32_t wordOf(const void *array, size_t index) {
-  uint32_t word = 0;
-  std::memcpy(&word, static_cast<const uint8_t *>(array) + index * sizeof(word), sizeof(word));
-  return word;
-}
 
 /// Counts the weights that are not zero, as [tap][input channel]. A tap is a kernel position.
 std::vector<uint32_t> countByTap(const abi::Connection &connection, abi::ElementType type,
@@ -21,15 +14,18 @@ std::vector<uint32_t> countByTap(const abi::Connection &connection, abi::Element
   const uint64_t outputs = connection.output_channels() / connection.groups();
   const uint32_t significant = type == abi::ElementType::Float32 ? INT32_MAX : UINT32_MAX;
   std::vector<uint32_t> counts(taps * channels);
-  for (uint64_t index = 0; index < connection.weights(); ++index) {
+  const std::vector<uint32_t> delays = connection.delays() < 0
+                                           ? std::vector<uint32_t>()
+                                           : weights.arrays[connection.delays()].writtenOut();
+  weights.arrays[connection.array()].forEachNonzero([&](uint64_t index, uint32_t word) {
     uint64_t channel = index / outputs;
     if (connection.is_convolution())
       channel = index / taps / inputs / outputs * inputs + index / taps % inputs;
-    if (connection.delays() >= 0)
-      channel += inputs * wordOf(weights.arrays[connection.delays()], index);
-    if (channel < channels && wordOf(weights.arrays[connection.array()], index) & significant)
+    if (!delays.empty())
+      channel += inputs * delays[index];
+    if (channel < channels && word & significant)
       ++counts[index % taps * channels + channel];
-  }
+  });
   return counts;
 }
 

@@ -9,10 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cerrno>
 #include <cmath>
-#include <cstring>
 #include <map>
+#include <utility>
 
 namespace snncc::runtime {
 namespace {
@@ -80,30 +81,46 @@ std::string describeArray(abi::ElementType type, uint64_t bytes) {
   return fmt::format("{} bytes of {}", bytes, name.empty() ? "an unknown type" : name);
 }
 
-uint64_t bytesOf(const abi::ArraySlot &slot) { return slot.elements() * kElementBytes; }
+/// Returns the bytes that the array's elements take once they are written out, or nothing if its
+/// fields contradict each other.
+std::optional<uint64_t> fullBytesOf(const abi::Array &array) {
+  const auto *positions = array.positions();
+  const uint64_t stored = array.data()->size();
+  uint64_t bytes = kElementBytes;
+  if (!positions)
+    return stored % kElementBytes != 0 || __builtin_mul_overflow(stored, array.repeats(), &bytes)
+               ? std::nullopt
+               : std::optional(bytes);
+  for (const uint64_t extent : *array.shape())
+    if (__builtin_mul_overflow(bytes, extent, &bytes))
+      return std::nullopt;
+  uint64_t least = 0;
+  for (const uint64_t position : *positions)
+    if (position < std::exchange(least, position + 1))
+      return std::nullopt;
+  const bool isSound = array.repeats() == 1 && stored == positions->size() * kElementBytes &&
+                       least * kElementBytes <= bytes;
+  return isSound ? std::optional(bytes) : std::nullopt;
+}
 
-void checkFits(const std::string &path, const abi::Array &array, const abi::ArraySlot &slot) {
-  uint64_t bytes = 0;
-  if (__builtin_mul_overflow(array.data()->size(), array.repeats(), &bytes) ||
-      array.data()->size() % kElementBytes != 0)
+StoredArray fit(const std::string &path, const abi::Array &array, const abi::ArraySlot &slot) {
+  const std::optional<uint64_t> bytes = fullBytesOf(array);
+  if (!bytes)
     throw damaged(path, fmt::format("array {} is misshapen", quote(array.name()->string_view())));
-  if (array.type() != slot.type() || bytes != bytesOf(slot))
+  if (const uint64_t wanted = slot.elements() * kElementBytes;
+      array.type() != slot.type() || bytes != wanted)
     throw refusal(
         path,
         fmt::format("array {} has {}, but the program takes {}", quote(array.name()->string_view()),
-                    describeArray(array.type(), bytes), describeArray(slot.type(), bytesOf(slot))),
+                    describeArray(array.type(), *bytes), describeArray(slot.type(), wanted)),
         kUseOwnFile);
-}
-
-std::shared_ptr<const std::vector<uint32_t>> writtenOut(const abi::Array &array) {
-  auto elements = std::make_shared<std::vector<uint32_t>>();
-  elements->reserve(array.data()->size() / kElementBytes * array.repeats());
-  for (size_t offset = 0; offset < array.data()->size(); offset += kElementBytes) {
-    uint32_t element = 0;
-    std::memcpy(&element, array.data()->data() + offset, kElementBytes);
-    elements->insert(elements->end(), array.repeats(), element);
-  }
-  return elements;
+  StoredArray stored{.elements = slot.elements(),
+                     .words = {reinterpret_cast<const uint32_t *>(array.data()->data()),
+                               array.data()->size() / kElementBytes},
+                     .repeats = array.repeats()};
+  if (const auto *positions = array.positions())
+    stored.positions.emplace(positions->data(), positions->size());
+  return stored;
 }
 
 /// The file may hold its arrays in any order, and others that this program has no use for.
@@ -119,15 +136,7 @@ void findArrays(const abi::WeightFile &file, const abi::Descriptor &descriptor, 
                     fmt::format("the weight file has no array with the key {}",
                                 quote(slot->key()->string_view())),
                     kUseOwnFile);
-    const abi::Array &array = *found->second;
-    checkFits(weights.path, array, *slot);
-    if (array.repeats() == 1) {
-      weights.arrays.push_back(array.data()->data());
-    } else {
-      const auto elements = writtenOut(array);
-      weights.arrays.push_back(elements->data());
-      weights.copies.push_back(elements);
-    }
+    weights.arrays.push_back(fit(weights.path, *found->second, *slot));
   }
 }
 
@@ -174,8 +183,7 @@ bool holdsTheSame(const std::string &path, const Weights &embedded,
   try {
     const Weights beside = readWeights(path, descriptor);
     for (size_t index = 0; index < beside.arrays.size(); ++index)
-      if (std::memcmp(beside.arrays[index], embedded.arrays[index],
-                      bytesOf(*descriptor.arrays()->Get(index))) != 0)
+      if (beside.arrays[index].writtenOut() != embedded.arrays[index].writtenOut())
         return false;
     return beside.binning == embedded.binning;
   } catch (const Error &) {
@@ -206,14 +214,13 @@ Weights findWeights(const Program &program, const char *path) {
 void amplify(Weights &weights, const abi::Descriptor &descriptor, double gain) {
   const StandardFloatMode floatMode;
   for (size_t index = 0; index < weights.arrays.size(); ++index) {
-    const abi::ArraySlot &slot = *descriptor.arrays()->Get(index);
-    if (!slot.is_synaptic())
+    if (!descriptor.arrays()->Get(index)->is_synaptic())
       continue;
-    const auto *first = static_cast<const float *>(weights.arrays[index]);
-    auto values = std::make_shared<std::vector<float>>(first, first + slot.elements());
-    for (float &value : *values)
-      value = static_cast<float>(value * (1 + gain));
-    weights.arrays[index] = values->data();
+    std::span<const uint32_t> &words = weights.arrays[index].words;
+    auto values = std::make_shared<std::vector<uint32_t>>(words.begin(), words.end());
+    for (uint32_t &word : *values)
+      word = std::bit_cast<uint32_t>(static_cast<float>(std::bit_cast<float>(word) * (1 + gain)));
+    words = *values;
     weights.copies.push_back(std::move(values));
   }
 }

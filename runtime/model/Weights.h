@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/device/Program.h"
+#include "runtime/device/WeightArrays.h"
 #include "runtime/formats/events/Binning.h"
 #include "runtime/support/Bytes.h"
 
@@ -12,10 +13,10 @@ namespace snncc::runtime {
 /// A weight file that is whole and fits the code.
 struct Weights {
   Bytes file;
-  /// There is a pointer, into `file` or `copies`, for each of the descriptor's arrays.
-  std::vector<const void *> arrays;
+  /// There is one for each of the descriptor's arrays. They point into `file` or `copies`.
+  std::vector<StoredArray> arrays;
   std::string path;
-  /// These hold the arrays that were expanded from `repeats`, or changed by a synaptic gain.
+  /// These hold the arrays that a synaptic gain has changed.
   std::vector<std::shared_ptr<const void>> copies;
   /// This is the weights' own binning, or the program's if they state none.
   std::optional<formats::Binning> binning;

@@ -53,7 +53,7 @@ Session::Session(std::shared_ptr<const Model> model, const snncc_session_options
   const size_t samples = std::max<size_t>(options.max_samples, 1);
   const size_t threads = options.threads ? options.threads : availableCores();
   executor = this->model->device().makeExecutor(
-      {.samples = samples, .threads = std::min(threads, samples), .reduction = reduction});
+      {.samples = samples, .threads = threads, .reduction = reduction});
   stepCounts.resize(samples);
 }
 

@@ -31,6 +31,8 @@ def checks_of(seed, trial):
     # What these look for differs between back ends.
     everywhere = bool({"formulas", "extremes"} & trial.traits)
     on_gpu, on_aarch64 = everywhere or seed % 10 == 0, everywhere or seed % 50 == 1
+    on_gpu |= "equal layers" in trial.traits
+    on_aarch64 |= "large" in trial.traits and seed % 3 == 0
     return ["cpu"] + ["gpu"] * on_gpu + ["aarch64"] * (on_aarch64 and bool(QEMU))
 
 

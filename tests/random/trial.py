@@ -10,10 +10,11 @@ import numpy as np
 import values
 from aarch64 import emulated
 from gpu import GPUSIM
+from large_models import draw_large
 from mlir_models import draw_extremes, draw_formulas, draw_mlir
 from network import PROBED_MODEL
 from nir_models import draw_nir
-from programs import SNNCC, assert_same_bytes, run_json, without_ptxas
+from programs import SNNCC, assert_same_bytes, runnable_isas, without_ptxas
 
 # The operations that an input may cost the reference, and a simulated GPU.
 MOST_WORK, MOST_GPU_WORK = 2e7, 4e6
@@ -30,6 +31,17 @@ SHORTCUTS = {
     "routed gathers": "events are routed",
     "loops": "step by step",
     "a fourth limb": "32-bit integer weights",
+    "lists of synapses": "synapses on its own;",
+    "rings of future sums": "into a ring of future sums",
+    "panels of frames": "each weight serves",
+    "an encoder": "a still input is weighed once",
+    "gathered events": "from events, or gathers",
+    "gathered reals": "not zero, or gathers",
+    "bands of rows": "bands of rows",
+    "quiet layers": "pixels without input skip",
+    "fused pools": "its pool is fused",
+    "shared layers": "threads can share it",
+    "VNNI": "multiply bytes with VNNI",
 }
 
 
@@ -43,6 +55,8 @@ class Trial:
     def __init__(self, dice, folder):
         self.folder, self.commands, self.traits = folder, [], set()
         draw = dice.weighted({draw_mlir: 15, draw_nir: 3, draw_formulas: 1, draw_extremes: 1})
+        if dice.seed % 8 == 5:
+            draw = draw_large
         model = draw(dice.part(), folder)
         shape, kind, self.work = model.shape, model.inputs, model.work
         self.precision = dice.weighted({"exact": 8, "int8": 1.5, "f16": 0.5})
@@ -58,6 +72,10 @@ class Trial:
         self.steps = steps
         self.dice = {check: dice.part() for check in CHECKS}
         self.references = {}
+        if kind in ("counts", "f32") and dice.chance(0.3):  # Most samples then do not move.
+            stills = dice.bulk().random(samples) < 0.8
+            self.inputs[stills] = self.inputs[stills, :1]
+            self.traits.add("still samples")
 
     def check(self, name):
         CHECKS[name](self, self.dice[name])
@@ -204,7 +222,8 @@ def on_cpu(trial, dice):
     trial.traits |= {name for name, words in SHORTCUTS.items() if words in explained}
     block = int(re.search(r"blocks of (\d+) steps", explained)[1])
     trial.traits.update(["probed"] * bool(probes), ["several blocks"] * (trial.steps > block))
-    places = [("--isa", isa) for isa in run_json(trial.folder / "cpu", "info")["isas"]]
+    places = [("--isa", isa) for isa in runnable_isas(trial.folder / "cpu")]
+    trial.traits |= {f"run as {isa}" for _, isa in places}
     for place in places:
         trial.compare_whole_and_in_pieces(dice.part(), ["./cpu"], files, *place)
     if probes:

@@ -14,6 +14,10 @@ namespace {
 Value emitScalarOp(Code &code, Operation &op, IRMapping &values, int64_t lanes) {
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
     return code.constant(constant.getValue(), lanes);
+  // A vector's mask selects in one instruction, and converts in up to three.
+  if (lanes > 1 && isa<arith::UIToFPOp>(op) && op.getOperand(0).getType().isInteger(1) &&
+      op.getResult(0).getType().isF32())
+    return toReal({code, values.lookup(op.getOperand(0))});
   Value result = code.clone(op, values)->getResult(0);
   result.setType(Code::vector(lanes, result.getType()));
   return result;

@@ -87,18 +87,23 @@ Expr fold(snn::CoreOpInterface op, Expr initial,
       initial.code(), op.getSummed(), {},
       [&](ArrayRef<Expr> summed) { total.set(join(total.get(), summed)); },
       ShapedType::getNumElements(op.getSummed()) <= kMostUnrolledTerms);
-  return op.getType().isReal() ? toReal(total.get()) : narrowFor(op.getType(), total.get());
+  Expr result = total.get();
+  if (result.elementType().getIntOrFloatBitWidth() < 32)
+    result = result.to(result.code().i32());
+  return op.getType().isReal() ? toReal(result) : narrowFor(op.getType(), result);
 }
 
 /// Returns f32 zeros if any operand is real, and otherwise integer zeros wide enough for the exact
-/// sum.
+/// sum. In vectors they are no wider than that, so that a register holds more of them.
 Expr zerosFor(snn::CoreOpInterface op, const Lanes &lanes) {
   Code &code = lanes.first.code();
-  Type type = code.f32();
-  if (llvm::none_of(op->getOperands(),
-                    [](Value frame) { return snn::frameTypeOf(frame).isReal(); }))
-    type = op.deriveBound() <= INT32_MAX ? code.i32() : code.i64();
-  return code.constant(Code::vector(lanes.count, type), 0);
+  const auto zeros = [&](Type type) { return code.constant(Code::vector(lanes.count, type), 0); };
+  if (llvm::any_of(op->getOperands(), [](Value frame) { return snn::frameTypeOf(frame).isReal(); }))
+    return zeros(code.f32());
+  const int64_t bound = op.deriveBound();
+  if (lanes.count > 1 && bound <= UINT16_MAX)
+    return zeros(bound <= UINT8_MAX ? code.i8() : code.i16());
+  return zeros(bound <= INT32_MAX ? code.i32() : code.i64());
 }
 
 Expr gatherView(snn::ViewOp view, const Lanes &lanes) {

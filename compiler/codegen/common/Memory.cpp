@@ -1,5 +1,6 @@
 #include "compiler/codegen/common/Memory.h"
 
+#include "compiler/codegen/Kernels.h"
 #include "runtime/abi/Program.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -49,24 +50,28 @@ void Array::store(Expr value) const {
   address.code().create<LLVM::StoreOp>(value, address, alignmentOf(value.lanes()));
 }
 
+void Array::prefetch() const {
+  address.code().create<LLVM::Prefetch>(address, /*rw=*/0, /*hint=*/3, /*cache=*/1);
+}
+
 void Array::copyFrom(const Array &source, Expr count) const {
   assert(source.element == element);
   address.code().create<LLVM::MemmoveOp>(address, source.address, count * bytesOf(element),
                                          /*isVolatile=*/false);
 }
 
-void Array::fill(uint8_t byte, int64_t count) const {
+void Array::fill(uint8_t byte, Expr count) const {
   Code &code = address.code();
-  code.create<LLVM::MemsetOp>(address, code.constant(code.i8(), byte),
-                              code.index(count * bytesOf(element)), /*isVolatile=*/false);
+  code.create<LLVM::MemsetOp>(address, code.constant(code.i8(), byte), count * bytesOf(element),
+                              /*isVolatile=*/false);
 }
 
 Array Slot::in(Expr buffer) const {
-  const Expr start = Array(buffer, buffer.code().i8())[offset].pointer();
+  const Expr start = Array(buffer, buffer.code().i8())[particular(buffer.code(), offset)].pointer();
   return {start, element, ArrayRef(shape).drop_front(), /*alignsVectors=*/true};
 }
 
-int64_t Slot::bytes() const { return bytesOf(element) * ShapedType::getNumElements(shape); }
+int64_t Slot::bytes() const { return bytesOf(element) * elements(); }
 
 Slot Layout::add(Type element, ArrayRef<int64_t> shape) {
   const Slot slot{end, element, SmallVector<int64_t, 3>(shape)};
@@ -74,14 +79,21 @@ Slot Layout::add(Type element, ArrayRef<int64_t> shape) {
   return slot;
 }
 
-Variable::Variable(Expr initial) : lanes(initial.lanes()) {
-  Code &code = initial.code();
-  {
-    const OpBuilder::InsertionGuard guard(code);
-    code.setInsertionPointToStart(&enclosing<LLVM::LLVMFuncOp>(code).front());
-    slot = {code.make<LLVM::AllocaOp>(code.pointer(), initial.type(), code.index(1)),
-            initial.elementType()};
-  }
+Expr particular(Code &code, int64_t value) {
+  const Expr constant = code.index(value);
+  Value(constant).getDefiningOp()->setAttr(kParticularName, code.getUnitAttr());
+  return constant;
+}
+
+Array localArray(Code &code, Type element, int64_t size) {
+  const OpBuilder::InsertionGuard guard(code);
+  code.setInsertionPointToStart(&enclosing<LLVM::LLVMFuncOp>(code).front());
+  return {code.make<LLVM::AllocaOp>(code.pointer(), element, code.index(size)), element};
+}
+
+Variable::Variable(Expr initial)
+    : slot(localArray(initial.code(), initial.type(), 1).as(initial.elementType())),
+      lanes(initial.lanes()) {
   set(initial);
 }
 
@@ -122,6 +134,29 @@ Operation *defineFunction(Code &code, Operation *module, StringRef name, ArrayRe
     function.setFunctionType(typeFor(result.type()));
   code.create<LLVM::ReturnOp>(TypeRange(), static_cast<Value>(result));
   return function;
+}
+
+Operation *defineInternal(Code &code, ArrayRef<Type> arguments,
+                          function_ref<void(ArrayRef<Expr>)> body) {
+  auto module = enclosing<ModuleOp>(code);
+  const StringRef kernel = enclosing<LLVM::LLVMFuncOp>(code).getName().split('.').first;
+  const std::string name = (kernel + "." + Twine(module.getBody()->getOperations().size())).str();
+  auto function =
+      cast<LLVM::LLVMFuncOp>(defineFunction(code, module, name, arguments, [&](auto values) {
+        body(values);
+        return Expr();
+      }));
+  function.setLinkage(LLVM::Linkage::Internal);
+  return function;
+}
+
+void callOutlined(ArrayRef<Expr> arguments, function_ref<void(ArrayRef<Expr>)> body) {
+  Code &code = arguments.front().code();
+  const SmallVector<Value> operands(arguments);
+  auto function = cast<LLVM::LLVMFuncOp>(
+      defineInternal(code, llvm::to_vector(TypeRange(ValueRange(operands))), body));
+  function.setNoInline(true);
+  code.create<LLVM::CallOp>(function, operands);
 }
 
 } // namespace snncc

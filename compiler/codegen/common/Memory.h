@@ -31,12 +31,15 @@ public:
 
   Expr load(int64_t lanes = 1) const;
   void store(Expr value) const;
+  /// Asks for the cache line, without waiting for it. It need not exist.
+  void prefetch() const;
   void copyFrom(const Array &source, Expr count) const;
   void copyFrom(const Array &source, int64_t count) const {
     copyFrom(source, address.code().index(count));
   }
   /// Sets every byte of `count` elements.
-  void fill(uint8_t byte, int64_t count) const;
+  void fill(uint8_t byte, Expr count) const;
+  void fill(uint8_t byte, int64_t count) const { fill(byte, address.code().index(count)); }
   void clear(int64_t count) const { fill(0, count); }
 
 private:
@@ -57,6 +60,7 @@ struct Slot {
   explicit operator bool() const { return static_cast<bool>(element); }
   Array in(Expr buffer) const;
   int64_t bytes() const;
+  int64_t elements() const { return mlir::ShapedType::getNumElements(shape); }
 };
 
 /// Lays arrays out in one buffer, each on a cache line of its own.
@@ -72,6 +76,13 @@ private:
   int64_t start = 0;
   int64_t end = 0;
 };
+
+/// Returns an i64 constant in which otherwise equal layers may differ, such as an offset. Where
+/// they share their code, it becomes an argument.
+Expr particular(Code &code, int64_t value);
+
+/// Returns an array on the stack of the function that is being written.
+Array localArray(Code &code, mlir::Type element, int64_t size);
 
 /// A local variable. It is a stack slot until LLVM promotes it to registers, which spares the
 /// generator from threading values through loops and branches.
@@ -98,5 +109,15 @@ Array constantTable(Code &code, llvm::StringRef name, mlir::DenseElementsAttr va
 mlir::Operation *defineFunction(Code &code, mlir::Operation *module, llvm::StringRef name,
                                 llvm::ArrayRef<mlir::Type> arguments,
                                 llvm::function_ref<Expr(llvm::ArrayRef<Expr>)> body);
+
+/// Defines a function that only this module sees. Its name starts with that of the function that is
+/// being written.
+mlir::Operation *defineInternal(Code &code, llvm::ArrayRef<mlir::Type> arguments,
+                                llvm::function_ref<void(llvm::ArrayRef<Expr>)> body);
+
+/// Emits a call of a new function, which `body` writes from its own copies of the arguments. LLVM
+/// then takes time in proportion to a model's depth, and equal layers can share their code.
+void callOutlined(llvm::ArrayRef<Expr> arguments,
+                  llvm::function_ref<void(llvm::ArrayRef<Expr>)> body);
 
 } // namespace snncc

@@ -24,4 +24,14 @@ int64_t recordedSizeOf(snn::ScanOp scan) {
   return size;
 }
 
+snn::LayerOp isolate(snn::ProductOp product) {
+  auto layer = product->getParentOfType<snn::LayerOp>();
+  if (layer.getOnlyProduct())
+    return layer;
+  auto own = OpBuilder(layer).create<snn::LayerOp>(product.getLoc(), product.getResult());
+  product.getResult().replaceAllUsesExcept(own, own.getBody()->getTerminator());
+  product->moveBefore(own.getBody()->getTerminator());
+  return own;
+}
+
 } // namespace snncc

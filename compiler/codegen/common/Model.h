@@ -15,4 +15,7 @@ llvm::SmallVector<snn::MapOp> countingCells(snn::ModelOp model);
 /// Returns the number of values that the output and the probes together have in one step.
 int64_t recordedSizeOf(snn::ScanOp scan);
 
+/// Gives a product a layer of its own, unless it has one, and returns that layer.
+snn::LayerOp isolate(snn::ProductOp product);
+
 } // namespace snncc

@@ -21,11 +21,20 @@ SmallVector<Expr> summedIndices(Code &code, Operation *user) {
 
 } // namespace
 
-WeightArrays weightArrays(snn::ModelOp model, Expr arrays) {
+ArrayIndices::ArrayIndices(snn::ModelOp model) {
+  for (const snn::ParamOp param : model.getOps<snn::ParamOp>())
+    indices.try_emplace(param->getResult(0), indices.size());
+}
+
+WeightArrays ArrayIndices::load(Operation *scope, Expr arrays) const {
   const Array pointers(arrays, arrays.type());
   WeightArrays sources;
-  for (auto [index, param] : llvm::enumerate(model.getOps<snn::ParamOp>()))
-    sources[param] = {pointers[index].load(), param.getType().getElementType()};
+  scope->walk([&](Operation *op) {
+    for (const Value operand : op->getOperands())
+      if (indices.contains(operand))
+        sources[operand] = {pointers[particular(arrays.code(), (*this)[operand])].load(),
+                            cast<ShapedType>(operand.getType()).getElementType()};
+  });
   return sources;
 }
 

@@ -10,8 +10,18 @@ namespace snncc {
 /// Each parameter's flat array in the weight file.
 using WeightArrays = llvm::DenseMap<mlir::Value, Array>;
 
-/// Loads the arrays' addresses from the first argument of an `abi::Prepare`.
-WeightArrays weightArrays(snn::ModelOp model, Expr arrays);
+/// The place of each parameter in the first argument of an `abi::Prepare`.
+class ArrayIndices {
+public:
+  explicit ArrayIndices(snn::ModelOp model);
+
+  int64_t operator[](mlir::Value param) const { return indices.at(param); }
+  /// Loads from that argument the address of each array that the ops in `scope` use.
+  WeightArrays load(mlir::Operation *scope, Expr arrays) const;
+
+private:
+  llvm::DenseMap<mlir::Value, int64_t> indices;
+};
 
 /// Whether an operand is a parameter with a value for each position of its op's result, if only by
 /// broadcasting. That holds for every parameter except a product's weights and ages.

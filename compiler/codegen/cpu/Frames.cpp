@@ -1,6 +1,9 @@
 #include "compiler/codegen/cpu/Frames.h"
 
 #include "compiler/codegen/cpu/kernels/EventLists.h"
+#include "runtime/abi/Program.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 
@@ -10,32 +13,59 @@ using snn::ValueKind;
 
 FrameRow FrameRow::at(const Buffers &buffers, Value frame, Expr step) {
   const FrameUse use = buffers.storage.frame(frame);
+  if (use.slots->isEncoded && buffers.still)
+    step = select(buffers.still == abi::kMoving, step, buffers.still);
   return {buffers, *use.slots, step + (1 - use.lag)};
 }
 
-Expr FrameRow::load(Expr neuron) const {
+Expr FrameRow::load(Expr neuron, int64_t lanes) const {
   if (type().getKind() == ValueKind::Spikes)
-    return elements()[neuron / kLanes].load().bitcast(Code::vector(kLanes, code.i1()));
-  const Expr values = elements()[neuron].load(kLanes);
-  return type().isReal() ? values : values.to(code.i32());
+    return elements()[neuron / kLanes]
+        .as(code.getIntegerType(lanes))
+        .load()
+        .bitcast(Code::vector(lanes, code.i1()));
+  return elements()[neuron].load(lanes).to(type().getScalarType());
 }
 
 Expr FrameRow::loadAt(Expr neuron, int64_t lanes) const {
   if (type().getKind() != ValueKind::Spikes)
     return elements().unaligned()[neuron].load(lanes).to(type().getScalarType());
-  // A vector's bits may lie in two bytes.
-  const Expr bytes = elements().unaligned()[neuron / kLanes].load(lanes == 1 ? 1 : 2);
-  const Expr bits = bytes.bitcast(lanes == 1 ? code.i8() : code.i16()).to(code.i32());
-  return (bits >> neuron % kLanes)
-      .to(code.getIntegerType(lanes))
+  const Array bytes = elements().unaligned()[neuron / kLanes];
+  const Expr shift = neuron % kLanes;
+  if (lanes == 1)
+    return (bytes.load() >> shift.to(code.i8())).to(code.i1());
+  // The bits may reach into one more byte. LLVM drops that load where it can see that they do not.
+  const Type word = code.getIntegerType(lanes);
+  return code
+      .make<LLVM::FshrOp>(bytes[lanes / kLanes].load().to(word),
+                          bytes.load(lanes / kLanes).bitcast(word), shift.to(word))
       .bitcast(Code::vector(lanes, code.i1()));
 }
 
-void FrameRow::store(Expr neuron, Expr values) const {
+Expr FrameRow::loadEvent(Expr neuron) const {
   if (type().getKind() == ValueKind::Spikes)
-    elements()[neuron / kLanes].store(values.bitcast(code.i8()));
-  else
-    elements()[neuron].store(values.to(slots.rows.element));
+    return {};
+  const Array values =
+      slots.staysWithCaller ? Array(input, code.i8(), type().getSize())[row - 1] : elements();
+  return values[neuron].load().to(type().getScalarType());
+}
+
+Expr FrameRow::nonzeroWord(Expr neuron) const {
+  if (isMask())
+    return elements().as(code.i64())[neuron / kWordBits].load();
+  return (elements()[neuron].load(kWordBits) != 0).bitcast(code.i64());
+}
+
+void FrameRow::store(Expr neuron, Expr values) const {
+  if (type().getKind() != ValueKind::Spikes)
+    return elements()[neuron].store(values.to(slots.rows.element));
+  const Type word = code.getIntegerType(values.lanes());
+  elements()[neuron / kLanes].as(word).store(values.bitcast(word));
+}
+
+void FrameRow::clear(Range neurons) const {
+  const int64_t perElement = isMask() ? kLanes : 1;
+  elements()[neurons.first / perElement].fill(0, (neurons.end - neurons.first) / perElement);
 }
 
 Expr FrameRow::add(Expr neuron, Expr count) const {

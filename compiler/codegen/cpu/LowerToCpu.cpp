@@ -6,6 +6,7 @@
 #include "compiler/codegen/cpu/Legality.h"
 #include "compiler/codegen/cpu/Ports.h"
 #include "compiler/codegen/cpu/Prepare.h"
+#include "compiler/codegen/cpu/kernels/Synapses.h"
 #include "runtime/abi/Program.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -30,7 +31,8 @@ void emitReset(snn::ModelOp model, const Buffers &buffers) {
       const Array target = slot.in(buffers.state)[index];
       if (auto param = dyn_cast<Value>(variable.initial)) {
         code.loop(slot.shape.back() / kLanes, [&](Expr vector) {
-          target[vector * kLanes].store(buffers.perNeuron(cell, param, {vector, kLanes}, 0));
+          target[vector * kLanes].store(
+              buffers.perNeuron(cell, param, {vector, kLanes, kLanes}, 0));
         });
         continue;
       }
@@ -43,26 +45,48 @@ void emitReset(snn::ModelOp model, const Buffers &buffers) {
   });
 }
 
+/// Emits the layers that `encode` runs, or else all other stages.
+void emitStages(snn::ScanOp scan, const Buffers &buffers, Expr steps, bool areEncoder) {
+  if (hasEncoder(scan) == areEncoder)
+    readInput(buffers, scan, steps);
+  for (Operation &stage : scan.getBody()->without_terminator())
+    if (auto layer = dyn_cast<snn::LayerOp>(stage); (layer && layer.getEncodes()) == areEncoder)
+      emitStage(buffers, &stage, steps);
+}
+
+/// Returns the lowest code among the faults, or zero, and clears them.
+Expr takeFault(const Buffers &buffers) {
+  Code &code = buffers.state.code();
+  const Slot &faults = buffers.storage.faults();
+  const Variable lowest(code.int32(0));
+  code.loop(faults.elements(), [&](Expr index) {
+    const Array flag = faults.in(buffers.state)[index];
+    const Expr isFirst = (lowest.get() == 0) & (flag.load() != 0);
+    lowest.set(select(isFirst, index.to(code.i32()) + 1, lowest.get()));
+    flag.store(code.constant(code.i8(), 0));
+  });
+  return lowest.get();
+}
+
 struct AdvanceArguments {
-  Expr input, steps, output, summary, reduction;
+  Expr steps, output, summary, reduction;
 };
 
-Expr emitAdvance(snn::ModelOp model, const Buffers &buffers, const AdvanceArguments &call) {
-  snn::ScanOp scan = model.getOnlyScan();
-  const Value input = scan.getInputFrames().front();
-  openFrame(buffers, input);
-  const Expr badInput = readInput(buffers, input, call.input, call.steps);
-  closeFrame(buffers, input, call.steps);
-
-  LayerEmitter layers(buffers, model, call.steps);
-  for (Operation &stage : scan.getBody()->without_terminator())
-    layers.emit(&stage);
-
-  const Value output = scan.getYield().getOutputs().front();
+Expr emitAdvance(snn::ScanOp scan, const Buffers &buffers, const AdvanceArguments &call) {
+  emitStages(scan, buffers, call.steps, /*areEncoder=*/false);
   writeOutputs(buffers, scan, call.output, call.steps);
-  summarizeOutput(buffers, output, call.summary, call.reduction, call.steps);
-  const Expr fault = layers.fault();
-  return select(badInput, fault.like(abi::kFaultBadInput), fault);
+  summarizeOutput(buffers, scan.getYield().getOutputs().front(), call.summary, call.reduction,
+                  call.steps);
+  return takeFault(buffers);
+}
+
+SmallVector<snn::IntProductOp> productsWithLists(snn::ModelOp model) {
+  SmallVector<snn::IntProductOp> products;
+  model.walk([&](snn::IntProductOp product) {
+    if (layerOf(product).getSynapses())
+      products.push_back(product);
+  });
+  return products;
 }
 
 LogicalResult checkScheduled(snn::ModelOp model) {
@@ -90,33 +114,63 @@ std::vector<abi::StatePlace> locateState(snn::ModelOp model, const Storage &stor
       model, {[&](snn::MapOp cell) { return storage.variables(cell); }, carried, delayLine});
 }
 
-void lower(snn::ModelOp model) {
-  auto module = model->getParentOfType<ModuleOp>();
-  const Storage storage(model.getOnlyScan());
+void defineKernels(snn::ModelOp model, const Storage &storage) {
+  snn::ScanOp scan = model.getOnlyScan();
   Code code(model.getLoc(), model.getContext());
   const Type pointer = code.pointer();
-  const auto [prepare, reset, advance] = kCpuKernelNames;
+  const auto define = [&](StringRef name, ArrayRef<Type> arguments,
+                          function_ref<void(ArrayRef<Expr>)> body) {
+    defineFunction(code, model->getParentOp(), name, arguments, [&](ArrayRef<Expr> values) {
+      body(values);
+      return Expr();
+    });
+  };
+  const auto [prepare, reset, advance, encode, resume] = kCpuKernelNames;
 
-  defineFunction(code, module, prepare, {pointer, pointer}, [&](ArrayRef<Expr> arguments) {
-    emitPrepare(model, {.storage = storage, .prepared = arguments[1]}, arguments[0]);
-    return Expr();
+  define(prepare, {pointer, pointer}, [&](ArrayRef<Expr> a) {
+    emitPrepare(model, {.storage = storage, .prepared = a[1]}, a[0]);
   });
-  defineFunction(code, module, reset, {pointer, pointer}, [&](ArrayRef<Expr> arguments) {
-    emitReset(model, {.storage = storage, .prepared = arguments[0], .state = arguments[1]});
-    return Expr();
-  });
-  defineFunction(code, module, advance,
-                 {pointer, pointer, pointer, pointer, code.i64(), pointer, pointer, code.i32()},
+  define(reset, {pointer, pointer},
+         [&](ArrayRef<Expr> a) { emitReset(model, {storage, a[0], a[1]}); });
+  defineFunction(code, model->getParentOp(), advance,
+                 {pointer, pointer, pointer, pointer, pointer, code.i64(), code.i64(), pointer,
+                  pointer, code.i32()},
                  [&](ArrayRef<Expr> a) {
-                   return emitAdvance(model, {storage, a[0], a[1], a[2]},
-                                      {a[3], a[4], a[5], a[6], a[7]});
+                   return emitAdvance(scan, {storage, a[0], a[1], a[2], a[3], a[4], a[5]},
+                                      {a[6], a[7], a[8], a[9]});
                  });
+  if (hasEncoder(scan))
+    define(encode, {pointer, pointer, pointer, pointer, code.i64()}, [&](ArrayRef<Expr> a) {
+      emitStages(
+          scan,
+          {.storage = storage, .prepared = a[0], .scratch = a[1], .team = a[2], .input = a[3]},
+          a[4], /*areEncoder=*/true);
+    });
+  const auto delayed = llvm::filter_to_vector(
+      productsWithLists(model), [](snn::IntProductOp product) { return product.getAges(); });
+  if (!delayed.empty())
+    define(resume, {pointer, pointer}, [&](ArrayRef<Expr> a) {
+      for (const snn::IntProductOp product : delayed)
+        SynapseLists(product).resume({storage, a[0], a[1]});
+    });
+}
 
-  KernelSizes{storage.prepared.bytes(), storage.state.bytes(),
-              model.getOnlyScan().getScratchAttr().getInt(),
-              static_cast<int64_t>(*model.getOnlyScan().getBlockSteps()),
-              locateState(model, storage)}
-      .attachTo(module);
+void lower(snn::ModelOp model) {
+  snn::ScanOp scan = model.getOnlyScan();
+  const Storage storage(scan);
+  defineKernels(model, storage);
+
+  KernelSizes sizes{.preparedBytes = storage.prepared.bytes(),
+                    .stateBytes = storage.state.bytes(),
+                    .scratchBytes = scan.getScratchAttr().getInt(),
+                    .blockSteps = scan.getBlockStepsAttr().getInt(),
+                    .statePlaces = locateState(model, storage),
+                    .bandBytes = storage.bandBytes,
+                    .sharesSamples = sharesSamples(scan)};
+  const ArrayIndices indices(model);
+  for (snn::IntProductOp product : productsWithLists(model))
+    sizes.listedArrays.push_back(static_cast<int32_t>(indices[product.getWeights()]));
+  sizes.attachTo(model->getParentOfType<ModuleOp>());
   model.erase();
 }
 

@@ -2,7 +2,9 @@
 
 #include "compiler/codegen/common/Elementwise.h"
 #include "compiler/codegen/common/Model.h"
+#include "compiler/codegen/cpu/Calls.h"
 #include "compiler/codegen/cpu/Legality.h"
+#include "compiler/codegen/cpu/kernels/Cells.h"
 #include "compiler/codegen/cpu/kernels/EventLists.h"
 
 using namespace mlir;
@@ -20,21 +22,19 @@ void readEventsAlone(const FrameRow &row, const Array &source) {
       row, [&](Expr first) { return any(source[first].load(kWordBits) != 0); },
       [&](Expr first, int64_t width) {
         const Expr counts = source[first].load(width).slice(0, kWordBits);
-        row.elements()[first].store(counts.to(row.slots.rows.element));
+        row.store(first, counts);
         list.appendStored(first, width);
       });
   list.close();
 }
 
-} // namespace
-
-Expr readInput(const Buffers &buffers, Value frame, Expr input, Expr steps) {
-  Code &code = steps.code();
+void readSteps(const Buffers &buffers, Value frame, Range steps) {
+  Code &code = steps.first.code();
   const snn::FrameType type = snn::frameTypeOf(frame);
-  const Array source(input, type.isReal() ? code.f32() : code.i8(), type.getSize());
+  const Array source(buffers.input, type.isReal() ? code.f32() : code.i8(), type.getSize());
   const Variable spikeBits(code.constant(Code::vector(kWordBits, code.i8()), 0));
 
-  code.loop(steps, [&](Expr step) {
+  steps.forEach([&](Expr step) {
     const FrameRow row = FrameRow::at(buffers, frame, step);
     if (type.isReal())
       return row.elements().copyFrom(source[step], type.getSize());
@@ -42,14 +42,30 @@ Expr readInput(const Buffers &buffers, Value frame, Expr input, Expr steps) {
       return readEventsAlone(row, source[step]);
     code.loopInStrips(type.getSize(), kWordBits, [&](Expr first, int64_t width) {
       const Expr bytes = source[step][first].load(width).slice(0, kWordBits);
-      if (type.getKind() == snn::ValueKind::Counts)
-        return row.elements()[first].store(bytes.to(code.i16()));
+      if (!row.isMask())
+        return row.store(first, bytes);
       spikeBits |= bytes;
       row.elements().as(code.i64())[first / kWordBits].store((bytes != 0).bitcast(code.i64()));
     });
     listEvents(row);
   });
-  return any(spikeBits.get() > 1);
+  if (type.getKind() == snn::ValueKind::Spikes)
+    recordFault(buffers, buffers.storage.inputFault(), any(spikeBits.get() > 1));
+}
+
+} // namespace
+
+/// Threads can share out the steps unless their events go into one list.
+void readInput(const Buffers &buffers, snn::ScanOp scan, Expr steps) {
+  const Value frame = scan.getInputFrames().front();
+  const Range all{steps.like(0), steps};
+  openFrame(buffers, frame);
+  if (sharesSamples(scan) && !buffers.storage.frame(frame).slots->events)
+    shareOut(buffers, steps, all,
+             [&](const Buffers &own, Range some, Range /*all*/) { readSteps(own, frame, some); });
+  else
+    readSteps(buffers, frame, all);
+  closeFrame(buffers, frame, steps);
 }
 
 void writeOutputs(const Buffers &buffers, snn::ScanOp scan, Expr output, Expr steps) {

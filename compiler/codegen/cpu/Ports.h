@@ -5,8 +5,8 @@
 
 namespace snncc::cpu {
 
-/// Stores `input` as `frame`, and returns whether a value was invalid, such as a spike above 1.
-Expr readInput(const Buffers &buffers, mlir::Value frame, Expr input, Expr steps);
+/// Stores the input as the scan's first frame, and records a fault for a spike above 1.
+void readInput(const Buffers &buffers, snn::ScanOp scan, Expr steps);
 
 /// Writes each step of the scan's output and probes to `output`, unless that is null.
 void writeOutputs(const Buffers &buffers, snn::ScanOp scan, Expr output, Expr steps);

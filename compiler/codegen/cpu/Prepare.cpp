@@ -1,7 +1,10 @@
 #include "compiler/codegen/cpu/Prepare.h"
 
 #include "compiler/codegen/common/Parameters.h"
-#include "compiler/codegen/cpu/kernels/Stamps.h"
+#include "compiler/codegen/cpu/Calls.h"
+#include "compiler/codegen/cpu/Legality.h"
+#include "compiler/codegen/cpu/kernels/Synapses.h"
+#include "compiler/codegen/cpu/windows/Stamps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -18,9 +21,10 @@ struct Move {
 
   Code &code = buffers.prepared.code();
 
-  int64_t tileWidth() const { return *product->getParentOfType<snn::LayerOp>().getTile(); }
+  int64_t tileWidth() const { return *layerOf(product).getTile(); }
   Array targetRow(Expr tile, Expr row) const {
-    return buffers.matrixRow(product, product.getWeights(), {tile, tileWidth()}, row).unaligned();
+    return buffers.matrixRow(product, product.getWeights(), Tile::of(layerOf(product), tile), row)
+        .unaligned();
   }
 };
 
@@ -51,6 +55,29 @@ void cutIntoStamps(const Move &move) {
   });
 }
 
+void cutIntoPanels(const Move &move, const Slot &slot) {
+  const int64_t columns = slot.shape.back();
+  move.code.loop(move.product.getTerms(), [&](Expr term) {
+    move.code.loopInStrips(move.product.getChannels(), columns, [&](Expr first, int64_t width) {
+      move.source.copyRow(slot.in(move.buffers.prepared)[first / columns][term], term, first,
+                          width);
+    });
+  });
+}
+
+void packBytes(const Move &weights, const Slot &slot) {
+  Code &code = weights.code;
+  const int64_t width = slot.shape.back();
+  code.loop(slot.shape.front(), [&](Expr tile) {
+    code.loop(weights.product.getTerms(), [&](Expr input) {
+      const Array packed = slot.in(weights.buffers.prepared)[tile][input / kDotBytes].unaligned();
+      const Expr shift = (input % kDotBytes * CHAR_BIT).to(code.i32()).splat(width);
+      const Expr bytes = weights.targetRow(tile, input).load(width) & UINT8_MAX;
+      packed.store(packed.load(width) | bytes << shift);
+    });
+  });
+}
+
 /// Each entry is the entry without its lowest spike, plus that spike's row. A mask's padding adds
 /// nothing.
 void fillLookupTables(const Move &weights, const Slot &slot) {
@@ -72,22 +99,39 @@ void fillLookupTables(const Move &weights, const Slot &slot) {
   });
 }
 
+void prepareWeights(const Buffers &buffers, snn::ProductOp product, const WeightArrays &sources) {
+  snn::LayerOp layer = layerOf(product);
+  if (layer.getSynapses())
+    return SynapseLists(cast<snn::IntProductOp>(*product)).prepare(buffers, sources);
+  const Move move{buffers, product, WeightMatrix(product, sources)};
+  product.getWindow() ? cutIntoStamps(move) : cutIntoTiles(move);
+  if (layer.getGather())
+    cutIntoPanels(move, buffers.storage.image(product).panels);
+  if (const Slot tables = buffers.storage.lookupTables(product))
+    layer.getDot() ? packBytes(move, tables) : fillLookupTables(move, tables);
+}
+
+void prepareLayer(const Buffers &buffers, snn::LayerOp layer, const WeightArrays &sources) {
+  for (Operation &op : *layer.getBody()) {
+    for (OpOperand &operand : op.getOpOperands())
+      if (isPerNeuron(operand)) {
+        const Slot &slot = buffers.storage.parameter(&op, operand.get());
+        spreadParameter(&op, operand.get(), sources, slot.in(buffers.prepared), slot.elements());
+      }
+    if (auto product = dyn_cast<snn::ProductOp>(op))
+      prepareWeights(buffers, product, sources);
+  }
+}
+
 } // namespace
 
 void emitPrepare(snn::ModelOp model, const Buffers &buffers, Expr arrays) {
-  const WeightArrays sources = weightArrays(model, arrays);
-  for (const auto &[use, slot] : buffers.storage.allParameters()) {
-    const auto [user, param] = use;
-    auto product = dyn_cast<snn::ProductOp>(user);
-    if (!product || param != product.getWeights()) {
-      spreadParameter(user, param, sources, slot.in(buffers.prepared), slot.shape.front());
-      continue;
-    }
-    const Move move{buffers, product, WeightMatrix(product, sources)};
-    product.getWindow() ? cutIntoStamps(move) : cutIntoTiles(move);
-    if (const Slot tables = buffers.storage.lookupTables(product))
-      fillLookupTables(move, tables);
-  }
+  const ArrayIndices indices(model);
+  model.walk([&](snn::LayerOp layer) {
+    callOutlined(buffers, arrays, [&](const Buffers &own, ArrayRef<Expr> arguments) {
+      prepareLayer(own, layer, indices.load(layer, arguments.front()));
+    });
+  });
 }
 
 } // namespace snncc::cpu

@@ -2,9 +2,11 @@
 
 #include "compiler/codegen/Buffers.h"
 #include "compiler/codegen/common/Gathering.h"
+#include "compiler/codegen/common/Model.h"
 #include "compiler/codegen/common/Parameters.h"
 #include "compiler/codegen/cpu/Legality.h"
-#include "compiler/codegen/cpu/kernels/Stamps.h"
+#include "compiler/codegen/cpu/kernels/Synapses.h"
+#include "compiler/codegen/cpu/windows/Stamps.h"
 #include "runtime/abi/Program.h"
 
 using namespace mlir;
@@ -12,6 +14,22 @@ using namespace mlir;
 namespace snncc::cpu {
 
 using snn::BufferUse;
+
+namespace {
+
+/// The elements of 32 bits in a cache line.
+constexpr int64_t kLine = abi::kBufferAlignment / sizeof(float);
+
+/// Whether `advance` reads the frame. Several calls of it may follow one of `encode`.
+bool outlivesEncoding(Value frame) {
+  return llvm::any_of(frame.getUsers(), [](Operation *user) {
+    if (snn::isViewInPlace(user) && !layerOf(user))
+      return outlivesEncoding(user->getResult(0));
+    return !layerOf(user) || !layerOf(user).getEncodes();
+  });
+}
+
+} // namespace
 
 Storage::Storage(snn::ScanOp scan) : scan(scan), rows(*scan.getBlockSteps() + 1) {
   SmallVector<snn::LayerOp> allLayers;
@@ -25,7 +43,8 @@ Storage::Storage(snn::ScanOp scan) : scan(scan), rows(*scan.getBlockSteps() + 1)
   }
 
   SmallVector<Value> stored(scan.getInputFrames());
-  llvm::append_range(stored, allLayers);
+  llvm::copy_if(allLayers, std::back_inserter(stored),
+                [](snn::LayerOp layer) { return !layer.getIsImplicit(); });
   for (const Value value : stored) {
     const int64_t size = snn::frameTypeOf(value).getSize();
     placeFrame(value, llvm::alignTo(std::max(size, paddedSizes.lookup(size)), kWordBits));
@@ -35,14 +54,28 @@ Storage::Storage(snn::ScanOp scan) : scan(scan), rows(*scan.getBlockSteps() + 1)
       frame.kept = state.add(frame.rows.element, frame.rows.shape.back());
   for (const snn::LayerOp layer : allLayers)
     placeLayer(layer);
+
+  const SmallVector<snn::MapOp> counting = countingCells(scan->getParentOfType<snn::ModelOp>());
+  for (const auto [index, cell] : llvm::enumerate(counting))
+    faultCodes[cell] = abi::kFaultFirstLayer + static_cast<int64_t>(index);
+  faultFlags = state.add(Builder(scan).getI8Type(), std::ssize(counting) + 1);
+}
+
+Slot Storage::faultOf(snn::MapOp cell) const {
+  return {faultFlags.offset + faultCodes.at(cell) - 1, faultFlags.element, {1}};
+}
+
+Slot Storage::inputFault() const {
+  return {faultFlags.offset + abi::kFaultBadInput - 1, faultFlags.element, {1}};
 }
 
 void Storage::askForBuffers() const {
   for (const auto &[value, frame] : frames) {
-    const LayerSlots layer = layers.lookup(value.getDefiningOp());
-    snncc::askForBuffers(value, {{BufferUse::Frame, frame.memory.bytes()},
-                                 {BufferUse::Work, layer.work.bytes()},
-                                 {BufferUse::Zeros, layer.zeros.bytes()}});
+    auto layer = value.getDefiningOp<snn::LayerOp>();
+    const LayerSlots slots = layer && !layer.getBand() ? layers.at(layer) : LayerSlots();
+    snncc::askForBuffers(value, {{frame.use, frame.memory.bytes()},
+                                 {BufferUse::Work, slots.work.bytes()},
+                                 {BufferUse::Zeros, slots.zeros.bytes()}});
   }
 }
 
@@ -54,14 +87,22 @@ void Storage::placeFrame(Value value, int64_t paddedSize) {
   Builder types(scan.getContext());
   FrameSlots &frame = frames[value];
   frame.type = snn::frameTypeOf(value);
-  frame.memory = Layout(offsetOf(value, BufferUse::Frame));
-  if (frame.type.getKind() == snn::ValueKind::Spikes)
+  auto layer = value.getDefiningOp<snn::LayerOp>();
+  frame.isEncoded = layer ? layer.getEncodes() : hasEncoder(scan);
+  frame.staysWithCaller = !layer && canStayWithCaller(value);
+  if (frame.isEncoded && outlivesEncoding(value))
+    frame.use = BufferUse::Lasting;
+  frame.memory = Layout(offsetOf(value, frame.use));
+  if (frame.type.getKind() == snn::ValueKind::Spikes || frame.staysWithCaller)
     frame.rows = frame.memory.add(types.getI8Type(), {rows, paddedSize / kLanes});
+  else if (frame.type.isReal())
+    frame.rows = frame.memory.add(types.getF32Type(), {rows, paddedSize});
   else
-    frame.rows = frame.memory.add(
-        frame.type.isReal() ? Type(types.getF32Type()) : types.getI16Type(), {rows, paddedSize});
+    frame.rows =
+        frame.memory.add(types.getIntegerType(llvm::isUInt<8>(frame.type.getLargest()) ? 8 : 16),
+                         {rows, paddedSize});
   // A lookup or a gather may load a whole vector from a row's last value on.
-  frame.memory.add(types.getF32Type(), kLanes);
+  frame.memory.add(types.getF32Type(), kWordBits);
 }
 
 void Storage::placeEvents(Value value) {
@@ -100,28 +141,58 @@ void Storage::placeLayer(snn::LayerOp layer) {
     if (auto product = dyn_cast<snn::ProductOp>(op))
       placeProduct(layer, product);
   }
+  if (layer.getBand())
+    bandBytes = std::max(bandBytes, layers[layer].work.bytes());
 }
 
 void Storage::placeProduct(snn::LayerOp layer, snn::ProductOp product) {
   Builder types(product);
+  auto exact = dyn_cast<snn::IntProductOp>(*product);
+  if (exact && !(product.getWindow() && layer.getBand()))
+    placeEvents(product.getInput());
+  if (layer.getSynapses())
+    return placeSynapses(layer, exact);
   parameters[{product, product.getWeights()}] = placeMatrix(layer, product);
   if (product.getWindow())
     placeImage(layer, product);
-  auto exact = dyn_cast<snn::IntProductOp>(*product);
   if (!exact)
     return;
 
   const int64_t tile = *layer.getTile();
-  placeEvents(product.getInput());
-  if (LayerSlots &slots = layers[layer]; exact.mayOverflow() && !product.getWindow()) {
-    slots.spilledTile = slots.work.add(types.getI32Type(), tile);
-    slots.wideTile = slots.work.add(types.getI64Type(), tile);
+  if (LayerSlots &slots = layers[layer];
+      exact.mayOverflow() && (!product.getWindow() || layer.getGather())) {
+    const int64_t width = layer.getGather() ? layer.getPanel()->getColumns() : tile;
+    slots.spilledTile = slots.work.add(types.getI32Type(), width);
+    slots.wideTile = slots.work.add(types.getI64Type(), width);
   }
+  const int64_t tiles = paddedSizeOf(layer) / tile;
   if (const std::optional<int64_t> group = layer.getLookup(); group && canLookUp(product)) {
     const int64_t groups = llvm::divideCeil(product.getTerms(), *group);
-    tables[product] =
-        prepared.add(types.getI32Type(), {paddedSizeOf(layer) / tile, groups, 1 << *group, tile});
+    tables[product] = prepared.add(types.getI32Type(), {tiles, groups, 1 << *group, tile});
+  } else if (layer.getDot() && canDot(product)) {
+    const int64_t groups = llvm::divideCeil(product.getTerms(), kDotBytes);
+    tables[product] = prepared.add(types.getI32Type(), {tiles, groups, tile});
   }
+}
+
+/// The lists have room for a matrix without zeros, so any weights fit. What they leave untouched
+/// costs no memory.
+void Storage::placeSynapses(snn::LayerOp layer, snn::IntProductOp product) {
+  Builder types(product);
+  const SynapseLists lists(product);
+  const int64_t room = lists.inputs * lists.tiles * lists.tile;
+  SynapseSlots &slots = synapseLists[product];
+  slots.bounds = prepared.add(types.getI32Type(), {lists.inputs, lists.tiles, 2});
+  slots.targets = prepared.add(
+      types.getIntegerType(llvm::isUInt<16>(lists.delays * lists.tile - 1) ? 16 : 32), room);
+  slots.weights = prepared.add(types.getI32Type(), room);
+  const Type sum = product.mayOverflow() ? types.getI64Type() : types.getI32Type();
+  if (!product.getAges()) {
+    slots.sums = layers[layer].work.add(sum, lists.tile);
+    return;
+  }
+  slots.future = state.add(sum, {lists.tiles, 2 * lists.delays, lists.tile});
+  slots.cursors = state.add(types.getI32Type(), {lists.tiles, kLine});
 }
 
 Slot Storage::placeMatrix(snn::LayerOp layer, snn::ProductOp product) {
@@ -130,7 +201,6 @@ Slot Storage::placeMatrix(snn::LayerOp layer, snn::ProductOp product) {
     return prepared.add(element, Stamps(product).weightShape());
   // In a loop, a step takes every tile of a row, and the processor fetches ahead along it. An odd
   // number of cache lines keeps the rows from competing for the same few sets.
-  constexpr int64_t kLine = abi::kBufferAlignment / sizeof(float);
   const int64_t tile = *layer.getTile();
   if (isa<snn::LoopOp>(layer->getParentOp()) && paddedSizeOf(layer) > tile) {
     const int64_t lines = llvm::divideCeil(paddedSizeOf(layer), kLine) | 1;
@@ -145,32 +215,65 @@ void Storage::placeImage(snn::LayerOp layer, snn::ProductOp product) {
   const Stamps stamps(product);
   auto exact = dyn_cast<snn::IntProductOp>(*product);
   const Type sum = exact ? Type(types.getI32Type()) : types.getF32Type();
-  const bool mayOverflow = exact && exact.mayOverflow();
+  // A layer that can gather does so wherever 32 bits may not be enough.
+  const bool mayOverflow = exact && exact.mayOverflow() && !layer.getGather();
 
   Layout &work = layers[layer].work;
   ImageSlots &image = images[product];
-  image.sums = layers[layer].zeros.add(sum, stamps.imageShape());
+  image.sums = (layer.getBand() ? work : layers[layer].zeros).add(sum, stamps.imageShape());
+  imagesInScratch += layer.getBand() ? 0 : 1;
   if (!stamps.tilesLieInPixels)
-    image.flatSums = work.add(sum, paddedSizeOf(layer) + kLanes);
+    image.flatSums = work.add(sum, bandSizeOf(layer) + kLanes);
   const int64_t imageRows = stamps.rows.extent();
   const int64_t imageColumns = stamps.columns.extent();
-  if (layer.getSparse()) {
-    image.isAwake = work.add(types.getI8Type(), {imageRows, imageColumns + kLanes});
-    image.awake = work.add(types.getI32Type(), stamps.window.outputPixels() + kLanes);
+  if (layer.getSparse() || layer.getQuiet()) {
+    image.isAwake = work.add(types.getI8Type(), {imageRows, imageColumns});
+    work.add(types.getI8Type(), kWordBits); // A vector of flags may start at the last one.
+    image.pixels = work.add(types.getI32Type(), stamps.bandPixels() + kLanes);
   }
   if (mayOverflow && canMeasureCoverage(product))
     image.anchored = work.add(types.getI32Type(), {imageRows, imageColumns});
   if (mayOverflow)
     image.wideSums = work.add(types.getI64Type(), stamps.imageShape());
+  if (layer.getBand())
+    placeBand(layer, product);
+}
+
+void Storage::placeBand(snn::LayerOp layer, snn::ProductOp product) {
+  Builder types(product);
+  const Stamps stamps(product);
+  const snn::Window &window = stamps.window;
+  Layout &work = layers[layer].work;
+  ImageSlots &image = images[product];
+  const int64_t pixels = stamps.rows.inputs() * window.columns.input;
+  const int64_t values = pixels * window.inputChannels;
+  image.events = work.add(types.getI32Type(), values + kLanes);
+  image.busyWords = work.add(types.getI32Type(), values / kWordBits + 2 + kLanes);
+  if (!layer.getGather())
+    return;
+
+  const int64_t width = layer.getPanel()->getColumns();
+  const int64_t panels = llvm::divideCeil(window.outputChannels, width);
+  image.panels = prepared.add(image.sums.element, {panels, product.getTerms(), width});
+  auto exact = dyn_cast<snn::IntProductOp>(*product);
+  if (!exact) {
+    image.patch = work.add(types.getF32Type(),
+                           {stamps.rows.inputs(), window.columns.reached(), window.inputChannels});
+    return;
+  }
+  image.starts = work.add(types.getI32Type(), pixels + 1);
+  if (exact.mayOverflow() && exact.getInputBound() > 1)
+    image.totals = work.add(types.getI64Type(), pixels + 1);
 }
 
 Expr Buffers::perNeuron(Operation *user, Value param, Tile tile, int64_t vector) const {
   const int64_t period = periodOf(user, param);
   const Array values = parameter(user, param);
   if (period == snn::frameTypeOf(user->getResult(0)).getSize())
-    return values[tile.firstNeuronOf(vector)].load(kLanes);
+    return values[tile.firstNeuronOf(vector)].load(tile.lanes);
   const Expr first = tile.width % period == 0 ? tile.index.like(0) : tile.firstNeuronOf(0) % period;
-  return (period % kLanes == 0 ? values : values.unaligned())[first][vector * kLanes].load(kLanes);
+  return (period % tile.lanes == 0 ? values : values.unaligned())[first][vector * tile.lanes].load(
+      tile.lanes);
 }
 
 Array Buffers::matrixRow(Operation *user, Value param, Tile tile, Expr row) const {

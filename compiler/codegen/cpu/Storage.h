@@ -1,4 +1,4 @@
-// Where the CPU kernels keep each thing, in the three buffers that the runtime gives them.
+// Where the CPU kernels keep each thing, in the buffers that the runtime gives them.
 #pragma once
 
 #include "compiler/codegen/common/Memory.h"
@@ -13,15 +13,21 @@ namespace snncc::cpu {
 inline constexpr int64_t kMostUnlistedSpikes = 2 * kWordBits;
 
 /// A frame that outlives its layer. It has a row for each step of a block, after row 0, which is
-/// the step before the block. A row is a bit mask, 16-bit counts or floats; its padding holds
-/// anything.
+/// the step before the block. A row is a bit mask, counts of 8 or 16 bits, or floats; its padding
+/// holds anything.
 struct FrameSlots {
   snn::FrameType type;
   /// The frame's buffer in `scratch`.
+  snn::BufferUse use = snn::BufferUse::Frame;
   Layout memory;
   Slot rows;
   /// The previous block's last row, in `state`. Only a carried frame has it.
   Slot kept;
+  /// Whether `encode` writes it, so that one row may stand for all steps.
+  bool isEncoded = false;
+  /// Counts of the model's input that only bands read stay where the caller has them. The rows are
+  /// then a mask of those that are not zero.
+  bool staysWithCaller = false;
 
   /// The indices of the nonzero neurons, row after row. This slot and those below exist only if
   /// counts, or a mask longer than `kMostUnlistedSpikes`, are read as events.
@@ -40,7 +46,7 @@ struct FrameUse {
   int64_t lag;
 };
 
-/// A convolution's part of `scratch`. Stamps.h explains the image.
+/// A convolution's working memory. Stamps.h explains the image.
 struct ImageSlots {
   /// The sums inside the output are zero between steps. Those in the border are never read.
   Slot sums;
@@ -50,13 +56,37 @@ struct ImageSlots {
   Slot flatSums;
   /// Working memory for `anyWindowExceeds`.
   Slot anchored;
-  /// A sparse layer has a flag for each position of the image, and a list of the flagged output
-  /// pixels.
+  /// A sparse or quiet layer has a flag for each position of the image, and room to list pixels.
   Slot isAwake;
-  Slot awake;
+  Slot pixels;
+
+  /// The events that a band reads, and room to list the words that hold them.
+  Slot events;
+  Slot busyWords;
+  /// For each input pixel under a band: how many events come before it, and their total count.
+  Slot starts;
+  Slot totals;
+  /// The reals under a band, with the padding around them.
+  Slot patch;
+  /// The weights for gathering, in `prepared`, as [panel][term][channel].
+  Slot panels;
 };
 
-/// What a layer needs of `scratch` only while it runs.
+/// The memory of a product that lists its synapses. Synapses.h explains it.
+struct SynapseSlots {
+  /// These are in `prepared`. `bounds` is [input][tile][begin or end], and indexes the other two.
+  Slot bounds;
+  Slot targets;
+  Slot weights;
+  /// With delays, these are in `state`: the rings as [tile][row][neuron], and each one's cursor.
+  Slot future;
+  Slot cursors;
+  /// Without delays, this working memory holds a tile of sums, of 32 or 64 bits.
+  Slot sums;
+};
+
+/// What a layer needs only while it runs. It is in a thread's band memory if the layer has bands,
+/// and otherwise in `scratch`.
 struct LayerSlots {
   Layout work;
   Layout zeros;
@@ -81,9 +111,9 @@ public:
   const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
     return parameters.find({user, param})->second;
   }
-  const auto &allParameters() const { return parameters; }
 
-  /// Returns a product's tables in `prepared`, if any, as [tile][group][spike pattern][neuron].
+  /// Returns a product's tables in `prepared`, if any, as [tile][group][spike pattern][neuron]. For
+  /// a layer with `dot` they are [tile][group][neuron], with a byte for each of four inputs.
   Slot lookupTables(mlir::Operation *product) const { return tables.lookup(product); }
 
   /// A cell's variables in `state`, as [variable][neuron].
@@ -94,7 +124,18 @@ public:
 
   const ImageSlots &image(mlir::Operation *product) const { return images.find(product)->second; }
   /// Whether one convolution's image may lie where another's did.
-  bool sharesImages() const { return images.size() > 1; }
+  bool sharesImages() const { return imagesInScratch > 1; }
+
+  const SynapseSlots &synapses(mlir::Operation *product) const {
+    return synapseLists.find(product)->second;
+  }
+
+  /// A byte in `state` that is set by the fault with the code 1, and then one for each further
+  /// code.
+  const Slot &faults() const { return faultFlags; }
+  /// Returns the byte among those for the overflow of a cell's counts, or for bad input.
+  Slot faultOf(snn::MapOp cell) const;
+  Slot inputFault() const;
 
   const LayerSlots &layerOf(mlir::Operation *op) const {
     return layers.find(op->getParentOp())->second;
@@ -102,6 +143,7 @@ public:
 
   Layout prepared;
   Layout state;
+  int64_t bandBytes = 0;
 
 private:
   void placeFrame(mlir::Value value, int64_t paddedSize);
@@ -110,24 +152,36 @@ private:
   void placeProduct(snn::LayerOp layer, snn::ProductOp product);
   Slot placeMatrix(snn::LayerOp layer, snn::ProductOp product);
   void placeImage(snn::LayerOp layer, snn::ProductOp product);
+  void placeBand(snn::LayerOp layer, snn::ProductOp product);
+  void placeSynapses(snn::LayerOp layer, snn::IntProductOp product);
 
   mutable snn::ScanOp scan; // The accessors of ops are not const.
   int64_t rows;
   llvm::MapVector<mlir::Value, FrameSlots> frames;
-  llvm::MapVector<std::pair<mlir::Operation *, mlir::Value>, Slot> parameters;
+  llvm::DenseMap<std::pair<mlir::Operation *, mlir::Value>, Slot> parameters;
   llvm::DenseMap<mlir::Operation *, Slot> tables;
   llvm::DenseMap<mlir::Operation *, Slot> cells;
   llvm::DenseMap<mlir::Operation *, Slot> rings;
   llvm::DenseMap<mlir::Operation *, ImageSlots> images;
+  int64_t imagesInScratch = 0;
+  llvm::DenseMap<mlir::Operation *, SynapseSlots> synapseLists;
   llvm::DenseMap<mlir::Operation *, LayerSlots> layers;
+  llvm::DenseMap<mlir::Operation *, int64_t> faultCodes;
+  Slot faultFlags;
 };
 
-/// The arguments of a kernel that hold the slots.
+/// The arguments of a kernel that hold the slots, and those that say where its input is. Each is
+/// null in a kernel that lacks it.
 struct Buffers {
   const Storage &storage;
   Expr prepared;
-  Expr state;
-  Expr scratch;
+  Expr state{};
+  Expr scratch{};
+  Expr team{};
+  Expr input{};
+  Expr still{};
+  /// The buffer of the running layer's `LayerSlots`.
+  Expr work{};
 
   Array parameter(mlir::Operation *user, mlir::Value param) const {
     return storage.parameter(user, param).in(prepared);
@@ -137,10 +191,5 @@ struct Buffers {
   /// Returns a tile's part of one row of weights.
   Array matrixRow(mlir::Operation *user, mlir::Value param, Tile tile, Expr row) const;
 };
-
-/// Returns a layer's size, rounded up to whole tiles.
-inline int64_t paddedSizeOf(snn::LayerOp layer) {
-  return llvm::alignTo(layer.getType().getSize(), *layer.getTile());
-}
 
 } // namespace snncc::cpu

@@ -1,5 +1,5 @@
 #include "compiler/codegen/Passes.h"
-#include "dialect/core/Products.h"
+#include "compiler/codegen/common/Model.h"
 
 using namespace mlir;
 
@@ -12,15 +12,8 @@ namespace {
 struct IsolateProducts : impl::IsolateProductsBase<IsolateProducts> {
   void runOnOperation() override {
     getOperation().walk([](snn::LayerOp layer) {
-      if (layer.getOnlyProduct())
-        return;
-      for (Operation &op : llvm::make_early_inc_range(*layer.getBody())) {
-        if (!isa<snn::ProductOp>(op))
-          continue;
-        auto own = OpBuilder(layer).create<snn::LayerOp>(op.getLoc(), op.getResult(0));
-        op.getResult(0).replaceAllUsesExcept(own, own.getBody()->getTerminator());
-        op.moveBefore(own.getBody()->getTerminator());
-      }
+      for (const snn::ProductOp product : llvm::to_vector(layer.getOps<snn::ProductOp>()))
+        isolate(product);
     });
   }
 };

@@ -38,29 +38,43 @@ void storeIntWeight(snn::IntProductOp product, const Array &limbs, Expr neuron, 
   }
 }
 
+void prepareWeights(snn::ProductOp product, const WeightArrays &sources, const Array &target) {
+  Code &code = target.pointer().code();
+  const WeightMatrix source(product, sources);
+  code.loop(product.getTerms(), [&](Expr term) {
+    const Expr input = source.rowOf(term);
+    const auto exact = dyn_cast<snn::IntProductOp>(*product);
+    if (!exact)
+      return source.copyRow(target[input], term, code.index(0), product.getChannels());
+    code.loop(product.getChannels(), [&](Expr neuron) {
+      const auto [line, column] = placeOfWeight(exact, paddedNeuron(exact, neuron), input);
+      storeIntWeight(exact, target, line, column, source.load(term, neuron));
+    });
+  });
+}
+
+void prepareLayer(snn::LayerOp layer, const Storage &storage, const WeightArrays &sources,
+                  Expr prepared) {
+  for (Operation &op : *layer.getBody()) {
+    for (OpOperand &operand : op.getOpOperands())
+      if (isPerNeuron(operand)) {
+        const Slot &slot = storage.parameter(&op, operand.get());
+        spreadParameter(&op, operand.get(), sources, slot.in(prepared), slot.elements());
+      }
+    if (auto product = dyn_cast<snn::ProductOp>(op))
+      prepareWeights(product, sources, storage.weights(product).in(prepared));
+  }
+}
+
 } // namespace
 
 void emitPrepare(snn::ModelOp model, const Storage &storage, Expr arrays, Expr prepared) {
-  Code &code = arrays.code();
-  const WeightArrays sources = weightArrays(model, arrays);
-  for (const auto &[use, slot] : storage.allParameters())
-    spreadParameter(use.first, use.second, sources, slot.in(prepared), slot.shape.front());
-
-  for (const auto &[op, slot] : storage.allWeights()) {
-    auto product = cast<snn::ProductOp>(op);
-    const WeightMatrix source(product, sources);
-    const Array target = slot.in(prepared);
-    code.loop(product.getTerms(), [&](Expr term) {
-      const Expr input = source.rowOf(term);
-      const auto exact = dyn_cast<snn::IntProductOp>(op);
-      if (!exact)
-        return source.copyRow(target[input], term, code.index(0), product.getChannels());
-      code.loop(product.getChannels(), [&](Expr neuron) {
-        const auto [line, column] = placeOfWeight(exact, paddedNeuron(exact, neuron), input);
-        storeIntWeight(exact, target, line, column, source.load(term, neuron));
-      });
+  const ArrayIndices indices(model);
+  model.walk([&](snn::LayerOp layer) {
+    callOutlined({arrays, prepared}, [&](ArrayRef<Expr> own) {
+      prepareLayer(layer, storage, indices.load(layer, own[0]), own[1]);
     });
-  }
+  });
 }
 
 } // namespace snncc::gpu

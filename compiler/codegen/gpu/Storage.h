@@ -57,13 +57,11 @@ public:
   /// [input][neuron] of floats. Neurons and inputs are padded with zeros to whole tiles. Within a
   /// tile of an integer product, `placeOfWeight` gives the order.
   const Slot &weights(mlir::Operation *product) const { return matrices.find(product)->second; }
-  const auto &allWeights() const { return matrices; }
 
   /// Returns any other parameter's slot in `prepared`, which holds one period plus a tile.
   const Slot &parameter(mlir::Operation *user, mlir::Value param) const {
     return parameters.find({user, param})->second;
   }
-  const auto &allParameters() const { return parameters; }
 
   /// Returns an op's slot in a sample's `state`. A cell's is [variable][neuron]. A history's rings
   /// are [place][input], with their cursors in a last row.
@@ -78,8 +76,8 @@ private:
 
   mutable snn::ScanOp scan; // The accessors of ops are not const.
   llvm::MapVector<mlir::Value, FrameLayout> frames;
-  llvm::MapVector<mlir::Operation *, Slot> matrices;
-  llvm::MapVector<std::pair<mlir::Operation *, mlir::Value>, Slot> parameters;
+  llvm::DenseMap<mlir::Operation *, Slot> matrices;
+  llvm::DenseMap<std::pair<mlir::Operation *, mlir::Value>, Slot> parameters;
   llvm::DenseMap<mlir::Operation *, Slot> states;
 };
 

@@ -21,11 +21,11 @@ std::string describeCode(const CompiledModel &compiled, const GpuTarget *target)
   const GpuProgram &program = *llvm::find_if(compiled.gpuPrograms, [&](const GpuProgram &other) {
     return llvm::is_contained(other.targets, target);
   });
-  const auto names = llvm::map_range(program.kernels, [](const GpuKernel &kernel) {
-    return kernel.name + (kernel.launch.loop ? " (each step)" : "");
+  const auto names = llvm::map_range(program.launches, [](const Launch &launch) {
+    return launch.kernel + (launch.loop ? " (each step)" : "");
   });
   return llvm::formatv("PTX {0} for {1}, with the kernel{2} {3}", program.ptxVersion.name(),
-                       program.ptxSm.name(), program.kernels.size() > 1 ? "s" : "",
+                       program.ptxSm.name(), program.launches.size() > 1 ? "s" : "",
                        llvm::join(names, ", "));
 }
 

@@ -93,6 +93,7 @@ void addCpuPipeline(OpPassManager &passes, StringRef isa) {
   passes.addNestedPass<snn::ModelOp>(createScheduleCpu({isa.str()}));
   passes.addNestedPass<snn::ModelOp>(createAssignBuffers());
   passes.addPass(createLowerToCpu());
+  passes.addPass(createShareCode());
   passes.addPass(createCSEPass());
 }
 
@@ -107,6 +108,7 @@ void addGpuPlanPipeline(OpPassManager &passes, StringRef gpu, GpuSchedule schedu
 void addGpuPipeline(OpPassManager &passes) {
   passes.addNestedPass<snn::ModelOp>(createAssignBuffers());
   passes.addPass(createLowerToGpu());
+  passes.addPass(createShareCode());
   passes.addPass(createCSEPass());
 }
 

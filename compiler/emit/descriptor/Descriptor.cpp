@@ -48,24 +48,24 @@ Offset<abi::Port> addPort(FlatBufferBuilder &builder, snn::SeqType type, Diction
 
 Offset<abi::CpuVariant> addVariant(FlatBufferBuilder &builder, const CpuVariant &variant) {
   const auto sizes = KernelSizes::of(*variant.kernels);
+  const std::vector<uint32_t> listed(sizes.listedArrays.begin(), sizes.listedArrays.end());
   return abi::CreateCpuVariantDirect(
       builder, variant.isa->name.str().c_str(), variant.isa->requiredFeatures, sizes.preparedBytes,
-      sizes.stateBytes, sizes.scratchBytes, sizes.blockSteps, &sizes.statePlaces);
+      sizes.stateBytes, sizes.scratchBytes, sizes.blockSteps, &sizes.statePlaces, sizes.bandBytes,
+      sizes.sharesSamples, &listed);
 }
 
 /// A stage is a run of kernels in the same loop, or in none.
-std::vector<Offset<abi::GpuStage>> addStages(FlatBufferBuilder &builder,
-                                             ArrayRef<GpuKernel> kernels) {
+std::vector<Offset<abi::GpuStage>> addStages(FlatBufferBuilder &builder, ArrayRef<Launch> kernels) {
   std::vector<Offset<abi::GpuStage>> stages;
   while (!kernels.empty()) {
-    const int64_t loop = kernels.front().launch.loop;
+    const int64_t loop = kernels.front().loop;
     std::vector<Offset<abi::GpuLaunch>> launches;
-    for (; !kernels.empty() && kernels.front().launch.loop == loop;
-         kernels = kernels.drop_front()) {
-      const auto &[name, launch] = kernels.front();
-      launches.push_back(abi::CreateGpuLaunchDirect(builder, name.c_str(), launch.threadsPerBlock,
-                                                    launch.sharedBytes, launch.extent, launch.group,
-                                                    launch.threadsPerGroup));
+    for (; !kernels.empty() && kernels.front().loop == loop; kernels = kernels.drop_front()) {
+      const Launch &launch = kernels.front();
+      launches.push_back(abi::CreateGpuLaunchDirect(
+          builder, launch.kernel.c_str(), launch.threadsPerBlock, launch.sharedBytes, launch.extent,
+          launch.group, launch.threadsPerGroup, &launch.arguments));
     }
     stages.push_back(abi::CreateGpuStageDirect(builder, /*per_step=*/loop != 0, &launches));
   }
@@ -81,7 +81,7 @@ Offset<abi::GpuProgram> addGpuProgram(FlatBufferBuilder &builder, const GpuProgr
   for (const Cubin &cubin : program.cubins)
     cubins.push_back(
         abi::CreateCubinDirect(builder, cubin.sm.number, cubin.cudaVersion, &cubin.data));
-  const std::vector<Offset<abi::GpuStage>> stages = addStages(builder, program.kernels);
+  const std::vector<Offset<abi::GpuStage>> stages = addStages(builder, program.launches);
   const auto sizes = KernelSizes::of(*program.module);
   return abi::CreateGpuProgramDirect(
       builder, &sms, program.ptx.c_str(), program.ptxSm.number, program.ptxVersion.number, &cubins,

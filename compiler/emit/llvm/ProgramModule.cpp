@@ -25,12 +25,26 @@ llvm::Constant *defineBytes(llvm::Module &module, llvm::StringRef name,
                                                      llvm::ArrayRef(bytes.data(), bytes.size())));
 }
 
+void compileFor(llvm::Function &function, const CpuIsa &isa) {
+  function.addFnAttr("target-features", isa.llvmFeatures);
+  function.addFnAttr("tune-cpu", "generic");
+  // Without it, the stack is not aligned for spilled vectors, and half of them span cache lines.
+  function.addFnAttr("frame-pointer", "all");
+}
+
 /// Moves a lowered module's functions into `program`. They keep their names until they are claimed.
-bool link(llvm::Module &program, mlir::ModuleOp module, const llvm::TargetMachine &machine) {
+/// Without an `isa` they run on any CPU.
+bool link(llvm::Module &program, mlir::ModuleOp module, const llvm::TargetMachine &machine,
+          const CpuIsa *isa = nullptr) {
   std::unique_ptr<llvm::Module> translated = translateToLlvm(module, program.getContext(), machine);
   if (!translated)
     return false;
-  keepLoopsRolled(*translated->getFunction(kPrepareName));
+  for (llvm::Function &function : *translated) {
+    if (function.getName().starts_with(kPrepareName))
+      keepLoopsRolled(function);
+    if (isa && !function.isDeclaration())
+      compileFor(function, *isa);
+  }
   return !llvm::Linker::linkModules(program, std::move(translated));
 }
 
@@ -45,14 +59,10 @@ llvm::Function *claim(llvm::Module &program, llvm::StringRef name, llvm::StringR
 /// Builds an `abi::CpuKernels`.
 llvm::Constant *claimCpuKernels(llvm::Module &program, const CpuIsa &isa) {
   llvm::SmallVector<llvm::Constant *> entries;
-  for (const llvm::StringRef name : kCpuKernelNames) {
-    llvm::Function *kernel = claim(program, name, isa.name);
-    kernel->addFnAttr("target-features", isa.llvmFeatures);
-    kernel->addFnAttr("tune-cpu", "generic");
-    // Without it, the stack is not aligned for spilled vectors, and half of them span cache lines.
-    kernel->addFnAttr("frame-pointer", "all");
-    entries.push_back(kernel);
-  }
+  llvm::Constant *none =
+      llvm::Constant::getNullValue(llvm::PointerType::getUnqual(program.getContext()));
+  for (const llvm::StringRef name : kCpuKernelNames)
+    entries.push_back(program.getFunction(name) ? claim(program, name, isa.name) : none);
   return llvm::ConstantStruct::getAnon(entries);
 }
 
@@ -65,7 +75,7 @@ std::unique_ptr<llvm::Module> buildProgramModule(const CompiledModel &compiled,
   auto program = std::make_unique<llvm::Module>("snncc", context);
   llvm::SmallVector<llvm::Constant *> cpuKernels;
   for (const CpuVariant &variant : compiled.cpuVariants) {
-    if (!link(*program, *variant.kernels, machine))
+    if (!link(*program, *variant.kernels, machine, variant.isa))
       return nullptr;
     cpuKernels.push_back(claimCpuKernels(*program, *variant.isa));
   }

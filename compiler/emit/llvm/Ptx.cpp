@@ -66,7 +66,7 @@ LogicalResult generatePtx(GpuProgram &program) {
   Operation *kernelModule = program.module->lookupSymbol(kKernelModuleName);
   for (Operation &op : kernelModule->getRegion(0).front())
     if (const std::optional<Launch> launch = Launch::of(&op))
-      program.kernels.push_back({SymbolTable::getSymbolName(&op).str(), *launch});
+      program.launches.push_back(*launch);
 
   const auto machine = createTargetMachine("nvptx64-nvidia-cuda", program.ptxSm.name(),
                                            "+ptx" + std::to_string(program.ptxVersion.number));

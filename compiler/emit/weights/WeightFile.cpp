@@ -42,20 +42,38 @@ size_t repeatsOf(DenseElementsAttr values) {
   return repeats;
 }
 
+/// Returns the positions of the elements that have a bit set, if a list of those is clearly shorter
+/// than `stored` elements.
+std::optional<std::vector<uint32_t>> listNonzeros(DenseElementsAttr values, size_t stored) {
+  constexpr size_t kLeastSaving = 256;
+  constexpr std::array<char, kElementBytes> kZero{};
+  std::vector<uint32_t> positions;
+  for (int64_t index = 0; index < values.size(); ++index) {
+    if (bytesOfElement(values, index) != ArrayRef(kZero))
+      positions.push_back(index);
+    if (2 * positions.size() + kLeastSaving > stored)
+      return std::nullopt;
+  }
+  return positions;
+}
+
 struct Data {
   Offset<flatbuffers::Vector<uint8_t>> bytes;
   size_t repeats = 0;
+  Offset<flatbuffers::Vector<uint32_t>> positions;
 };
 
 Data addData(FlatBufferBuilder &builder, DenseElementsAttr values) {
   const size_t repeats = repeatsOf(values);
-  const size_t count = values.size() / repeats;
+  const auto positions = listNonzeros(values, values.size() / repeats);
+  const size_t count = positions ? positions->size() : values.size() / repeats;
   uint8_t *target = nullptr;
   builder.ForceVectorAlignment(count * kElementBytes, 1, kDataAlignment);
   const auto bytes = builder.CreateUninitializedVector(count * kElementBytes, &target);
   for (size_t index = 0; index < count; ++index)
-    target = llvm::copy(bytesOfElement(values, index * repeats), target);
-  return {bytes, repeats};
+    target = llvm::copy(bytesOfElement(values, positions ? (*positions)[index] : index * repeats),
+                        target);
+  return positions ? Data{bytes, 1, builder.CreateVector(*positions)} : Data{bytes, repeats, {}};
 }
 
 std::vector<Offset<abi::Array>> addArrays(FlatBufferBuilder &builder,
@@ -71,9 +89,9 @@ std::vector<Offset<abi::Array>> addArrays(FlatBufferBuilder &builder,
         builder.CreateVectorScalarCast<uint64_t>(type.getShape().data(), type.getRank());
     const auto name = builder.CreateString(array.name);
     const auto limbs = contents.formats.limbs.find(key);
-    arrays.push_back(abi::CreateArray(builder, name, elementTypeOf(type), shape, data.bytes,
-                                      builder.CreateString(key), data.repeats,
-                                      limbs == contents.formats.limbs.end() ? 0 : limbs->second));
+    arrays.push_back(abi::CreateArray(
+        builder, name, elementTypeOf(type), shape, data.bytes, builder.CreateString(key),
+        data.repeats, limbs == contents.formats.limbs.end() ? 0 : limbs->second, data.positions));
   }
   return arrays;
 }

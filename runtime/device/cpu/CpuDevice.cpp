@@ -27,7 +27,11 @@ public:
       : program(program), variant(*program.descriptor().cpu_variants()->Get(index)),
         kernels(program.cpuKernels(index)), prepared(1, variant.prepared_bytes()) {
     const StandardFloatMode floatMode;
-    kernels.prepare(weights.data(), prepared[0]);
+    prepared.preferHugePages();
+    std::span<const uint32_t> listed;
+    if (const auto *indices = variant.listed_arrays())
+      listed = {indices->data(), indices->size()};
+    kernels.prepare(PrepareArgument(weights, listed).data(), prepared[0]);
   }
 
   const char *name() const override { return "cpu"; }
@@ -46,7 +50,32 @@ void packRows(uint8_t *to, const uint8_t *from, size_t fromStride, size_t rows, 
     std::memcpy(to + row * rowBytes, from + row * fromStride, rowBytes);
 }
 
+/// A thread that has a sample to itself.
+abi::Team teamOfOne(void *bandMemory) {
+  return {bandMemory, [](const abi::Team *team, abi::Task task, const void *job, int64_t items) {
+            task(job, team->bandMemory, 0, items);
+          }};
+}
+
+/// All of a pool's threads on one sample.
+struct WholeTeam : abi::Team {
+  WholeTeam(ThreadPool &pool, const Slots &memory)
+      : abi::Team{memory[0], shareOut}, pool(pool), memory(memory) {}
+
+  static void shareOut(const abi::Team *team, abi::Task task, const void *job, int64_t items) {
+    const auto &whole = *static_cast<const WholeTeam *>(team);
+    whole.pool.run(items, [&](size_t thread, size_t first, size_t end) {
+      const StandardFloatMode floatMode;
+      task(job, whole.memory[thread], static_cast<int64_t>(first), static_cast<int64_t>(end));
+    });
+  }
+
+  ThreadPool &pool;
+  const Slots &memory;
+};
+
 /// A thread takes a sample through the whole chunk, so that its state stays in that core's cache.
+/// Only if that would leave half of the threads idle do they share each sample.
 class CpuExecutor final : public Executor {
 public:
   CpuExecutor(const CpuDevice &device, const ExecutorOptions &options)
@@ -55,25 +84,29 @@ public:
         recordedBytes(device.program.outputStepBytes() + device.program.probeStepBytes()),
         states(options.samples, device.variant.state_bytes()),
         summaries(options.samples, device.program.outputElements() * sizeof(double)),
-        scratch(options.threads, device.variant.scratch_bytes()),
-        stagedInput(options.threads, blockSteps * inputBytes),
-        stagedOutput(options.threads, blockSteps * recordedBytes), pool(options.threads) {
+        pool(device.variant.shares_samples() ? options.threads
+                                             : std::min(options.threads, options.samples)),
+        bandMemory(pool.threads(), device.variant.band_bytes()),
+        scratch(takers(options.samples), device.variant.scratch_bytes()),
+        stagedInput(takers(options.samples), blockSteps * inputBytes),
+        stagedOutput(takers(options.samples), blockSteps * recordedBytes) {
+    states.preferHugePages();
     const StandardFloatMode floatMode;
     resetSample(0);
   }
 
   std::optional<Fault> advance(const Chunk &chunk) override {
+    if (takers(chunk.samples) == 1)
+      return advanceSamples(chunk, 0, chunk.samples, {0, WholeTeam(pool, bandMemory)});
     std::optional<Fault> lowest;
     std::mutex faultMutex;
     pool.run(chunk.samples, [&](size_t thread, size_t first, size_t end) {
-      const StandardFloatMode floatMode;
-      for (size_t sample = first; sample < end; ++sample)
-        if (const int32_t code = advanceSample(chunk, sample, thread)) {
-          const std::scoped_lock lock(faultMutex);
-          if (!lowest || sample < lowest->sample)
-            lowest = Fault{sample, code};
-          return;
-        }
+      if (const std::optional<Fault> fault =
+              advanceSamples(chunk, first, end, {thread, teamOfOne(bandMemory[thread])})) {
+        const std::scoped_lock lock(faultMutex);
+        if (!lowest || fault->sample < lowest->sample)
+          lowest = fault;
+      }
     });
     return lowest;
   }
@@ -95,12 +128,24 @@ public:
     resetSample(sample);
     scatterState(device.program.descriptor(), *device.variant.state_places(), values,
                  states[sample]);
+    if (device.kernels.resume)
+      device.kernels.resume(device.prepared[0], states[sample]);
     std::ranges::copy(summary, summaryOf(sample));
   }
 
   size_t threads() const override { return pool.threads(); }
 
 private:
+  /// The thread that takes a sample, and those that help it.
+  struct Taker {
+    size_t thread;
+    const abi::Team &team;
+  };
+
+  size_t takers(size_t samples) const {
+    return device.variant.shares_samples() && 2 * samples <= pool.threads() ? 1 : pool.threads();
+  }
+
   double *summaryOf(size_t sample) { return reinterpret_cast<double *>(summaries[sample]); }
 
   void resetSample(size_t sample) {
@@ -112,11 +157,49 @@ private:
     std::fill_n(summaryOf(sample), device.program.outputElements(), initialSummary(reduction));
   }
 
-  int32_t advanceSample(const Chunk &chunk, size_t sample, size_t thread) {
+  std::optional<Fault> advanceSamples(const Chunk &chunk, size_t sample, size_t end, Taker taker) {
+    const StandardFloatMode floatMode;
+    while (sample < end) {
+      const int64_t stills = encodeStills(chunk, sample, end, taker);
+      for (int64_t still = stills == 0 ? abi::kMoving : 0; still < stills; ++still, ++sample)
+        if (const int32_t code = advanceSample(chunk, sample, still, taker))
+          return Fault{sample, code};
+    }
+    return std::nullopt;
+  }
+
+  bool isStill(const Chunk &chunk, size_t sample) const {
+    for (size_t step = 1; step < chunk.steps; ++step)
+      if (std::memcmp(chunk.input.at(sample, 0), chunk.input.at(sample, step), inputBytes) != 0)
+        return false;
+    return true;
+  }
+
+  /// Encodes the still samples from `first` on together, which fetches the weights once for all of
+  /// them. Returns how many it took.
+  int64_t encodeStills(const Chunk &chunk, size_t first, size_t end, Taker taker) {
+    size_t stills = 0;
+    while (device.kernels.encode && stills < std::min(blockSteps, end - first) &&
+           isStill(chunk, first + stills))
+      ++stills;
+    packRows(stagedInput[taker.thread], chunk.input.at(first, 0), chunk.input.sampleStride, stills,
+             inputBytes);
+    if (stills > 0)
+      encode(stagedInput[taker.thread], stills, taker);
+    return static_cast<int64_t>(stills);
+  }
+
+  void encode(const uint8_t *input, size_t frames, Taker taker) {
+    device.kernels.encode(device.prepared[0], scratch[taker.thread], &taker.team, input,
+                          static_cast<int64_t>(frames));
+  }
+
+  int32_t advanceSample(const Chunk &chunk, size_t sample, int64_t still, Taker taker) {
+    const size_t thread = taker.thread;
     if (sample >= chunk.resumedSamples)
       resetSample(sample);
     // Generated code takes steps that follow each other without a gap.
-    const bool stagesInput = chunk.input.stepStride != inputBytes;
+    const bool stagesInput = still == abi::kMoving && chunk.input.stepStride != inputBytes;
     const bool stagesOutput =
         chunk.records() && (device.program.hasProbes() || chunk.output.stepStride != recordedBytes);
     auto *staged = reinterpret_cast<float *>(stagedOutput[thread]);
@@ -124,13 +207,17 @@ private:
     for (size_t step = 0; step < chunk.steps; step += blockSteps) {
       const size_t steps = std::min(blockSteps, chunk.steps - step);
       const uint8_t *input = chunk.input.at(sample, step);
-      if (stagesInput)
+      if (stagesInput) {
         packRows(stagedInput[thread], input, chunk.input.stepStride, steps, inputBytes);
-      if (const int32_t fault = device.kernels.advance(
-              device.prepared[0], states[sample], scratch[thread],
-              stagesInput ? stagedInput[thread] : input, static_cast<int64_t>(steps),
-              stagesOutput ? staged : chunk.output.floatsAt(sample, step), summaryOf(sample),
-              reduction))
+        input = stagedInput[thread];
+      }
+      if (device.kernels.encode && still == abi::kMoving)
+        encode(input, steps, taker);
+      if (const int32_t fault =
+              device.kernels.advance(device.prepared[0], states[sample], scratch[thread],
+                                     &taker.team, input, still, static_cast<int64_t>(steps),
+                                     stagesOutput ? staged : chunk.output.floatsAt(sample, step),
+                                     summaryOf(sample), reduction))
         return fault;
       for (size_t row = 0; stagesOutput && row < steps; ++row)
         device.program.deliver(
@@ -149,11 +236,12 @@ private:
   /// These have a slot for each sample.
   const Slots states;
   const Slots summaries;
-  /// These have a slot for each thread.
+  ThreadPool pool;
+  const Slots bandMemory;
+  /// These have a slot for each thread that may take samples of its own.
   const Slots scratch;
   const Slots stagedInput;
   const Slots stagedOutput;
-  ThreadPool pool;
 };
 
 std::unique_ptr<Executor> CpuDevice::makeExecutor(const ExecutorOptions &options) const {
@@ -176,6 +264,11 @@ abi::CpuFeatures hostFeatures() {
   add(abi::CpuFeatures::Bmi1, __builtin_cpu_supports("bmi"));
   add(abi::CpuFeatures::Bmi2, __builtin_cpu_supports("bmi2"));
   add(abi::CpuFeatures::Popcnt, __builtin_cpu_supports("popcnt"));
+  add(abi::CpuFeatures::Avx512f, __builtin_cpu_supports("avx512f"));
+  add(abi::CpuFeatures::Avx512bw, __builtin_cpu_supports("avx512bw"));
+  add(abi::CpuFeatures::Avx512dq, __builtin_cpu_supports("avx512dq"));
+  add(abi::CpuFeatures::Avx512vl, __builtin_cpu_supports("avx512vl"));
+  add(abi::CpuFeatures::Avx512vnni, __builtin_cpu_supports("avx512vnni"));
 #endif
   return features;
 }

@@ -30,7 +30,7 @@ public:
         summaries(device.gpu, options.samples, summaryBytes),
         faultWord(device.gpu, 1, sizeof(uint64_t)), workspace(device),
         hostSummaries(options.samples * outputPort.elements),
-        pool(std::min(options.threads, kMostThreads)) {
+        pool(std::min({options.threads, options.samples, kMostThreads})) {
     states.fill(0); // The kernels leave its padding alone, and readState copies that too.
   }
 
@@ -185,7 +185,7 @@ CudaDevice::CudaDevice(Gpu opened, const Program &program, WeightArrays weights)
       prepared(gpu, 1, plan().prepared_bytes()) {
   const Slots onHost(1, prepared.bytes());
   const StandardFloatMode floatMode;
-  program.gpuPrepare(kernels.image().programIndex)(weights.data(), onHost[0]);
+  program.gpuPrepare(kernels.image().programIndex)(PrepareArgument(weights).data(), onHost[0]);
   prepared.upload(onHost[0], prepared.bytes());
 }
 

@@ -197,16 +197,19 @@ void Kernels::runPass(abi::GpuArguments arguments) const {
 void Kernels::start(const Launch &launch, abi::GpuArguments &arguments) const {
   auto &[prepared, state, summaries, scratch, input, output, fault, samples, steps, step,
          resumedSamples, reduction] = arguments;
-  std::array<void *, 12> parameters{&prepared, &state,  &summaries,      &scratch,
-                                    &input,    &output, &fault,          &samples,
-                                    &steps,    &step,   &resumedSamples, &reduction};
+  constexpr size_t kCommon = 12;
+  std::array<const void *, kCommon + abi::kGpuMostOwnArguments> parameters{
+      &prepared, &state,   &summaries, &scratch, &input,          &output,
+      &fault,    &samples, &steps,     &step,    &resumedSamples, &reduction};
   const abi::GpuLaunch &plan = *launch.plan;
+  for (size_t index = 0; index < flatbuffers::VectorLength(plan.arguments()); ++index)
+    parameters[kCommon + index] = plan.arguments()->data() + index;
   const size_t extent = plan.extent() == abi::Extent::Rows ? samples * steps : samples;
   const size_t threads = divideUp(extent, plan.group()) * plan.threads_per_group();
   const auto blocks = static_cast<unsigned>(divideUp(threads, plan.threads_per_block()));
   gpu.driver.check(gpu.name, gpu.driver.launchKernel, launch.kernel, blocks, 1U, 1U,
                    plan.threads_per_block(), 1U, 1U, plan.shared_bytes(), nullptr,
-                   parameters.data(), nullptr);
+                   const_cast<void **>(parameters.data()), nullptr);
 }
 
 } // namespace snncc::runtime::cuda

@@ -178,36 +178,70 @@ void SampleTimes::check() const {
     std::rethrow_exception(fault);
 }
 
-OrderedEvents::OrderedEvents(const EventFile &file, int64_t sample, const Binner &binner)
-    : sampleTimes(file, sample, binner), reader(file.read(sample)), unread(sampleTimes.events) {
-  if (sampleTimes.isOrdered)
-    return;
-  held.reserve(unread);
-  while (readMore()) {
+bool OrderedEvents::readMore(Scan &from, const auto &visit) const {
+  const int64_t unread = sampleTimes.events - from.position;
+  const std::span<const Event> block = unread > 0 ? from.reader->next() : std::span<const Event>();
+  for (const Event &event : block.first(std::min(std::ssize(block), unread))) {
+    const int64_t time = sampleTimes.wraps ? from.clock.unwrap(event.t) : event.t;
+    visit(from.position++, TimedEvent{event, ticksSince(sampleTimes.origin, time)});
   }
-  std::ranges::sort(held, {}, &TimedEvent::ticks);
+  return !block.empty();
+}
+
+OrderedEvents::OrderedEvents(const EventFile &file, int64_t sample, const Binner &binner)
+    : sampleTimes(file, sample, binner), scan{file.read(sample)} {
+  if (!sampleTimes.isOrdered)
+    findStrays({file.read(sample)}, binner);
+}
+
+/// An event is a stray if it is before the last one that was none, or after the one that follows
+/// it. The second rule keeps an event that comes far too early from making strays of all the rest.
+void OrderedEvents::findStrays(Scan whole, const Binner &binner) {
+  // An event at the origin must come first even in its step, since it may be what sets the origin.
+  const auto isBefore = [&](int64_t ticks, int64_t other) {
+    return ticks < other && (ticks == 0 || binner.stepOf(ticks) < binner.stepOf(other));
+  };
+  int64_t lastInOrder = 0;
+  TimedEvent judged{};
+  const auto judge = [&](int64_t position, const TimedEvent &following) {
+    if (isBefore(judged.ticks, lastInOrder) || isBefore(following.ticks, judged.ticks)) {
+      strays.push_back(judged);
+      strayPositions.push_back(position - 1);
+    } else {
+      lastInOrder = judged.ticks;
+    }
+    judged = following;
+  };
+  while (readMore(whole, judge)) {
+  }
+  judge(whole.position, judged);
+  std::ranges::sort(strays, {}, &TimedEvent::ticks);
+  std::ranges::reverse(strayPositions);
 }
 
 const TimedEvent *OrderedEvents::peek() {
-  if (next == held.size()) {
-    held.clear();
-    next = 0;
-    if (!readMore()) {
-      sampleTimes.check();
-      return nullptr;
-    }
+  while (next == held.size() && holdMore()) {
   }
-  return &held[next];
+  const bool isHeldLeft = next < held.size();
+  isStrayNext =
+      nextStray < strays.size() && (!isHeldLeft || strays[nextStray].ticks < held[next].ticks);
+  if (isStrayNext)
+    return &strays[nextStray];
+  if (isHeldLeft)
+    return &held[next];
+  sampleTimes.check();
+  return nullptr;
 }
 
-bool OrderedEvents::readMore() {
-  std::span<const Event> block = unread > 0 ? reader->next() : std::span<const Event>();
-  block = block.first(std::min(std::ssize(block), unread));
-  unread -= std::ssize(block);
-  for (const Event &event : block)
-    held.push_back({event, ticksSince(sampleTimes.origin,
-                                      sampleTimes.wraps ? clock.unwrap(event.t) : event.t)});
-  return !block.empty();
+bool OrderedEvents::holdMore() {
+  held.clear();
+  next = 0;
+  return readMore(scan, [&](int64_t position, const TimedEvent &event) {
+    if (!strayPositions.empty() && position == strayPositions.back())
+      strayPositions.pop_back();
+    else
+      held.push_back(event);
+  });
 }
 
 int64_t findSampleLength(const std::string &path, const EventFile &file, const Binner &binner,

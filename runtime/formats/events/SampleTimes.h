@@ -32,7 +32,8 @@ struct TimedEvent {
   int64_t ticks;
 };
 
-/// Yields a sample's events in order. It holds them in memory only if they are stored out of order.
+/// Yields a sample's events in the order of their steps. It holds in memory only the strays, which
+/// are the events that are stored out of that order.
 class OrderedEvents {
 public:
   OrderedEvents(const EventFile &file, int64_t sample, const Binner &binner);
@@ -41,17 +42,30 @@ public:
 
   /// Returns the earliest event left, or null. It throws at a bad event, after those before it.
   const TimedEvent *peek();
-  void pop() { ++next; }
+  void pop() { ++(isStrayNext ? nextStray : next); }
 
 private:
-  bool readMore();
+  /// A pass through the stored events.
+  struct Scan {
+    std::unique_ptr<EventReader> reader;
+    int64_t position = 0;
+    ClockWraps clock{};
+  };
+
+  /// Calls `visit(position, event)` for some more events, and returns false at the end.
+  bool readMore(Scan &scan, const auto &visit) const;
+  void findStrays(Scan scan, const Binner &binner);
+  bool holdMore();
 
   SampleTimes sampleTimes;
-  std::unique_ptr<EventReader> reader;
-  int64_t unread;
-  ClockWraps clock;
+  Scan scan;
   std::vector<TimedEvent> held;
   size_t next = 0;
+  /// The strays are sorted by time. Their positions descend, so that the next is at the back.
+  std::vector<TimedEvent> strays;
+  std::vector<int64_t> strayPositions;
+  size_t nextStray = 0;
+  bool isStrayNext = false;
 };
 
 /// Returns the binning's steps, or else the longest sample's. Throws if the times seem to have

@@ -10,7 +10,16 @@ from gpu import simulated
 from gpu_code import IN_PIECES
 from handwritten import compile_beside, copy_model, delayed, random_spikes, write_model
 from numpy.lib.stride_tricks import sliding_window_view
-from programs import SNNCC, assert_same_bytes, infer, reference, refusal, run, run_json
+from programs import (
+    SNNCC,
+    assert_same_bytes,
+    infer,
+    reference,
+    refusal,
+    run,
+    run_json,
+    runnable_isas,
+)
 
 
 def record(program, inputs, folder, *options, env=None):
@@ -25,7 +34,7 @@ def record(program, inputs, folder, *options, env=None):
 def record_everywhere(program, inputs, folder, sm):
     """What `record` gives, once each CPU variant and a GPU have given it too, in odd pieces."""
     expected = record(program, inputs, folder)
-    places = [("--isa", isa) for isa in run_json(program, "info")["isas"]] + [("--device", "cuda")]
+    places = [("--isa", isa) for isa in runnable_isas(program)] + [("--device", "cuda")]
     for place in places:
         actual = record(program, inputs, folder, *place, *IN_PIECES, env=simulated(sm=sm))
         assert actual.keys() == expected.keys()

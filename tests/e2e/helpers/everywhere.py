@@ -3,7 +3,7 @@
 from aarch64 import QEMU, infer_emulated
 from gpu import infer_on_gpu
 from gpu_code import GENERATIONS, gpu_list
-from programs import assert_same_bytes, infer, reference, run_json, snncc
+from programs import assert_same_bytes, infer, reference, runnable_isas, snncc
 
 
 def exact_everywhere(model, inputs, *options, sms=(61, 75, 87), schedules=("auto",), folder=None):
@@ -22,7 +22,7 @@ def exact_everywhere(model, inputs, *options, sms=(61, 75, 87), schedules=("auto
     for schedule in schedules:
         gpus = gpu_list(sms) or "none"
         snncc(model, "-o", program, "--gpu", gpus, "--schedule", schedule, *options)
-        for isa in run_json(program, "info")["isas"]:
+        for isa in runnable_isas(program):
             for pieces in [(), ("--batch", 2, "--chunk", 3)]:
                 assert_same_bytes(infer(program, inputs, "--isa", isa, *pieces), expected)
         for sm in sms:

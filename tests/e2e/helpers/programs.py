@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[3]
 # Optional material that belongs to others, and so is not in the repository; see CONTRIBUTING.md.
 EXTRAS = ROOT / "extras"
 SNNCC = Path(os.environ.get("SNNCC", ROOT / "build/bin/snncc")).resolve()
+HAS_AVX512 = "avx512_vnni" in Path("/proc/cpuinfo").read_text().split()
 
 
 def run(*command, status=0, **options):
@@ -37,6 +38,12 @@ def without_ptxas():
 
 def run_json(*command, **options):
     return json.loads(run(*command, "--json", **options).stdout)
+
+
+def runnable_isas(program):
+    """The program's CPU variants, without AVX-512 on a processor that lacks it."""
+    isas = run_json(program, "info")["isas"]
+    return [isa for isa in isas if isa != "avx512" or HAS_AVX512]
 
 
 def refusal(*command, naming=(), **options):

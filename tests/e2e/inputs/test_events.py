@@ -83,6 +83,14 @@ def test_format(camera, name, tmp_path):
         assert_same_bytes(infer(camera, tmp_path / name, "--chunk", 7), expected(events))
 
 
+@pytest.mark.parametrize("places", [(0, 1), (0, -1), (10, 11), (10, -10), (-2, -1)])
+def test_a_few_events_out_of_order(camera, places, tmp_path):
+    events = np.sort(EVENTS, order="t")
+    events[list(places)] = events[list(places[::-1])]
+    np.save(tmp_path / "x.npy", events)
+    assert_same_bytes(infer(camera, tmp_path / "x.npy", "--chunk", 3), expected(events))
+
+
 def test_every_command_takes_events(camera, model, tmp_path):
     samples = [EVENTS, EVENTS[:0], EVENTS[::-3]]
     path = tmp_path / "x.npz"

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pytest
 from cases import SHD_MODEL, Case
-from programs import assert_same_bytes, infer, reference, run_json
+from programs import assert_same_bytes, infer, reference, runnable_isas
 
 # Between them: spikes, counts and reals as input, with loops and without.
 NETWORKS = ["shd.mlir", "rockpool_cuba", "snntorch_recurrent"]
@@ -49,7 +49,7 @@ def test_any_division_of_the_work(network, options):
 
 def test_every_isa(network):
     program, inputs, expected = network
-    isas = run_json(program, "info")["isas"]
+    isas = runnable_isas(program)
     assert isas
     for isa in isas:
         assert_same_bytes(infer(program, inputs, "--isa", isa), expected)

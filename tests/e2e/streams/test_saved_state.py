@@ -7,7 +7,7 @@ import pytest
 from aarch64 import emulated, needs_qemu
 from gpu import simulated
 from handwritten import compile_beside, copy_model, random_spikes, write_model
-from programs import refusal, run, run_json, snncc
+from programs import refusal, run, runnable_isas, snncc
 
 STEPS, CUT = 40, 23  # The cut lies inside a window, and inside a turn of every ring.
 
@@ -55,7 +55,7 @@ def test_a_state_moves_between_devices_and_builds(tmp_path, network, schedule):
     plain = compile_beside(model, "--schedule", schedule, gpus="sm_86")
     probed = tmp_path / "probed"
     snncc(model, "-o", probed, "--gpu", "sm_86", "--schedule", "general", "--probe", probes)
-    places = [(plain, "--isa", isa) for isa in run_json(plain, "info")["isas"]]
+    places = [(plain, "--isa", isa) for isa in runnable_isas(plain)]
     places += [
         (plain, "--device", "cuda"),
         (probed, "--device", "cuda"),

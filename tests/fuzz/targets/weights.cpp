@@ -25,7 +25,8 @@ void parse(std::span<uint8_t> file) {
   attempt([&] {
     const runtime::Weights weights =
         runtime::verifyWeights("x.snnw", view(file), runtime::linkedProgram().descriptor());
-    const auto *first = static_cast<const float *>(weights.arrays.at(0));
+    const runtime::PrepareArgument arrays(weights.arrays);
+    const auto *first = static_cast<const float *>(arrays.data()[0]);
     require(reinterpret_cast<uintptr_t>(first) % alignof(float) == 0, "an array is aligned");
     // The sanitizer sees a read past the file, or past an array that was written out.
     std::array<float, test::kToyInputs * test::kToyOutputs> values{};

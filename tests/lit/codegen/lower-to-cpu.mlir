@@ -2,7 +2,7 @@
 // RUN: snncc-opt %s --snn-prepare --snn-to-cpu=isa=avx2 --snn-to-llvm \
 // RUN:   | FileCheck %s --check-prefix=LLVM --implicit-check-not='{{ (arith|math|scf|vector|cf)\.}}'
 
-// CHECK: module attributes {snn.sizes = {block = 256
+// CHECK: snn.sizes = {{.*}} block = 256
 // CHECK-LABEL: llvm.func @prepare
 // CHECK-LABEL: llvm.func @reset
 // CHECK-LABEL: llvm.func @advance
@@ -11,6 +11,11 @@
 // Events are listed through a table.
 // CHECK: llvm.mlir.addressof @bit_positions
 // CHECK: math.ctpop
+
+// Each stage is a function of its own. The readout adds in f64.
+// CHECK: llvm.call @[[STAGE:advance.[0-9]+]]
+// CHECK: arith.addf {{.*}} vector<8xf64>
+// CHECK: llvm.func internal @[[STAGE]]
 
 // Tile, step, event: each event adds a row of integers, and nothing multiplies them.
 // CHECK: scf.for
@@ -25,8 +30,6 @@
 // CHECK:     %[[FIRED:.*]] = arith.cmpf ogt, {{.*}} vector<8xf32>
 // CHECK:     vector.bitcast %[[FIRED]] : vector<8xi1> to vector<1xi8>
 
-// The readout adds in f64.
-// CHECK: arith.addf {{.*}} vector<8xf64>
 snn.model @net(%in: !snn.seq<200 x spikes>) -> !snn.seq<80 x spikes> {
   %w = snn.param "w" : tensor<200x80xf32> = dense<0.25>
   %out = snn.scan (%x = %in : <200 x spikes>) -> <80 x spikes> {

@@ -16,8 +16,8 @@
 // RUN: not snncc-opt %t --snn-schedule-gpu=gpu=sm_86 2>&1 | FileCheck %s --check-prefix=UNPLANNED
 
 // A fused kernel keeps its frames in shared memory, so it needs no scratch, and has blocks of steps.
-// FUSED:   snn.sizes = {block = 8 {{.*}} scratch = 0 :
-// GENERAL: snn.sizes = {block = 0 {{.*}} scratch = {{[1-9]}}
+// FUSED:   snn.sizes = {{.*}} block = 8 {{.*}} scratch = 0 :
+// GENERAL: snn.sizes = {{.*}} block = 0 {{.*}} scratch = {{[1-9]}}
 // CHECK:   llvm.func @prepare
 // CHECK:   gpu.module @kernels
 

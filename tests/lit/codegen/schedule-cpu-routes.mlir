@@ -11,7 +11,7 @@ snn.model @routed(%in: !snn.seq<2x6 x spikes>) -> !snn.seq<3x2 x spikes> {
     // CHECK: routed {{.*}} -> <2x2 x counts, bound 2>
     %gaps = snn.sum_pool %x kernel [2] stride [4] padding [1, 0] : <2x6 x spikes> -> <2x2 x counts>
     // CHECK: routed {{.*}} -> <2 x counts, bound 4>
-    %sum = snn.sum %gaps axes [0] : <2x2 x counts> -> <2 x counts>
+    %sum = snn.sum %gaps axes [1] : <2x2 x counts> -> <2 x counts>
     // CHECK: routed {{.*}} -> <2x3 x spikes>
     // CHECK-NEXT: snn.view
     %part = snn.slice %x from 3 : <2x6 x spikes> -> <2x3 x spikes>
@@ -27,18 +27,18 @@ snn.model @routed(%in: !snn.seq<2x6 x spikes>) -> !snn.seq<3x2 x spikes> {
 snn.model @gathered(%in: !snn.seq<2x6 x counts>) -> !snn.seq<1 x f32> {
   %out = snn.scan (%x = %in : <2x6 x counts>) -> <1 x f32> {
     // Windows that overlap take a count twice.
-    // CHECK: snn.layer tile(8) buffers {{.*}} -> <2x5 x counts, bound 510>
+    // CHECK: snn.layer tile(8) band({{[0-9]+}}) buffers {{.*}} -> <2x5 x counts, bound 510>
     %twice = snn.sum_pool %x kernel [2] stride [1] : <2x6 x counts> -> <2x5 x counts>
     // Routing adds, which gives no maximum of counts.
-    // CHECK: snn.layer tile(8) buffers {{.*}} -> <2x3 x counts, bound 255>
+    // CHECK: snn.layer tile(8) band({{[0-9]+}}) buffers {{.*}} -> <2x3 x counts, bound 255>
     %most = snn.max_pool %x kernel [2] : <2x6 x counts> -> <2x3 x counts>
     // There are two inputs.
-    // CHECK: snn.layer tile(8) buffers {{.*}} -> <2x8 x counts, bound 510>
+    // CHECK: snn.layer tile(8) band({{[0-9]+}}) buffers {{.*}} -> <2x8 x counts, bound 510>
     %both = snn.concat %twice : <2x5 x counts>, %most : <2x3 x counts> -> <2x8 x counts>
     // Reals have no events.
-    // CHECK: snn.layer tile(8) buffers {{.*}} -> <2 x f32>
+    // CHECK: snn.layer tile(8) band({{[0-9]+}}) buffers {{.*}} -> <2 x f32>
     %reals = snn.sum %both axes [1] : <2x8 x counts> -> <2 x f32>
-    // CHECK: snn.layer tile(8) buffers {{.*}} -> <1 x f32>
+    // CHECK: snn.layer tile(8) band({{[0-9]+}}) buffers {{.*}} -> <1 x f32>
     %y = snn.slice %reals from 1 : <2 x f32> -> <1 x f32>
     snn.yield %y : <1 x f32>
   }

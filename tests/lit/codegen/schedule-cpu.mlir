@@ -1,5 +1,6 @@
 // RUN: snncc-opt %s --snn-prepare --snn-schedule-cpu=isa=avx2 | FileCheck %s --check-prefixes=CHECK,AVX2
 // RUN: snncc-opt %s --snn-prepare --snn-schedule-cpu=isa=baseline | FileCheck %s --check-prefixes=CHECK,BASELINE
+// RUN: snncc-opt %s --snn-prepare --snn-schedule-cpu=isa=avx512 | FileCheck %s --check-prefixes=CHECK,AVX512
 // RUN: not snncc-opt %s --snn-prepare --snn-schedule-cpu=isa=mmx 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
 // UNKNOWN: there is no instruction set 'mmx'
@@ -9,6 +10,7 @@
 // CHECK: block(256)
 // AVX2: snn.layer tile(56)
 // BASELINE: snn.layer tile(32)
+// AVX512: snn.layer tile(80) lanes(16)
 snn.model @odd_size(%in: !snn.seq<149 x spikes>) -> !snn.seq<149 x f32> {
   %out = snn.scan (%x = %in : <149 x spikes>) -> <149 x f32> {
     %v = snn.i "n" %x : <149 x spikes> -> <149 x f32>
@@ -31,7 +33,7 @@ snn.model @wide(%in: !snn.seq<1000 x f32>) -> !snn.seq<1000 x f32> {
 // Small weights get tables. Large ones would take too much memory.
 // CHECK-LABEL: @tables
 // CHECK: snn.layer tile({{.*}}) lookup(6) buffers {{.*}} -> <64 x spikes>
-// CHECK: snn.layer tile({{[0-9]+}}) buffers {{.*}} -> <8192 x f32>
+// CHECK: snn.layer tile({{.*}}) band({{[0-9]+}}) buffers {{.*}} -> <8192 x f32>
 snn.model @tables(%in: !snn.seq<64 x spikes>) -> !snn.seq<8192 x f32> {
   %small = snn.param "small" : tensor<64x64xf32> = dense<0.5>
   %large = snn.param "large" : tensor<64x8192xf32> = dense<0.5>

@@ -237,14 +237,14 @@ snn.model @m(%in: !snn.seq<2x4 x spikes>) -> !snn.seq<2x4 x spikes> {
 
 // -----
 
-snn.model @m(%in: !snn.seq<1000 x spikes>) -> !snn.seq<1000 x spikes> {
-  %w = snn.param "w" : tensor<1000x1xf32>
-  %out = snn.scan (%x = %in : <1000 x spikes>) -> <1000 x spikes> {
+snn.model @m(%in: !snn.seq<2000 x spikes>) -> !snn.seq<2000 x spikes> {
+  %w = snn.param "w" : tensor<2000x1xf32>
+  %out = snn.scan (%x = %in : <2000 x spikes>) -> <2000 x spikes> {
     // expected-error @below {{has too many weights for delays this long}}
-    %y = snn.delayed_linear %x, %w by %w up_to 60000 : <1000 x spikes> -> <1 x f32>
-    snn.yield %x : <1000 x spikes>
+    %y = snn.delayed_linear %x, %w by %w up_to 60000 : <2000 x spikes> -> <1 x f32>
+    snn.yield %x : <2000 x spikes>
   }
-  snn.return %out : <1000 x spikes>
+  snn.return %out : <2000 x spikes>
 }
 
 // -----

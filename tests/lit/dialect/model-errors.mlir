@@ -10,7 +10,7 @@ snn.model @m(%in: !snn.seq<spikes>) -> !snn.seq<2 x f32> {}
 
 // -----
 
-// expected-error @below {{a frame holds from 1 to 16777216 values}}
+// expected-error @below {{a frame holds from 1 to 67108864 values}}
 snn.model @m(%in: !snn.seq<65536x65536 x f32>) -> !snn.seq<2 x f32> {}
 
 // -----

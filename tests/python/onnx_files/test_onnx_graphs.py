@@ -64,7 +64,7 @@ def test_a_still_input(tmp_path):
     [
         ("2, 2, 4", [], "too few steps"),
         ("2, 1000000, 4", [], "too many steps"),
-        ("2, 4, 100000, 100000", [], "more than 16777216 values"),
+        ("2, 4, 100000, 100000", [], "more than 67108864 values"),
         ("2, 4, 4000000000, 4000000000", [], "cannot have the shape"),
         ("2, 4, width", [], "no fixed size"),
         ("4", [], "--time-axis"),

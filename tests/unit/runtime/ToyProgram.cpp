@@ -20,8 +20,9 @@ void prepare(const void *const *arrays, void *prepared) {
 
 void reset(const void * /*prepared*/, void *state) { *static_cast<State *>(state) = {}; }
 
-int32_t advance(const void *prepared, void *state, void *scratch, const void *input, int64_t steps,
-                float *output, double *summary, abi::Reduction reduction) {
+int32_t advance(const void *prepared, void *state, void *scratch, const abi::Team * /*team*/,
+                const void *input, int64_t /*still*/, int64_t steps, float *output, double *summary,
+                abi::Reduction reduction) {
   assert(isAligned(prepared) && isAligned(state) && isAligned(scratch));
   assert(steps >= 1 && steps <= kBlockSteps);
   const Matrix &weights = *static_cast<const Matrix *>(prepared);
@@ -110,13 +111,14 @@ Toy::Toy(const std::vector<ToyGpuCode> &gpuCode)
 
 std::string ToyWeights::serialize() const {
   flatbuffers::FlatBufferBuilder builder;
-  const std::vector<uint64_t> shape{values.size()};
+  const std::vector<uint64_t> shape{positions ? elements : values.size()};
   const auto *first = reinterpret_cast<const uint8_t *>(values.data());
   const std::vector data(first, first + values.size() * sizeof(float));
   std::vector<flatbuffers::Offset<abi::Array>> list;
   list.reserve(keys.size());
   for (const std::string &key : keys)
-    list.push_back(abi::CreateArrayDirect(builder, "w", type, &shape, &data, key.c_str(), repeats));
+    list.push_back(abi::CreateArrayDirect(builder, "w", type, &shape, &data, key.c_str(), repeats,
+                                          0, positions ? &*positions : nullptr));
   const abi::Checksum blank;
   abi::FinishWeightFileBuffer(builder,
                               abi::CreateWeightFileDirect(builder, formatVersion, &blank, signature,

@@ -22,6 +22,9 @@ struct ToyWeights {
   std::vector<float> values{1, -1, 2, 0.1F, 4, 0.7F};
   abi::ElementType type = abi::ElementType::Float32;
   uint64_t repeats = 1;
+  /// With positions, the array has this shape, and `values` are its elements there.
+  std::optional<std::vector<uint32_t>> positions;
+  uint64_t elements = kToyInputs * kToyOutputs;
   /// The file has the values under each of these keys. The toy reads "0.1".
   std::vector<std::string> keys{"0.1"};
   uint32_t formatVersion = abi::kWeightFormatVersion;
@@ -62,7 +65,9 @@ private:
 
 public:
   const runtime::Program program;
-  const runtime::Weights weights{.arrays = {matrix.data()}};
+  const runtime::Weights weights{
+      .arrays = {
+          {matrix.size(), {reinterpret_cast<const uint32_t *>(matrix.data()), matrix.size()}}}};
 };
 
 } // namespace snncc::test

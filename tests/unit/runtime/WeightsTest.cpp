@@ -15,7 +15,8 @@ TEST_CASE("weights: a sound file gives its arrays") {
   const ToyWeights toy;
   const runtime::Weights weights = verify(toy.serialize());
   REQUIRE(weights.arrays.size() == 1);
-  const auto *values = static_cast<const float *>(weights.arrays.front());
+  const runtime::PrepareArgument arrays(weights.arrays);
+  const auto *values = static_cast<const float *>(arrays.data()[0]);
   CHECK(std::vector(values, values + toy.values.size()) == toy.values);
 }
 
@@ -23,8 +24,33 @@ TEST_CASE("weights: an array is found among others, and its repeats are written 
   const runtime::Weights weights =
       verify(ToyWeights{.values = {1, 2}, .repeats = 3, .keys = {"9.leak", "0.1"}}.serialize());
   REQUIRE(weights.arrays.size() == 1);
-  const auto *values = static_cast<const float *>(weights.arrays.front());
+  const runtime::PrepareArgument arrays(weights.arrays);
+  const auto *values = static_cast<const float *>(arrays.data()[0]);
   CHECK(std::vector(values, values + 6) == std::vector<float>{1, 1, 1, 2, 2, 2});
+}
+
+TEST_CASE("weights: an array without its zeros is given in either form") {
+  const runtime::Weights weights =
+      verify(ToyWeights{.values = {7, 8}, .positions = {{1, 5}}}.serialize());
+  const runtime::PrepareArgument whole(weights.arrays);
+  const auto *values = static_cast<const float *>(whole.data()[0]);
+  CHECK(std::vector(values, values + 6) == std::vector<float>{0, 7, 0, 0, 0, 8});
+
+  const runtime::Weights dense = verify(ToyWeights{.values = {0, 7, 0, 0, 0, 8}}.serialize());
+  for (const runtime::Weights *stored : {&weights, &dense}) {
+    const runtime::PrepareArgument listed(stored->arrays, std::array<uint32_t, 1>{0});
+    const auto &[count, positions, nonzeros] =
+        *static_cast<const abi::Nonzeros *>(listed.data()[0]);
+    CHECK(std::vector(positions, positions + count) == std::vector<uint32_t>{1, 5});
+    CHECK(static_cast<const float *>(nonzeros)[1] == 8);
+  }
+}
+
+TEST_CASE("weights: positions must ascend within the array, and match the values") {
+  using Positions = std::vector<uint32_t>;
+  for (const Positions &positions : {Positions{1, 6}, {5, 1}, {1, 1}, {1}, {0, UINT32_MAX}})
+    CHECK_THROWS_WITH(verify(ToyWeights{.values = {7, 8}, .positions = positions}.serialize()),
+                      ContainsSubstring("misshapen"));
 }
 
 TEST_CASE("weights: any flipped bit, cut or added byte is refused") {

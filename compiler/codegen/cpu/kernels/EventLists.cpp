@@ -20,13 +20,6 @@ Array bitPositions(Code &code) {
   return constantTable(code, "bit_positions", DenseElementsAttr::get(type, ArrayRef(positions)));
 }
 
-/// Returns a word with a set bit for each nonzero neuron.
-Expr wordAt(const FrameRow &row, Expr neuron) {
-  if (row.slots.totals)
-    return (row.elements()[neuron].load(kWordBits) != 0).bitcast(row.code.i64());
-  return row.elements().as(row.code.i64())[neuron / kWordBits].load();
-}
-
 /// Returns a type wide enough for the sum of one lane's counts.
 Type totalTypeOf(const FrameRow &row) {
   const int64_t vectors = llvm::divideCeil(row.type().getSize(), kLanes);
@@ -62,12 +55,14 @@ EventList::EventList(const FrameRow &row)
 void EventList::append(Expr neuron, Expr values) const {
   // Counts are tested after truncation, so that one out of range cannot leave an event of zero.
   const Expr stored = row.slots.totals ? values.to(row.slots.rows.element) : values;
-  indices.append((stored != 0).bitcast(row.code.i8()), neuron, kLanes);
-  total += values.to(totalTypeOf(row));
+  const int64_t lanes = values.lanes();
+  indices.append((stored != 0).bitcast(row.code.getIntegerType(lanes)), neuron, lanes);
+  for (int64_t first = 0; first < lanes; first += kLanes)
+    total += values.slice(first, kLanes).to(totalTypeOf(row));
 }
 
 void EventList::appendStored(Expr neuron, int64_t width) const {
-  indices.append(wordAt(row, neuron), neuron, width);
+  indices.append(row.nonzeroWord(neuron), neuron, width);
   if (!row.slots.totals)
     return;
   for (int64_t offset = 0; offset < width; offset += kLanes) {
@@ -104,12 +99,36 @@ void forEachBusyWord(const FrameRow &row, function_ref<Expr(Expr)> isBusy,
     body(code.index(words * kWordBits), rest);
 }
 
+void listNonzeros(const FrameRow &row, Range neurons, const Array &busyWords,
+                  const IndexList &list) {
+  Code &code = row.code;
+  const Range words{neurons.first / kWordBits, (neurons.end + (kWordBits - 1)) / kWordBits};
+  const auto lowest = [&](Expr count) {
+    return select(count < kWordBits, (code.index(1) << count) - 1, code.index(-1));
+  };
+  const IndexList busy(busyWords, code.index(0));
+  if (row.isMask())
+    code.loop(words.first, words.end, kLanes, [&](Expr word) {
+      const Expr isBusy = row.elements().as(code.i64()).unaligned()[word].load(kLanes) != 0;
+      busy.append(isBusy.bitcast(code.i8()).to(code.i64()) & lowest(words.end - word), word,
+                  kLanes);
+    });
+  else
+    words.forEach([&](Expr word) { busy.appendIf(row.nonzeroWord(word * kWordBits) != 0, word); });
+
+  code.loop(busy.end(), [&](Expr index) {
+    const Expr first = busyWords[index].load().to(code.i64()) * kWordBits;
+    const Expr inRange = lowest(neurons.end - first) ^ lowest(max(neurons.first, first) - first);
+    list.append(row.nonzeroWord(first) & inRange, first, kWordBits);
+  });
+}
+
 void listEvents(const FrameRow &row) {
   if (!row.slots.events)
     return;
   const EventList list(row);
   forEachBusyWord(
-      row, [&](Expr neuron) { return wordAt(row, neuron) != 0; },
+      row, [&](Expr neuron) { return row.nonzeroWord(neuron) != 0; },
       [&](Expr neuron, int64_t width) { list.appendStored(neuron, width); });
   list.close();
 }

@@ -46,6 +46,11 @@ private:
 void forEachBusyWord(const FrameRow &row, llvm::function_ref<Expr(Expr)> isBusy,
                      llvm::function_ref<void(Expr, int64_t)> body);
 
+/// Appends the nonzero neurons of a range to `list`. `busyWords` is working memory for an i32 for
+/// each word that the range touches, and a vector more.
+void listNonzeros(const FrameRow &row, Range neurons, const Array &busyWords,
+                  const IndexList &list);
+
 /// Lists the events of a stored row, if its frame has a list.
 void listEvents(const FrameRow &row);
 

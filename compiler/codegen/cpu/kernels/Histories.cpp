@@ -23,18 +23,18 @@ History::History(const Buffers &buffers, snn::HistoryOp op, Expr step)
 
 Expr History::result(Tile tile, int64_t vector) const {
   const Expr first = tile.firstNeuronOf(vector).to(code.i32());
-  const Expr neurons = min(first.splat(kLanes) + code.laneNumbers(kLanes),
-                           code.int32(op.getType().getSize() - 1).splat(kLanes));
+  const Expr neurons = min(first.splat(tile.lanes) + code.laneNumbers(tile.lanes),
+                           code.int32(op.getType().getSize() - 1).splat(tile.lanes));
   if (op.getAges()) {
     // Ages are clamped, so that no weight file can cause a read outside the ring.
     const Expr ages = min(buffers.perNeuron(op, op.getAges(), tile, vector),
                           neurons.like(op.getStepsAttr().getInt()));
     return narrowFor(op.getType(), pick(ages * rowSize + neurons));
   }
-  const Variable run(code.constant(Code::vector(kLanes, values.elementType()), 0));
+  const Variable run(code.constant(Code::vector(tile.lanes, values.elementType()), 0));
   const Expr place = placeOf(first);
   code.when(
-      place + kLanes <= ringSize, [&] { run.set(values[place].load(kLanes)); },
+      place + tile.lanes <= ringSize, [&] { run.set(values[place].load(tile.lanes)); },
       [&] { run.set(pick(neurons)); });
   return narrowFor(op.getType(), run.get());
 }
@@ -46,7 +46,7 @@ Expr History::placeOf(Expr entry) const {
 
 Expr History::pick(Expr entries) const {
   const Expr places = placeOf(entries);
-  return vectorOf(llvm::map_to_vector(llvm::seq(kLanes),
+  return vectorOf(llvm::map_to_vector(llvm::seq(entries.lanes()),
                                       [&](int64_t lane) { return values[places[lane]].load(); }));
 }
 

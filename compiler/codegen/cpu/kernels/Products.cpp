@@ -1,6 +1,9 @@
 #include "compiler/codegen/cpu/kernels/Products.h"
 
 #include "compiler/codegen/common/Elementwise.h"
+#include "compiler/codegen/cpu/Legality.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 
@@ -10,13 +13,40 @@ namespace {
 /// Tables are too large for the cache that holds a tile of weights, so a lookup costs more.
 constexpr int64_t kRowsPerLookup = 2;
 
-/// Adds a row of weights, times `factor` unless that is null.
-void addRow(ArrayRef<Variable> sums, const Array &row, Expr factor = {}) {
-  const Expr factors = factor ? factor.splat(kLanes) : Expr();
-  for (const auto [vector, sum] : llvm::enumerate(sums)) {
-    const Expr terms = row[vector * kLanes].load(kLanes);
-    sum += factor ? factors * terms : terms;
-  }
+/// Eight groups take a whole number of the mask's bytes.
+void lookUp(const FrameRow &input, const Array &tables, ArrayRef<int64_t> shape,
+            const RowSums &sums) {
+  Code &code = input.code;
+  const int64_t entries = shape[2];
+  const int64_t bits = llvm::Log2_64(entries);
+  code.loopInStrips(shape[1], kLanes, [&](Expr first, int64_t groups) {
+    const Array bytes = input.elements()[first / kLanes * bits].unaligned();
+    const Expr word = bytes.load(kLanes).bitcast(code.i64());
+    for (int64_t group = 0; group < groups; ++group)
+      sums.add(tables[first + group][(word >> group * bits) & (entries - 1)]);
+  });
+}
+
+/// Each lane multiplies four inputs by four weights, which are zero for the frame's padding.
+void dotBytes(const FrameRow &input, const Array &weights, int64_t groups, const RowSums &sums) {
+  Code &code = input.code;
+  code.loop(groups, [&](Expr group) {
+    Expr bytes;
+    if (input.isMask()) {
+      constexpr int64_t kBitsToBytes = 0x00204081;
+      constexpr int64_t kLowestBits = 0x01010101;
+      const Expr bits = input.elements()[group / 2].load().to(code.i32());
+      const Expr four = (bits >> (group.to(code.i32()) % 2 * kDotBytes)) & 0xf;
+      bytes = four * kBitsToBytes & kLowestBits;
+    } else {
+      bytes = input.elements().as(code.i32())[group].load();
+    }
+    for (const auto [vector, sum] : llvm::enumerate(sums.vectors))
+      sum.set(code.make<LLVM::CallIntrinsicOp>(
+          sum.get().type(), code.getStringAttr("llvm.x86.avx512.vpdpbusd.512"),
+          ValueRange{sum.get(), bytes.splat(sums.lanes),
+                     weights[group][vector * sums.lanes].load(sums.lanes)}));
+  });
 }
 
 } // namespace
@@ -28,114 +58,69 @@ Expr scaleAndBias(const Buffers &buffers, Operation *product, Tile tile, int64_t
   });
 }
 
-Product::Product(const Buffers &buffers, Operation *op, Tile tile, Expr step)
-    : code(step.code()), buffers(buffers), op(op), tile(tile), step(step) {
-  if (auto product = dyn_cast<snn::IntProductOp>(op))
-    sumEvents(product);
-  else
-    sumReals();
-}
-
-Expr Product::result(int64_t vector) const {
-  return scaleAndBias(buffers, op, tile, vector, sums[vector].get().signedTo(code.f32()));
-}
-
-Product::Sums Product::zeros(Type element) const {
-  Sums variables;
-  while (std::ssize(variables) < tile.vectors())
-    variables.emplace_back(code.constant(Code::vector(kLanes, element), 0));
-  return variables;
-}
-
-void Product::sumReals() {
-  sums = zeros(code.f32());
-  const FrameRow frame = input();
-  code.loop(frame.type().getSize(),
-            [&](Expr input) { addRow(sums, weightsOf(input), frame.elements()[input].load()); });
-}
-
-void Product::sumEvents(snn::IntProductOp product) {
-  const Events events(input());
-  if (!product.mayOverflow()) {
-    sums = zeros(code.i32());
-    return sumInInt32(events, sums);
+RowSums sumRows(const Buffers &buffers, snn::ProductOp product, Tile tile, Expr step) {
+  Code &code = step.code();
+  const FrameRow input = FrameRow::at(buffers, product.getInput(), step);
+  const auto rowOf = [&](Expr row) {
+    return buffers.matrixRow(product, product.getWeights(), tile, row);
+  };
+  auto exact = dyn_cast<snn::IntProductOp>(*product);
+  if (!exact) {
+    RowSums sums(code, code.f32(), tile.width, tile.lanes);
+    code.loop(product.getTerms(), [&](Expr term) { sums.add(rowOf(term), input.loadEvent(term)); });
+    return sums;
   }
-  sums = zeros(code.f32());
-  const Expr headroom = buffers.parameter(op, product.getHeadroom()).load().to(code.i64());
-  code.when(
-      events.total() <= headroom,
-      [&] {
-        const Sums narrow = zeros(code.i32());
-        sumInInt32(events, narrow);
-        for (const auto [sum, integer] : llvm::zip_equal(sums, narrow))
-          sum.set(integer.get().signedTo(code.f32()));
-      },
-      [&] { sumInInt64(events, headroom, sums); });
-}
 
-void Product::sumInInt32(const Events &events, const Sums &to) const {
-  const auto addRows = [&] {
-    events.forEachQuickly([&](Event event) { addRow(to, weightsOf(event.input), event.count); });
+  const Events events(input);
+  const auto forEachRow = [&](function_ref<void(const Array &, Expr)> add) {
+    events.forEach([&](Event event) { add(rowOf(event.input), event.count); });
   };
-  const Slot tables = buffers.storage.lookupTables(op);
-  if (!tables)
-    return addRows();
-  code.when(events.number() <= tables.shape[1] * kRowsPerLookup, addRows,
-            [&] { lookUp(tables, to); });
+  const auto addQuickly = [&](const RowSums &sums) {
+    const auto addRows = [&] {
+      events.forEachQuickly([&](Event event) { sums.add(rowOf(event.input), event.count); });
+    };
+    const Slot slot = buffers.storage.lookupTables(product);
+    if (!slot)
+      return addRows();
+    const Array tables = slot.in(buffers.prepared)[tile.index];
+    const int64_t groups = slot.shape[1];
+    if (layerOf(product).getDot())
+      code.when(events.number() <= groups / 2, addRows,
+                [&] { dotBytes(input, tables, groups, sums); });
+    else
+      code.when(events.number() <= groups * kRowsPerLookup, addRows,
+                [&] { lookUp(input, tables, slot.shape, sums); });
+  };
+  return sumExactly(buffers, exact, tile.width, tile.lanes,
+                    {events.total(), forEachRow, addQuickly});
 }
 
-/// Eight groups take a whole number of the mask's bytes.
-void Product::lookUp(const Slot &tables, const Sums &to) const {
-  const int64_t entries = tables.shape[2];
-  const int64_t bits = llvm::Log2_64(entries);
-  code.loopInStrips(tables.shape[1], kLanes, [&](Expr first, int64_t groups) {
-    const Array bytes = input().elements()[first / kLanes * bits].unaligned();
-    const Expr word = bytes.load(kLanes).bitcast(code.i64());
-    for (int64_t group = 0; group < groups; ++group) {
-      const Expr spikes = (word >> group * bits) & (entries - 1);
-      addRow(to, tables.in(buffers.prepared)[tile.index][first + group][spikes]);
-    }
-  });
-}
-
-/// Runs of events that fit the headroom are summed in registers. The event that ends a run goes to
-/// the totals in memory, and takes the run's sums with it.
-void Product::sumInInt64(const Events &events, Expr headroom, const Sums &to) const {
-  const Array totals = buffers.storage.layerOf(op).wideTile.in(buffers.scratch);
-  const Array spilled = buffers.storage.layerOf(op).spilledTile.in(buffers.scratch);
-  const Sums run = zeros(code.i32());
-  const auto endRun = [&](function_ref<void(Expr neuron, Expr wide)> body) {
-    for (const auto [vector, sum] : llvm::enumerate(run)) {
-      spilled[vector * kLanes].store(sum.get());
-      sum.set(sum.get().like(0));
-    }
-    code.loopInStrips(tile.width, kLanes, [&](Expr neuron, int64_t lanes) {
-      body(neuron, totals[neuron].load(lanes) + spilled[neuron].load(lanes).signedTo(code.i64()));
+Range multiplyPanels(const Buffers &buffers, snn::ProductOp product, Tile tile, Range steps) {
+  Code &code = tile.index.code();
+  snn::LayerOp layer = layerOf(product);
+  const snn::PanelAttr panel = *layer.getPanel();
+  const int64_t parts = tile.width / panel.getColumns();
+  const Expr end = steps.end - (steps.end - steps.first) % panel.getRows();
+  code.loop(parts, [&](Expr index) {
+    const Tile part{tile.index * parts + index, panel.getColumns(), panel.getLanes()};
+    code.loop(steps.first, end, panel.getRows(), [&](Expr first) {
+      SmallVector<RowSums> sums;
+      while (std::ssize(sums) < panel.getRows())
+        sums.emplace_back(code, code.f32(), part.width, part.lanes);
+      code.loop(product.getTerms(), [&](Expr term) {
+        const Array weights = buffers.matrixRow(product, product.getWeights(), tile, term);
+        for (const auto [row, sum] : llvm::enumerate(sums))
+          sum.add(weights[index * part.width],
+                  FrameRow::at(buffers, product.getInput(), first + row).loadEvent(term));
+      });
+      for (const auto [row, sum] : llvm::enumerate(sums))
+        for (const auto [vector, value] : llvm::enumerate(sum.vectors))
+          FrameRow::at(buffers, layer, first + row)
+              .store(part.firstNeuronOf(vector),
+                     scaleAndBias(buffers, product, part, vector, value.get()));
     });
-  };
-
-  totals.clear(tile.width);
-  const Variable room(headroom);
-  events.forEach([&](Event event) {
-    const Expr count = event.count ? event.count.to(code.i64()) : code.index(1);
-    code.when(
-        count <= room.get(),
-        [&] {
-          addRow(run, weightsOf(event.input), event.count);
-          room.set(room.get() - count);
-        },
-        [&] {
-          endRun([&](Expr neuron, Expr wide) {
-            const Expr terms = weightsOf(event.input)[neuron].load(kLanes).signedTo(code.i64());
-            totals[neuron].store(wide + terms * count.splat(kLanes));
-          });
-          room.set(headroom);
-        });
   });
-  const Array reals = spilled.as(code.f32());
-  endRun([&](Expr neuron, Expr wide) { reals[neuron].store(wide.signedTo(code.f32())); });
-  for (const auto [vector, sum] : llvm::enumerate(to))
-    sum.set(reals[vector * kLanes].load(kLanes));
+  return {end, steps.end};
 }
 
 } // namespace snncc::cpu

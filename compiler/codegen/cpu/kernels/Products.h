@@ -1,7 +1,8 @@
-// Code for the weighted sums of one tile of neurons at one step.
+// Code for the products that add whole rows of a matrix.
 #pragma once
 
 #include "compiler/codegen/cpu/kernels/Events.h"
+#include "compiler/codegen/cpu/kernels/RowSums.h"
 
 namespace snncc::cpu {
 
@@ -9,32 +10,12 @@ namespace snncc::cpu {
 Expr scaleAndBias(const Buffers &buffers, mlir::Operation *product, Tile tile, int64_t vector,
                   Expr sums);
 
-/// The sums of a product without a window, in registers.
-class Product {
-public:
-  /// Emits the summation.
-  Product(const Buffers &buffers, mlir::Operation *op, Tile tile, Expr step);
+/// Returns the f32 sums of a product without a window, for one tile of neurons at one step.
+RowSums sumRows(const Buffers &buffers, snn::ProductOp product, Tile tile, Expr step);
 
-  Expr result(int64_t vector) const;
-
-private:
-  using Sums = llvm::SmallVector<Variable>;
-
-  Sums zeros(mlir::Type element) const;
-  void sumReals();
-  void sumEvents(snn::IntProductOp product);
-  void sumInInt32(const Events &events, const Sums &to) const;
-  void sumInInt64(const Events &events, Expr headroom, const Sums &to) const;
-  void lookUp(const Slot &tables, const Sums &to) const;
-  Array weightsOf(Expr row) const { return buffers.matrixRow(op, op->getOperand(1), tile, row); }
-  FrameRow input() const { return FrameRow::at(buffers, op->getOperand(0), step); }
-
-  Code &code;
-  const Buffers &buffers;
-  mlir::Operation *op;
-  Tile tile;
-  Expr step;
-  Sums sums;
-};
+/// Stores a tile of the results of a matrix of reals that has a layer to itself, for as many of the
+/// steps as fill whole panels. Each weight that it loads serves several steps. Returns the steps
+/// that are left.
+Range multiplyPanels(const Buffers &buffers, snn::ProductOp product, Tile tile, Range steps);
 
 } // namespace snncc::cpu

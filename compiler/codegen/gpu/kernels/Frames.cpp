@@ -37,7 +37,8 @@ void FrameRows::store(Expr row, Expr neuron, Expr value) const {
 
 FrameRows Workspace::allRowsOf(const FrameLayout &layout) const {
   const Expr rows = ((steps + 1) * samples).to(code().i64());
-  const Array start = Array(frameMemory, code().i8())[rows * layout.offsetPerRow];
+  const Array start =
+      Array(frameMemory, code().i8())[rows * particular(code(), layout.offsetPerRow)];
   return {layout, Array(start.pointer(), code().i8(), layout.rowBytes, /*alignsVectors=*/true)};
 }
 

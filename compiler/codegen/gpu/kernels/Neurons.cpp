@@ -83,7 +83,8 @@ void Neuron::reportOverflow(snn::MapOp cell, Expr countBits) const {
   const SmallVector<snn::MapOp> counting = countingCells(cell->getParentOfType<snn::ModelOp>());
   const int64_t fault = abi::kFaultFirstLayer + (llvm::find(counting, cell) - counting.begin());
   code.when(countBits > snn::kLargestCount, [&] {
-    atomicMin(Array(space.arguments.fault, code.i64()), sample.to(code.i64()) << 32 | fault);
+    atomicMin(Array(space.arguments.fault, code.i64()),
+              sample.to(code.i64()) << 32 | particular(code, fault));
   });
 }
 

@@ -1,4 +1,4 @@
-#include "compiler/codegen/cpu/kernels/Stamps.h"
+#include "compiler/codegen/cpu/windows/Stamps.h"
 
 using namespace mlir;
 
@@ -15,14 +15,33 @@ void forEachSlotAlong(Code &code, const StampAxis &axis, function_ref<void(Expr)
     body(code.index(slot));
 }
 
+snn::WindowAxis rowsOfImage(const snn::Window &window, snn::LayerOp layer) {
+  snn::WindowAxis rows = window.rows;
+  if (!layer.getBand())
+    return rows;
+  rows.output =
+      std::min(rows.output, bandSizeOf(layer) / (window.columns.output * window.outputChannels));
+  rows.input = rows.reached();
+  rows.padding = 0;
+  return rows;
+}
+
+/// A pixel has room for whole vectors, and for whole panels.
+int64_t pixelWidthOf(const snn::Window &window, snn::LayerOp layer) {
+  const int64_t panel = layer.getGather() ? layer.getPanel()->getColumns() : kLanes;
+  return llvm::alignTo(window.outputChannels, panel);
+}
+
 } // namespace
 
-Stamps::Stamps(Operation *product)
-    : window(*snn::windowOf(product)), rows(window.rows), columns(window.columns),
-      pixelWidth(llvm::alignTo(window.outputChannels, kLanes)),
-      slotWidth(window.groups == 1 ? pixelWidth : window.outputsPerGroup()),
-      tilesLieInPixels(
-          window.outputChannels % *product->getParentOfType<snn::LayerOp>().getTile() == 0) {}
+Stamps::Stamps(Operation *op)
+    : product(cast<snn::ProductOp>(op)), window(*product.getWindow()),
+      isBanded(layerOf(op).getBand()), rows(rowsOfImage(window, layerOf(op))),
+      columns(window.columns), pixelWidth(pixelWidthOf(window, layerOf(op))),
+      slotWidth(window.groups == 1
+                    ? static_cast<int64_t>(llvm::alignTo(window.outputChannels, kLanes))
+                    : window.outputsPerGroup()),
+      tilesLieInPixels(window.outputChannels % *layerOf(op).getTile() == 0) {}
 
 SmallVector<int64_t> Stamps::weightShape() const {
   return {rows.phases(), columns.phases(), window.inputChannels,
@@ -33,14 +52,24 @@ SmallVector<int64_t> Stamps::imageShape() const {
   return {rows.extent(), columns.extent(), pixelWidth};
 }
 
-Placement Stamps::place(Expr input) const {
+Band Stamps::band(Expr index) const {
+  const Expr firstRow = index * rows.outputs();
+  return {firstRow, min(index.like(rows.outputs()), index.like(window.rows.output) - firstRow)};
+}
+
+Expr Stamps::topOf(const Band &band) const {
+  return band.firstRow * window.rows.stride - window.rows.padding;
+}
+
+Placement Stamps::place(Expr input, const Band &band) const {
   Code &code = input.code();
   const Expr index = input.to(code.i32());
   const Expr channel =
       window.channelsFirst ? index / window.inputPixels() : index % window.inputChannels;
   const Expr pixel =
       window.channelsFirst ? index % window.inputPixels() : index / window.inputChannels;
-  const Expr y = (pixel / window.columns.input).to(code.i64());
+  const Expr row = (pixel / window.columns.input).to(code.i64());
+  const Expr y = isBanded ? row - topOf(band) : row;
   const Expr x = (pixel % window.columns.input).to(code.i64());
   return {channel, rows.phaseOf(y), columns.phaseOf(x), rows.anchorOf(y), columns.anchorOf(x)};
 }

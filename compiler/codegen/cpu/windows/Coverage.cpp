@@ -1,19 +1,19 @@
-#include "compiler/codegen/cpu/kernels/Coverage.h"
+#include "compiler/codegen/cpu/windows/Coverage.h"
 
 namespace snncc::cpu {
 
-Expr anyWindowExceeds(const Stamps &stamps, const Events &events, const Array &anchored,
-                      Expr limit) {
+Expr anyWindowExceeds(const Stamps &stamps, const Band &band, const Events &events,
+                      const Array &anchored, Expr limit) {
   Code &code = limit.code();
   anchored.clear(stamps.rows.extent() * stamps.columns.extent());
   events.forEach([&](Event event) {
-    const Placement at = stamps.place(event.input);
+    const Placement at = stamps.place(event.input, band);
     const Array total = anchored[at.anchorRow][at.anchorColumn];
     total.store(total.load() + (event.count ? event.count : code.int32(1)));
   });
 
   const Variable exceeds(code.constant(code.i1(), 0));
-  code.loop(stamps.window.rows.output, [&](Expr y) {
+  code.loop(band.rows, [&](Expr y) {
     code.loopInStrips(stamps.window.columns.output, kLanes, [&](Expr x, int64_t lanes) {
       const Variable totals(code.int32(0).splat(lanes));
       stamps.forEachSlot(code, [&](Expr row, Expr column) {

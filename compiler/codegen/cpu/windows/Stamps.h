@@ -4,6 +4,9 @@
 // stamp. The anchor is the pixel at which the stamp is placed. An input's phase is its position
 // modulo the stride, and selects its stamp. The image has a border that takes what falls outside
 // the output, so a stamp is always whole, and its slots lie at constant offsets.
+//
+// If the layer has bands, the image holds the rows of one band, as if the input rows under it were
+// the whole input.
 #pragma once
 
 #include "compiler/codegen/common/Memory.h"
@@ -16,6 +19,9 @@ class StampAxis {
 public:
   explicit StampAxis(const snn::WindowAxis &axis)
       : axis(axis), span((axis.kernel - 1) * axis.dilation + 1) {}
+
+  int64_t inputs() const { return axis.input; }
+  int64_t outputs() const { return axis.output; }
 
   /// Inputs that the stride skips all share one extra phase, whose stamp is empty.
   int64_t phases() const { return std::min(axis.stride, span + 1); }
@@ -58,20 +64,34 @@ struct Placement {
   Expr anchorRow, anchorColumn;
 };
 
+/// The rows of the output that an image holds.
+struct Band {
+  Expr firstRow;
+  /// The last band may have fewer than the image.
+  Expr rows;
+};
+
 struct Stamps {
   explicit Stamps(mlir::Operation *product);
 
   llvm::SmallVector<int64_t> weightShape() const;
   llvm::SmallVector<int64_t> imageShape() const;
 
-  Placement place(Expr input) const;
+  Band band(Expr index) const;
+  int64_t bandPixels() const { return rows.outputs() * columns.outputs(); }
+  /// Returns the first input row under a band. It is negative in the padding.
+  Expr topOf(const Band &band) const;
+
+  Placement place(Expr input, const Band &band) const;
   void forEachSlot(Code &code, llvm::function_ref<void(Expr row, Expr column)> body) const;
   /// Returns the position of the image on which a slot falls.
   Array under(const Array &image, const Placement &at, Expr row, Expr column) const;
-  /// Returns the position of the image that holds an output pixel.
+  /// Returns the position of the image that holds an output pixel, counted within its band.
   Array pixelOf(const Array &image, Expr pixel) const;
 
+  mutable snn::ProductOp product;
   snn::Window window;
+  bool isBanded;
   StampAxis rows;
   StampAxis columns;
   /// The number of sums in a pixel of the image, and of weights in a slot of a stamp.
