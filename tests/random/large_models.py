@@ -53,7 +53,7 @@ def wide(dice):
         first = ops.add(net, [first] * dice.pick(2, 40))
     sums = ops.conv(dice.part(), net, first, dice.pick(20, 32, 48, 72, 136))
     if dice.chance(0.3):
-        spikes = fired(dice.part(), net, sums)
+        spikes = views.as_image(dice.part(), net, fired(dice.part(), net, sums))
         branches = [ops.conv(dice.part(), net, spikes, 32, keeps_size=True) for _ in range(2)]
         if dice.chance(0.5):
             branches = [fired(dice.part(), net, branch) for branch in branches]
