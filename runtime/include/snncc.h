@@ -424,8 +424,8 @@ struct snncc_session_options {
   size_t size;
   /* The most samples that a window may have. Default: 1. */
   size_t max_samples;
-  /* This includes the caller's thread. At most one per sample is used. Default:
-   * snncc_available_cores(). */
+  /* This includes the caller's thread. Threads share a sample only on a CPU and in a large
+   * model; otherwise at most one per sample is used. Default: snncc_available_cores(). */
   size_t threads;
   /* An snncc_readout. Default: the sum. With a reduced output it is always the last step. */
   size_t readout;

@@ -10,11 +10,13 @@ from programs import run
 from seeds import try_seed
 
 SEEDS = 60
+# These are the first with a fused pool, and with both kinds of lists of synapses.
+LARGE_SEEDS = (77, 165)
 
 
 def test_random_models_give_the_bytes_of_the_reference():
     tally = Counter()
-    for seed in range(SEEDS):
+    for seed in (*range(SEEDS), *LARGE_SEEDS):
         outcome = try_seed(seed, attempts=40)
         if outcome.failure:
             pytest.fail(outcome.failure, pytrace=False)

@@ -19,6 +19,7 @@
 // FUSED:   snn.sizes = {{.*}} block = 8 {{.*}} scratch = 0 :
 // GENERAL: snn.sizes = {{.*}} block = 0 {{.*}} scratch = {{[1-9]}}
 // CHECK:   llvm.func @prepare
+// CHECK-COUNT-3: llvm.func internal @prepare.
 // CHECK:   gpu.module @kernels
 
 // FUSED: llvm.mlir.global external @block_memory() {addr_space = 3
