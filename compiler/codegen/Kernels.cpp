@@ -68,8 +68,12 @@ std::optional<Launch> Launch::of(Operation *kernel) {
   if (!kernel->hasAttr(kLaunch))
     return std::nullopt;
   const auto read = [&](StringRef name) { return readNumber(kernel, kLaunch, name); };
-  Launch launch{read("threads"), read("shared"),    static_cast<abi::Extent>(read("extent")),
-                read("group"),   read("per_group"), read("loop")};
+  Launch launch{.threadsPerBlock = read("threads"),
+                .sharedBytes = read("shared"),
+                .extent = static_cast<abi::Extent>(read("extent")),
+                .group = read("group"),
+                .threadsPerGroup = read("per_group"),
+                .loop = read("loop")};
   const auto shared = kernel->getAttrOfType<StringAttr>(kSharedKernel);
   launch.kernel = (shared ? shared : SymbolTable::getSymbolName(kernel)).str();
   if (shared)

@@ -34,7 +34,7 @@ struct KernelSizes {
   /// Only a CPU has these.
   int64_t bandBytes = 0;
   bool sharesSamples = false;
-  std::vector<int32_t> listedArrays{};
+  std::vector<int32_t> listedArrays;
 
   static KernelSizes of(mlir::ModuleOp module);
   void attachTo(mlir::ModuleOp module) const;
@@ -52,8 +52,8 @@ struct Launch {
 
   /// The kernel that has the code, which equal layers share, and the arguments in which they
   /// differ.
-  std::string kernel{};
-  std::vector<int64_t> arguments{};
+  std::string kernel;
+  std::vector<int64_t> arguments;
 
   static std::optional<Launch> of(mlir::Operation *kernel);
   void attachTo(mlir::Operation *op) const;

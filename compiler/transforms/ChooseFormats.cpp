@@ -5,6 +5,7 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
+#include <bit>
 #include <cmath>
 
 using namespace mlir;
@@ -42,6 +43,24 @@ void setIntWeights(ProductOp product, const IntWeights &weights) {
   product.setHalf(weights.isHalf);
 }
 
+/// Sets the elements of an operand that is indexed like the weights to zero, wherever the weight is
+/// zero. They change no sum there, and the weight file can then leave them out.
+template <typename Element>
+void clearWithoutSynapse(ProductOp product, OpOperand &operand, ArrayRef<float> weights) {
+  auto source = operand.get().getDefiningOp<ParamOp>();
+  const auto stored = dyn_cast_if_present<DenseElementsAttr>(source.getValueAttr());
+  if (!stored)
+    return;
+  std::vector<Element> values(stored.value_begin<Element>(), stored.value_end<Element>());
+  bool isChanged = false;
+  for (auto [value, weight] : llvm::zip_equal(values, weights))
+    if (weight == 0)
+      isChanged |= std::bit_cast<uint32_t>(std::exchange(value, 0)) != 0;
+  if (isChanged)
+    operand.set(createArray(product, keyOf(source).split('.').second, source.getName(),
+                            source.getType().getShape(), values));
+}
+
 std::string formatOf(const IntWeights &weights) {
   if (weights.isHalf)
     return "f16 weights";
@@ -52,7 +71,11 @@ LogicalResult chooseFormat(ProductOp product, Precision precision, bool isWide) 
   FailureOr<std::vector<float>> weights = finiteValues(product, product.getWeights());
   if (failed(weights) || (product.getBias() && failed(finiteValues(product, product.getBias()))))
     return failure();
+  if (product.getAges())
+    clearWithoutSynapse<int32_t>(product, *product.getAgesMutable().begin(), *weights);
   if (product.getInput().getType().isReal()) {
+    // Pruning by a mask leaves -0. It adds what 0 does to a sum that starts at 0.
+    clearWithoutSynapse<float>(product, product.getRhsMutable(), *weights);
     emitRemark(product.getLoc(), product.getReadableName())
         << ": f32 weights, as its input is real; no rounding error";
     return success();

@@ -15,7 +15,7 @@ struct StoredArray {
   size_t elements = 0;
   std::span<const uint32_t> words;
   size_t repeats = 1;
-  std::optional<std::span<const uint32_t>> positions{};
+  std::optional<std::span<const uint32_t>> positions;
 
   /// Calls `visit(position, word)` in order, for each element that has a bit set.
   void forEachNonzero(const auto &visit) const {

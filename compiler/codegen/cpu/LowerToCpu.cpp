@@ -130,13 +130,14 @@ void defineKernels(snn::ModelOp model, const Storage &storage) {
   define(prepare, {pointer, pointer}, [&](ArrayRef<Expr> a) {
     emitPrepare(model, {.storage = storage, .prepared = a[1]}, a[0]);
   });
-  define(reset, {pointer, pointer},
-         [&](ArrayRef<Expr> a) { emitReset(model, {storage, a[0], a[1]}); });
+  define(reset, {pointer, pointer}, [&](ArrayRef<Expr> a) {
+    emitReset(model, {.storage = storage, .prepared = a[0], .state = a[1]});
+  });
   defineFunction(code, model->getParentOp(), advance,
                  {pointer, pointer, pointer, pointer, pointer, code.i64(), code.i64(), pointer,
                   pointer, code.i32()},
                  [&](ArrayRef<Expr> a) {
-                   return emitAdvance(scan, {storage, a[0], a[1], a[2], a[3], a[4], a[5]},
+                   return emitAdvance(scan, {storage, a[0], a[1], a[2], a[3], a[4], a[5], {}},
                                       {a[6], a[7], a[8], a[9]});
                  });
   if (hasEncoder(scan))
@@ -151,7 +152,7 @@ void defineKernels(snn::ModelOp model, const Storage &storage) {
   if (!delayed.empty())
     define(resume, {pointer, pointer}, [&](ArrayRef<Expr> a) {
       for (const snn::IntProductOp product : delayed)
-        SynapseLists(product).resume({storage, a[0], a[1]});
+        SynapseLists(product).resume({.storage = storage, .prepared = a[0], .state = a[1]});
     });
 }
 

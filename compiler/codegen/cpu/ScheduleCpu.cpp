@@ -90,7 +90,7 @@ struct ScheduleCpu : impl::ScheduleCpuBase<ScheduleCpu> {
 
     emitRemark(scan.getLoc(), "blocks of ")
         << *scan.getBlockSteps() << " steps; the estimates take one neuron in " << kNeuronsPerEvent
-        << " to fire at each";
+        << " to fire, and no real to be zero";
     scan.walk([&](snn::ProductOp product) { cpu::explain(product, costs); });
   }
 };

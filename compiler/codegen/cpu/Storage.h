@@ -175,13 +175,13 @@ private:
 struct Buffers {
   const Storage &storage;
   Expr prepared;
-  Expr state{};
-  Expr scratch{};
-  Expr team{};
-  Expr input{};
-  Expr still{};
+  Expr state;
+  Expr scratch;
+  Expr team;
+  Expr input;
+  Expr still;
   /// The buffer of the running layer's `LayerSlots`.
-  Expr work{};
+  Expr work;
 
   Array parameter(mlir::Operation *user, mlir::Value param) const {
     return storage.parameter(user, param).in(prepared);

@@ -243,8 +243,11 @@ void emitFusedKernel(Code &code, Operation *kernelModule, snn::ScanOp scan,
                      const Storage &storage) {
   const FusedTiling tiling = FusedTiling::of(scan);
   const SharedMemory shared(storage, tiling);
-  const Launch launch{tiling.threads(), shared.layout.bytes(), abi::Extent::Samples,
-                      tiling.samples,   tiling.threads(),      /*loop=*/0};
+  const Launch launch{.threadsPerBlock = tiling.threads(),
+                      .sharedBytes = shared.layout.bytes(),
+                      .extent = abi::Extent::Samples,
+                      .group = tiling.samples,
+                      .threadsPerGroup = tiling.threads()};
   defineKernel(code, kernelModule, "fused", launch, [&](const Arguments &call) {
     FusedKernel(scan, storage, tiling, shared, call).emit();
   });

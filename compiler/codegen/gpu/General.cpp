@@ -68,7 +68,11 @@ private:
   void kernel(StringRef role, Extent extent, int64_t group, int64_t parts,
               function_ref<void(const Workspace &, const Share &)> body) {
     const std::string name = (role + "_" + Twine(kernels++)).str();
-    const Launch launch{kThreadsPerBlock, /*sharedBytes=*/0, extent, group, parts, loop};
+    const Launch launch{.threadsPerBlock = kThreadsPerBlock,
+                        .extent = extent,
+                        .group = group,
+                        .threadsPerGroup = parts,
+                        .loop = loop};
     defineKernel(code, kernelModule, name, launch, [&](Arguments call) {
       // In a loop, state goes through memory between the steps of a pass too.
       if (loop)

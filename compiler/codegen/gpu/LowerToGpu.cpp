@@ -51,10 +51,11 @@ void lower(snn::ModelOp model) {
   else
     gpu::emitGeneralKernels(code, kernels, scan, storage);
 
-  KernelSizes{storage.prepared.bytes(), storage.state.bytes(),
-              scan.getFusion() ? 0 : storage.bytesPerRow(),
-              scan.getFusion() ? static_cast<int64_t>(*scan.getBlockSteps()) : 0,
-              locateState(model, storage)}
+  KernelSizes{.preparedBytes = storage.prepared.bytes(),
+              .stateBytes = storage.state.bytes(),
+              .scratchBytes = scan.getFusion() ? 0 : storage.bytesPerRow(),
+              .blockSteps = scan.getFusion() ? static_cast<int64_t>(*scan.getBlockSteps()) : 0,
+              .statePlaces = locateState(model, storage)}
       .attachTo(module);
   model.erase();
 }

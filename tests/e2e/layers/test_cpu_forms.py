@@ -61,6 +61,16 @@ def test_a_sparse_matrix_takes_any_new_weights(tmp_path):
         assert_same_bytes(infer(program, x, "--weights", new), expected)
 
 
+@pytest.mark.parametrize("kind", ["spikes", "f32"])
+def test_a_pruned_layer_stores_neither_its_zeros_nor_their_delays(tmp_path, kind):
+    w = sparse_matrix(100, 200, 0.02)
+    assert np.signbit(w[w == 0]).any()
+    model = write_delays(tmp_path, kind, w, 5)
+    x = random_spikes((1, 12, 100), 0.5).astype(np.float32)
+    assert exact_on_cpus(model, x).any()
+    assert (tmp_path / "net.snnw").stat().st_size < 24 * np.count_nonzero(w)
+
+
 def test_sparse_sums_pass_32_bits(tmp_path):
     w = np.zeros((600, 400))
     w[:, 7] = 1.99

@@ -66,8 +66,8 @@ private:
 public:
   const runtime::Program program;
   const runtime::Weights weights{
-      .arrays = {
-          {matrix.size(), {reinterpret_cast<const uint32_t *>(matrix.data()), matrix.size()}}}};
+      .arrays = {{.elements = matrix.size(),
+                  .words = {reinterpret_cast<const uint32_t *>(matrix.data()), matrix.size()}}}};
 };
 
 } // namespace snncc::test

@@ -32,16 +32,22 @@ Clauses describeMatrix(snn::ProductOp product, const Costs &costs) {
                                     countSynapses(exact),
                                     product.getAges() ? ", into a ring of future sums" : ""));
   if (layer.getPanel())
-    clauses.push_back(llvm::formatv("each weight serves {0} frames", layer.getPanel()->getRows()));
+    clauses.push_back(llvm::formatv("each weight serves {0} steps or still samples",
+                                    layer.getPanel()->getRows()));
   if (layer.getLookup() && canLookUp(product))
     clauses.push_back(
         llvm::formatv("dense steps look up {0} inputs at a time", *layer.getLookup()));
   if (layer.getDot() && canDot(product))
     clauses.emplace_back("dense steps multiply bytes with VNNI");
-  clauses.push_back(
-      llvm::formatv("about {0} cycles a step by rows", rounded(costs.ofRows(product))));
-  if (canListSynapses(product))
-    clauses.back() += llvm::formatv(", and {0} by synapses", rounded(costs.ofSynapses(exact)));
+  const std::string rows = rounded(costs.ofRows(product));
+  if (layer.getSynapses())
+    clauses.push_back(llvm::formatv("about {0} cycles a step, where whole rows would take {1}",
+                                    rounded(costs.ofSynapses(exact)), rows));
+  else if (canListSynapses(product))
+    clauses.push_back(llvm::formatv("about {0} cycles a step, where single synapses would take {1}",
+                                    rows, rounded(costs.ofSynapses(exact))));
+  else
+    clauses.push_back(llvm::formatv("about {0} cycles a step", rows));
   return clauses;
 }
 
@@ -64,11 +70,11 @@ Clauses describeConvolution(snn::ProductOp product, const Costs &costs) {
   if (joinedTo(layer))
     clauses.emplace_back("its pool is fused");
   const double density = usualDensity(product);
-  clauses.push_back(llvm::formatv("about {0} cycles a step scattered",
-                                  rounded(costs.ofScattering(product, density))));
+  clauses.push_back(
+      llvm::formatv("about {0} cycles a step", rounded(costs.ofScattering(product, density))));
   if (canGather(*product.getWindow()))
-    clauses.back() +=
-        llvm::formatv(", and {0} gathered", rounded(costs.ofGathering(product, density)));
+    clauses.back() += llvm::formatv(" to scatter, and {0} to gather",
+                                    rounded(costs.ofGathering(product, density)));
   return clauses;
 }
 
