@@ -130,8 +130,10 @@ def test_unloading_leaks_nothing(device, library, tmp_path):
     program = build_c(source, tmp_path / "reload", options=[f"-I{HEADER.parent}", "-pthread"])
     trace = tmp_path / "trace.json"
     environment = simulated(trace=trace) if device == "cuda" else os.environ
-    # A thread may otherwise get an arena of its own in any round.
-    printed = run(program, library, device, 50, env=environment | {"MALLOC_ARENA_MAX": "1"}).stdout
+    # In any round, malloc may otherwise map an arena for a thread, or a table of the simulator's
+    # that has grown. Its blocks are counted as allocations either way.
+    unmapped = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0"}
+    printed = run(program, library, device, 50, env=environment | unmapped).stdout
     # The C library fills some caches of its own in the first rounds.
     assert len(set(printed.splitlines()[10:])) == 1, printed
     if device == "cuda":
