@@ -19,7 +19,8 @@
 // FUSED:   snn.sizes = {{.*}} block = 8 {{.*}} scratch = 0 :
 // GENERAL: snn.sizes = {{.*}} block = 0 {{.*}} scratch = {{[1-9]}}
 // CHECK:   llvm.func @prepare
-// CHECK-COUNT-3: llvm.func internal @prepare.
+// FUSED-COUNT-3: llvm.func internal @prepare.
+// GENERAL-COUNT-2: llvm.func internal @prepare.
 // CHECK:   gpu.module @kernels
 
 // FUSED: llvm.mlir.global external @block_memory() {addr_space = 3
