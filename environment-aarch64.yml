@@ -3,3 +3,6 @@ name: snncc-aarch64
 channels: [conda-forge, nodefaults]
 dependencies:
   - zlib=1.3
+  # Opened on demand, because there are no static builds.
+  - lz4-c
+  - zstd

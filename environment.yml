@@ -14,7 +14,11 @@ dependencies:
   - libonnx=1.22.0
   - zlib
   - zstd
+  - blosc=1.21
   - libxml2-devel
+  # Linked into emitted programs, which read compressed camera files.
+  - lz4-c-static
+  - zstd-static
   # The toolchain. The old sysroot lets emitted programs run on glibc 2.17.
   - clangxx=21.1.8
   - gxx_impl_linux-64=14.3.0
