@@ -101,6 +101,12 @@ void copyMapped(std::span<const uint8_t> bytes, uint8_t *out) {
     std::ranges::copy(bytes, out);
 }
 
+void releaseMapped(std::span<const uint8_t> bytes) {
+  const size_t inPage = reinterpret_cast<uintptr_t>(bytes.data()) % ::sysconf(_SC_PAGESIZE);
+  if (isMapped(bytes.data()))
+    ::madvise(const_cast<uint8_t *>(bytes.data() - inPage), inPage + bytes.size(), MADV_DONTNEED);
+}
+
 void startSavingMemory() { savesMemory = true; }
 
 bool isSavingMemory() { return savesMemory; }

@@ -23,6 +23,9 @@ inline constexpr size_t kBytesMappedAtOnce = 64 << 10;
 /// which is quicker than to map pages that will soon be given back.
 void copyMapped(std::span<const uint8_t> bytes, uint8_t *out);
 
+/// Gives back the pages of these bytes, if they lie in a mapped file. They can still be read.
+void releaseMapped(std::span<const uint8_t> bytes);
+
 /// Whether the address lies in a mapped file.
 bool isMapped(const void *address);
 

@@ -1,0 +1,28 @@
+// Reads the files and pipes of event cameras, in constant memory. Events come out upright, with
+// p = 1 for brighter. Their times are the camera's own, with wraps of its clock undone.
+#pragma once
+
+#include "runtime/formats/events/Events.h"
+#include "runtime/support/Lines.h"
+
+namespace snncc::formats {
+
+/// Whether a file of that name, which starts with `head`, is to be read as a camera's.
+bool isCameraFile(std::string_view path, std::string_view head);
+
+bool hasCameraExtension(std::string_view name);
+
+/// A camera counts microseconds, so `unit` only chooses the ticks that its times are converted to.
+std::unique_ptr<EventFile> parseCameraFile(const std::string &path, const Bytes &contents,
+                                           TimeUnit unit);
+
+/// `Events` is faery's records of 13 bytes: int64 t, uint16 x and y, uint8 p.
+enum class CameraPipe { Evt2, Evt3, Events };
+
+/// For EVT it waits until the first bytes show whether there is a header, and reads that, so the
+/// reader's `sensor` is known at once. `next` waits only while no whole event has arrived. What the
+/// supply throws passes through, and `next` can then be called again.
+std::unique_ptr<EventReader> readCameraPipe(std::string name, CameraPipe format,
+                                            Lines::Supply supply, TimeUnit unit);
+
+} // namespace snncc::formats
