@@ -10,8 +10,8 @@ macro(folder name)
 endmacro()
 
 set(io runtime/include runtime/support runtime/weights runtime/formats/array runtime/formats/npy
-       runtime/formats/events runtime/formats/csv runtime/formats/input runtime/formats/parameters
-       runtime/formats runtime/judge)
+       runtime/formats/events runtime/formats/csv runtime/formats/cameras runtime/formats/audio
+       runtime/formats/input runtime/formats/parameters runtime/formats runtime/judge)
 set(ir dialect compiler mlir llvm)
 set(lowering ${ir} compiler/code compiler/target compiler/codegen compiler/codegen/common runtime/abi)
 

@@ -3,10 +3,11 @@
 configure_file(${PROJECT_SOURCE_DIR}/runtime/include/snncc.h ${SNNCC_KITS}/snncc.h COPYONLY)
 add_custom_target(snncc-link-kits)
 
-# add_link_kit(ARCHITECTURE LOADER name ZLIB libz.a [SUFFIX of the runtime's targets] [OPTIONS ...])
+# add_link_kit(ARCHITECTURE LOADER name ZLIB libz.a [DECOMPRESSORS archive...]
+#              [SUFFIX of the runtime's targets] [OPTIONS ...])
 # The options make the compiler look for that architecture's files.
 function(add_link_kit architecture)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LOADER;ZLIB;SUFFIX" OPTIONS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LOADER;ZLIB;SUFFIX" "DECOMPRESSORS;OPTIONS")
   set(kit ${SNNCC_KITS}/${architecture})
   file(MAKE_DIRECTORY ${kit})
   set(files)
@@ -28,6 +29,11 @@ function(add_link_kit architecture)
   foreach(part IN ITEMS snncc-trainer snncc-runner snncc-runtime snncc-io)
     add_to_kit(lib${part}.a $<TARGET_FILE:${part}${arg_SUFFIX}> ${part}${arg_SUFFIX})
   endforeach()
+  # They join the archive that calls them, so that every kit has the same files.
+  if(arg_DECOMPRESSORS)
+    add_custom_command(OUTPUT ${kit}/libsnncc-io.a APPEND DEPENDS ${arg_DECOMPRESSORS}
+                       COMMAND ${CMAKE_AR} qL ${kit}/libsnncc-io.a ${arg_DECOMPRESSORS})
+  endif()
   add_custom_target(snncc-link-kit-${architecture} DEPENDS ${files})
   add_dependencies(snncc-link-kits snncc-link-kit-${architecture})
 endfunction()

@@ -3,6 +3,10 @@ add_compile_options(-fvisibility=hidden -ffunction-sections -fdata-sections)
 
 find_program(FLATC flatc REQUIRED)
 find_library(ZLIB_ARCHIVE libz.a REQUIRED)
+# Compressed camera files need these. AArch64 has no static builds, and opens the system's instead.
+find_library(LZ4_ARCHIVE liblz4.a REQUIRED)
+find_library(ZSTD_ARCHIVE libzstd.a REQUIRED)
+set(decompressors ${LZ4_ARCHIVE} ${ZSTD_ARCHIVE})
 
 set(schema_dir ${PROJECT_BINARY_DIR}/generated/runtime/abi)
 set(schema_names descriptor gpu training weights)
@@ -19,7 +23,7 @@ target_link_libraries(snncc-abi INTERFACE ${ZLIB_ARCHIVE})
 
 # The runtime has four parts. The compiler reads and writes files with the first one too.
 sources_in(io_sources support support/memory weights formats formats/array formats/npy formats/events
-           formats/csv formats/input formats/parameters judge judge/rounding)
+           formats/csv formats/cameras formats/audio formats/input formats/parameters judge judge/rounding)
 # This one implements include/snncc.h for the generated code that it is linked with.
 sources_in(runtime_sources device device/cpu device/cuda device/selftest model session api)
 # The main of an emitted program is its largest part, and little of its time. CLI11 is a third of it.
@@ -51,12 +55,12 @@ function(add_parts)
 endfunction()
 
 add_parts(PARTS io runtime runner trainer)
-target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE} pthread)
+target_link_libraries(snncc-io PUBLIC ${ZLIB_ARCHIVE} ${decompressors} pthread)
 target_link_libraries(snncc-runtime PUBLIC snncc-abi snncc-io pthread dl)
 target_link_libraries(snncc-runner PUBLIC snncc-runtime snncc-io)
 
 include(${PROJECT_SOURCE_DIR}/cmake/LinkKit.cmake)
-add_link_kit(x86_64 LOADER ld-linux-x86-64.so.2 ZLIB ${ZLIB_ARCHIVE})
+add_link_kit(x86_64 LOADER ld-linux-x86-64.so.2 ZLIB ${ZLIB_ARCHIVE} DECOMPRESSORS ${decompressors})
 
 set(SNNCC_AARCH64_PREFIX "" CACHE PATH "The environment of environment-aarch64.yml, if any")
 if(SNNCC_AARCH64_PREFIX)

@@ -15,6 +15,7 @@ Package = dict[str, Any]  # A record of conda-meta.
 # These packages are inside snncc or its link kits, so no list of shared libraries shows them.
 LINKED_IN = [
     *("llvmdev", "mlir", "lld", "cli11", "flatbuffers", "fmt", "nlohmann_json", "zlib"),
+    *("lz4-c-static", "zstd-static"),
     *(
         f"{name}_linux-{architecture}"
         for name in ("sysroot", "libgcc-devel", "libstdcxx-devel")
