@@ -5,9 +5,9 @@
 namespace snncc::runner {
 namespace {
 
-void addBatches(CLI::App &command, BatchOptions &batches) {
+void addBatches(CLI::App &command, BatchOptions &batches, bool decides = false) {
   addReadout(command, batches.readout,
-             "The output over time. Default: steps, and the sum for classes");
+             "The output over time. Default: steps, and the sum for classes", decides);
   addCount(command, "--threads", batches.threads, "Default: the cores that the process may use");
   addCount(command, "--batch", batches.batch, "Samples at a time; changes no result");
   addCount(command, "--chunk", batches.chunk, "Steps at a time; changes no result");
@@ -22,12 +22,19 @@ void addEvaluation(CLI::App &command, auto &options) {
                    "Print firing rates, synaptic operations and footprint");
   addJson(command, options.json);
   addInput(command, options.input)->required();
-  addBatches(command, options.batches);
+}
+
+/// `run` and `stream` share these.
+void addDecision(CLI::App &command, DecisionOptions &decision) {
+  addCount(command, "--vote", decision.vote, "Replace every N consecutive outputs by their mean");
+  addName(command, "--classes", decision.classNames, "Name the classes, with a line for each");
 }
 
 void addOptions(CLI::App &command, RunOptions &options) {
   addName(command, "-o,--output", options.output, "Write the output as float32");
   addEvaluation(command, options);
+  addBatches(command, options.batches, /*decides=*/true);
+  addDecision(command, options.decision);
 }
 
 void addOptions(CLI::App &command, CompareOptions &options) {
@@ -41,6 +48,7 @@ void addOptions(CLI::App &command, CompareOptions &options) {
   addAmount(command, "--atol", options.expected.atol,
             "Or by this much, if that is more. Default: 0");
   addEvaluation(command, options);
+  addBatches(command, options.batches);
   addName(command, "EXPECTED", options.expected.path,
           "The output, a readout or layers: .npy or .npz")
       ->type_name("")
@@ -56,6 +64,12 @@ void addOptions(CLI::App &command, BenchOptions &options) {
 
 void addOptions(CLI::App &command, StreamOptions &options) {
   SampleOptions &samples = options.samples;
+  using enum PipeFormat;
+  addChoice<PipeFormat>(
+      command, "--format", options.pipeFormat,
+      {{"evt2", Evt2}, {"evt3", Evt3}, {"events", Events}, {"wav", Wav}, {"pcm16", Pcm16}},
+      "Read the bytes of a camera or a microphone. Default: CSV, or what a file holds");
+  command.add_flag("--live", options.isLive, "Print every line on time, even if no event comes");
   addCount(command, "--window", samples.stepsPerLine,
            "Print a line every N steps. Default: the binning's steps");
   addCount(command, "--hop", samples.hop,
@@ -66,7 +80,9 @@ void addOptions(CLI::App &command, StreamOptions &options) {
   addName(command, "--save-state", options.saveState, "Save the state at the end, or at an error");
   command.add_flag("--json", "Print lines of JSON, which is the default");
   addInput(command, options.input);
-  addReadout(command, samples.readout, "The output over a line's steps. Default: sum");
+  addReadout(command, options.readout, "The output over a line's steps. Default: sum",
+             /*decides=*/true);
+  addDecision(command, options.decision);
   addCount(command, "--threads", samples.threads, "Default: 1");
   addCount(command, "--chunk", options.chunk, "Steps of an array at a time; changes no result");
 }

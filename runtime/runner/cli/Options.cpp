@@ -62,8 +62,8 @@ void addModel(CLI::App &command, ModelOptions &model) {
 
 void addBinning(CLI::App &command, std::optional<Binning> &binning) {
   command.add_option("--binning")
-      ->description("How events become steps: step, steps, channels, clip, origin, unit and "
-                    "polarity. Default: as info shows")
+      ->description("How events become steps: step, steps, channels, crop, clip, origin, unit "
+                    "and polarity. Default: as info shows")
       ->each([&](const std::string &text) { binning = Binning::parse(text); })
       ->type_name("KEY=VALUE,...");
 }
@@ -95,15 +95,19 @@ CLI::Option *addInput(CLI::App &command, InputOptions &input) {
           "The encoding of CSV, such as UTF-16. Default: UTF-8")
       ->type_name("NAME");
   addBinning(command, format.binning);
-  return addName(command, "INPUT", input.path, "Steps or events: .npy, .npz, CSV, .bin or a folder")
+  return addName(command, "INPUT", input.path,
+                 "Steps or events: .npy, .npz, CSV, WAV, a camera's file or a folder")
       ->type_name("");
 }
 
-void addReadout(CLI::App &command, std::optional<Readout> &readout, const char *help) {
+void addReadout(CLI::App &command, std::optional<Readout> &readout, const char *help,
+                bool decides) {
   using enum Readout;
-  addChoice<Readout>(command, "--readout", readout,
-                     {{"steps", Steps}, {"sum", Sum}, {"mean", Mean}, {"max", Max}, {"last", Last}},
-                     help);
+  std::vector<std::pair<std::string, Readout>> choices;
+  for (const Readout choice : {Steps, Sum, Mean, Max, Last, FirstSpike, SoftmaxSum})
+    if (decides || choice <= Steps)
+      choices.emplace_back(nameOf(choice), choice);
+  addChoice(command, "--readout", readout, choices, help);
 }
 
 } // namespace snncc::runner

@@ -50,7 +50,9 @@ void addModel(CLI::App &command, ModelOptions &model);
 void addBinning(CLI::App &command, std::optional<Binning> &binning);
 /// Returns the option of the file itself.
 CLI::Option *addInput(CLI::App &command, InputOptions &input);
-void addReadout(CLI::App &command, std::optional<Readout> &readout, const char *help);
+/// Only a command that `decides` takes the readouts that no session computes.
+void addReadout(CLI::App &command, std::optional<Readout> &readout, const char *help,
+                bool decides = false);
 
 /// Parsing the command line runs the command, which leaves its exit code in `result`.
 template <typename Options>

@@ -3,7 +3,7 @@
 
 #include "runtime/runner/compare/Expected.h"
 #include "runtime/runner/evaluate/Instruments.h"
-#include "runtime/runner/stream/Samples.h"
+#include "runtime/runner/stream/StreamInput.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the library names it.
 namespace CLI {
@@ -24,6 +24,7 @@ struct RunOptions {
   ModelOptions model;
   InputOptions input;
   BatchOptions batches;
+  DecisionOptions decision;
   InstrumentOptions instruments;
   std::optional<std::string> output;
   std::optional<std::string> labels;
@@ -57,6 +58,10 @@ struct StreamOptions {
   ModelOptions model;
   InputOptions input;
   SampleOptions samples;
+  DecisionOptions decision;
+  std::optional<Readout> readout;
+  std::optional<PipeFormat> pipeFormat;
+  bool isLive = false;
   std::optional<int64_t> chunk;
   std::optional<std::string> loadState;
   std::optional<std::string> saveState;

@@ -52,7 +52,8 @@ Json toJson(const Binning &binning) {
           {"clip", given(binning.clip)},
           {"origin", isNumber ? Json(binning.origin->microseconds) : word("origin")},
           {"unit", word("unit")},
-          {"polarity", word("polarity")}};
+          {"polarity", word("polarity")},
+          {"crop", word("crop")}};
 }
 
 std::string describe(std::span<const Port> ports) {

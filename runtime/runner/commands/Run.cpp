@@ -3,6 +3,7 @@
 #include "runtime/judge/Rules.h"
 #include "runtime/runner/commands/Commands.h"
 #include "runtime/runner/console/Json.h"
+#include "runtime/runner/evaluate/BatchTally.h"
 #include "runtime/runner/evaluate/Files.h"
 #include "runtime/runner/evaluate/Instruments.h"
 
@@ -26,7 +27,7 @@ void checkOutputFormat(const std::string &path) {
 /// What `run` prints for each sample: its class, or its readout if that is a single value.
 struct Answers {
   void add(std::span<const float> readout) {
-    classes.push_back(judge::classOf(readout));
+    classes.push_back(decision.classOf(readout));
     if (readout.size() == 1)
       values.push_back(readout.front());
   }
@@ -35,12 +36,15 @@ struct Answers {
     std::string lines;
     for (const float value : values)
       lines += describeNumber(value) + "\n";
-    if (hasClasses())
+    if (decision.hasClasses())
       for (const std::optional<int64_t> sampleClass : classes)
-        lines += fmt::format("{}\n", sampleClass.value_or(judge::kNoClass));
+        lines += sampleClass && decision.hasNames()
+                     ? *decision.nameOf(sampleClass) + "\n"
+                     : fmt::format("{}\n", sampleClass.value_or(judge::kNoClass));
     return lines;
   }
 
+  const Decision &decision;
   std::vector<std::optional<int64_t>> classes;
   std::vector<float> values;
 };
@@ -48,7 +52,7 @@ struct Answers {
 void report(const RunOptions &options, const LoadedModel &model, const InputFile &input,
             const Answers &answers, const std::vector<int64_t> &labels,
             const Instruments &instruments) {
-  const auto &[classes, values] = answers;
+  const auto &[decision, classes, values] = answers;
   int64_t correct = 0;
   for (size_t sample = 0; sample < labels.size(); ++sample)
     correct += classes[sample] == labels[sample];
@@ -58,8 +62,11 @@ void report(const RunOptions &options, const LoadedModel &model, const InputFile
     const int64_t undecided = std::ranges::count(classes, std::optional<int64_t>());
     Json json{{"device", model.device()},
               {"samples", classes.size()},
-              {"classes", hasClasses() ? Json(classes) : Json()},
-              {"undecided", hasClasses() ? Json(undecided) : Json()}};
+              {"classes", decision.hasClasses() ? Json(classes) : Json()},
+              {"undecided", decision.hasClasses() ? Json(undecided) : Json()}};
+    if (decision.hasNames())
+      for (const std::optional<int64_t> sampleClass : classes)
+        json["names"].push_back(decision.nameOf(sampleClass));
     if (!values.empty())
       json["readouts"] = values;
     if (input.listing()) {
@@ -85,13 +92,15 @@ void report(const RunOptions &options, const LoadedModel &model, const InputFile
 
 ExitCode run(const RunOptions &options) {
   checkThereIsAResult(options);
+  Decision decision(options.decision, options.batches.readout);
   LoadedModel model(options.model, options.instruments.stats);
   InputFile input(*options.input.path, inputPort(), model.withOwnBinning(options.input.format));
   model.chooseDeviceFor(input.samples(), input.steps(), options.batches.threads);
-  const std::vector<int64_t> labels = readLabels(input, options.labels);
+  const std::vector<int64_t> labels = readLabels(input, options.labels, decision.width());
   checkWrittenPaths(model,
                     {{input.path(), "the input"},
                      {options.labels, "the labels"},
+                     {options.decision.classNames, "the names of the classes"},
                      {options.output, "the output", "-o"},
                      {options.instruments.record, "the recording", "--record"}},
                     options.json ? "--json" : nullptr);
@@ -102,20 +111,26 @@ ExitCode run(const RunOptions &options) {
   std::optional<formats::ResultFile> writer;
   if (options.output) {
     checkOutputFormat(*options.output);
-    writer.emplace(*options.output, outputPort(), input.samples(),
+    writer.emplace(*options.output, decision.port(), input.samples(),
                    writesSteps ? std::optional(leading) : std::nullopt);
   }
 
-  const int64_t width = outputElements();
-  Answers answers;
+  const int64_t width = decision.width();
+  Answers answers{.decision = decision};
+  BatchTally tally(decision);
   Observer observer{.layout = input.format().layout};
   if (writer && writesSteps)
     observer.onChunk.emplace_back([&](const Chunk &chunk) {
+      const std::span<const float> output = tally.voteOn(chunk);
       chunk.forEachRun(leading, [&](int64_t first, Range frames) {
-        writer->writeSteps(first, chunk.output.subspan(frames.first * width, frames.count * width));
+        writer->writeSteps(first, output.subspan(frames.first * width, frames.count * width));
       });
     });
-  observer.onReadouts = [&](Range samples, std::span<const float> readouts) {
+  if (decision.needsTally())
+    observer.onChunk.emplace_back([&](const Chunk &chunk) { tally.add(chunk); });
+  observer.onReadouts = [&](Range samples, std::span<const float> ofSession) {
+    const std::span<const float> readouts =
+        decision.needsTally() ? tally.finish(input.steps()) : ofSession;
     for (int64_t sample = 0; sample < samples.count; ++sample)
       answers.add(readouts.subspan(sample * width, width));
     if (writer)

@@ -5,11 +5,9 @@
 #include "runtime/support/Text.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/signalfd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <climits>
 #include <csignal>
@@ -33,7 +31,7 @@ Pipes::Pipes() {
   sigaddset(&ending, SIGINT);
   sigaddset(&ending, SIGTERM);
   // A blocked signal arrives even if it is ignored, as SIGHUP is under nohup.
-  struct sigaction onHangUp{};
+  struct sigaction onHangUp {};
   if (::sigaction(SIGHUP, nullptr, &onHangUp) == 0 && onHangUp.sa_handler != SIG_IGN)
     sigaddset(&ending, SIGHUP);
   signals = FileDescriptor(::signalfd(-1, &ending, SFD_NONBLOCK | SFD_CLOEXEC));
@@ -55,17 +53,24 @@ std::optional<std::string> Pipes::regularFile() const {
   return isWhole ? std::optional(path) : std::nullopt;
 }
 
-bool Pipes::isIdle() const {
-  pollfd input{file ? file.get() : STDIN_FILENO, POLLIN, 0};
-  return ::poll(&input, 1, 0) <= 0;
+int Pipes::input() const { return file ? file.get() : STDIN_FILENO; }
+
+/// Without any events to ask for, the output reports only that it has lost its reader.
+std::array<pollfd, 3> Pipes::whatEndsAWait() const {
+  return {{{input(), POLLIN, 0}, {signals.get(), POLLIN, 0}, {STDOUT_FILENO, 0, 0}}};
+}
+
+bool Pipes::isIdle(std::chrono::nanoseconds duration) const {
+  constexpr int64_t kSecond = 1'000'000'000;
+  std::array<pollfd, 3> watched = whatEndsAWait();
+  const timespec timeout{duration.count() / kSecond, duration.count() % kSecond};
+  return !isSignalled && !isOutputLost &&
+         ::ppoll(watched.data(), watched.size(), &timeout, nullptr) <= 0;
 }
 
 size_t Pipes::read(std::span<char> out) {
-  const int input = file ? file.get() : STDIN_FILENO;
   while (!isSignalled && !isOutputLost) {
-    // Without any events to ask for, the output reports only that it has lost its reader.
-    std::array<pollfd, 3> watched{
-        {{input, POLLIN, 0}, {signals.get(), POLLIN, 0}, {STDOUT_FILENO, 0, 0}}};
+    std::array<pollfd, 3> watched = whatEndsAWait();
     if (::poll(watched.data(), watched.size(), -1) < 0 && !isTransient(errno))
       throw failure(name, "wait");
     if (watched[1].revents != 0)
@@ -73,7 +78,7 @@ size_t Pipes::read(std::span<char> out) {
     isOutputLost = watched[2].revents != 0;
     if (watched[0].revents == 0 || isOutputLost)
       continue;
-    const ssize_t count = ::read(input, out.data(), out.size());
+    const ssize_t count = ::read(input(), out.data(), out.size());
     if (count > 0)
       lastByte = out[count - 1];
     // Ctrl-C ends the writer too, and the line that it leaves unfinished is no row.

@@ -3,6 +3,10 @@
 
 #include "runtime/support/FileDescriptor.h"
 
+#include <poll.h>
+
+#include <array>
+#include <chrono>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +16,14 @@ namespace snncc::runner {
 
 /// This is thrown when SIGINT, SIGTERM or SIGHUP comes, or the output is closed. It is no failure.
 struct Stop {};
+
+/// Runs some work, which a `Stop` merely ends.
+void ignoreStop(auto work) {
+  try {
+    work();
+  } catch (const Stop &) { // NOLINT(bugprone-empty-catch): it ends the work, and no more.
+  }
+}
 
 /// Takes over those signals, so it must be made before any thread.
 class Pipes {
@@ -24,8 +36,8 @@ public:
   /// Returns a path to the input, if that is a regular file of which nothing has been read.
   std::optional<std::string> regularFile() const;
 
-  /// Whether `read` would wait.
-  bool isIdle() const;
+  /// Whether `read` would wait, and go on waiting for that long.
+  bool isIdle(std::chrono::nanoseconds duration = {}) const;
 
   /// Waits for input, and gives how many bytes it stored, which is zero at the end. After a signal
   /// it still gives what had arrived, and then throws `Stop`.
@@ -42,6 +54,8 @@ public:
   void heedSignals();
 
 private:
+  int input() const;
+  std::array<pollfd, 3> whatEndsAWait() const;
   bool takeSignal();
   bool awaitOutput();
 

@@ -2,7 +2,14 @@
 
 #include "runtime/runner/console/Console.h"
 
+#include <array>
+
 namespace snncc::runner {
+
+const char *nameOf(Readout readout) {
+  constexpr std::array kNames{"sum", "mean", "max", "last", "steps", "first-spike", "softmax-sum"};
+  return kNames[static_cast<size_t>(readout)];
+}
 
 snncc_readout summaryFor(std::optional<Readout> readout) {
   const bool isReduced = outputPort().hasReduced();
@@ -10,7 +17,7 @@ snncc_readout summaryFor(std::optional<Readout> readout) {
     return isReduced ? SNNCC_READOUT_LAST : SNNCC_READOUT_SUM;
   if (isReduced && readout != Readout::Last)
     throw Error("--readout", "the model summarises its output over time itself", "leave it out");
-  return static_cast<snncc_readout>(*readout);
+  return static_cast<snncc_readout>(std::min(*readout, Readout::Last));
 }
 
 Batches::Batches(const LoadedModel &model, const BatchOptions &options, int64_t wantedBatch,

@@ -8,16 +8,21 @@
 
 namespace snncc::runner {
 
-/// Each but `Steps` summarises the output over time.
+/// Each but `Steps` summarises the output over time. A session computes only the first four.
 enum class Readout {
   Sum = SNNCC_READOUT_SUM,
   Mean = SNNCC_READOUT_MEAN,
   Max = SNNCC_READOUT_MAX,
   Last = SNNCC_READOUT_LAST,
   Steps,
+  FirstSpike,
+  SoftmaxSum,
 };
 
-/// Gives the summary over time that classes are taken from. Throws if the model has its own.
+/// Returns the word that --readout takes.
+const char *nameOf(Readout readout);
+
+/// Gives the summary over time that a session is to keep. Throws if the model has its own.
 snncc_readout summaryFor(std::optional<Readout> readout);
 
 struct BatchOptions {

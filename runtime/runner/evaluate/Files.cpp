@@ -43,7 +43,8 @@ formats::Array readLabelFile(const std::string &path, const InputFile &input) {
 
 } // namespace
 
-std::vector<int64_t> selectLabels(const formats::Array &array, const InputFile &input) {
+std::vector<int64_t> selectLabels(const formats::Array &array, const InputFile &input,
+                                  int64_t classes) {
   const InputFormat &format = input.format();
   const auto longAxes = std::ranges::count_if(array.shape(), [](int64_t size) { return size > 1; });
   const std::optional<int64_t> first = findSelection(input, array.size());
@@ -59,7 +60,7 @@ std::vector<int64_t> selectLabels(const formats::Array &array, const InputFile &
                          "the input, or --repeat if it has no time axis, or else --layout btf"
                        : "give one class number for each sample; of one-hot rows, take the argmax");
   const std::vector<double> values = array.toDoubles();
-  const auto lastClass = static_cast<double>(outputElements() - 1);
+  const auto lastClass = static_cast<double>(classes - 1);
   std::vector<int64_t> labels;
   for (int64_t sample = *first; sample < *first + input.samples(); ++sample) {
     const double label = values[sample];
@@ -83,21 +84,23 @@ std::optional<int64_t> findSelection(const InputFile &input, int64_t samples) {
   return samples == input.samples() ? std::optional<int64_t>(0) : std::nullopt;
 }
 
-std::vector<int64_t> readLabels(const InputFile &input, const std::optional<std::string> &path) {
-  if (path && !hasClasses())
+std::vector<int64_t> readLabels(const InputFile &input, const std::optional<std::string> &path,
+                                int64_t classes) {
+  const bool canScore = hasClasses() && classes > 1;
+  if (path && !canScore)
     throw Error(*path,
                 fmt::format("the model has {}, so it has no classes to score",
                             hasSeveralOutputs() ? "several outputs" : "one output value"),
                 "leave out --labels");
   if (path) {
     checkOrderIsClear(input);
-    return selectLabels(readLabelFile(*path, input), input);
+    return selectLabels(readLabelFile(*path, input), input, classes);
   }
-  if (!input.labels() || !hasClasses())
+  if (!input.labels() || !canScore)
     return {};
   // Labels that the user did not ask to score must not stop a model with other classes.
   try {
-    return selectLabels(*input.labels(), input);
+    return selectLabels(*input.labels(), input, classes);
   } catch (const Error &error) {
     printNote(fmt::format("the labels in {} are not scored: {}", error.subject(), error.cause()));
     return {};

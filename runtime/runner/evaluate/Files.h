@@ -13,10 +13,12 @@ void printNotes(const InputFile &input);
 std::optional<int64_t> findSelection(const InputFile &input, int64_t samples);
 
 /// Gives the class of each selected sample, from the file or else from the input, or none.
-std::vector<int64_t> readLabels(const InputFile &input, const std::optional<std::string> &path);
+std::vector<int64_t> readLabels(const InputFile &input, const std::optional<std::string> &path,
+                                int64_t classes = outputElements());
 
 /// Takes the labels of the selected samples. Throws unless each is a class of the model.
-std::vector<int64_t> selectLabels(const formats::Array &array, const InputFile &input);
+std::vector<int64_t> selectLabels(const formats::Array &array, const InputFile &input,
+                                  int64_t classes = outputElements());
 
 /// Fills in the keys of the binning that the user has left out, from that of the weights in `path`.
 InputFormat withBinningOfWeights(InputFormat format, const Binning &stated, std::string_view path);

@@ -4,29 +4,37 @@
 
 namespace snncc::runner {
 
-void Journal::record(std::function<void()> pushAgain) {
+void Journal::record(int64_t rows, Replay replay) {
+  current.entries.push_back({rows, std::move(replay)});
+  recordedRows += rows;
+}
+
+void Journal::settle() {
   constexpr int64_t kMostSteps = 256;
-  constexpr size_t kMostRows = 1 << 16;
-  current.rows.push_back(std::move(pushAgain));
+  constexpr int64_t kMostRows = 1 << 16;
   // A long silence is taken only if it has really passed, so it cannot be run again. One before the
   // first row may be long though it has few steps.
-  if (current.rowsBefore == 0 || current.rows.size() >= kMostRows ||
+  if (current.rowsBefore == 0 || recordedRows - current.rowsBefore >= kMostRows ||
       running.steps() - current.steps >= kMostSteps)
     previous = std::exchange(
-        current,
-        {.state = running.save(), .steps = running.steps(), .rowsBefore = current.rowsAfter()});
+        current, {.state = running.save(), .steps = running.steps(), .rowsBefore = recordedRows});
 }
 
 int64_t Journal::rewind(int64_t lastRows) {
-  const int64_t kept = current.rowsAfter() - lastRows;
+  const int64_t kept = recordedRows - lastRows;
   if (kept <= 0 || kept < previous.rowsBefore) {
     running.restore("the stream", start);
     return 0;
   }
   const Stretch &stretch = kept >= current.rowsBefore ? current : previous;
   running.restore("the stream", stretch.state);
-  for (const auto &pushAgain : std::span(stretch.rows).first(kept - stretch.rowsBefore))
-    pushAgain();
+  int64_t left = kept - stretch.rowsBefore;
+  for (const auto &[rows, replay] : stretch.entries) {
+    replay(std::min(rows, left));
+    if (rows > left)
+      break;
+    left -= rows;
+  }
   return kept;
 }
 

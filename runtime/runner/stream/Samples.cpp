@@ -1,7 +1,6 @@
 #include "runtime/runner/stream/Samples.h"
 
 #include "runtime/formats/FromApi.h"
-#include "runtime/judge/Rules.h"
 #include "runtime/runner/console/Json.h"
 
 namespace snncc::runner {
@@ -40,20 +39,37 @@ Schedule::Schedule(const SampleOptions &options, const InputFormat &format)
 }
 
 Samples::Samples(const LoadedModel &model, const SampleOptions &options, const InputFormat &format,
-                 Pipes &pipes, HeldLines &lines)
-    : schedule(options, format), session(nullptr, snncc_session_release), pipes(pipes),
-      lines(lines), stepBytes(inputStepBytes()), readouts(schedule.lanes() * outputElements()) {
+                 Decision &decision, Pipes &pipes, HeldLines &lines)
+    // Waking threads for each step costs more than most models' steps do.
+    : model(model), schedule(options, format), threads(options.threads.value_or(1)),
+      decision(decision), session(nullptr, snncc_session_release), pipes(pipes), lines(lines),
+      stepBytes(inputStepBytes()), readouts(schedule.lanes() * outputElements()) {
+  if (decision.needsTally())
+    tallies.emplace(decision, schedule.lanes());
   Binning keys = format.binning.value_or(Binning());
+  // Only the input's header may tell the size of the sensor that a crop lies on.
+  if (!keys.width)
+    keys.crop.reset();
+  useBinning(keys);
+}
+
+void Samples::useBinning(Binning keys) {
   // The readers of files have turned times with decimals into ticks.
   if (keys.unit)
     keys.unit = formats::tickOf(*keys.unit);
-  const snncc_binning binning = formats::toApi(keys);
-  // Waking threads for each step costs more than most models' steps do.
-  session = model.createSession({.max_samples = static_cast<size_t>(schedule.lanes()),
-                                 .threads = static_cast<size_t>(options.threads.value_or(1)),
-                                 .readout = summaryFor(options.readout),
-                                 .binning = keys.stepNanoseconds ? &binning : nullptr,
-                                 .shares_input = 1});
+  if (session && keys == binning)
+    return;
+  const std::optional<formats::StreamState> state = session ? std::optional(save()) : std::nullopt;
+  const snncc_binning stated = formats::toApi(keys);
+  session =
+      model.createSession({.max_samples = static_cast<size_t>(schedule.lanes()),
+                           .threads = static_cast<size_t>(threads),
+                           .readout = tallies ? SNNCC_READOUT_LAST : summaryFor(decision.readout()),
+                           .binning = keys.stepNanoseconds ? &stated : nullptr,
+                           .shares_input = 1});
+  binning = keys;
+  if (state)
+    restore("the stream", *state);
 }
 
 int64_t Samples::readoutSteps(int64_t lane) const {
@@ -72,44 +88,82 @@ int64_t Samples::stepsToNextStop() const {
   return std::min(stepsToNextLine(), period ? stepsToMultiple(steps(), period) : INT64_MAX);
 }
 
+int64_t Samples::stepsMissingFromSample() const {
+  const bool areLinesSamples = schedule.hop || schedule.stepsPerLine == schedule.sampleSteps;
+  return areLinesSamples && hasUnprintedInput() ? stepsToNextLine() : 0;
+}
+
+/// Calls `run(limit)`, which takes the session to that step at most, and deals with where it stops.
+/// Returns what `run` does.
+bool Samples::runWithin(int64_t most, auto run) {
+  const int64_t start = steps();
+  const int64_t stop = stepsToNextStop();
+  const bool result = run(start + std::min(stop, tallies ? 1 : most));
+  if (tallies && steps() > start)
+    tallies->addStep(session.get());
+  if (steps() - start == stop)
+    handleStop();
+  return result;
+}
+
 void Samples::pushSteps(const uint8_t *input, int64_t count) {
   // A restored state may come from a run with more steps to a line, so a line may be due at once.
   if (stepsToNextStop() == 0)
     handleStop();
   snncc_window chunk{.size = sizeof(chunk), .samples = static_cast<size_t>(schedule.lanes())};
-  for (int64_t done = 0; done < count; done += static_cast<int64_t>(chunk.steps)) {
-    const int64_t stop = stepsToNextStop();
-    chunk.input = input + done * stepBytes;
-    chunk.steps = std::min(count - done, stop);
-    check(snncc_session_advance(session.get(), &chunk));
-    if (count - done >= stop)
-      handleStop();
-  }
+  for (int64_t done = 0; done < count; done += static_cast<int64_t>(chunk.steps))
+    runWithin(count - done, [&](int64_t limit) {
+      chunk.input = input + done * stepBytes;
+      chunk.steps = limit - steps();
+      check(snncc_session_advance(session.get(), &chunk));
+      return true;
+    });
 }
 
-/// Calls `runUntil(step)`, which must not run beyond that step, until it returns true.
-void Samples::runSilence(auto runUntil) {
-  for (int64_t heeded = steps();;) {
-    const int64_t start = steps();
-    const int64_t stop = stepsToNextStop();
-    const bool isDone = runUntil(start + std::min(stop, kStepsBetweenSignals));
-    if (steps() - start == stop)
-      handleStop();
-    if (isDone)
-      return;
+/// Calls `run(limit)` until it returns true.
+void Samples::runSilence(auto run) {
+  for (int64_t heeded = steps(); !runWithin(kStepsBetweenSignals, run);)
     if (steps() - heeded >= kStepsBetweenSignals) {
       pipes.heedSignals();
       heeded = steps();
     }
+}
+
+void Samples::pushEvents(std::span<const formats::Event> events, size_t &taken) {
+  static_assert(sizeof(formats::Event) == sizeof(snncc_event));
+  const auto push = [&](size_t count, int64_t limit) {
+    size_t more = 0;
+    const snncc_status status = snncc_session_push_events(
+        session.get(), reinterpret_cast<const snncc_event *>(&events[taken]), count, limit, &more);
+    return std::pair(status, more);
+  };
+  while (taken < events.size()) {
+    // The first event of a step goes alone, so that the lines and errors on its way are its own.
+    runSilence([&](int64_t limit) {
+      const auto [status, more] = push(1, limit);
+      check(status);
+      return more == 1;
+    });
+    ++taken;
+    lines.finishRows(1);
+    if (taken == events.size())
+      return;
+    runWithin(1, [&](int64_t limit) {
+      const auto [status, more] = push(events.size() - taken, limit);
+      taken += more;
+      lines.finishRows(more);
+      // An event that is refused is refused again when it goes alone.
+      if (status != SNNCC_ERROR_INPUT)
+        check(status);
+      return true;
+    });
   }
 }
 
-void Samples::pushEvent(const formats::Event &event) {
-  const snncc_event pushed{event.t, event.x, event.y, event.p};
+void Samples::runUntil(int64_t step) {
   runSilence([&](int64_t limit) {
-    size_t taken = 0;
-    check(snncc_session_push_events(session.get(), &pushed, 1, limit, &taken));
-    return taken == 1;
+    check(snncc_session_advance_to(session.get(), std::min(limit, step)));
+    return limit >= step;
   });
 }
 
@@ -132,11 +186,7 @@ void Samples::finishEvents() {
     handleStop();
   if (steps() > 0 && !hasUnprintedInput())
     return;
-  runSilence([&](int64_t limit) {
-    const bool endsLine = limit - steps() == stepsToNextLine();
-    check(snncc_session_advance_to(session.get(), limit));
-    return endsLine;
-  });
+  runUntil(stepOfNextLine());
 }
 
 /// The line is written last, so that the state is sound if nobody reads it any more.
@@ -173,29 +223,48 @@ void Samples::restartIfBetweenSamples() {
     check(snncc_session_restart_neurons(session.get(), 0));
 }
 
-std::string Samples::readLine(int64_t lane) {
+std::vector<float> Samples::readoutOf(int64_t lane) {
+  if (tallies)
+    return tallies->read(session.get(), lane);
   check(snncc_session_read(session.get(), schedule.lanes(), readouts.data()));
   const auto first = readouts.begin() + lane * outputElements();
-  const std::vector<float> readout(first, first + outputElements());
-  const Json line{{"step", steps()},
-                  {"class", hasClasses() ? Json(judge::classOf(readout)) : Json()},
-                  {"readout", readout}};
+  return {first, first + outputElements()};
+}
+
+std::string Samples::readLine(int64_t lane) {
+  const std::vector<float> readout = readoutOf(lane);
+  const std::optional<int64_t> sampleClass =
+      decision.hasClasses() ? decision.classOf(readout) : std::nullopt;
+  Json line{{"step", steps()}, {"class", sampleClass}};
+  if (decision.hasNames())
+    line["name"] = decision.nameOf(sampleClass);
+  line["readout"] = readout;
   return lineOf(line);
 }
 
-std::vector<uint8_t> Samples::save() {
-  std::vector<uint8_t> state(snncc_session_state_size(session.get()));
+formats::StreamState Samples::save() {
+  std::vector<uint8_t> bytes(snncc_session_state_size(session.get()));
   size_t used = 0;
-  check(snncc_session_save(session.get(), state.data(), state.size(), &used));
-  state.resize(used);
-  return state;
+  check(snncc_session_save(session.get(), bytes.data(), bytes.size(), &used));
+  bytes.resize(used);
+  return {.session = std::move(bytes),
+          .tally = tallies && isWithinReadout() ? tallies->save() : ""};
 }
 
-void Samples::restore(const std::string &path, std::span<const uint8_t> state) {
-  const snncc_status status = snncc_session_restore(session.get(), state.data(), state.size());
+void Samples::restore(const std::string &path, const formats::StreamState &state) {
+  const auto refusal = [&] {
+    return Error(path, "the saved state ends within a readout that these options cannot finish",
+                 "resume with the --vote, --readout and --hop that it was saved with");
+  };
+  if (!state.tally.empty() && !(tallies && tallies->restore(state.tally)))
+    throw refusal();
+  const snncc_status status =
+      snncc_session_restore(session.get(), state.session.data(), state.session.size());
   if (status == SNNCC_ERROR_STATE)
     throw Error(path, snncc_last_diagnostic()->cause, snncc_last_diagnostic()->note);
   check(status);
+  if (tallies && state.tally.empty() && isWithinReadout())
+    throw refusal();
   if (!schedule.hop)
     return restartIfBetweenSamples();
   for (int64_t sample = schedule.samplesEndedBy(steps()); sample * schedule.hop <= steps();

@@ -1,76 +1,18 @@
 // Schedules and runs the samples of a stream, in turn or overlapping, and prints their lines.
 #pragma once
 
+#include "runtime/formats/StreamState.h"
 #include "runtime/formats/events/Binner.h"
-#include "runtime/runner/console/Pipes.h"
-#include "runtime/runner/evaluate/Batches.h"
-
-#include <deque>
+#include "runtime/runner/stream/HeldLines.h"
+#include "runtime/runner/stream/Tallies.h"
 
 namespace snncc::runner {
-
-/// Holds output lines back, so that an error can still withdraw those of bad input rows. Its user
-/// releases all lines before it waits for input, so holding them delays none.
-class HeldLines {
-public:
-  explicit HeldLines(Pipes &pipes) : pipes(pipes) {}
-
-  /// Until this is called, each line is written at once.
-  void startHolding() { isHolding = true; }
-
-  void add(std::string line) {
-    constexpr size_t kMostBytes = 1 << 20;
-    if (isClosed)
-      return;
-    bytes += line.size();
-    held.push_back({takenRows, std::move(line)});
-    if (!isHolding || bytes > kMostBytes)
-      release();
-  }
-
-  /// The lines since the last call belong to that row.
-  void finishRow() { ++takenRows; }
-  int64_t rows() const { return takenRows; }
-
-  void release() { releaseBefore(INT64_MAX); }
-  void releaseAllBut(int64_t lastRows) { releaseBefore(takenRows - lastRows); }
-
-  /// After an error: drops the lines of the last rows and of the unfinished one, and all to come.
-  void closeWithout(int64_t lastRows) {
-    isClosed = true;
-    releaseAllBut(lastRows);
-    held.clear();
-  }
-
-private:
-  struct Line {
-    int64_t row;
-    std::string text;
-  };
-
-  void releaseBefore(int64_t row) {
-    while (!held.empty() && held.front().row < row) {
-      const std::string text = std::move(held.front().text);
-      held.pop_front();
-      bytes -= text.size();
-      pipes.write(text);
-    }
-  }
-
-  Pipes &pipes;
-  std::deque<Line> held;
-  size_t bytes = 0;
-  int64_t takenRows = 0;
-  bool isHolding = false;
-  bool isClosed = false;
-};
 
 struct SampleOptions {
   std::optional<int64_t> stepsPerLine;
   std::optional<int64_t> hop;
   bool isContinuous = false;
   std::optional<int64_t> threads;
-  std::optional<Readout> readout;
 };
 
 /// Says when samples start and when lines are written.
@@ -96,11 +38,14 @@ struct Schedule {
   int64_t hop;
 };
 
-/// All its state is in its session, so a saved state can resume at any point.
+/// All its state is in its session and its tallies, so a saved state can resume at any point.
 class Samples {
 public:
   Samples(const LoadedModel &model, const SampleOptions &options, const InputFormat &format,
-          Pipes &pipes, HeldLines &lines);
+          Decision &decision, Pipes &pipes, HeldLines &lines);
+
+  /// Goes on with a binning that the input's header has completed. It has the same step.
+  void useBinning(Binning keys);
 
   /// Counts the steps since the start of the stream, including those of earlier runs.
   int64_t steps() const { return static_cast<int64_t>(snncc_session_steps(session.get(), 0)); }
@@ -111,30 +56,47 @@ public:
   }
   bool hasClipped() const { return snncc_session_clipped_events(session.get()) > 0; }
 
+  int64_t stepOfNextLine() const { return steps() + stepsToNextLine(); }
+  /// Returns the steps that the next line lacks, if it is for a whole sample that has begun.
+  int64_t stepsMissingFromSample() const;
+  int64_t inputBytes() const { return stepBytes; }
+
   /// `input` is [count][channels].
   void pushSteps(const uint8_t *input, int64_t count);
-  void pushEvent(const formats::Event &event);
+  /// `taken` counts on, and is right even if it throws.
+  void pushEvents(std::span<const formats::Event> events, size_t &taken);
+  /// Ends the steps before that one, with the events that they have.
+  void runUntil(int64_t step);
 
   /// These print a last line for any input that no line covers yet. Events are padded with silence.
   void finishSteps();
   void finishEvents();
 
-  std::vector<uint8_t> save();
-  void restore(const std::string &path, std::span<const uint8_t> state);
+  /// These deal with the state's session and tally.
+  formats::StreamState save();
+  void restore(const std::string &path, const formats::StreamState &state);
 
 private:
   int64_t readoutSteps(int64_t lane) const;
   int64_t stepsToNextLine() const;
   int64_t stepsToNextStop() const;
   bool hasUnprintedInput() const;
-  void runSilence(auto runUntil);
+  bool isWithinReadout() const { return (schedule.hop ? steps() : readoutSteps(0)) > 0; }
+  bool runWithin(int64_t most, auto run);
+  void runSilence(auto run);
   void handleStop();
   std::optional<std::string> endLine();
   std::optional<std::string> endOverlappingSample();
   void restartIfBetweenSamples();
+  std::vector<float> readoutOf(int64_t lane);
   std::string readLine(int64_t lane);
 
+  const LoadedModel &model;
   Schedule schedule;
+  int64_t threads;
+  Decision &decision;
+  std::optional<Tallies> tallies;
+  Binning binning;
   SessionHandle session;
   Pipes &pipes;
   HeldLines &lines;
