@@ -14,7 +14,7 @@ function(add_link_kit architecture)
   # Debug information would be four fifths of the kit.
   macro(add_to_kit name source dependency)
     add_custom_command(OUTPUT ${kit}/${name} DEPENDS ${dependency}
-                       COMMAND ${CMAKE_OBJCOPY} --strip-debug ${source} ${kit}/${name})
+                       COMMAND ${CMAKE_OBJCOPY} --strip-debug ${source} ${kit}/${name} VERBATIM)
     list(APPEND files ${kit}/${name})
   endmacro()
 
@@ -29,10 +29,17 @@ function(add_link_kit architecture)
   foreach(part IN ITEMS snncc-trainer snncc-runner snncc-runtime snncc-io)
     add_to_kit(lib${part}.a $<TARGET_FILE:${part}${arg_SUFFIX}> ${part}${arg_SUFFIX})
   endforeach()
-  # They join the archive that calls them, so that every kit has the same files.
+  # They join the archive that calls them, so that every kit has the same files. Zstd refers to its
+  # decoders of formats from before 1.0, which the runtime never calls. Weak references leave those
+  # 130 kB out of programs. Hiding those and its tracing hooks keeps the loader from binding them.
   if(arg_DECOMPRESSORS)
-    add_custom_command(OUTPUT ${kit}/libsnncc-io.a APPEND DEPENDS ${arg_DECOMPRESSORS}
-                       COMMAND ${CMAKE_AR} qL ${kit}/libsnncc-io.a ${arg_DECOMPRESSORS})
+    set(io ${kit}/libsnncc-io.a)
+    set(old_decoders "Z*v0[1-7]_*")
+    add_custom_command(OUTPUT ${io} APPEND DEPENDS ${arg_DECOMPRESSORS}
+                       COMMAND ${CMAKE_AR} qL ${io} ${arg_DECOMPRESSORS}
+                       COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=${old_decoders}
+                               --set-symbol-visibility=${old_decoders}=hidden
+                               --set-symbol-visibility=ZSTD_trace_*=hidden ${io})
   endif()
   add_custom_target(snncc-link-kit-${architecture} DEPENDS ${files})
   add_dependencies(snncc-link-kits snncc-link-kit-${architecture})

@@ -33,6 +33,9 @@ set(runner_options -Os)
 # Only a program that is compiled with --train has the last part. Its command is small too.
 sources_in(trainer_sources training training/cpu training/gpu runner/train runner/train/data)
 sources_in(small_sources runner/train)
+# So is the code that reads a camera file's header.
+file(GLOB header_sources CONFIGURE_DEPENDS formats/cameras/*Header.cpp formats/cameras/Cameras.cpp)
+list(APPEND small_sources ${header_sources})
 set_source_files_properties(${small_sources} PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)
 sources_in(smallest_sources runner/cli)
 set_source_files_properties(${smallest_sources} runner/train/CommandLine.cpp

@@ -1,5 +1,6 @@
 #include "tests/fuzz/Harness.h"
 
+#include "runtime/formats/cameras/Cameras.h"
 #include "runtime/formats/input/InputFile.h"
 
 #include <clocale>
@@ -90,6 +91,19 @@ void readAsEvents(const std::string &path, std::span<const uint8_t> file) {
       path, file, {ValueKind::Real, {3}},
       {.binning = formats::Binning::parse(
            "step=0.001,steps=20,channels=700,clip=2,origin=first,unit=ms,polarity=signed")});
+}
+
+void readAsCamera(const std::string &path, std::span<const uint8_t> file) {
+  // The binning stops at the first event that it refuses, so the reader also runs alone.
+  attempt([&] {
+    const auto reader =
+        formats::parseCameraFile(path, view(file), formats::TimeUnit::Second)->read(0);
+    while (const size_t count = reader->next().size())
+      require(count <= formats::EventReader::kMostAtATime, "a reader keeps within its room");
+    require(reader->next().empty(), "a reader stays at its end");
+  });
+  readAsInput(path, file, {ValueKind::Counts, {2, 2, 3}},
+              {.binning = formats::Binning::parse("step=0.001,steps=20")});
 }
 
 } // namespace snncc::fuzz

@@ -40,5 +40,7 @@ void readValues(const formats::Array &array);
 /// `path` tells the format where the contents do not.
 void readAsSteps(const std::string &path, std::span<const uint8_t> file);
 void readAsEvents(const std::string &path, std::span<const uint8_t> file);
+/// The sensor's size is left to the file's header.
+void readAsCamera(const std::string &path, std::span<const uint8_t> file);
 
 } // namespace snncc::fuzz

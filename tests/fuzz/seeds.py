@@ -4,15 +4,21 @@ import io
 import json
 import struct
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e/helpers"))
+import camera_files
+import wav_files
+
 ROOT = Path(__file__).resolve().parents[2]
 STEPS = np.array([[[0, 1, 0], [1, 1, 0]], [[0, 0, 1], [1, 0, 0]]])
 EVENTS = {"t": [0, 9, 2500, 12], "x": [0, 33, 5, 5], "y": [1, 2, 33, 2], "p": [0, 1, 1, 0]}
+CAMERA_EVENTS = camera_files.random_events(6, 128, 128, longest_gap=5000)
 TOY_SIGNATURE = 0x70E
 
 
@@ -69,6 +75,40 @@ def events():
     yield written(np.save, records("f8", "f2", "u8", "i1"))
     yield written(np.save, np.zeros(1, [("t", "i4"), ("x", "u1"), ("name", "U2", (2,))]))
     yield bytes([1, 2, 0x80, 0, 9, 0, 240, 0, 0, 0, 33, 33, 0, 0, 5])
+
+
+def prophesee():
+    for encode in (camera_files.evt2, camera_files.evt3, camera_files.dat):
+        yield encode(CAMERA_EVENTS, 128, 128)
+        yield encode(CAMERA_EVENTS)
+    vectors = struct.pack("<8H", 0x8FFF, 0x0003, 0x3801, 0x4F0F, 0x5081, 0x8000, 0x6001, 0x2002)
+    yield b"% evt 3.0\r\n% system_ID 48\r\n" + vectors
+    yield b"% evt 3.0\n%\n% geometry 64x64\n" + vectors
+    yield camera_files.faery_records(CAMERA_EVENTS)
+
+
+def aedat():
+    for size in [(128, 128), (346, 260)]:
+        yield camera_files.aedat2(CAMERA_EVENTS, *size)
+    yield camera_files.aedat3(CAMERA_EVENTS, packet=4)
+    # A packet of this many events outgrows the reader's first buffer.
+    many = np.zeros((20_000, 4), int)
+    for compression in camera_files.AEDAT4_COMPRESSIONS:
+        yield camera_files.aedat4(CAMERA_EVENTS, 128, 128, compression, packet=4)
+        if compression:
+            yield camera_files.aedat4(many, 128, 128, compression, packet=len(many))
+
+
+def es():
+    yield camera_files.event_stream(CAMERA_EVENTS, 128, 128) + b"\xfe"
+
+
+def wav():
+    samples = np.arange(-10, 10).reshape(10, 2)
+    for bits in (8, 16, 24, 32):
+        yield wav_files.wav(samples, bits=bits, extensible=bits == 24)
+    yield wav_files.wav(samples / 10, bits=32, after=wav_files.chunk(b"LIST", b"abc"))
+    yield wav_files.wav(samples[:, 0], size=0, before=wav_files.chunk(b"JUNK", b"a"))
 
 
 def safetensors():

@@ -39,6 +39,20 @@ std::string CameraReader::positionOf(size_t index) const {
   return fmt::format("event {}", returned + index);
 }
 
+CameraProgress CameraReader::progress() const {
+  const SensorSize size = input.sensor.value_or(SensorSize());
+  return {std::string(reinterpret_cast<const char *>(&size), sizeof(size)) + saveDecoder(),
+          std::string(Bytes{input.bytes.available(), nullptr}.text())};
+}
+
+void CameraReader::resume(std::string_view saved) {
+  if (saved.size() < sizeof(SensorSize) || !restoreDecoder(saved.substr(sizeof(SensorSize))))
+    throw input.error("the saved state ends among the words of another format",
+                      "resume with the --format that it was saved with");
+  if (const auto size = loadLittle<SensorSize>(bytesOf(saved).data()); size.width && !input.sensor)
+    input.sensor = size;
+}
+
 void CameraReader::addNote(std::string note) {
   if (std::ranges::find(remarks, note) == remarks.end())
     remarks.push_back(std::move(note));

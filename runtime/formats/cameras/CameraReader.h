@@ -1,7 +1,7 @@
 // What the readers of all camera formats share.
 #pragma once
 
-#include "runtime/formats/events/Events.h"
+#include "runtime/formats/cameras/Cameras.h"
 #include "runtime/support/ByteSource.h"
 
 #include <array>
@@ -57,10 +57,19 @@ public:
   bool isCamera() const final { return true; }
   std::vector<std::string> notes() const final { return remarks; }
 
+  CameraProgress progress() const;
+  /// Goes on from the decoder of a progress. The sensor of a new header takes precedence.
+  void resume(std::string_view saved);
+
 protected:
   /// Stores up to kMostAtATime events and returns their end, which is `out` only when the input has
   /// ended. It waits for input only while it has stored nothing.
   virtual Event *decode(Event *out) = 0;
+
+  /// A format whose words depend on earlier ones keeps that in a saved state. Restoring returns
+  /// false for the bytes of another format.
+  virtual std::string saveDecoder() const { return {}; }
+  virtual bool restoreDecoder(std::string_view saved) { return saved.empty(); }
 
   /// Keeps each note once.
   void addNote(std::string note);
@@ -134,6 +143,17 @@ private:
     if (hasSkipped && !hasTime)
       this->addNote("no word gives the time, so there are no events: check the format");
     return WordReader<Decoder>::decode(out);
+  }
+
+  /// Saved states hold the decoder's fields as they are.
+  std::string saveDecoder() const override {
+    return {reinterpret_cast<const char *>(&this->decoder), hasTime ? sizeof(Decoder) : 0};
+  }
+  bool restoreDecoder(std::string_view saved) override {
+    hasTime = saved.size() == sizeof(Decoder);
+    if (hasTime)
+      this->decoder = loadLittle<Decoder>(bytesOf(saved).data());
+    return hasTime || saved.empty();
   }
 
   bool hasTime = false;

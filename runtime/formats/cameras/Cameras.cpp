@@ -156,10 +156,16 @@ std::unique_ptr<EventFile> parseCameraFile(const std::string &path, const Bytes 
 }
 
 std::unique_ptr<EventReader> readCameraPipe(std::string name, CameraPipe format,
-                                            Lines::Supply supply, TimeUnit unit) {
+                                            Lines::Supply supply, TimeUnit unit,
+                                            std::string_view earlierDecoder) {
+  const auto resumed = [&](std::unique_ptr<EventReader> reader) {
+    if (!earlierDecoder.empty())
+      static_cast<CameraReader &>(*reader).resume(earlierDecoder);
+    return reader;
+  };
   CameraInput input{.name = std::move(name), .bytes = ByteSource(std::move(supply)), .unit = unit};
   if (format == CameraPipe::Events)
-    return readFaeryRecords(std::move(input));
+    return resumed(readFaeryRecords(std::move(input)));
 
   const auto nameOf = [](CameraPipe evt) { return evt == CameraPipe::Evt2 ? "evt2" : "evt3"; };
   const auto refuse = [&](std::string_view found) {
@@ -176,7 +182,11 @@ std::unique_ptr<EventReader> readCameraPipe(std::string name, CameraPipe format,
     throw input.error(
         fmt::format("--format is {}, but the header gives {}", nameOf(format), header.format),
         fmt::format("pass --format {}", nameOf(*named)));
-  return readEvt(format, std::move(input));
+  return resumed(readEvt(format, std::move(input)));
+}
+
+CameraProgress progressOf(const EventReader &reader) {
+  return static_cast<const CameraReader &>(reader).progress();
 }
 
 } // namespace snncc::formats

@@ -86,8 +86,8 @@ private:
   LZ4F_dctx *context = nullptr;
 };
 
-/// This goes block by block, because the usual calls would link the decoders of seven formats from
-/// before Zstd 1.0 into every program, which is a quarter of a megabyte.
+/// This goes block by block, because the usual calls can reach the decoders of formats from before
+/// Zstd 1.0, which cmake/LinkKit.cmake leaves out of programs.
 class Zstd final : public Decompressor, Library {
 public:
   explicit Zstd(const std::string &path) : Library(path, "libzstd.so.1", "libzstd1") {

@@ -28,6 +28,7 @@ private:
   static constexpr int64_t kBrighter = 1;
   static constexpr int64_t kTimeHigh = 8;
 
+  /// Saved states hold these fields as they are.
   WrappingClock<34> clock;
   int64_t highTime = 0;
 };

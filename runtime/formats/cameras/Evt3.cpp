@@ -60,6 +60,7 @@ private:
     return out;
   }
 
+  /// Saved states hold these fields as they are.
   WrappingClock<24> clock;
   int64_t time = 0;
   int64_t y = 0;

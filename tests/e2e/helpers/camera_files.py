@@ -124,7 +124,7 @@ def aedat4(events, width, height, compression=None, packet=10_000):
 
 
 def event_stream(events, width, height):
-    """An .es file. Its times start at zero and cannot fall, and each 127 us of a gap take a byte."""
+    """Times in an .es file start at zero and cannot fall, and a gap takes a byte per 127 us."""
     t, x, y, p = columns(events)
     overflows, elapsed = np.divmod(np.diff(t, prepend=0), 127)
     stored = np.frombuffer(records("u1,<u2,<u2", elapsed << 1 | p, x, height - 1 - y), np.uint8)
