@@ -23,27 +23,44 @@ LiveClock::Duration LiveClock::timeUntil(int64_t step, Duration now) const {
 }
 
 int64_t LiveClock::adopt(std::span<Event> events, int64_t openStep, Duration now) {
+  constexpr int64_t kSoon = 1 << 30;
   const int64_t open = startOf(openStep);
   int64_t overdue = 0;
-  for (Event &event : events) {
-    const int64_t time = tickNanoseconds > 1 ? wraps.unwrap(event.t) : event.t;
-    if (!firstTime) {
-      firstTime = time;
-      firstTicks = latestTicks = open;
-    }
-    event.t = saturated(__int128_t{time} - *firstTime + firstTicks);
-    if (event.t >= latestTicks) {
-      latestTicks = event.t;
-      latestDue = now + kPatience;
-    }
+  for (size_t next = 0; next < events.size();) {
+    const int64_t stamp = events[next].t;
+    const int64_t ticks = follow(stamp, open, now);
     // An event from before the latest one's step would be late without this clock too.
-    if (event.t < open && event.t >= startOf(saturated(__int128_t{latestTicks} * tickNanoseconds /
-                                                       stepNanoseconds))) {
-      event.t = open;
-      ++overdue;
-    }
+    const bool isOverdue = ticks < open && stepOf(ticks) == stepOf(latestTicks);
+    events[next++].t = isOverdue ? open : ticks;
+    overdue += isOverdue ? 1 : 0;
+    if (ticks <= open || std::max(ticks, stamp) > INT64_MAX - kSoon)
+      continue;
+    // Events that follow soon are merely shifted, as long as a later one will set the clock.
+    for (; next + 1 < events.size() && stamp <= events[next].t &&
+           events[next].t <= events[next + 1].t && events[next + 1].t < stamp + kSoon;
+         ++next)
+      events[next].t = ticks + (events[next].t - stamp);
   }
   return overdue;
+}
+
+/// Sets the clock by an event's time, and returns that in this clock's ticks.
+int64_t LiveClock::follow(int64_t stamp, int64_t openTicks, Duration now) {
+  const int64_t time = tickNanoseconds > 1 ? wraps.unwrap(stamp) : stamp;
+  if (!firstTime) {
+    firstTime = time;
+    firstTicks = latestTicks = openTicks;
+  }
+  const int64_t ticks = saturated(__int128_t{time} - *firstTime + firstTicks);
+  if (ticks >= latestTicks) {
+    latestTicks = ticks;
+    latestDue = now + kPatience;
+  }
+  return ticks;
+}
+
+int64_t LiveClock::stepOf(int64_t ticks) const {
+  return saturated(__int128_t{ticks} * tickNanoseconds / stepNanoseconds);
 }
 
 /// Returns the first tick of a step.

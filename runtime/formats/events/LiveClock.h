@@ -32,6 +32,8 @@ public:
   int64_t adopt(std::span<Event> events, int64_t openStep, Duration now);
 
 private:
+  int64_t follow(int64_t stamp, int64_t openTicks, Duration now);
+  int64_t stepOf(int64_t ticks) const;
   int64_t startOf(int64_t step) const;
   __int128_t nanosecondsAt(Duration now) const;
 

@@ -8,6 +8,17 @@
 namespace snncc::runner {
 namespace {
 
+InputFormat formatFor(const LoadedModel &model, const StreamOptions &options) {
+  InputFormat format = model.withOwnBinning(options.input.format);
+  if (!options.isLive)
+    return format;
+  if (!format.binning || format.binning->stepNanoseconds == 0)
+    throw Error(programName(), "--live needs the length of a step, but the model has no binning",
+                "give it, as with --binning step=0.001");
+  format.binning->origin = formats::TimeOrigin();
+  return format;
+}
+
 StreamInput::Options inputOptionsFor(const StreamOptions &options, const InputFormat &format) {
   return {.path = options.input.path == "-" ? std::nullopt : options.input.path,
           .format = format,
@@ -29,17 +40,13 @@ class Stream {
 public:
   Stream(const LoadedModel &model, const StreamOptions &options, Pipes &pipes,
          std::chrono::steady_clock::time_point start)
-      : format(model.withOwnBinning(options.input.format)),
-        decision(options.decision, options.readout), lines(pipes),
-        running(model, options.samples, format, decision, pipes, lines),
+      : format(formatFor(model, options)), decision(options.decision, options.readout),
+        lines(pipes), running(model, options.samples, format, decision, pipes, lines),
         loaded(resume(running, options.loadState)), carried(loaded),
         feed(running, lines, /*keepsJournal=*/options.saveState.has_value()),
         input(inputOptionsFor(options, format), carried, pipes, lines, feed) {
     if (!options.isLive)
       return;
-    if (!format.binning || format.binning->stepNanoseconds == 0)
-      throw Error(programName(), "--live needs the length of a step, but the model has no binning",
-                  "give it, as with --binning step=0.001");
     feed.goLive(*format.binning, start);
     carried.clock = "live";
   }

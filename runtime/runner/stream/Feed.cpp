@@ -30,13 +30,10 @@ void Feed::pushSteps(const uint8_t *input, int64_t count) {
 void Feed::startEvents(const formats::Binner &chosen, const formats::EventFields &fields) {
   binner = chosen;
   note(fields.checkAgainst(chosen, source));
-  Binning binning = chosen.binning();
-  if (clock) {
-    // A camera may have changed the unit. The session is given the live clock's times.
-    clock.emplace(binning, firstLiveStep);
-    binning.origin = formats::TimeOrigin();
-  }
-  running.useBinning(binning);
+  // A camera may have changed the unit.
+  if (clock)
+    clock.emplace(chosen.binning(), firstLiveStep);
+  running.useBinning(chosen.binning());
   lines.startHolding();
 }
 

@@ -23,7 +23,8 @@ public:
   void startEvents(const formats::Binner &chosen, const formats::EventFields &fields);
   void pushEvents(std::span<const formats::Event> events, const EventPosition &position);
 
-  /// From now on, steps also end by the wall time, which counts from `start`.
+  /// From now on, steps also end by the wall time, which counts from `start`. The binning's origin
+  /// must be zero, since events get the live clock's times.
   void goLive(const Binning &binning, std::chrono::steady_clock::time_point start);
   bool isLive() const { return clock.has_value(); }
   /// Runs on to the next line if the live clock has reached it. Otherwise returns how long that is.

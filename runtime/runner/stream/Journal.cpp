@@ -11,11 +11,12 @@ void Journal::record(int64_t rows, Replay replay) {
 
 void Journal::settle() {
   constexpr int64_t kMostSteps = 256;
-  constexpr int64_t kMostRows = 1 << 16;
+  constexpr size_t kMostEntries = 1 << 16;
+  constexpr int64_t kMostRows = 1 << 18;
   // A long silence is taken only if it has really passed, so it cannot be run again. One before the
   // first row may be long though it has few steps.
   if (current.rowsBefore == 0 || recordedRows - current.rowsBefore >= kMostRows ||
-      running.steps() - current.steps >= kMostSteps)
+      current.entries.size() >= kMostEntries || running.steps() - current.steps >= kMostSteps)
     previous = std::exchange(
         current, {.state = running.save(), .steps = running.steps(), .rowsBefore = recordedRows});
 }

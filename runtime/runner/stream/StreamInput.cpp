@@ -14,10 +14,12 @@ Bytes contentsOf(const std::string &path) {
 }
 
 /// CSV and sound are read as a pipe is, so that the end of one file can join the start of the next.
+/// Bytes that need --format are refused on that way too.
 bool isReadAsPipe(const std::string &path, const InputFormat &format) {
   const Bytes contents = contentsOf(path);
   if (isRegularFile(path))
-    return formats::isCsv(path, contents.text(), format) || contents.text().starts_with("RIFF");
+    return formats::isCsv(path, contents.text(), format) || contents.text().starts_with("RIFF") ||
+           hasExtension(path, ".pcm");
   return isStream(path) && (formats::isCsv(path, "", format) || hasExtension(path, ".wav") ||
                             formats::hasCameraExtension(path));
 }

@@ -70,3 +70,9 @@ def test_a_reduced_output_beside_one_with_steps(build, layout, tmp_path):
     for wrong in ({"each": 1 - each}, {"total": INPUT.sum(1) + 1}):
         np.savez(tmp_path / "y.npz", **{"each": each, "total": INPUT.sum(1), **wrong})
         assert next(iter(wrong)) in run(*compare, status=1).stdout
+
+
+def test_a_vote_is_on_the_reduced_output(build):
+    _, program, inputs = build(ONE)
+    assert infer(program, inputs, "--vote", 3).tolist() == [[np.float32(7 / 3)], [1]]
+    refusal(program, "run", inputs, "--readout", "first-spike", naming=["summarises"])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from handwritten import MODELS
 from piping import parse_lines, stream_bytes, streaming
-from programs import run
+from programs import EXTRAS, run
 
 # The clock of EVT3 wraps among these events.
 EVENTS = camera_files.random_events(4000, 40, 30, start=2**24 - 30_000, longest_gap=40)
@@ -141,3 +141,28 @@ def test_bytes_without_a_format_are_refused(program, data):
     lines, message = stream_bytes(program, data, status=2)
     assert not lines
     assert "--format" in message
+
+
+def test_a_wild_time_among_many_events_is_left_out_of_the_saved_state(program, tmp_path):
+    events = {name: values.copy() for name, values in EVENTS.items()}
+    events["t"][1500] += 500_000
+    options, state = ["--format", "events", *SENSOR], tmp_path / "state"
+    with streaming(program, *options, "--save-state", state) as running:
+        running.send(camera_files.faery_records(part(events, 0, 1450)))
+        running.send(camera_files.faery_records(part(events, 1450, 1600)))
+        first, message = running.finish(status=2)
+    assert "wild" in message
+    rest = camera_files.faery_records(part(EVENTS, 1500, None))
+    second, _ = stream_bytes(program, rest, *options, "--load-state", state)
+    assert readouts(first + second) == counts_of(EVENTS)
+
+
+@pytest.mark.parametrize("name", ["gen3_evt2", "gen41_evt3", "pedestrians_evt3"])
+def test_real_recordings(program, name):
+    path = EXTRAS / f"data/cameras/{name}.raw"
+    if not path.exists():
+        pytest.skip(f"{path} is missing")
+    options = ["--window", 1, "--binning", "step=0.0001"]
+    lines, _ = stream_bytes(program, path.read_bytes(), "--format", name[-4:], *options)
+    assert len(lines) > 50
+    assert lines == parse_lines(run(program, "stream", path, *options).stdout)

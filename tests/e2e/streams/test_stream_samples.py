@@ -118,3 +118,12 @@ def test_real_letters_of_braille(compiled):
     events = np.zeros(len(steps), TONIC)
     events["t"], events["x"] = 5000 * steps, channels
     assert [line["class"] for line in lines_of(piped(program, events))] == classes
+
+
+def test_a_gpu_tallies_alike(listener):
+    options, events = ["--hop", 100, "--vote", 2, "--readout", "softmax-sum"], ear.SAMPLES[0]
+    cuda = ["--device", "cuda"]
+    on_gpu = run(
+        listener, "stream", *options, *cuda, input=ear.text_of(events), env=simulated(sm=86)
+    )
+    assert on_gpu.stdout == piped(listener, events, *options).stdout != ""

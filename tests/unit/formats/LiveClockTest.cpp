@@ -58,6 +58,25 @@ TEST_CASE("live clock: a 32-bit clock may wrap, and no time overflows") {
   CHECK(clock.timeUntil(1000, 1ms) == 0ms);
 }
 
+TEST_CASE("live clock: events that come together get the times that they would get alone") {
+  std::vector<Event> events;
+  for (int64_t index = 0; index < 5000; ++index)
+    events.push_back({.t = (UINT32_MAX - 60'000 + index * 30 - index % 7 / 6 * 500) & UINT32_MAX});
+  LiveClock together(kTenMilliseconds, 0);
+  send(together, events.front().t, 0, 0ms);
+  LiveClock alone = together;
+  std::vector<Event> adopted = events;
+  int64_t overdue = together.adopt(adopted, 3, 1s);
+  CHECK(overdue > 0);
+  for (size_t index = 0; index < events.size(); ++index) {
+    const auto [time, isOverdue] = send(alone, events[index].t, 3, 1s);
+    REQUIRE(adopted[index].t == time);
+    overdue -= isOverdue ? 1 : 0;
+  }
+  CHECK(overdue == 0);
+  CHECK(together.timeUntil(99, 1s) == alone.timeUntil(99, 1s));
+}
+
 TEST_CASE("live clock: other units count in nanoseconds") {
   LiveClock clock({.stepNanoseconds = 1500, .unit = formats::TimeUnit::Second}, 0);
   CHECK(send(clock, 77, 3, 0ms).first == 4500);
