@@ -4,6 +4,7 @@
 #include "runtime/api/Handles.h"
 #include "runtime/api/LastError.h"
 #include "runtime/api/OtherLibraries.h"
+#include "runtime/api/StaticLibraries.h"
 #include "runtime/model/OwnPath.h"
 #include "runtime/model/Survey.h"
 #include "runtime/session/Session.h"
@@ -76,6 +77,12 @@ template <typename Struct> Struct adopt(const Struct *given) {
   return adopted;
 }
 
+Error ambiguity(const char *function, const std::string &models) {
+  return {function, "the program is linked with several models that have this function: " + models,
+          "call each by its own prefix, as shd_model_load of shd.h for libshd.so; "
+          "snncc's --prefix chooses it"};
+}
+
 /// Runs `entry`, which has no handle to say which model is meant, and sets `*out` to what it makes.
 template <auto entry, typename Made>
 snncc_status create(const char *function, Made **out, auto make) {
@@ -85,13 +92,10 @@ snncc_status create(const char *function, Made **out, auto make) {
   return guarded(name ? name : function, [&] {
     required(out) = nullptr;
     if (const auto other = name ? findShadowedLibrary(name, address) : std::nullopt)
-      throw Error(
-          SNNCC_ERROR_ARGUMENT, name,
-          fmt::format(
-              "the program is linked with several models that have this function: {} and {}",
-              ownPath(), *other),
-          "call each by its own prefix, as shd_model_load of shd.h for libshd.so; "
-          "snncc's --prefix chooses it");
+      throw ambiguity(name, fmt::format("{} and {}", ownPath(), *other));
+    // A function with the library's own prefix is named here without any.
+    if (linkedModels().size() > 1 && std::string_view(function).starts_with("snncc_"))
+      throw ambiguity(function, fmt::format("{} static libraries", linkedModels().size()));
     *out = make(linkedProgram());
   });
 }
@@ -120,8 +124,11 @@ snncc_status survey(const char *function, const snncc_model_options *options,
 
 /// Whoever calls a function by its prefix may get snncc_last_error from any model's library.
 snncc_status spreadIfFailed(snncc_status status) {
-  if (status != SNNCC_OK)
-    spreadLastError();
+  if (status == SNNCC_OK)
+    return status;
+  spreadLastError();
+  for (const LinkedModel &model : linkedModels())
+    model.setLastDiagnostic(snncc_last_diagnostic());
   return status;
 }
 
@@ -156,15 +163,15 @@ snncc_status snncc_survey_create(const snncc_model_options *options,
 extern "C" {
 
 snncc_status snnccDescribeOwn(const snncc_description **out_description) {
-  return spreadIfFailed(describe<snnccDescribeOwn>(__func__, out_description));
+  return spreadIfFailed(describe<snnccDescribeOwn>("describe", out_description));
 }
 
 snncc_status snnccLoadOwn(const snncc_model_options *options, snncc_model **out_model) {
-  return spreadIfFailed(load<snnccLoadOwn>(__func__, options, out_model));
+  return spreadIfFailed(load<snnccLoadOwn>("model_load", options, out_model));
 }
 
 snncc_status snnccSurveyOwn(const snncc_model_options *options, const snncc_survey **out_survey) {
-  return spreadIfFailed(survey<snnccSurveyOwn>(__func__, options, out_survey));
+  return spreadIfFailed(survey<snnccSurveyOwn>("survey_create", options, out_survey));
 }
 }
 

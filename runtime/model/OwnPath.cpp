@@ -16,8 +16,9 @@ std::string findOwnPath() {
   link_map *object = nullptr;
   ::dladdr1(reinterpret_cast<void *>(findOwnPath), &found, reinterpret_cast<void **>(&object),
             RTLD_DL_LINKMAP);
-  // For a program that the kernel has started, the loader knows only argv[0].
-  const bool isStartedByKernel = *object->l_name == '\0' && ::getauxval(AT_BASE) != 0;
+  // For a program that the kernel has started, the loader knows only argv[0]. One that was
+  // linked with -static has no loader.
+  const bool isStartedByKernel = !object || (*object->l_name == '\0' && ::getauxval(AT_BASE) != 0);
   const char *path = isStartedByKernel ? "/proc/self/exe" : found.dli_fname;
   std::array<char, PATH_MAX> resolved{};
   return ::realpath(path, resolved.data()) ? resolved.data() : path;

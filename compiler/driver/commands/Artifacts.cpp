@@ -3,6 +3,7 @@
 #include "compiler/driver/commands/Diagnostics.h"
 #include "compiler/driver/pipeline/Targets.h"
 #include "compiler/emit/link/Link.h"
+#include "compiler/emit/link/Package.h"
 #include "compiler/emit/link/Prefix.h"
 #include "compiler/emit/link/Ptxas.h"
 #include "compiler/emit/llvm/ProgramModule.h"
@@ -90,7 +91,7 @@ LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &
   const auto machine = createTargetMachine(architecture.triple, architecture.llvmCpu);
   llvm::LLVMContext context;
   const auto program = buildProgramModule(
-      compiled, options.embedsWeights ? weights : std::span<const uint8_t>(), context, *machine);
+      compiled, options.holdsWeights() ? weights : std::span<const uint8_t>(), context, *machine);
   if (!program)
     return failure();
   if (options.artifact == Artifact::Llvm) {
@@ -104,15 +105,21 @@ LogicalResult writeProgram(const CompiledModel &compiled, const CompileOptions &
   const auto openBeside = [&](const std::string &path) -> OutputFile & {
     return beside.emplace_back(discardsOutput(options.outputPath) ? options.outputPath : path);
   };
-  if (!options.embedsWeights)
+  if (!options.holdsWeights())
     openBeside(weightPathFor(options)).write(weights);
   const std::string object = generateCode(*program, *machine, llvm::CodeGenFileType::ObjectFile);
-  if (options.artifact == Artifact::Shared) {
-    writeApiHeader(openBeside(apiHeaderPathFor(options)));
-    openBeside(ownHeaderPathFor(options)).write(headerFor(prefixOf(options)));
-    linkLibrary(object, architecture, libraryNameOf(options), prefixOf(options), output);
-  } else {
+  if (options.artifact == Artifact::Shared)
+    linkSharedLibrary(object, architecture, libraryNameOf(options), prefixOf(options), output);
+  else if (options.artifact == Artifact::Static)
+    linkStaticLibrary(object, architecture, prefixOf(options), output);
+  else
     linkExecutable(object, architecture, output, compiled.trainer.has_value());
+  if (options.isLibrary()) {
+    for (const Companion &companion : libraryCompanionsOf(options))
+      openBeside(companion.path).write(companion.text);
+    if (!canBePackaged(libraryNameOf(options)))
+      printNote("writing no files for CMake and pkg-config, which need a library's name to have "
+                "only letters, digits, spaces and _ . + -");
   }
   std::vector<OutputFile *> files;
   llvm::append_range(files, llvm::make_pointer_range(beside));
@@ -127,12 +134,23 @@ std::string weightPathFor(const CompileOptions &options) {
   return options.outputPath + abi::kWeightFileSuffix;
 }
 
-std::string apiHeaderPathFor(const CompileOptions &options) {
-  return std::filesystem::path(options.outputPath).replace_filename(kHeaderName);
-}
-
-std::string ownHeaderPathFor(const CompileOptions &options) {
-  return std::filesystem::path(options.outputPath).replace_filename(prefixOf(options) + ".h");
+std::vector<Companion> libraryCompanionsOf(const CompileOptions &options) {
+  const auto beside = [&](const std::string &name) -> std::string {
+    return std::filesystem::path(options.outputPath).replace_filename(name);
+  };
+  const std::string prefix = prefixOf(options);
+  std::vector<Companion> companions{{beside(kHeaderName), "the header of the C API",
+                                     isEmittedHeader, "give -o another folder", apiHeader()},
+                                    {beside(prefix + ".h"), "the library's header", isEmittedHeader,
+                                     "choose another name with --prefix", headerFor(prefix)}};
+  if (!canBePackaged(libraryNameOf(options)))
+    return companions;
+  const Package package(options.outputPath, prefix, options.artifact == Artifact::Static);
+  companions.push_back({package.pathForCMake(), "the library's CMake package", isEmittedPackageFile,
+                        "give -o another name", package.textForCMake()});
+  companions.push_back({package.pathForPkgConfig(), "the library's pkg-config file",
+                        isEmittedPackageFile, "give -o another name", package.textForPkgConfig()});
+  return companions;
 }
 
 LogicalResult writeArtifact(CompiledModel &compiled, const CompileOptions &options,
@@ -140,6 +158,7 @@ LogicalResult writeArtifact(CompiledModel &compiled, const CompileOptions &optio
   switch (options.artifact) {
   case Artifact::Executable:
   case Artifact::Shared:
+  case Artifact::Static:
     embedCubins(compiled, options, platform);
     return writeProgram(compiled, options, *platform.cpu, output);
   case Artifact::Weights:

@@ -38,20 +38,22 @@ void addCompileOptions(CLI::App &app, CompileOptions &options) {
   addChoice(app, "--emit", options.artifact,
             {{"exe", Executable},
              {"shared", Shared},
+             {"static", Static},
              {"weights", Weights},
              {"mlir", Mlir},
              {"llvm", Llvm},
              {"ptx", Ptx},
              {"cubin", Cubin}},
-            "What to write: a program (the default), a library with its headers, just the "
-            "weights, an editable model, LLVM IR, or the code for one GPU");
+            "What to write: a program (the default); a shared or a static library, with its "
+            "headers and its files for CMake and pkg-config; just the weights; an editable model; "
+            "LLVM IR; or the code for one GPU");
   app.add_flag("--embed-weights", options.embedsWeights)
-      ->description("Put the weights inside the program or library, and write no NAME.snnw")
-      ->check(goesWith(options, {Executable, Shared, Llvm}, "exe, shared or llvm"));
+      ->description("Put the weights inside the program or library, and write no NAME.snnw. A "
+                    "static library always has them inside")
+      ->check(goesWith(options, {Executable, Shared, Static, Llvm}, "exe, shared, static or llvm"));
   app.add_option("--prefix", options.prefix)
-      ->description(
-          "With --emit shared: names NAME.h and NAME_model_load. Default: shd for libshd.so")
-      ->check(goesWith(options, {Shared}, "shared"))
+      ->description("For a library: names NAME.h and NAME_model_load. Default: shd for libshd.so")
+      ->check(goesWith(options, {Shared, Static}, "shared or static"))
       ->check(faultOfPrefix)
       ->type_name("NAME");
   app.add_option("--like", options.like)
@@ -120,8 +122,11 @@ void checkCompileOptions(const CLI::App &app) {
 }
 
 CLI::App &addConvertCommand(CLI::App &app, ConvertOptions &options) {
-  CLI::App &command = *app.add_subcommand("convert", "Make an event .npz of SHD's or SSC's HDF5");
-  command.add_option("EVENTS", options.inputPath, "A .h5 file")->required()->type_name("");
+  CLI::App &command =
+      *app.add_subcommand("convert", "Make an event .npz of a camera's file or HDF5");
+  command.add_option("EVENTS", options.inputPath, "A .raw, .dat, .aedat, .aedat4, .es or .h5 file")
+      ->required()
+      ->type_name("");
   command
       .add_option("-o,--output", options.outputPath, "The events and labels, as programs read them")
       ->required()

@@ -86,8 +86,8 @@ LogicalResult runCompile(const CompileOptions &options) {
   }
   std::optional<OutputFile> output;
   if (!options.outputPath.empty())
-    output.emplace(options.outputPath, isLinked(options.artifact) ? OutputFile::Mode::Executable
-                                                                  : OutputFile::Mode::Data);
+    output.emplace(options.outputPath,
+                   options.isLoadable() ? OutputFile::Mode::Executable : OutputFile::Mode::Data);
 
   if (deployed && failed(deployed->verifyStructure(snn::modelIn(*source))))
     return failure();

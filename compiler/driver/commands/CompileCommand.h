@@ -7,7 +7,7 @@
 
 namespace snncc {
 
-enum class Artifact { Executable, Shared, Weights, Mlir, Llvm, Ptx, Cubin };
+enum class Artifact { Executable, Shared, Static, Weights, Mlir, Llvm, Ptx, Cubin };
 
 struct CompileOptions {
   ModelSource model;
@@ -33,6 +33,14 @@ struct CompileOptions {
   GpuSchedule schedule = GpuSchedule::Auto;
   bool explain = false;
   std::optional<std::string> axesPath; // --write-axes
+
+  bool isLibrary() const { return artifact == Artifact::Shared || artifact == Artifact::Static; }
+  /// Whether the file needs the permission to be executed.
+  bool isLoadable() const {
+    return artifact == Artifact::Executable || artifact == Artifact::Shared;
+  }
+  /// A static library has no place of its own at run time, beside which its weights could lie.
+  bool holdsWeights() const { return embedsWeights || artifact == Artifact::Static; }
 };
 
 /// Prints the model's errors. Throws an `Error` for a bad option or any other bad file.

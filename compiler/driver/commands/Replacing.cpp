@@ -1,7 +1,6 @@
 #include "compiler/driver/commands/Replacing.h"
 
 #include "compiler/driver/commands/Artifacts.h"
-#include "compiler/emit/link/Prefix.h"
 #include "compiler/emit/text/EditableModel.h"
 #include "dialect/Module.h"
 #include "runtime/support/Bytes.h"
@@ -16,24 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Companion {
-  std::string path;
-  const char *role;
-  /// Tells from an existing file's contents whether snncc wrote it. If null, any may be replaced.
-  bool (*isOurs)(llvm::StringRef contents);
-  const char *cure;
-};
-
 std::vector<Companion> companionsOf(const CompileOptions &options) {
   std::vector<Companion> companions;
-  if (options.artifact == Artifact::Shared) {
-    companions.push_back({apiHeaderPathFor(options), "the header of the C API", isEmittedHeader,
-                          "give -o another folder"});
-    companions.push_back({ownHeaderPathFor(options), "the library's header", isEmittedHeader,
-                          "choose another name with --prefix"});
-  }
-  if (isLinked(options.artifact) && !options.embedsWeights)
-    companions.push_back({weightPathFor(options), "the weight file", nullptr, nullptr});
+  if (options.isLibrary())
+    companions = libraryCompanionsOf(options);
+  if (options.isLoadable() && !options.holdsWeights())
+    companions.push_back({.path = weightPathFor(options), .role = "the weight file"});
   if (options.artifact == Artifact::Mlir)
     companions.push_back({parameterPathFor(options.outputPath), "the model's parameters",
                           isEmittedParameterFile, "give -o another name"});

@@ -16,10 +16,14 @@ void linkExecutable(std::string_view object, const CpuArchitecture &architecture
 
 /// Writes the shared library made of `object` and the runtime. It exports the C API and the
 /// functions of the prefix, and nothing else.
-void linkLibrary(std::string_view object, const CpuArchitecture &architecture,
-                 const std::string &soname, const std::string &prefix, OutputFile &output);
+void linkSharedLibrary(std::string_view object, const CpuArchitecture &architecture,
+                       const std::string &soname, const std::string &prefix, OutputFile &output);
 
-/// Writes the header of that API.
-void writeApiHeader(OutputFile &output);
+/// Writes a static library with the same exports. It needs nothing but the C library.
+void linkStaticLibrary(std::string_view object, const CpuArchitecture &architecture,
+                       const std::string &prefix, OutputFile &output);
+
+/// Returns the text of that API's header.
+std::string apiHeader();
 
 } // namespace snncc

@@ -37,12 +37,16 @@ std::string faultOfPrefix(const std::string &name) {
   return "";
 }
 
-std::string prefixFor(StringRef libraryName) {
+StringRef stemOf(StringRef libraryName) {
   StringRef stem = libraryName.take_front(libraryName.find(".so."));
   if (stem == libraryName)
     stem = llvm::sys::path::stem(libraryName);
   stem.consume_front("lib");
-  std::string name = stem.str();
+  return stem;
+}
+
+std::string prefixFor(StringRef libraryName) {
+  std::string name = stemOf(libraryName).str();
   std::ranges::replace_if(name, std::not_fn(isOfIdentifier), '_');
   name = StringRef(name).trim('_').str();
   if (name.empty())

@@ -10,6 +10,9 @@ namespace snncc {
 /// Returns why a name cannot be a prefix, or an empty string if it can.
 std::string faultOfPrefix(const std::string &name);
 
+/// Returns "my-net" for "libmy-net.so.1" or "libmy-net.a".
+llvm::StringRef stemOf(llvm::StringRef libraryName);
+
 /// Derives a prefix from any file name, such as "my_net" from "libmy-net.so.1".
 std::string prefixFor(llvm::StringRef libraryName);
 

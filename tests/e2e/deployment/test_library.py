@@ -31,7 +31,7 @@ def spikes(tmp_path):
 
 def test_comes_with_its_weights_and_its_headers(library):
     names = sorted(path.name for path in library.parent.iterdir())
-    assert names == ["libshd.so", "libshd.so.snnw", "shd.h", "snncc.h"]
+    assert names == ["libshd.so", "libshd.so.snnw", "shd.h", "shd.pc", "shdConfig.cmake", "snncc.h"]
     assert "Library soname: [libshd.so]" in run("llvm-readelf", "--dynamic", library).stdout
     assert library.with_name("snncc.h").read_bytes() == HEADER.read_bytes()
 
@@ -81,7 +81,7 @@ def test_the_c_example(target, shd, tmp_path):
 def test_two_models_of_one_name_in_one_process(library, spikes, shd, tmp_path):
     model = write_network(tmp_path, 128, 37, 7, recurrent=True)
     other = write_library(model, tmp_path / "other/libshd.so", "--embed-weights")
-    assert sorted(path.name for path in other.parent.iterdir()) == ["libshd.so", "shd.h", "snncc.h"]
+    assert not list(other.parent.glob("*.snnw"))
     script = """
 libraries = [ctypes.CDLL(path, ctypes.RTLD_GLOBAL) for path in sys.argv[2:]]
 models = [Model(path) for path in sys.argv[2:]]

@@ -48,8 +48,11 @@ def safetensors(header, data=b""):
 
 
 @pytest.mark.parametrize("text", ["int mine;\n", ""])
-@pytest.mark.parametrize(("name", "cure"), [("snncc.h", "-o"), ("net.h", "--prefix")])
-def test_a_users_header_stays(name, cure, text, model, folder):
+@pytest.mark.parametrize(
+    ("name", "cure"),
+    [("snncc.h", "-o"), ("net.h", "--prefix"), ("netConfig.cmake", "-o"), ("net.pc", "-o")],
+)
+def test_a_users_file_beside_a_library_stays(name, cure, text, model, folder):
     (folder / name).write_text(text)
     refusal(SNNCC, model, *LIBRARY, naming=[name, "did not write", cure])
     assert contents_of(folder) == {name: text.encode()}
@@ -78,8 +81,8 @@ def test_what_snncc_wrote_and_the_weights_are_replaced(model, folder):
     assert contents_of(folder) == first
 
 
-@pytest.mark.parametrize("name", ["snncc.h", "net.h"])
-def test_a_library_cannot_have_the_name_of_a_header(name, model, folder):
+@pytest.mark.parametrize("name", ["snncc.h", "net.h", "net.pc"])
+def test_a_library_cannot_have_the_name_of_a_file_beside_it(name, model, folder):
     refusal(SNNCC, model, *LIBRARY[:-1], name, naming=[name, "another name"])
     assert not contents_of(folder)
 
@@ -134,6 +137,7 @@ def test_the_compiler_writes_to_standard_output(options, model, folder):
     [
         ([], "--embed-weights"),
         (["--emit", "shared", "--embed-weights"], "header"),
+        (["--emit", "static"], "header"),
         (["--emit", "mlir"], ".mlir"),
         (["--emit", "llvm", "--explain"], "--explain"),
     ],

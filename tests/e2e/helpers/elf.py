@@ -15,6 +15,11 @@ def exports_of(path):
     return set(run("llvm-nm", "--dynamic", "--defined-only", "-j", path).stdout.split())
 
 
+def needed_by(path):
+    dynamic = run("llvm-readelf", "--dynamic", path).stdout
+    return set(re.findall(r"\(NEEDED\).*\[([^.]+)\.", dynamic))
+
+
 def newest_glibc_of(path):
     """17 for glibc 2.17."""
     needs = run("llvm-readelf", "--version-info", path).stdout.partition("Version needs")[2]
@@ -23,9 +28,7 @@ def newest_glibc_of(path):
 
 def assert_needs_only_glibc_2_17(path):
     dynamic = run("llvm-readelf", "--dynamic", path).stdout
-    needed = set(re.findall(r"\(NEEDED\).*\[([^.]+)\.", dynamic))
-    assert "libc" in needed
-    assert needed <= LIBC
+    assert {"libc"} <= needed_by(path) <= LIBC
     assert "RPATH" not in dynamic
     assert "RUNPATH" not in dynamic
     versions = re.findall(r"Name: (\S+)", run("llvm-readelf", "--version-info", path).stdout)
