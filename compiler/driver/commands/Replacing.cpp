@@ -22,8 +22,10 @@ std::vector<Companion> companionsOf(const CompileOptions &options) {
   if (options.isLoadable() && !options.holdsWeights())
     companions.push_back({.path = weightPathFor(options), .role = "the weight file"});
   if (options.artifact == Artifact::Mlir)
-    companions.push_back({parameterPathFor(options.outputPath), "the model's parameters",
-                          isEmittedParameterFile, "give -o another name"});
+    companions.push_back({.path = parameterPathFor(options.outputPath),
+                          .role = "the model's parameters",
+                          .isOurs = isEmittedParameterFile,
+                          .cure = "give -o another name"});
   return companions;
 }
 
