@@ -64,7 +64,10 @@ def test_has_the_licences(prefix):
     folder = prefix / "share/doc/snncc"
     assert (folder / "copyright").read_bytes() == (ROOT / "LICENSE").read_bytes()
     index = (folder / "licences/README").read_text()
-    for package in ("llvmdev", "hdf5", "openssl", "zlib", "sysroot_linux-aarch64", "libstdcxx"):
+    for package in (
+        *("llvmdev", "hdf5", "openssl", "zlib", "sysroot_linux-aarch64", "libstdcxx"),
+        *("lz4-c-static", "zstd-static"),
+    ):
         assert f"\n{package} " in index
         assert list((folder / "licences" / package).iterdir())
 
