@@ -18,10 +18,12 @@ def SNN_BinningAttr : AttrDef<SNN_Dialect, "Binning"> {
   let description = [{
     `<step = 0.001, steps = 300, channels = 34x34, clip = 1, origin = first, unit = us>`. Zero or
     an empty word stands for a key that is left out, and for the height of a sensor that has none.
+    `crop = 128x128+16+8` is held as those four numbers: width, height, left and top.
   }];
   let parameters = (ins "int64_t":$stepNanoseconds, "int64_t":$steps, "int64_t":$width,
                         "int64_t":$height, "int64_t":$clip, StringRefParameter<>:$origin,
-                        StringRefParameter<>:$unit, StringRefParameter<>:$polarity);
+                        StringRefParameter<>:$unit, StringRefParameter<>:$polarity,
+                        ArrayRefParameter<"int64_t">:$crop);
   let extraClassDeclaration = [{
     /// The keys as `--binning` takes them.
     std::string getText() const;

@@ -4,6 +4,7 @@
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
 
@@ -22,7 +23,8 @@ struct BinningParser {
   ParseResult parseKey() {
     const SMLoc location = parser.getCurrentLocation();
     StringRef key;
-    if (parseOneOf({"step", "steps", "channels", "clip", "origin", "unit", "polarity"}, key))
+    if (parseOneOf({"step", "steps", "channels", "clip", "origin", "unit", "polarity", "crop"},
+                   key))
       return failure();
     if (!seen.insert(key).second)
       return parser.emitError(location) << key << " is given twice";
@@ -32,6 +34,8 @@ struct BinningParser {
       return parseSeconds();
     if (key == "channels")
       return parseChannels();
+    if (key == "crop")
+      return parseCrop();
     if (key == "origin")
       return parseOrigin();
     if (key == "unit")
@@ -90,6 +94,19 @@ struct BinningParser {
     return expectPositive(std::ranges::min(extents), location, "channels");
   }
 
+  ParseResult parseCrop() {
+    const SMLoc location = parser.getCurrentLocation();
+    if (parser.parseDimensionList(crop, /*allowDynamic=*/false, /*withTrailingX=*/false))
+      return failure();
+    const bool hasSize = crop.size() == 2;
+    while (succeeded(parser.parseOptionalPlus()))
+      if (parser.parseInteger(crop.emplace_back()))
+        return failure();
+    if (!hasSize || crop.size() != 4)
+      return parser.emitError(location, "crop takes WIDTHxHEIGHT+X+Y");
+    return success();
+  }
+
   ParseResult expectPositive(int64_t count, SMLoc location, StringRef key) const {
     if (count < 1)
       return parser.emitError(location) << key << " must be positive";
@@ -101,6 +118,7 @@ struct BinningParser {
   int64_t nanoseconds = 0, steps = 0, width = 0, height = 0, clip = 0;
   std::string origin;
   StringRef unit, polarity;
+  SmallVector<int64_t> crop;
 };
 
 std::string join(BinningAttr binning, StringRef equals, StringRef separator) {
@@ -126,6 +144,8 @@ std::string join(BinningAttr binning, StringRef equals, StringRef separator) {
     add("unit", binning.getUnit());
   if (!binning.getPolarity().empty())
     add("polarity", binning.getPolarity());
+  if (const ArrayRef<int64_t> crop = binning.getCrop(); !crop.empty())
+    add("crop", llvm::formatv("{0}x{1}+{2}+{3}", crop[0], crop[1], crop[2], crop[3]));
   return llvm::join(items, separator);
 }
 
@@ -139,7 +159,7 @@ Attribute BinningAttr::parse(AsmParser &parser, Type /*type*/) {
     return {};
   return parser.getChecked<BinningAttr>(location, parser.getContext(), keys.nanoseconds, keys.steps,
                                         keys.width, keys.height, keys.clip, StringRef(keys.origin),
-                                        keys.unit, keys.polarity);
+                                        keys.unit, keys.polarity, ArrayRef(keys.crop));
 }
 
 void BinningAttr::print(AsmPrinter &printer) const {
@@ -151,14 +171,18 @@ std::string BinningAttr::getText() const { return join(*this, "=", ","); }
 LogicalResult BinningAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                   int64_t stepNanoseconds, int64_t steps, int64_t width,
                                   int64_t height, int64_t clip, StringRef /*origin*/,
-                                  StringRef /*unit*/, StringRef /*polarity*/) {
+                                  StringRef /*unit*/, StringRef /*polarity*/,
+                                  ArrayRef<int64_t> crop) {
   if (stepNanoseconds < 1 || stepNanoseconds > kLongestStep)
     return emitError() << "a binning needs a step, in seconds from 1.0e-9 to 1.0e6";
-  for (const int64_t count : {steps, width, height, clip})
+  const std::array counts{steps, width, height, clip};
+  for (const int64_t count : llvm::concat<const int64_t>(counts, crop))
     if (count < 0 || count > INT32_MAX)
       return emitError() << "a binning's counts go up to " << INT32_MAX << ", not " << count;
   if (height && !width)
     return emitError() << "a sensor with a height needs a width";
+  if (!crop.empty() && (crop.size() != 4 || crop[0] == 0 || crop[1] == 0))
+    return emitError() << "a crop needs a width and a height of at least 1";
   return success();
 }
 

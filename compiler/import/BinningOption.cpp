@@ -40,10 +40,13 @@ void applyBinning(snn::ModelOp model, const ModelSource &source) {
   if (!binning)
     return;
   const formats::Binner fitted(*binning, inputOf(model), source.path);
+  SmallVector<int64_t> crop;
+  if (const std::optional<formats::Crop> &kept = binning->crop)
+    crop = {kept->width, kept->height, kept->left, kept->top};
   model.setBinningAttr(snn::BinningAttr::get(
       model.getContext(), binning->stepNanoseconds, binning->steps, binning->width, binning->height,
       binning->clip, binning->valueOf("origin"), binning->valueOf("unit"),
-      binning->valueOf("polarity")));
+      binning->valueOf("polarity"), crop));
 }
 
 } // namespace snncc

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/formats/array/Port.h"
-#include "runtime/formats/events/Binning.h"
+#include "runtime/formats/events/Binner.h"
 #include "runtime/include/snncc.h"
 
 namespace snncc::formats {
@@ -17,6 +17,8 @@ inline Port toPort(const snncc_port &port) {
   converted.isReduced = port.is_reduced != 0;
   return converted;
 }
+
+inline Event toEvent(const snncc_event &event) { return {event.t, event.x, event.y, event.p}; }
 
 inline Binning toBinning(const snncc_binning &stated) {
   Binning binning{.stepNanoseconds = stated.step_nanoseconds,
@@ -33,6 +35,8 @@ inline Binning toBinning(const snncc_binning &stated) {
   if (stated.polarity)
     binning.polarity =
         stated.polarity == SNNCC_POLARITY_SIGNED ? Polarity::Signed : Polarity::Merge;
+  if (stated.crop_width || stated.crop_height || stated.crop_left || stated.crop_top)
+    binning.crop = Crop{stated.crop_width, stated.crop_height, stated.crop_left, stated.crop_top};
   return binning;
 }
 
@@ -52,6 +56,12 @@ inline snncc_binning toApi(const Binning &binning) {
   if (binning.polarity)
     stated.polarity =
         binning.polarity == Polarity::Signed ? SNNCC_POLARITY_SIGNED : SNNCC_POLARITY_MERGE;
+  if (binning.crop) {
+    stated.crop_width = binning.crop->width;
+    stated.crop_height = binning.crop->height;
+    stated.crop_left = binning.crop->left;
+    stated.crop_top = binning.crop->top;
+  }
   return stated;
 }
 

@@ -276,6 +276,9 @@ typedef struct snncc_binning {
   /* An snncc_polarity, for an input of one plane. A real input needs it once events of both
    * polarities have come. */
   size_t polarity;
+  /* Only this rectangle of the sensor is kept, and it is scaled as if it were the sensor. Events
+   * outside it are not counted, but still tell the time. */
+  int64_t crop_width, crop_height, crop_left, crop_top;
 } snncc_binning;
 
 static inline void snncc_binning_initialize(snncc_binning *out_binning) {

@@ -47,7 +47,7 @@ EventClock::Arrival EventClock::judge(formats::Event event, int64_t now,
                 fmt::format("t is {}, but must be {}", event.t, formats::describeValidTime(unit)),
                 formats::kStateTimes);
 
-  Arrival arrival{.history = past};
+  Arrival arrival{.isCropped = !binner.keeps(event), .history = past};
   EventHistory &next = arrival.history;
   const int64_t unwrapped = binner.countsMicroseconds() ? next.clock.unwrap(*time) : *time;
   // A resumed stream keeps its origin, unless it is given another.
@@ -56,12 +56,13 @@ EventClock::Arrival EventClock::judge(formats::Event event, int64_t now,
   if (fixedOrigin && unwrapped < *fixedOrigin)
     throw formats::refuseTimeBeforeOrigin(source, "", binner, *time);
   if (fixedOrigin || past.events == 0)
-    next.origin = fixedOrigin.value_or(formats::ticksSince(startOf(now), unwrapped));
+    next.origin = fixedOrigin.value_or(formats::ticksSince(binner.startOf(now), unwrapped));
   const int64_t ticks = formats::ticksSince(next.origin, unwrapped);
   arrival.step = ticks < 0 ? -1 - binner.stepOf(-1 - ticks) : binner.stepOf(ticks);
 
   ++next.events;
-  next.polarities.add(event);
+  if (!arrival.isCropped)
+    next.polarities.add(event);
   next.polarities.check(source, binner);
   if (arrival.step < now) {
     judgeLate(arrival, *time, lateEvents + 1);
@@ -77,6 +78,32 @@ void EventClock::take(const Arrival &arrival) {
   if (arrival.step > past.lastStep)
     waitingSince = secondsSinceBoot();
   past = arrival.history;
+  cropped += arrival.isCropped ? 1 : 0;
+  routine = findRoutineTimes();
+}
+
+Range EventClock::findRoutineTimes() const {
+  // Within a longer step, a time could fall far enough to look like a wrap.
+  constexpr int64_t kLongestStep = int64_t{1} << 30;
+  const bool isStartJudged = past.events > formats::kTellingEvents &&
+                             (past.hasSpread || binner.binning().steps >= kShortestSample);
+  if (!isStartJudged || past.lateInARow > 0 || past.stepBeforeLast != past.lastStep ||
+      formats::takesDecimals(binner.binning().timeUnit()))
+    return {0, 0};
+  const int64_t start = binner.startOf(past.lastStep);
+  const int64_t end = binner.startOf(past.lastStep + 1);
+  const __int128_t first = __int128_t{past.origin} + start - (__int128_t{past.clock.wraps} << 32);
+  if (end - start > kLongestStep || first < INT64_MIN || __int128_t{past.origin} + end > INT64_MAX)
+    return {0, 0};
+  return {static_cast<int64_t>(first), end - start};
+}
+
+void EventClock::take(const Routine &taken) {
+  past.events += taken.events;
+  cropped += taken.cropped;
+  past.polarities = taken.polarities;
+  if (binner.countsMicroseconds())
+    past.clock.unwrap(taken.lastTime);
 }
 
 void EventClock::judgeInTime(Arrival &arrival, int64_t time, int64_t now) const {
@@ -161,10 +188,12 @@ void EventClock::judgeLate(Arrival &arrival, int64_t time, uint64_t lateEvents) 
         fmt::format("and every event of the last {} steps was late, so the clock has gone back",
                     deafSteps),
         kSendInOrder);
-  if (lateEvents > kToleratedLateEvents && lateEvents > static_cast<uint64_t>(next.events) / 100)
+  const int64_t uncropped = next.events - cropped;
+  if (!arrival.isCropped && lateEvents > kToleratedLateEvents &&
+      lateEvents > static_cast<uint64_t>(uncropped) / 100)
     throw refusal(time,
                   fmt::format("which makes {} late events of {}: their steps had been run",
-                              lateEvents, next.events),
+                              lateEvents, uncropped),
                   kSendInOrder);
 }
 
@@ -187,9 +216,10 @@ void EventClock::checkEnd() const {
 }
 
 void EventClock::checkFirstSampleHasSpread() const {
-  if (!past.hasSpread && past.events >= formats::kTellingEvents && !binner.binning().statesTimes())
+  if (!past.hasSpread && past.events - cropped >= formats::kTellingEvents &&
+      !binner.binning().statesTimes())
     throw Hindsight({source,
-                     fmt::format("the first sample has {} events, {}", past.events,
+                     fmt::format("the first sample has {} events, {}", past.events - cropped,
                                  formats::describeCrowding(binner)),
                      formats::adviseOnTimes(binner)},
                     past.events);
@@ -203,13 +233,6 @@ bool EventClock::hasPassed(uint64_t steps, double since) const {
   return secondsSinceBoot() - since >= std::max(silence / 2, kShortestWait);
 }
 
-/// Returns the first tick of a step, counted from the origin.
-int64_t EventClock::startOf(int64_t step) const {
-  const auto nanoseconds = static_cast<__int128_t>(step) * binner.binning().stepNanoseconds;
-  return static_cast<int64_t>(std::min<__int128_t>(
-      (nanoseconds + past.tickNanoseconds - 1) / past.tickNanoseconds, INT64_MAX));
-}
-
 void EventClock::reset() {
   restore({.tickNanoseconds = static_cast<int64_t>(formats::tickOf(binner.binning().timeUnit())),
            .isSigned = binner.isSigned()});
@@ -217,6 +240,8 @@ void EventClock::reset() {
 
 void EventClock::restore(const EventHistory &history) {
   past = history;
+  routine = {0, 0};
+  cropped = 0;
   // How long the events of an earlier run took to come is not known.
   startedAt = history.events ? -INFINITY : secondsSinceBoot();
   waitingSince = secondsSinceBoot();
@@ -227,7 +252,7 @@ void EventClock::restoreAt(int64_t now) {
   past.events = formats::kTellingEvents + 1;
   past.hasSpread = 1;
   past.lastStep = past.stepBeforeLast = now;
-  past.clock.unwrap(startOf(now));
+  past.clock.unwrap(binner.startOf(now));
 }
 
 Error EventClock::refusal(int64_t time, std::string_view cause, std::string_view note) const {

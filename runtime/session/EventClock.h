@@ -8,7 +8,7 @@ namespace snncc::runtime {
 /// What the events since a session's reset have shown. Saved states hold these fields as they are.
 struct EventHistory {
   int64_t tickNanoseconds = 0;
-  /// The count includes late events.
+  /// The count includes late events, and those outside the crop.
   int64_t events = 0;
   /// The origin is in ticks.
   int64_t origin = 0;
@@ -43,12 +43,26 @@ public:
   /// An event's step, and the history once it has been taken.
   struct Arrival {
     int64_t step;
+    bool isCropped;
     EventHistory history;
   };
 
   /// Changes nothing, because an event may be refused or be offered again.
   Arrival judge(formats::Event event, int64_t now, uint64_t lateEvents) const;
   void take(const Arrival &arrival);
+
+  /// The times, as the sensor gives them, at which an event on the sensor would just be counted in
+  /// the step in progress. Nearly all events have such times, and they need not be judged.
+  Range routineTimes(int64_t now) const { return now == past.lastStep ? routine : Range{0, 0}; }
+
+  /// Sums up some events that have routine times.
+  struct Routine {
+    int64_t events = 0;
+    int64_t cropped = 0;
+    int64_t lastTime = 0;
+    formats::SeenPolarities polarities;
+  };
+  void take(const Routine &taken);
 
   /// Throws if the caller asks for a silence that is too long to be real.
   void checkSilenceUntil(uint64_t step, int64_t now) const;
@@ -68,12 +82,15 @@ private:
   void checkWrapIsLikely(int64_t time, int64_t silence) const;
   void checkFirstSampleHasSpread() const;
   bool hasPassed(uint64_t steps, double since) const;
-  int64_t startOf(int64_t step) const;
+  Range findRoutineTimes() const;
   Error refusal(int64_t time, std::string_view cause, std::string_view note) const;
 
   const formats::Binner &binner;
   const char *source;
   EventHistory past;
+  Range routine{0, 0};
+  /// The events outside the crop since the reset or the restore.
+  int64_t cropped = 0;
   /// The times of the reset and of the last step's first event, in seconds since boot.
   double startedAt = 0;
   double waitingSince = 0;

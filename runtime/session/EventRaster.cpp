@@ -3,6 +3,7 @@
 #include "runtime/formats/FromApi.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -12,6 +13,8 @@ namespace {
 /// Steps that run together go faster, until their input outgrows the cache.
 constexpr size_t kRasterBytes = 32 << 10;
 
+constexpr size_t kBlock = 256;
+
 } // namespace
 
 EventRaster::EventRaster(const Program &program, const formats::Binning &binning)
@@ -20,16 +23,57 @@ EventRaster::EventRaster(const Program &program, const formats::Binning &binning
       channels(program.description().input->elements), rowBytes(program.inputStepBytes()),
       capacity(std::max<size_t>(kRasterBytes / rowBytes, 1)), rows((capacity + 1) * rowBytes) {}
 
-void EventRaster::add(const formats::Event &event) {
-  const size_t channel = bins.channelOf(event);
-  const float count = countOf(channel);
-  if (bins.isSigned())
-    setCount(channel, event.p > 0 ? count + 1 : count - 1);
-  else if (count < static_cast<float>(bins.clip()))
-    setCount(channel, count + 1);
-  else
-    ++clipped;
+void EventRaster::add(const snncc_event &event) {
+  if (bins.keeps(formats::toEvent(event)))
+    addAll(std::array{&event});
   ++pending;
+}
+
+size_t EventRaster::takeRoutine(std::span<const snncc_event> events, int64_t stepInProgress) {
+  const Range routine = times.routineTimes(stepInProgress);
+  formats::SeenPolarities polarities = times.history().polarities;
+  const bool takesBothPolarities = !bins.lacksPolarityKey();
+  std::array<const snncc_event *, kBlock> kept;
+  size_t keptCount = 0;
+  size_t taken = 0;
+  for (const snncc_event &given : events.first(std::min(events.size(), kBlock))) {
+    const formats::Event event = formats::toEvent(given);
+    if (event.t < routine.first || event.t >= routine.end() || !bins.admits(event))
+      break;
+    const bool isKept = bins.keeps(event);
+    formats::SeenPolarities own;
+    own.add(event);
+    const int64_t bits = polarities.bits | (isKept ? own.bits : 0);
+    if (!takesBothPolarities && bits != polarities.bits)
+      break;
+    polarities.bits = bits;
+    kept[keptCount] = &given;
+    keptCount += isKept ? 1 : 0;
+    ++taken;
+  }
+  if (taken == 0)
+    return 0;
+  addAll(std::span(kept).first(keptCount));
+  pending += taken;
+  times.take({.events = static_cast<int64_t>(taken),
+              .cropped = static_cast<int64_t>(taken - keptCount),
+              .lastTime = events[taken - 1].t,
+              .polarities = polarities});
+  return taken;
+}
+
+void EventRaster::addAll(std::span<const snncc_event *const> events) {
+  std::array<int64_t, kBlock> room;
+  const std::span cells = std::span(room).first(events.size());
+  for (size_t index = 0; index < cells.size(); ++index)
+    cells[index] = bins.channelOf(formats::toEvent(*events[index]));
+  auto *reals = reinterpret_cast<float *>(row(ended));
+  if (bins.isSigned())
+    for (size_t index = 0; index < cells.size(); ++index)
+      reals[cells[index]] += events[index]->p > 0 ? 1 : -1;
+  else
+    clipped +=
+        kind == formats::ValueKind::Real ? bins.count(reals, cells) : bins.count(row(ended), cells);
 }
 
 void EventRaster::endSteps(uint64_t steps) {

@@ -18,8 +18,11 @@ public:
   EventClock &clock() { return times; }
   const EventClock &clock() const { return times; }
 
-  /// Counts an admitted event in the step in progress.
-  void add(const formats::Event &event);
+  /// Adds an admitted event to the step in progress. One outside the crop is pending too, since it
+  /// shows that the step has begun.
+  void add(const snncc_event &event);
+  /// Takes some events, as long as the clock need not judge them, and returns how many it took.
+  size_t takeRoutine(std::span<const snncc_event> events, int64_t stepInProgress);
   void countLateEvent() { ++late; }
 
   /// Ends up to `steps` steps, as far as there is room.
@@ -42,6 +45,7 @@ public:
 
 private:
   uint8_t *row(size_t index) { return rows.data() + index * rowBytes; }
+  void addAll(std::span<const snncc_event *const> events);
   float countOf(size_t channel) const;
   void setCount(size_t channel, float count);
 

@@ -14,6 +14,7 @@ bool isValid(const snncc_binning &binning) {
   const std::initializer_list<int64_t> counts{binning.steps, binning.width, binning.height,
                                               binning.clip};
   constexpr std::array<int64_t, 5> kUnits{0, 1, 1'000, 1'000'000, 1'000'000'000};
+  const std::optional<formats::Crop> crop = formats::toBinning(binning).crop;
   return binning.step_nanoseconds >= 0 &&
          binning.step_nanoseconds <= formats::Binning::kLongestStep && std::min(counts) >= 0 &&
          std::max(counts) <= formats::Binning::kLargestCount &&
@@ -22,7 +23,7 @@ bool isValid(const snncc_binning &binning) {
          binning.origin_microseconds >= -formats::Binning::kFarthestOrigin &&
          binning.origin_microseconds <= formats::Binning::kFarthestOrigin &&
          std::ranges::count(kUnits, binning.unit_nanoseconds) > 0 &&
-         binning.polarity <= SNNCC_POLARITY_SIGNED;
+         binning.polarity <= SNNCC_POLARITY_SIGNED && (!crop || crop->isValid());
 }
 
 } // namespace
@@ -45,19 +46,23 @@ void Session::setUpBinning(const snncc_binning *given) {
 void Session::pushEvents(std::span<const snncc_event> events, uint64_t stepLimit, size_t &taken) {
   checkTakesEvents();
   EventClock &clock = raster->clock();
-  for (; taken < events.size(); ++taken) {
-    const auto [t, x, y, p] = events[taken];
-    const formats::Event event{t, x, y, p};
+  while (taken < events.size()) {
     const auto now = static_cast<int64_t>(stepInProgress());
+    if (const size_t routine =
+            stepInProgress() < stepLimit ? raster->takeRoutine(events.subspan(taken), now) : 0) {
+      taken += routine;
+      continue;
+    }
     EventClock::Arrival arrival;
     try {
-      arrival = clock.judge(event, now, raster->lateEvents());
+      arrival = clock.judge(formats::toEvent(events[taken]), now, raster->lateEvents());
     } catch (const Error &error) {
       runEndedSteps();
       throw blameInput(error, events.size() > 1 ? fmt::format("event {}: ", taken) : "");
     }
     if (arrival.step < now) {
-      raster->countLateEvent();
+      if (!arrival.isCropped)
+        raster->countLateEvent();
     } else {
       const auto step = static_cast<uint64_t>(arrival.step);
       if (step >= stepLimit) {
@@ -65,9 +70,10 @@ void Session::pushEvents(std::span<const snncc_event> events, uint64_t stepLimit
         break;
       }
       endStepsBefore(step);
-      raster->add(event);
+      raster->add(events[taken]);
     }
     clock.take(arrival);
+    ++taken;
   }
   runEndedSteps();
 }

@@ -1,8 +1,11 @@
 #include "compiler/driver/commands/ConvertCommand.h"
 
+#include "compiler/driver/commands/ConvertRecording.h"
 #include "compiler/driver/commands/Replacing.h"
-#include "compiler/import/hdf5/Hdf5.h"
+#include "compiler/import/hdf5/Recording.h"
+#include "runtime/formats/cameras/Cameras.h"
 #include "runtime/formats/npy/Writers.h"
+#include "runtime/support/Paths.h"
 #include "runtime/support/Text.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -101,15 +104,11 @@ void checkFewAreDropped(const ConvertOptions &options, int64_t dropped, int64_t 
         "save the times in seconds, in a type that holds them, and without padding");
 }
 
-} // namespace
+void printNote(const ConvertOptions &options, std::string_view note) {
+  llvm::errs() << fmt::format("snncc: note: {}: {}\n", options.inputPath, note);
+}
 
-void runConvert(const ConvertOptions &options) {
-  checkOutputPath(options);
-  const hdf5::Group root = hdf5::Group::openRoot(options.inputPath, "a file of SHD or SSC",
-                                                 "unpack a .gz or .zip download first");
-  if (!root.contains("spikes"))
-    throw root.error("'spikes' is missing",
-                     "convert reads spikes/times, spikes/units and labels, as SHD and SSC have");
+void convertSpikeLists(const ConvertOptions &options, const hdf5::Group &root) {
   const SpikeLists lists(root.group("spikes"));
   const std::vector<int64_t> labels = root.contains("labels")
                                           ? readLabels(root.dataset("labels"), lists.size())
@@ -146,8 +145,49 @@ void runConvert(const ConvertOptions &options) {
   writer.commit();
 
   if (dropped > 0)
-    llvm::errs() << fmt::format("snncc: note: {}: dropped {} whose time is not finite\n",
-                                options.inputPath, counted(dropped, "event"));
+    printNote(options,
+              fmt::format("dropped {} whose time is not finite", counted(dropped, "event")));
+}
+
+void convertCameraFile(const ConvertOptions &options, const Bytes &contents) {
+  const std::unique_ptr<formats::EventFile> file =
+      formats::parseCameraFile(options.inputPath, contents, formats::TimeUnit::Microsecond);
+  // The arrays lie one after another, so their length must be known before any is written.
+  int64_t count = 0;
+  std::unique_ptr<formats::EventReader> reader = file->read(0);
+  while (const int64_t more = std::ssize(reader->next()))
+    count += more;
+  reader = file->read(0);
+  convertRecording(*reader, count, options.outputPath);
+  for (const std::string &note : reader->notes())
+    printNote(options, note);
+}
+
+void convertHdf5(const ConvertOptions &options) {
+  const hdf5::Group root = hdf5::Group::openRoot(
+      options.inputPath, "any file but a camera's .raw, .dat, .aedat, .aedat4 or .es",
+      "unpack a .gz or .zip download first");
+  if (root.contains("spikes"))
+    return convertSpikeLists(options, root);
+  if (!hdf5::Recording::isIn(root))
+    throw root.error("'spikes' is missing, and so are 'events' and 'CD'",
+                     "convert reads spikes/times, spikes/units and labels, as SHD and SSC have; "
+                     "DSEC's events/t, x, y and p; and Prophesee's CD/events");
+  hdf5::Recording recording(options.inputPath, root);
+  convertRecording(recording, recording.size(), options.outputPath);
+}
+
+} // namespace
+
+void runConvert(const ConvertOptions &options) {
+  checkOutputPath(options);
+  if (isStream(options.inputPath))
+    throw Error(options.inputPath, "convert cannot read from a pipe or a device",
+                "save it as a file first");
+  if (const Bytes contents = mapFile(options.inputPath);
+      formats::isCameraFile(options.inputPath, contents.text()))
+    return convertCameraFile(options, contents);
+  convertHdf5(options);
 }
 
 } // namespace snncc

@@ -1,4 +1,4 @@
-// `snncc convert`: rewrites the HDF5 files of SHD and SSC as the event .npz that programs read.
+// `snncc convert`: rewrites a camera's file, or events in HDF5, as an event .npz.
 #pragma once
 
 #include <string>

@@ -42,27 +42,10 @@ void *allocateList(size_t size, void *arena) {
 
 Dataset::Dataset(Object object) : Object(std::move(object)) {
   // Asking for the shape of a virtual dataset can already open its sources.
-  checkStorage();
+  checkSelfContained();
+  for (const Filter &filter : filters())
+    checkIsAvailable(filter, "save the file again with gzip, which is nir.write's default");
   readShape();
-}
-
-void Dataset::checkStorage() const {
-  const Handle creation(check(H5Dget_create_plist(*handle)));
-  const int64_t layout = check(H5Pget_layout(*creation));
-  if (layout == H5D_VIRTUAL)
-    throw error("this is a virtual dataset, which may lead to another file", kSelfContained);
-  if (check(H5Pget_external_count(*creation)) > 0)
-    throw error("this dataset has external storage in another file", kSelfContained);
-
-  for (int64_t i = 0, filters = check(H5Pget_nfilters(*creation)); i < filters; ++i) {
-    std::array<char, 64> name{};
-    const int64_t filter = check(H5Pget_filter2(*creation, i, nullptr, nullptr, nullptr,
-                                                name.size() - 1, name.data(), nullptr));
-    if (H5Zfilter_avail(filter) <= 0)
-      throw error(fmt::format("this dataset needs the filter {} (number {}), which snncc lacks",
-                              quote(name.data()), filter),
-                  "save the file again with gzip, which is nir.write's default");
-  }
 }
 
 int64_t Dataset::countStoredValues() const {

@@ -41,22 +41,6 @@ herr_t refuseExternalLink(const char * /*file*/, const char * /*group*/, const c
 
 } // namespace
 
-Handle::~Handle() {
-  if (id >= 0)
-    H5Idec_ref(id);
-}
-
-Error Object::error(std::string_view cause, std::string_view note) const {
-  return {file->path(), fmt::format("{}: {}", location.empty() ? "/" : location, cause), note};
-}
-
-int64_t Object::check(int64_t result) const {
-  Guard::expectCall();
-  if (result < 0)
-    throw error("the file is damaged here", kSaveAgain);
-  return result;
-}
-
 Group Group::openRoot(const std::string &path, std::string_view kindOfFile,
                       std::string_view advice) {
   refusePipe(path);
@@ -65,6 +49,8 @@ Group Group::openRoot(const std::string &path, std::string_view kindOfFile,
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // Locks fail on some network file systems, and while the exporter still has the file open.
   H5Pset_file_locking(*access, /*use_file_locking=*/false, /*ignore_when_disabled=*/true);
+  // Each dataset keeps its last chunk, so that reading it in pieces unpacks it only once.
+  H5Pset_cache(*access, 0, /*rdcc_nslots=*/1, kLargestChunk, /*rdcc_w0=*/1);
 
   if (H5Fis_accessible(path.c_str(), *access) <= 0) {
     mapFile(path); // This throws the usual error for a missing, empty or unreadable file.
@@ -127,6 +113,10 @@ Group Group::group(const std::string &name) const { return open(name, /*expectsG
 
 Dataset Group::dataset(const std::string &name) const {
   return Dataset(open(name, /*expectsGroup=*/false));
+}
+
+Series Group::series(const std::string &name, std::span<const char *const> fields) const {
+  return {open(name, /*expectsGroup=*/false), fields};
 }
 
 } // namespace snncc::hdf5

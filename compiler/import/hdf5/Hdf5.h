@@ -5,6 +5,7 @@
 #include "runtime/formats/array/Array.h"
 
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace snncc::hdf5 {
@@ -30,7 +31,16 @@ public:
   /// Returns an error about this object, such as "/node/type: CAUSE".
   Error error(std::string_view cause, std::string_view note = {}) const;
 
+  /// Returns nothing if there is no such attribute.
+  std::optional<std::string> textAttribute(const char *name) const;
+
 protected:
+  struct Filter {
+    int64_t number;
+    std::string name;
+  };
+
+  static constexpr size_t kLargestChunk = size_t{1} << 30;
   static constexpr std::string_view kSelfContained = "the file must hold all of its data itself";
 
   Object(std::shared_ptr<const Guard> file, Handle handle, std::string location)
@@ -39,6 +49,11 @@ protected:
   /// Passes on what a call to the library returned, unless that is a failure. The next call
   /// gets its own time from the guard.
   int64_t check(int64_t result) const;
+
+  /// These three are for datasets.
+  void checkSelfContained() const;
+  std::vector<Filter> filters() const;
+  void checkIsAvailable(const Filter &filter, std::string_view advice) const;
 
   /// The guard must outlast the handle, whose release is a call to the library too.
   std::shared_ptr<const Guard> file;
@@ -65,7 +80,6 @@ private:
   explicit Dataset(Object object);
 
   void readShape();
-  void checkStorage() const;
   int64_t countStoredValues() const;
   std::vector<std::string> readFixedStrings(const Handle &type) const;
   std::vector<std::string> readVariableStrings(const Handle &type) const;
@@ -73,6 +87,28 @@ private:
   Shape sizes;
   /// The library inflates whole chunks, however little of them the shape covers.
   int64_t storedValues = 0;
+};
+
+/// A dataset of any length, whose rows are whole numbers or records of them.
+class Series : public Object {
+public:
+  int64_t size() const { return rows; }
+
+  /// Fills `out` with the rows from `first` on. A record gives the fields that were asked for.
+  void read(int64_t first, std::span<int64_t> out) const;
+
+private:
+  friend class Group;
+  Series(Object object, std::span<const char *const> fields);
+
+  Handle makeRowType(std::span<const char *const> fields) const;
+  void checkFilters() const;
+  void readExtent();
+
+  Handle rowType;
+  int64_t width;
+  int64_t rows = 0;
+  size_t chunkBytes = 0;
 };
 
 class Group : public Object {
@@ -89,6 +125,7 @@ public:
   /// These follow links within the file only.
   Group group(const std::string &name) const;
   Dataset dataset(const std::string &name) const;
+  Series series(const std::string &name, std::span<const char *const> fields = {}) const;
 
 private:
   using Object::Object;

@@ -36,15 +36,19 @@ Binner::Binner(const Binning &binning, const Port &port, std::string_view source
                             adviseOnBadValue(port.kind, static_cast<double>(largestCount))));
 
   const Shape &shape = port.parts.empty() ? port.shape : port.parts.front().shape;
-  if (!fitAxes(binning, shape))
-    throw Error(source,
-                fmt::format("{} does not fit the model's input of shape {}",
-                            binning.width
-                                ? Binning{.width = binning.width, .height = binning.height}.text()
-                                : "binning",
-                            shape),
-                "channels=N feeds [x] or [p, x]; channels=WxH feeds [y, x] or [p, y, x], or a flat "
-                "input of W*H or 2*W*H values");
+  const Binning seen = binning.crop ? Binning{.crop = binning.crop}
+                                    : Binning{.width = binning.width, .height = binning.height};
+  if (!(seen.crop ? fitAxes(seen.crop->width, seen.crop->height, shape)
+                  : fitAxes(seen.width, seen.height, shape)))
+    throw Error(
+        source,
+        fmt::format("{} does not fit the model's input of shape {}",
+                    seen == Binning() ? "binning" : seen.text(), shape),
+        fmt::format("channels=N feeds [x] or [p, x]; {}=WxH feeds [y, x] or [p, y, x], or a "
+                    "flat input of W*H or 2*W*H values",
+                    seen.crop ? "crop" : "channels"));
+  if (binning.crop)
+    placeCrop(*binning.crop, source);
   isRealPlane = port.kind == ValueKind::Real && planes == 1;
   checkPolarityKey(source);
 }
@@ -68,6 +72,12 @@ std::optional<int64_t> Binner::fixedOrigin() const {
                              : std::optional(origin.microseconds * (1000 / tickNanoseconds));
 }
 
+int64_t Binner::startOf(int64_t step) const {
+  const auto nanoseconds = static_cast<__int128_t>(step) * keys.stepNanoseconds;
+  return static_cast<int64_t>(
+      std::min<__int128_t>((nanoseconds + tickNanoseconds - 1) / tickNanoseconds, INT64_MAX));
+}
+
 int64_t Binner::clipSigned(std::span<float> counts) const {
   const auto largest = static_cast<float>(largestCount);
   int64_t cut = 0;
@@ -79,14 +89,14 @@ int64_t Binner::clipSigned(std::span<float> counts) const {
   return cut;
 }
 
-bool Binner::fitAxes(const Binning &binning, Shape shape) {
-  const int64_t pixels = binning.width * binning.height;
-  if (shape.size() == 1 && binning.height > 1) {
+bool Binner::fitAxes(int64_t width, int64_t height, Shape shape) {
+  const int64_t pixels = width * height;
+  if (shape.size() == 1 && height > 1) {
     if (shape[0] != pixels && shape[0] != 2 * pixels)
       return false;
-    shape = {shape[0] / pixels, binning.height, binning.width};
+    shape = {shape[0] / pixels, height, width};
   }
-  if (shape.size() == 2 && (binning.width ? binning.height <= 1 : shape[0] <= 2))
+  if (shape.size() == 2 && (width ? height <= 1 : shape[0] <= 2))
     shape = {shape[0], 1, shape[1]};
   while (shape.size() > 3 && shape.front() == 1)
     shape.erase(shape.begin());
@@ -95,19 +105,36 @@ bool Binner::fitAxes(const Binning &binning, Shape shape) {
   shape.insert(shape.begin(), 3 - shape.size(), 1);
 
   planes = shape[0];
-  rows = {Ratio(shape[1], binning.height ? binning.height : shape[1])};
-  columns = {Ratio(shape[2], binning.width ? binning.width : shape[2])};
-  const bool lacksHeight = binning.width && !binning.height && rows.inputs() > 1;
+  rows = {Ratio(shape[1], height ? height : shape[1])};
+  columns = {Ratio(shape[2], width ? width : shape[2])};
+  rows.pixels = rows.kept();
+  columns.pixels = columns.kept();
+  const bool lacksHeight = width && !height && rows.inputs() > 1;
   return !lacksHeight && (planes <= 2 || rows.inputs() > 1);
 }
 
+void Binner::placeCrop(const Crop &crop, std::string_view source) {
+  columns.first = crop.left;
+  rows.first = crop.top;
+  // The crop alone sets the scale, so the sensor's size need not be known.
+  columns.pixels = keys.width ? keys.width : INT64_MAX;
+  rows.pixels = keys.width ? std::max<int64_t>(keys.height, 1) : INT64_MAX;
+  if (crop.left + crop.width > columns.pixels || crop.top + crop.height > rows.pixels)
+    throw Error(source,
+                fmt::format("crop={} reaches beyond the sensor, which is {}x{}",
+                            keys.valueOf("crop"), columns.pixels, rows.pixels),
+                "crop=WxH+X+Y keeps W columns from column X, and H rows from row Y");
+}
+
 std::string Binner::explainRefusal(const Event &event) const {
+  if (keys.crop && !keys.width && std::min(event.x, event.y) < 0)
+    return fmt::format("x is {} and y is {}, but both count from 0", event.x, event.y);
   if (!columns.holds(event.x))
     return fmt::format("x is {}, but the binning's channels allow 0 to {}", event.x,
-                       columns.pixels() - 1);
+                       columns.pixels - 1);
   if (!rows.holds(event.y))
     return fmt::format("y is {}, but the binning's channels allow {}", event.y,
-                       hasRows() ? fmt::format("0 to {}", rows.pixels() - 1)
+                       hasRows() ? fmt::format("0 to {}", rows.pixels - 1)
                                  : "only 0, as they are not WxH");
   return fmt::format("p is {}, but the model's input has the polarities 0 (or -1) to {}", event.p,
                      planes - 1);

@@ -18,7 +18,7 @@ struct Key {
   std::string_view takes;
 };
 
-constexpr std::array<Key, 7> kKeys{{
+constexpr std::array<Key, 8> kKeys{{
     {"step", "seconds, from 1e-9 to 1e6"},
     {"steps", "a whole number from 1 to 2147483647"},
     {"channels", "a whole number from 1 to 2147483647, or two as WIDTHxHEIGHT"},
@@ -26,6 +26,7 @@ constexpr std::array<Key, 7> kKeys{{
     {"origin", "zero, first, or a time in whole microseconds"},
     {"unit", "s, ms, us or ns"},
     {"polarity", "merge or signed"},
+    {"crop", "WIDTHxHEIGHT+X+Y in pixels, such as 128x128+16+8"},
 }};
 
 template <typename T> using Word = std::pair<std::string_view, T>;
@@ -69,6 +70,18 @@ int64_t parseCount(std::string_view text) {
   return count > 0 && count <= Binning::kLargestCount ? count : 0;
 }
 
+std::optional<Crop> parseCrop(std::string_view text) {
+  std::array<int64_t, 4> numbers{};
+  constexpr std::array<std::string_view, 4> kEnds{"xX", "+", "+", ""};
+  for (size_t index = 0; index < numbers.size(); ++index) {
+    const std::string_view digits = text.substr(0, text.find_first_of(kEnds[index]));
+    numbers[index] = std::ranges::all_of(digits, isDigit) ? parseWhole(digits).value_or(-1) : -1;
+    text.remove_prefix(std::min(digits.size() + 1, text.size()));
+  }
+  const Crop crop{numbers[0], numbers[1], numbers[2], numbers[3]};
+  return crop.isValid() ? std::optional(crop) : std::nullopt;
+}
+
 /// Returns a binning with just this key set, or an empty one if the value is not valid.
 Binning parseValue(std::string_view key, std::string_view value) {
   if (key == "step") {
@@ -86,6 +99,8 @@ Binning parseValue(std::string_view key, std::string_view value) {
     return {.unit = meaningOf(kUnits, value)};
   if (key == "polarity")
     return {.polarity = meaningOf(kPolarities, value)};
+  if (key == "crop")
+    return {.crop = parseCrop(value)};
   const size_t cross = value.find_first_of("xX");
   if (cross == std::string_view::npos)
     return {.width = parseCount(value)};
@@ -105,6 +120,11 @@ std::string secondsText(int64_t nanoseconds) {
 
 } // namespace
 
+bool Crop::isValid() const {
+  return std::min(width, height) >= 1 && std::min(left, top) >= 0 &&
+         std::max({width, height, left, top}) <= Binning::kLargestCount;
+}
+
 Binning Binning::parse(std::string_view text, std::string_view source) {
   Binning binning;
   std::vector<std::string_view> seen;
@@ -120,7 +140,7 @@ Binning Binning::parse(std::string_view text, std::string_view source) {
     const auto known = std::ranges::find(kKeys, key, &Key::name);
     if (known == kKeys.end())
       throw Error(source, fmt::format("unknown key {}", quote(key)),
-                  "the keys are step, steps, channels, clip, origin, unit and polarity");
+                  "the keys are step, steps, channels, clip, origin, unit, polarity and crop");
     if (std::ranges::count(seen, key) > 0)
       throw Error(source, fmt::format("{} is given twice", key));
     seen.push_back(key);
@@ -153,6 +173,8 @@ std::string Binning::valueOf(std::string_view key) const {
     return wordFor(kUnits, unit);
   if (key == "polarity")
     return wordFor(kPolarities, polarity);
+  if (key == "crop")
+    return crop ? fmt::format("{}x{}+{}+{}", crop->width, crop->height, crop->left, crop->top) : "";
   return countText(key == "steps" ? steps : clip);
 }
 
@@ -164,7 +186,8 @@ Binning Binning::overriddenBy(const Binning &other) const {
           .clip = other.clip ? other.clip : clip,
           .origin = other.origin ? other.origin : origin,
           .unit = other.unit ? other.unit : unit,
-          .polarity = other.polarity ? other.polarity : polarity};
+          .polarity = other.polarity ? other.polarity : polarity,
+          .crop = other.crop ? other.crop : crop};
 }
 
 } // namespace snncc::formats

@@ -27,6 +27,17 @@ struct TimeOrigin {
 /// How an input of one plane takes events of two polarities.
 enum class Polarity { Merge, Signed };
 
+/// The rectangle of a sensor that is kept, in pixels.
+struct Crop {
+  int64_t width = 0;
+  int64_t height = 0;
+  int64_t left = 0;
+  int64_t top = 0;
+
+  bool isValid() const;
+  bool operator==(const Crop &) const = default;
+};
+
 /// The keys of `--binning`. Zero, or nothing, stands for a key that is left out.
 struct Binning {
   /// These keep the products of the binning's formula within 64 bits.
@@ -73,6 +84,8 @@ struct Binning {
   std::optional<TimeUnit> unit;
   /// Polarities are merged by default, but a real input then accepts only one of them.
   std::optional<Polarity> polarity;
+  /// The crop is scaled to the model's input as if it were the sensor.
+  std::optional<Crop> crop;
 };
 
 } // namespace snncc::formats

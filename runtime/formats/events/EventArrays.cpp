@@ -106,11 +106,17 @@ private:
 /// A column for each field that is present.
 using Columns = std::shared_ptr<const std::vector<Column>>;
 
+/// What an archive says of all its samples.
+struct Header {
+  std::optional<SensorSize> sensor;
+  bool isCamera = false;
+};
+
 class ColumnReader : public EventReader {
 public:
-  ColumnReader(std::string file, EventFields named, Columns columns, Range sample)
-      : EventReader(std::move(file), std::move(named)), columns(std::move(columns)), sample(sample),
-        block{sample.first, 0} {}
+  ColumnReader(std::string file, EventFields named, Columns columns, Header header, Range sample)
+      : EventReader(std::move(file), std::move(named)), columns(std::move(columns)), header(header),
+        sample(sample), block{sample.first, 0} {}
 
   std::span<const Event> next() override {
     block = {block.end(), std::min(kBlock, sample.end() - block.end())};
@@ -130,8 +136,12 @@ public:
     return fmt::format("event {}", block.first - sample.first + index);
   }
 
+  std::optional<SensorSize> sensor() const override { return header.sensor; }
+  bool isCamera() const override { return header.isCamera; }
+
 private:
   Columns columns;
+  Header header;
   Range sample;
   Range block;
   std::array<Event, kBlock> events;
@@ -140,10 +150,11 @@ private:
 class ColumnFile : public EventFile {
 public:
   ColumnFile(std::string path, EventFields fields, std::vector<Column> arrays,
-             std::optional<Column> offsets = {}, std::optional<Array> labels = {})
+             std::optional<Column> offsets = {}, std::optional<Array> labels = {},
+             Header header = {})
       : path(std::move(path)), fields(std::move(fields)),
         columns(std::make_shared<std::vector<Column>>(std::move(arrays))),
-        offsets(std::move(offsets)), storedLabels(std::move(labels)) {
+        offsets(std::move(offsets)), storedLabels(std::move(labels)), header(header) {
     checkLengths();
     checkOffsets();
     checkLabels();
@@ -152,7 +163,7 @@ public:
   int64_t samples() const override { return offsets ? offsets->size() - 1 : 1; }
 
   std::unique_ptr<EventReader> read(int64_t sample) const override {
-    return std::make_unique<ColumnReader>(path, fields, columns, eventsOf(sample));
+    return std::make_unique<ColumnReader>(path, fields, columns, header, eventsOf(sample));
   }
 
   std::optional<Array> labels() const override { return storedLabels; }
@@ -207,6 +218,7 @@ private:
   Columns columns;
   std::optional<Column> offsets;
   std::optional<Array> storedLabels;
+  Header header;
 };
 
 std::vector<Column> columnsOf(const EventFields &fields, TimeUnit unit, auto columnAt) {
@@ -229,6 +241,24 @@ std::optional<Array> takeArray(const Npz &archive, std::vector<std::string> &nam
   Array array = archive.get(*found);
   names.erase(found);
   return array;
+}
+
+SensorSize readSensor(const Array &array) {
+  std::array<int64_t, 2> size{};
+  if (array.shape() != Shape{2})
+    throw array.location().error(
+        fmt::format("expected a width and a height, but the shape is {}", array.shape()),
+        "save it as sensor=[640, 480], or under another name if it is something else");
+  Column(array).read(0, size);
+  return {size[0], size[1]};
+}
+
+/// `snncc convert` counts a recording's times from its first event.
+bool startsAtZero(const Array &times) {
+  int64_t first = -1;
+  if (times.dtype() == DType::Int64 && times.size() > 0)
+    Column(times).read(0, std::span(&first, 1));
+  return first == 0;
 }
 
 } // namespace
@@ -257,12 +287,19 @@ std::unique_ptr<EventFile> parseEventArchive(const std::string &path, const Npz 
   std::vector<std::string> names = archive.names();
   const std::optional<Array> offsets = takeArray(archive, names, "offsets");
   std::optional<Array> labels = takeArray(archive, names, "labels");
+  const std::optional<Array> sensor = takeArray(archive, names, "sensor");
+  const bool hasOrigin = takeArray(archive, names, "origin").has_value();
   EventFields fields(path, std::vector<std::string_view>(names.begin(), names.end()));
+  const auto times = std::ranges::find(fields.present, &Event::t, &EventFields::Field::member);
+  const Header header{.sensor = sensor ? std::optional(readSensor(*sensor)) : std::nullopt,
+                      .isCamera =
+                          hasOrigin && !offsets && startsAtZero(archive.get(names[times->column]))};
   std::vector<Column> columns =
-      columnsOf(fields, unit, [&](size_t index) { return Column(archive.get(names[index])); });
+      columnsOf(fields, header.isCamera ? TimeUnit::Microsecond : unit,
+                [&](size_t index) { return Column(archive.get(names[index])); });
   return std::make_unique<ColumnFile>(path, std::move(fields), std::move(columns),
                                       offsets ? std::optional(Column(*offsets)) : std::nullopt,
-                                      std::move(labels));
+                                      std::move(labels), header);
 }
 
 } // namespace snncc::formats

@@ -27,6 +27,33 @@ bool has(std::span<const std::string_view> names, const Member &member) {
   return std::ranges::any_of(names, [&](auto name) { return member.isCalled(name); });
 }
 
+const Binning &required(const std::string &path, const std::optional<Binning> &binning) {
+  if (!binning)
+    throw Error(path, "the input is events, but the model has no binning to make steps of them",
+                fmt::format("pass --binning here or to the compiler, as in --binning {}",
+                            Binning::kExample));
+  return *binning;
+}
+
+void adoptSensor(Binning &binning, SensorSize sensor, const std::string &path) {
+  const std::string size = fmt::format("{}x{}", sensor.width, sensor.height);
+  if (std::min(sensor.width, sensor.height) < 1 ||
+      std::max(sensor.width, sensor.height) > Binning::kLargestCount)
+    throw Error(path, fmt::format("the file gives its sensor as {}, which is no size", size),
+                fmt::format("a width and a height run from 1 to {}", Binning::kLargestCount));
+  if (binning.width == 0) {
+    binning.width = sensor.width;
+    binning.height = sensor.height;
+  } else if (SensorSize{binning.width, std::max<int64_t>(binning.height, 1)} != sensor) {
+    const std::string channels = binning.valueOf("channels");
+    throw Error(path,
+                fmt::format("the sensor is {}, but the binning has channels={}", size, channels),
+                fmt::format("give --binning channels={} to scale the whole sensor to the model's "
+                            "input, and add crop=WxH+X+Y to keep only a part of it",
+                            size));
+  }
+}
+
 } // namespace
 
 bool EventFields::isKnown(std::string_view name) {
@@ -95,11 +122,20 @@ std::vector<std::string> EventFields::checkAgainst(const Binner &binner,
 }
 
 Binner binnerFor(const std::string &path, const Port &port, const std::optional<Binning> &binning) {
-  if (!binning)
-    throw Error(path, "the input is events, but the model has no binning to make steps of them",
-                fmt::format("pass --binning here or to the compiler, as in --binning {}",
-                            Binning::kExample));
-  return {*binning, port};
+  return {required(path, binning), port};
+}
+
+Binning binningFor(const EventReader &reader, const Port &port,
+                   const std::optional<Binning> &given) {
+  Binning binning = required(reader.path, given);
+  if (reader.isCamera()) {
+    binning.origin = binning.origin.value_or(TimeOrigin{.isFirstEvent = true});
+    binning.unit = TimeUnit::Microsecond;
+  }
+  const std::optional<SensorSize> sensor = reader.sensor();
+  if (sensor)
+    adoptSensor(binning, *sensor, reader.path);
+  return Binner(binning, port, sensor ? std::string_view(reader.path) : "--binning").binning();
 }
 
 Error EventReader::refuse(int64_t sample, std::span<const Event> events, const Event &event,

@@ -36,6 +36,13 @@ struct EventFields {
   std::string unused;
 };
 
+struct SensorSize {
+  int64_t width = 0;
+  int64_t height = 0;
+
+  bool operator==(const SensorSize &) const = default;
+};
+
 /// Goes through the events of one sample, in the order in which they are stored.
 class EventReader {
 public:
@@ -51,20 +58,19 @@ public:
   /// Says where the last call found one of its events, as in "event 7" or "line 9".
   virtual std::string positionOf(size_t index) const = 0;
 
+  /// Returns the size that the file's header gives.
+  virtual std::optional<SensorSize> sensor() const { return std::nullopt; }
+  /// A camera's times are microseconds on a clock of its own, whose wraps the reader has undone.
+  virtual bool isCamera() const { return false; }
+  /// Says what was dropped on the way. It is complete once `next` has reached the end.
+  virtual std::vector<std::string> notes() const { return {}; }
+
   /// Returns the error for one of the last call's `events` that the binner does not admit.
   Error refuse(int64_t sample, std::span<const Event> events, const Event &event,
                const Binner &binner) const;
 
   const std::string path;
   const EventFields fields;
-};
-
-/// The files of a folder's samples.
-struct FolderListing {
-  /// The paths are relative to the folder, and in the order of the samples.
-  std::vector<std::string> files;
-  /// Two files whose order by name is not that by number, unless the user has chosen one.
-  std::optional<std::pair<std::string, std::string>> inDoubt;
 };
 
 class EventFile {
@@ -76,7 +82,6 @@ public:
   virtual std::unique_ptr<EventReader> read(int64_t sample) const = 0;
   virtual std::optional<Array> labels() const { return std::nullopt; }
   virtual std::vector<std::string> notes() const { return {}; }
-  virtual std::optional<FolderListing> listing() const { return std::nullopt; }
 };
 
 /// A file of one sample, which `open` reads from its start.
@@ -93,6 +98,12 @@ private:
 
 /// Makes the binner for the events of `path`. Throws if there is no binning, or it does not fit.
 Binner binnerFor(const std::string &path, const Port &port, const std::optional<Binning> &binning);
+
+/// Completes a binning with what the reader knows. Its sensor is the default for `channels`. A
+/// camera's origin defaults to its first event, and its unit is microseconds whatever is given.
+/// Throws if there is no binning, or the result does not fit the sensor or the port.
+Binning binningFor(const EventReader &reader, const Port &port,
+                   const std::optional<Binning> &given);
 
 /// Reads one sample from a structured array such as Tonic's.
 std::unique_ptr<EventFile> parseEventRecords(const NpyContents &records, TimeUnit unit);

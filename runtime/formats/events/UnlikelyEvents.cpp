@@ -19,13 +19,6 @@ std::string describeTime(const Binner &binner, int64_t ticks) {
                      Binning{.unit = unit}.valueOf("unit"));
 }
 
-int64_t ticksSince(int64_t origin, int64_t time) {
-  int64_t ticks = 0;
-  if (__builtin_sub_overflow(time, origin, &ticks))
-    return time > origin ? INT64_MAX : INT64_MIN;
-  return ticks;
-}
-
 bool isInFirstHundredth(const Binner &binner, int64_t ticks) {
   const int64_t steps = binner.binning().steps;
   if (ticks < 0 || ticks > INT64_MAX / 100)

@@ -23,7 +23,12 @@ std::string adviseOnTimes(const Binner &binner);
 std::string describeTime(const Binner &binner, int64_t ticks);
 
 /// Returns the ticks from `origin` to `time`, saturated to the range of int64.
-int64_t ticksSince(int64_t origin, int64_t time);
+inline int64_t ticksSince(int64_t origin, int64_t time) {
+  int64_t ticks = 0;
+  if (__builtin_sub_overflow(time, origin, &ticks))
+    return time > origin ? INT64_MAX : INT64_MIN;
+  return ticks;
+}
 
 /// Whether ticks since the origin lie in the first hundredth of a sample. Times in milliseconds
 /// that are read as microseconds all do.

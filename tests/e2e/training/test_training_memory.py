@@ -2,27 +2,23 @@
 
 import os
 import resource
-import sys
 
 import numpy as np
 import pytest
 from handwritten import compile_beside, normal, random_spikes, write_model
-from programs import refusal, run
+from peak_memory import peak_resident_bytes
+from programs import refusal
 from trainers import Bench, save_events
 
 MEGABYTE = 1 << 20
 STEPS = 2000
-# A process inherits the peak of the one that starts it, so a small one stands in between.
-MEASURE = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"""
 
 
 def peak_memory(command, data_limit):
     def limit():
         resource.setrlimit(resource.RLIMIT_DATA, (data_limit, data_limit))
 
-    return int(run(sys.executable, "-S", "-c", MEASURE, *command, preexec_fn=limit).stdout)
+    return peak_resident_bytes(*command, preexec_fn=limit)
 
 
 def save_folder(path, inputs):

@@ -1,6 +1,6 @@
 // RUN: snncc-opt %s --split-input-file --verify-diagnostics
 
-// expected-error @below {{expected one of: step, steps, channels, clip, origin, unit, polarity}}
+// expected-error @below {{expected one of: step, steps, channels, clip, origin, unit, polarity, crop}}
 snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<dt = 0.1> {
   snn.return %in : <2 x spikes>
 }
@@ -72,5 +72,33 @@ snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0
 
 // expected-error @below {{expected one of: merge, signed}}
 snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0.1, polarity = on> {
+  snn.return %in : <2 x spikes>
+}
+
+// -----
+
+// expected-error @below {{crop takes WIDTHxHEIGHT+X+Y}}
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0.1, crop = 2x1> {
+  snn.return %in : <2 x spikes>
+}
+
+// -----
+
+// expected-error @below {{crop takes WIDTHxHEIGHT+X+Y}}
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0.1, crop = 2+1+0+0> {
+  snn.return %in : <2 x spikes>
+}
+
+// -----
+
+// expected-error @below {{a crop needs a width and a height of at least 1}}
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0.1, crop = 2x0+0+0> {
+  snn.return %in : <2 x spikes>
+}
+
+// -----
+
+// expected-error @below {{a binning's counts go up to 2147483647, not -1}}
+snn.model @m(%in: !snn.seq<2 x spikes>) -> !snn.seq<2 x spikes> binning<step = 0.1, crop = 2x1+-1+0> {
   snn.return %in : <2 x spikes>
 }

@@ -30,3 +30,8 @@ snn.model @worded(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> binning<polarity 
 snn.model @early(%in: !snn.seq<2 x f32>) -> !snn.seq<2 x f32> binning<step = 1, origin = -500> {
   snn.return %in : <2 x f32>
 }
+
+// CHECK: binning<step = 1.0, channels = 640x480, crop = 128x96+0+8>
+snn.model @cropped(%in: !snn.seq<3x4 x f32>) -> !snn.seq<3x4 x f32> binning<crop = 128x96+0+8, step = 1, channels = 640x480> {
+  snn.return %in : <3x4 x f32>
+}

@@ -26,6 +26,43 @@ TEST_CASE("events: they give what their raster gives, wherever they are cut") {
   CHECK(session.read(1) == dense.read(1));
 }
 
+TEST_CASE("events: many in a step give their raster, with a crop and a clock that wraps") {
+  constexpr int64_t kSteps = 40;
+  constexpr int64_t kStart = (int64_t{1} << 32) - 20'500;
+  snncc_binning binning = kToyBinning;
+  binning.origin = SNNCC_ORIGIN_FIRST;
+  binning.crop_width = kToyInputs;
+  binning.crop_height = 1;
+  binning.crop_left = 2;
+  // Every tenth event is kept, and the others lie to the left of the crop.
+  std::vector<Event> events;
+  Spikes raster(kSteps * kToyInputs);
+  for (int64_t time = 0; time < kSteps * 1000; time += 20) {
+    const int64_t input = time / 1000 % kToyInputs;
+    const bool isKept = time % 200 == 100;
+    events.emplace_back((kStart + time) % (int64_t{1} << 32), isKept ? 2 + input : 1);
+    raster[time / 1000 * kToyInputs + input] = 1;
+  }
+  const Session dense;
+  dense.run(1, raster);
+
+  const Session session({.binning = &binning});
+  CHECK(session.push(events, 30) == 30 * 50);
+  session.push({events.begin() + 30 * 50, events.end()});
+  CHECK(snncc_session_pending_events(session.handle) == 50);
+  CHECK(snncc_session_clipped_events(session.handle) == kSteps * 4);
+  REQUIRE(snncc_session_advance_to(session.handle, kSteps) == SNNCC_OK);
+  CHECK(session.read(1) == dense.read(1));
+}
+
+TEST_CASE("events: a crop needs a size, and must lie on the sensor") {
+  snncc_binning binning = kToyBinning;
+  binning.crop_left = 1;
+  binning.crop_height = 1;
+  binning.crop_width = GENERATE(0, -1, 2 * kToyInputs);
+  CHECK(Session({.binning = &binning}).created != SNNCC_OK);
+}
+
 TEST_CASE("events: a limit stops them at the end of a window") {
   const Session session({.binning = &kToyBinning});
   CHECK(session.push({{0, 0}, {7000, 0}, {7001, 0}}, 2) == 1);
