@@ -6,6 +6,7 @@ include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 include "dialect/ops/ModelOps.td"
+include "dialect/ops/TableOps.td"
 include "dialect/ops/ScanOps.td"
 include "dialect/ops/SynapseOps.td"
 include "dialect/ops/ConnectionOps.td"

@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SECTIONS = {
     "Types.td": "Types",
     "ModelOps.td": "Models and parameters",
+    "TableOps.td": "Tables for audio",
     "ScanOps.td": "Time",
     "SynapseOps.td": "Synapses",
     "ConnectionOps.td": "Windows, delays and shapes",

@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -66,6 +67,8 @@ template <typename Real> void Parameters<Real>::evaluate(snn::ParametersOp param
 }
 
 template <typename Real> Values<Real> Parameters<Real>::compute(Operation *op) const {
+  if (Attribute constant; matchPattern(op, m_Constant(&constant)))
+    return valuesOf<Real>(constant);
   const auto operand = [&](unsigned index) -> auto & { return tensors.at(op->getOperand(index)); };
   const auto unary = [&](auto function) {
     Values<Real> result(operand(0).size());
@@ -85,7 +88,6 @@ template <typename Real> Values<Real> Parameters<Real>::compute(Operation *op) c
   return llvm::TypeSwitch<Operation *, Values<Real>>(op)
       .Case([](snn::ParamOp param) { return valuesOf<Real>(param.getValueAttr()); })
       .Case([](snn::SourceOp source) { return valuesOf<Real>(source.getValue()); })
-      .Case([](arith::ConstantOp constant) { return valuesOf<Real>(constant.getValue()); })
       .Case([&](snn::TransposeOp transpose) {
         return transposed(operand(0), transpose.getInput().getType());
       })

@@ -3,6 +3,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <cmath>
@@ -29,6 +30,8 @@ Elements transposed(const Elements &matrix, int64_t rows, int64_t columns) {
 /// The upstream folders are no use here: they leave `exp` to the host's single-precision library,
 /// whose last bit varies, and treat NaN and -0 in `maximumf` otherwise than cells do.
 Elements evaluate(Operation *op, ArrayRef<Elements> operands) {
+  if (DenseElementsAttr constant; matchPattern(op, m_Constant(&constant)))
+    return {constant.value_begin<float>(), constant.value_end<float>()};
   const auto unary = [&](auto function) {
     Elements result(operands[0].size());
     llvm::transform(operands[0], result.begin(), function);
@@ -40,10 +43,6 @@ Elements evaluate(Operation *op, ArrayRef<Elements> operands) {
     return result;
   };
   return llvm::TypeSwitch<Operation *, Elements>(op)
-      .Case([&](arith::ConstantOp constant) {
-        const auto values = cast<DenseElementsAttr>(constant.getValue()).getValues<float>();
-        return Elements(values.begin(), values.end());
-      })
       .Case([&](TransposeOp transpose) {
         const RankedTensorType type = transpose.getInput().getType();
         return transposed(operands[0], type.getDimSize(0), type.getDimSize(1));

@@ -82,6 +82,8 @@ LogicalResult verifyLayerNames(ModelOp model) {
 bool isParameterArithmetic(Operation *op) {
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
     return isRealTensor(constant.getType()) && isa<DenseElementsAttr>(constant.getValue());
+  if (isa<HannWindowOp, FourierBasisOp, MelFiltersOp>(op))
+    return true;
   return isa<ClipOp, TransposeOp, arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp,
              arith::NegFOp, arith::MinimumFOp, arith::MaximumFOp, math::AbsFOp, math::SqrtOp,
              math::ExpOp, math::LogOp, math::TanhOp>(op) &&

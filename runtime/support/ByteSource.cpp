@@ -11,18 +11,10 @@ namespace {
 constexpr size_t kPiece = 64 << 10;
 
 Lines::Supply supplyOf(Bytes contents) {
-  constexpr size_t kBytesBetweenReleases = 256 << 10;
-  // The system may have mapped a huge page around a later read, and so released bytes again.
-  static constexpr size_t kReleasedBehind = 4 << 20;
-  return [contents = std::move(contents), position = size_t{0},
-          released = size_t{0}](std::span<char> out) mutable {
+  return [contents = std::move(contents), position = size_t{0}](std::span<char> out) mutable {
     const size_t count = contents.text().copy(out.data(), out.size(), position);
+    releaseMappedBehind(contents.span, position, position + count);
     position += count;
-    countMappedRead(count);
-    if (position - released >= kBytesBetweenReleases) {
-      releaseMapped(contents.span.first(position).last(std::min(position, kReleasedBehind)));
-      released = position;
-    }
     return count;
   };
 }

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <cmath>
@@ -112,8 +113,8 @@ Elements transposed(const Elements &matrix, ShapedType type) {
 
 Solver::Solver(snn::ModelOp model) {
   for (Operation &op : model.getOps()) {
-    const auto stated = op.getAttrOfType<DenseFPElementsAttr>("value");
-    if (stated && isa<snn::ParamOp, arith::ConstantOp>(op))
+    auto stated = op.getAttrOfType<DenseFPElementsAttr>("value");
+    if (isa<snn::ParamOp>(op) ? stated != nullptr : matchPattern(&op, m_Constant(&stated)))
       learn(op.getResult(0), {stated.value_begin<float>(), stated.value_end<float>()});
   }
 }

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -52,6 +53,8 @@ public:
       const Expr raised =
           code.make<arith::MaximumFOp>(floatLike(x, clip.getLow().convertToDouble()), x);
       result = code.make<arith::MinimumFOp>(floatLike(x, clip.getHigh().convertToDouble()), raised);
+    } else if (DenseElementsAttr constant; matchPattern(&op, m_Constant(&constant))) {
+      result = code.create<arith::ConstantOp>(constant);
     } else {
       result = code.clone(op, tensors)->getResult(0);
     }

@@ -1,9 +1,10 @@
 #include "runtime/formats/input/InputFile.h"
 
-#include "runtime/formats/events/Events.h"
+#include "runtime/formats/cameras/Cameras.h"
 #include "runtime/formats/input/Adapters.h"
 #include "runtime/formats/input/InputArray.h"
 #include "runtime/formats/input/Rasters.h"
+#include "runtime/formats/input/Recordings.h"
 #include "runtime/formats/npy/Npz.h"
 #include "runtime/support/Lines.h"
 #include "runtime/support/Paths.h"
@@ -25,9 +26,12 @@ bool isArchive(std::string_view head) {
 void refuseNearMisses(const std::string &path, std::string_view text) {
   if (text.starts_with(kHdf5Magic))
     throw Error(path, "an HDF5 file cannot be read as input",
-                "for SHD or SSC, make an event file of it: snncc convert FILE.h5 -o FILE.npz");
+                "make an event file of it: snncc convert FILE.h5 -o FILE.npz");
   if (text.starts_with(kGzipMagic) && !hasExtension(path, ".bin"))
     throw Error(path, "the file is compressed with gzip", "unpack it first");
+  for (const char *extension : {".flac", ".mp3", ".ogg", ".opus", ".m4a", ".aiff"})
+    if (hasExtension(path, extension) && !isWavFile(path, text))
+      throw Error(path, "audio must be a WAV file", "convert it, as with: ffmpeg -i IN OUT.wav");
   if (isArchive(text) && (hasExtension(path, ".xlsx") || hasExtension(path, ".ods")))
     throw Error(path, "a spreadsheet cannot be read as input", "save the sheet as CSV");
 }
@@ -51,6 +55,10 @@ StoredInput parseByFormat(const std::string &path, const Bytes &contents, const 
   refuseNearMisses(path, text);
   if (isCsv(path, text, format))
     return parseCsv(path, contents, port, format);
+  if (isWavFile(path, text))
+    return {.steps = std::make_unique<Recordings>(path, contents, port, format)};
+  if (isCameraFile(path, text))
+    return {.events = parseCameraFile(path, contents, TimeUnit::Microsecond)};
   if (hasExtension(path, ".bin") && !text.starts_with(kNpyMagic) && !isArchive(text))
     return {.events = parseNmnist(path, contents, format.timeUnit())};
   if (!port.parts.empty())
@@ -59,9 +67,16 @@ StoredInput parseByFormat(const std::string &path, const Bytes &contents, const 
   if (text.starts_with(kZipMagic))
     return fromNpz(path, Npz(path, contents), port, format);
   if (!text.starts_with(kNpyMagic.front()))
-    throw Error(path, "this is not a .npy or .npz file, CSV, or N-MNIST's .bin",
+    throw Error(path,
+                "this is not a .npy or .npz file, CSV, WAV, a camera's file or N-MNIST's .bin",
                 fmt::format("write it with numpy.save; for CSV, {}", kNameEncoding));
   return fromNpy(parseNpyContents({path}, contents), port, format);
+}
+
+std::optional<Array> labelsOf(const StoredInput &stored) {
+  if (stored.folder)
+    return stored.folder->labels();
+  return stored.events ? stored.events->labels() : std::nullopt;
 }
 
 } // namespace
@@ -69,7 +84,8 @@ StoredInput parseByFormat(const std::string &path, const Bytes &contents, const 
 bool isCsv(std::string_view path, std::string_view head, const InputFormat &format) {
   constexpr size_t kInspected = 256;
   if (head.starts_with(kNpyMagic.front()) || head.starts_with(kHdf5Magic) || isArchive(head) ||
-      hasExtension(path, ".npy") || hasExtension(path, ".npz") || hasExtension(path, ".bin"))
+      hasExtension(path, ".npy") || hasExtension(path, ".npz") || hasExtension(path, ".bin") ||
+      isWavFile(path, head) || isCameraFile(path, head))
     return false;
   return hasExtension(path, ".csv") || !format.encoding.empty() ||
          head.substr(0, kInspected).find('\0') == std::string_view::npos;
@@ -96,7 +112,7 @@ StoredInput openInputFile(const std::string &path, const Port &port, const Input
 
 StoredInput openInput(const std::string &path, const Port &port, const InputFormat &format) {
   if (isFolder(path))
-    return {.events = openEventFolder(path, port, format)};
+    return openFolder(path, port, format);
   return openInputFile(path, port, format);
 }
 
@@ -109,9 +125,8 @@ InputFile::InputFile(const Array &array, const Port &port, const InputFormat &fo
 
 InputFile::InputFile(const std::string &path, StoredInput stored, const Port &port,
                      const InputFormat &format)
-    : file(path), given(format), width(elementCount(port.shape)),
-      storedLabels(stored.events ? stored.events->labels() : std::nullopt),
-      folder(stored.events ? stored.events->listing() : std::nullopt),
+    : file(path), given(format), width(elementCount(port.shape)), storedLabels(labelsOf(stored)),
+      folder(std::move(stored.folder)),
       source(stored.events ? std::make_unique<Rasters>(path, std::move(stored.events), port, format)
                            : std::move(stored.steps)),
       selected(format.selectSamples(path, source->samples())) {}

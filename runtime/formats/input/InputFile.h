@@ -1,22 +1,24 @@
-// Reads a file or folder as the input of a model: arrays, CSV or events. Emitted programs and the
-// reference interpreter share it.
+// Reads a file or folder as the input of a model: arrays, CSV, events or audio. Emitted programs
+// and the reference interpreter share it.
 #pragma once
 
 #include "runtime/formats/array/Port.h"
 #include "runtime/formats/events/Events.h"
-#include "runtime/formats/input/InputFormat.h"
+#include "runtime/formats/input/Folder.h"
 
 #include <memory>
 
 namespace snncc::formats {
 
-/// What a file holds before any binning. Exactly one of the two fields is set.
+/// What a file holds before any binning. Exactly one of `steps` and `events` is set.
 struct StoredInput {
   std::unique_ptr<StepSource> steps;
   std::unique_ptr<EventFile> events;
+  std::optional<Folder> folder;
 };
 
-/// The contents decide, since a pipe has no extension. Only N-MNIST's .bin goes by its name.
+/// The contents decide, since a pipe has no extension. Only formats without a signature, such as
+/// N-MNIST's .bin, go by their name.
 StoredInput parseInput(const std::string &path, const Bytes &contents, const Port &port,
                        const InputFormat &format);
 
@@ -28,7 +30,7 @@ StoredInput openInput(const std::string &path, const Port &port, const InputForm
 /// Whether a file of that name, which starts with `head`, is to be read as CSV.
 bool isCsv(std::string_view path, std::string_view head, const InputFormat &format);
 
-/// Arrays, CSV and events all read alike, in memory that does not grow with the file.
+/// Arrays, CSV, events and audio all read alike, in memory that does not grow with the file.
 class InputFile {
 public:
   /// Takes a file or a folder. Throws unless it fits the port.
@@ -57,7 +59,7 @@ public:
   const std::optional<Array> &labels() const { return storedLabels; }
 
   /// Returns the files of all the samples, if the input is a folder.
-  const std::optional<FolderListing> &listing() const { return folder; }
+  const std::optional<Folder> &listing() const { return folder; }
 
   /// Returns remarks for the user, such as how many events were cut off. Call it after all reads.
   std::vector<std::string> notes() const;
@@ -67,7 +69,7 @@ private:
   InputFormat given;
   int64_t width;
   std::optional<Array> storedLabels;
-  std::optional<FolderListing> folder;
+  std::optional<Folder> folder;
   std::unique_ptr<StepSource> source;
   Range selected;
 };
@@ -76,9 +78,7 @@ private:
 StoredInput parseCsv(const std::string &path, const Bytes &contents, const Port &port,
                      const InputFormat &format, const std::string &earlierHeader = {});
 
-/// Each .npy, .npz, .csv and .bin file is a sample, in the format's order. They lie in the folder
-/// itself, or in subfolders whose numbers are their labels. A file is opened when it is read.
-std::unique_ptr<EventFile> openEventFolder(const std::string &path, const Port &port,
-                                           const InputFormat &format);
+/// Each file of events is a sample, or else each WAV file.
+StoredInput openFolder(const std::string &path, const Port &port, const InputFormat &format);
 
 } // namespace snncc::formats

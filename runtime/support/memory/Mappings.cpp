@@ -107,6 +107,15 @@ void releaseMapped(std::span<const uint8_t> bytes) {
     ::madvise(const_cast<uint8_t *>(bytes.data() - inPage), inPage + bytes.size(), MADV_DONTNEED);
 }
 
+void releaseMappedBehind(std::span<const uint8_t> file, size_t from, size_t to) {
+  constexpr size_t kBytesBetweenReleases = 256 << 10;
+  // The system may have mapped a huge page around a later read, and so released bytes again.
+  constexpr size_t kMargin = 4 << 20;
+  countMappedRead(to - from);
+  if (from / kBytesBetweenReleases != to / kBytesBetweenReleases)
+    releaseMapped(file.first(to).subspan(from - std::min(from, kMargin)));
+}
+
 void startSavingMemory() { savesMemory = true; }
 
 bool isSavingMemory() { return savesMemory; }
