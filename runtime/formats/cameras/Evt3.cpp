@@ -21,24 +21,24 @@ public:
     const int64_t type = bitsOf(word, 12, 4);
     const int64_t position = bitsOf(word, 0, 11);
     const int64_t polarity = bitsOf(word, 11, 1);
-    // Rows and single events alternate at random, so they take no branch: every word is stored as
-    // an event, which the next one overwrites unless it was one.
-    y = type == kRow ? position : y;
+    // The usual words alternate at random, so they take no branch: every word is stored as an
+    // event, which the next one overwrites unless it was one.
+    y = __builtin_unpredictable(type == kRow) ? position : y;
+    // The low time can step back a little. That is no wrap, since the high time would show one.
+    const int64_t lowered = (time & ~kLowBits) | bitsOf(word, 0, 12);
+    time = __builtin_unpredictable(type == kTimeLow) ? lowered : time;
     *out = {time, position, y, polarity};
     out += type == kSingle;
-    if (type <= kSingle) [[likely]]
+    if ((kRareTypes >> type & 1) == 0) [[likely]]
       return out;
 
-    if (type == kMaskOf12 || type == kMaskOf8)
-      return decodeMask(word, type == kMaskOf12 ? 12 : 8, out);
     if (type == kVectorStart) {
       vectorX = position;
       vectorPolarity = polarity;
-    } else if (type == kTimeLow) {
-      // The low time can step back a little. That is no wrap, since the high time would show one.
-      time = (time & ~kLowBits) | bitsOf(word, 0, 12);
     } else if (type == kTimeHigh) {
       time = clock.unwrap(bitsOf(word, 0, 12) << 12) | (time & kLowBits);
+    } else {
+      return decodeMask(word, type == kMaskOf12 ? 12 : 8, out);
     }
     return out;
   }
@@ -51,6 +51,8 @@ private:
   static constexpr int64_t kMaskOf8 = 5;
   static constexpr int64_t kTimeLow = 6;
   static constexpr int64_t kTimeHigh = 8;
+  static constexpr int64_t kRareTypes =
+      1 << kVectorStart | 1 << kMaskOf12 | 1 << kMaskOf8 | 1 << kTimeHigh;
   static constexpr int64_t kLowBits = 0xfff;
 
   Event *decodeMask(uint32_t word, int pixels, Event *out) {
