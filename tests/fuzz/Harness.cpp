@@ -96,8 +96,7 @@ void readAsEvents(const std::string &path, std::span<const uint8_t> file) {
 void readAsCamera(const std::string &path, std::span<const uint8_t> file) {
   // The binning stops at the first event that it refuses, so the reader also runs alone.
   attempt([&] {
-    const auto reader =
-        formats::parseCameraFile(path, view(file), formats::TimeUnit::Second)->read(0);
+    const auto reader = formats::parseCameraFile(path, view(file))->read(0);
     while (const size_t count = reader->next().size())
       require(count <= formats::EventReader::kMostAtATime, "a reader keeps within its room");
     require(reader->next().empty(), "a reader stays at its end");

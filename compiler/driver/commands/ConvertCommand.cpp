@@ -151,7 +151,7 @@ void convertSpikeLists(const ConvertOptions &options, const hdf5::Group &root) {
 
 void convertCameraFile(const ConvertOptions &options, const Bytes &contents) {
   const std::unique_ptr<formats::EventFile> file =
-      formats::parseCameraFile(options.inputPath, contents, formats::TimeUnit::Microsecond);
+      formats::parseCameraFile(options.inputPath, contents);
   // The arrays lie one after another, so their length must be known before any is written.
   int64_t count = 0;
   std::unique_ptr<formats::EventReader> reader = file->read(0);

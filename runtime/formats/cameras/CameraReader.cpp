@@ -30,8 +30,6 @@ std::span<const Event> CameraReader::next() {
   lastCount = decoded.size();
   if (input.flipsX || input.flipsY)
     turnUpright(decoded);
-  if (tickOf(input.unit) != TimeUnit::Microsecond)
-    convertToTicks(decoded);
   return decoded;
 }
 
@@ -84,14 +82,6 @@ void CameraReader::turnUpright(std::span<Event> decoded) const {
     event.x = input.flipsX ? width - 1 - event.x : event.x;
     event.y = input.flipsY ? height - 1 - event.y : event.y;
   }
-}
-
-void CameraReader::convertToTicks(std::span<Event> decoded) const {
-  constexpr int64_t kNanosecondsInMicrosecond = 1000;
-  for (Event &event : decoded)
-    if (__builtin_mul_overflow(event.t, kNanosecondsInMicrosecond, &event.t))
-      throw input.error(
-          fmt::format("the time of {} is over 292 years", positionOf(&event - decoded.data())));
 }
 
 } // namespace snncc::formats

@@ -18,7 +18,6 @@ struct CameraInput {
 
   std::string name;
   ByteSource bytes;
-  TimeUnit unit;
   /// The number of bytes in a file. A pipe's is not known.
   uint64_t size = UINT64_MAX;
   std::optional<SensorSize> sensor;
@@ -46,7 +45,7 @@ private:
   int64_t elapsed = 0;
 };
 
-/// A format only decodes. This class turns its events upright and its microseconds into ticks.
+/// A format only decodes. This class turns its events upright, and keeps its notes.
 class CameraReader : public EventReader {
 public:
   explicit CameraReader(CameraInput source);
@@ -82,7 +81,6 @@ protected:
 
 private:
   void turnUpright(std::span<Event> decoded) const;
-  void convertToTicks(std::span<Event> decoded) const;
 
   std::vector<std::string> remarks;
   /// These count the events returned before the last call, and by the last call.

@@ -136,11 +136,9 @@ bool isCameraFile(std::string_view path, std::string_view head) {
   return (hasCameraExtension(path) || startsWithPropheseeLine(head)) && !isTable(head);
 }
 
-std::unique_ptr<EventFile> parseCameraFile(const std::string &path, const Bytes &contents,
-                                           TimeUnit unit) {
+std::unique_ptr<EventFile> parseCameraFile(const std::string &path, const Bytes &contents) {
   return std::make_unique<SingleSample>([=] {
-    CameraInput input{
-        .name = path, .bytes = ByteSource(contents), .unit = unit, .size = contents.span.size()};
+    CameraInput input{.name = path, .bytes = ByteSource(contents), .size = contents.span.size()};
     if (contents.text().starts_with(kAedatMagic))
       return readAedat(std::move(input));
     if (contents.text().starts_with(kEventStreamMagic))
@@ -156,14 +154,13 @@ std::unique_ptr<EventFile> parseCameraFile(const std::string &path, const Bytes 
 }
 
 std::unique_ptr<EventReader> readCameraPipe(std::string name, CameraPipe format,
-                                            Lines::Supply supply, TimeUnit unit,
-                                            std::string_view earlierDecoder) {
+                                            Lines::Supply supply, std::string_view earlierDecoder) {
   const auto resumed = [&](std::unique_ptr<EventReader> reader) {
     if (!earlierDecoder.empty())
       static_cast<CameraReader &>(*reader).resume(earlierDecoder);
     return reader;
   };
-  CameraInput input{.name = std::move(name), .bytes = ByteSource(std::move(supply)), .unit = unit};
+  CameraInput input{.name = std::move(name), .bytes = ByteSource(std::move(supply))};
   if (format == CameraPipe::Events)
     return resumed(readFaeryRecords(std::move(input)));
 

@@ -1,5 +1,5 @@
 // Reads the files and pipes of event cameras, in constant memory. Events come out upright, with
-// p = 1 for brighter. Their times are the camera's own, with wraps of its clock undone.
+// p = 1 for brighter. Their times are the camera's own microseconds, with wraps undone.
 #pragma once
 
 #include "runtime/formats/events/Events.h"
@@ -12,9 +12,7 @@ bool isCameraFile(std::string_view path, std::string_view head);
 
 bool hasCameraExtension(std::string_view name);
 
-/// A camera counts microseconds, so `unit` only chooses the ticks that its times are converted to.
-std::unique_ptr<EventFile> parseCameraFile(const std::string &path, const Bytes &contents,
-                                           TimeUnit unit);
+std::unique_ptr<EventFile> parseCameraFile(const std::string &path, const Bytes &contents);
 
 /// `Events` is faery's records of 13 bytes: int64 t, uint16 x and y, uint8 p.
 enum class CameraPipe { Evt2, Evt3, Events };
@@ -24,7 +22,7 @@ enum class CameraPipe { Evt2, Evt3, Events };
 /// supply throws passes through, and `next` can then be called again. `earlierDecoder` is that of
 /// the progress of a pipe which this one goes on from.
 std::unique_ptr<EventReader> readCameraPipe(std::string name, CameraPipe format,
-                                            Lines::Supply supply, TimeUnit unit,
+                                            Lines::Supply supply,
                                             std::string_view earlierDecoder = {});
 
 /// How far the reader of a pipe has come, for a saved state.

@@ -17,7 +17,7 @@ namespace {
 struct Library {
   Library(const std::string & /*path*/, const char * /*file*/, const char * /*package*/) {}
 };
-#define SNNCC_LIBRARY_FUNCTION(member, name) decltype(&(name)) member = name
+#define SNNCC_LIBRARY_FUNCTION(member, name) decltype(&(name)) member = &(name)
 
 #else
 

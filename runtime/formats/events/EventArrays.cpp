@@ -243,12 +243,24 @@ std::optional<Array> takeArray(const Npz &archive, std::vector<std::string> &nam
   return array;
 }
 
+/// Likewise, but only if it is that many numbers. Anything else, such as `sensor="DVS128"`, stays
+/// among the arrays that are not used.
+std::optional<Array> takeNumbers(const Npz &archive, std::vector<std::string> &names,
+                                 std::string_view name, int64_t count) {
+  try {
+    std::vector<std::string> others = names;
+    std::optional<Array> array = takeArray(archive, others, name);
+    if (!array || array->size() != count || array->shape().size() > 1)
+      return std::nullopt;
+    names = std::move(others);
+    return array;
+  } catch (const Error &) {
+    return std::nullopt;
+  }
+}
+
 SensorSize readSensor(const Array &array) {
   std::array<int64_t, 2> size{};
-  if (array.shape() != Shape{2})
-    throw array.location().error(
-        fmt::format("expected a width and a height, but the shape is {}", array.shape()),
-        "save it as sensor=[640, 480], or under another name if it is something else");
   Column(array).read(0, size);
   return {size[0], size[1]};
 }
@@ -287,8 +299,8 @@ std::unique_ptr<EventFile> parseEventArchive(const std::string &path, const Npz 
   std::vector<std::string> names = archive.names();
   const std::optional<Array> offsets = takeArray(archive, names, "offsets");
   std::optional<Array> labels = takeArray(archive, names, "labels");
-  const std::optional<Array> sensor = takeArray(archive, names, "sensor");
-  const bool hasOrigin = takeArray(archive, names, "origin").has_value();
+  const std::optional<Array> sensor = takeNumbers(archive, names, "sensor", 2);
+  const bool hasOrigin = takeNumbers(archive, names, "origin", 1).has_value();
   EventFields fields(path, std::vector<std::string_view>(names.begin(), names.end()));
   const auto times = std::ranges::find(fields.present, &Event::t, &EventFields::Field::member);
   const Header header{.sensor = sensor ? std::optional(readSensor(*sensor)) : std::nullopt,

@@ -58,7 +58,7 @@ StoredInput parseByFormat(const std::string &path, const Bytes &contents, const 
   if (isWavFile(path, text))
     return {.steps = std::make_unique<Recordings>(path, contents, port, format)};
   if (isCameraFile(path, text))
-    return {.events = parseCameraFile(path, contents, TimeUnit::Microsecond)};
+    return {.events = parseCameraFile(path, contents)};
   if (hasExtension(path, ".bin") && !text.starts_with(kNpyMagic) && !isArchive(text))
     return {.events = parseNmnist(path, contents, format.timeUnit())};
   if (!port.parts.empty())

@@ -31,7 +31,7 @@ Pipes::Pipes() {
   sigaddset(&ending, SIGINT);
   sigaddset(&ending, SIGTERM);
   // A blocked signal arrives even if it is ignored, as SIGHUP is under nohup.
-  struct sigaction onHangUp {};
+  struct sigaction onHangUp{};
   if (::sigaction(SIGHUP, nullptr, &onHangUp) == 0 && onHangUp.sa_handler != SIG_IGN)
     sigaddset(&ending, SIGHUP);
   signals = FileDescriptor(::signalfd(-1, &ending, SFD_NONBLOCK | SFD_CLOEXEC));

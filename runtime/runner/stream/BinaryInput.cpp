@@ -5,8 +5,6 @@
 namespace snncc::runner {
 namespace {
 
-constexpr auto kCameraUnit = formats::TimeUnit::Microsecond;
-
 std::unique_ptr<formats::EventFile> asCameraFile(const std::string &name, const Bytes &contents,
                                                  formats::CameraPipe kind) {
   return std::make_unique<formats::SingleSample>([=] {
@@ -15,7 +13,7 @@ std::unique_ptr<formats::EventFile> asCameraFile(const std::string &name, const 
       bytes.skip(count);
       return count;
     };
-    return formats::readCameraPipe(name, kind, supply, kCameraUnit);
+    return formats::readCameraPipe(name, kind, supply);
   });
 }
 
@@ -54,7 +52,7 @@ void StreamInput::readCamera(formats::CameraPipe kind) {
     return readStored({.events = asCameraFile(feed.source, *wholeFile, kind)});
 
   const std::unique_ptr<formats::EventReader> reader =
-      formats::readCameraPipe(feed.source, kind, supply, kCameraUnit, carried.decoder);
+      formats::readCameraPipe(feed.source, kind, supply, carried.decoder);
   isInHeader = false;
   carried.unread.clear();
   startEvents(formats::binningFor(*reader, port, format.binning), reader->fields);

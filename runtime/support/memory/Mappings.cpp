@@ -67,6 +67,12 @@ void releasePagesIfMany() {
   afterRelease = residentFileBytes();
 }
 
+void releaseMapped(std::span<const uint8_t> bytes) {
+  const size_t inPage = reinterpret_cast<uintptr_t>(bytes.data()) % ::sysconf(_SC_PAGESIZE);
+  if (isMapped(bytes.data()))
+    ::madvise(const_cast<uint8_t *>(bytes.data() - inPage), inPage + bytes.size(), MADV_DONTNEED);
+}
+
 } // namespace
 
 Bytes adoptMapping(const std::string &path, int file, void *start, size_t size) {
@@ -99,12 +105,6 @@ void copyMapped(std::span<const uint8_t> bytes, uint8_t *out) {
   // If the file has been cut short, the copy ends in the usual error.
   if (!readFromFile(bytes, out))
     std::ranges::copy(bytes, out);
-}
-
-void releaseMapped(std::span<const uint8_t> bytes) {
-  const size_t inPage = reinterpret_cast<uintptr_t>(bytes.data()) % ::sysconf(_SC_PAGESIZE);
-  if (isMapped(bytes.data()))
-    ::madvise(const_cast<uint8_t *>(bytes.data() - inPage), inPage + bytes.size(), MADV_DONTNEED);
 }
 
 void releaseMappedBehind(std::span<const uint8_t> file, size_t from, size_t to) {

@@ -23,11 +23,8 @@ inline constexpr size_t kBytesMappedAtOnce = 64 << 10;
 /// which is quicker than to map pages that will soon be given back.
 void copyMapped(std::span<const uint8_t> bytes, uint8_t *out);
 
-/// Gives back the pages of these bytes, if they lie in a mapped file. They can still be read.
-void releaseMapped(std::span<const uint8_t> bytes);
-
 /// A reader that goes from front to back calls this when it has moved on from one offset to the
-/// other. Now and then it gives back the pages behind it.
+/// other. Now and then it gives back the pages behind it, which can still be read.
 void releaseMappedBehind(std::span<const uint8_t> file, size_t from, size_t to);
 
 /// Whether the address lies in a mapped file.

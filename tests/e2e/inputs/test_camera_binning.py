@@ -143,7 +143,16 @@ def test_a_file_that_is_cut_short_gets_one_note(echo, tmp_path):
         assert "incomplete" in note
 
 
-@pytest.mark.parametrize("sensor", [[240], [240, 180, 2], [0, 180], [240.5, 180], [2**40, 1]])
+@pytest.mark.parametrize("value", ["DAVIS240", [240, 180, 2]])
+@pytest.mark.parametrize("name", ["sensor", "origin"])
+def test_other_arrays_of_those_names_are_passed_over(echo, name, value, tmp_path):
+    options = ("--binning", "channels={}x{},origin=first".format(*SENSOR))
+    save_archive(tmp_path / "x.npz", [EVENTS], **{name: value})
+    assert_same_bytes(infer(echo, tmp_path / "x.npz", *options), expected())
+    assert name in run(echo, "run", tmp_path / "x.npz", *options).stderr
+
+
+@pytest.mark.parametrize("sensor", [[0, 180], [240.5, 180], [2**40, 1]])
 def test_a_sensor_that_is_no_size(echo, sensor, tmp_path):
     save_archive(tmp_path / "x.npz", [EVENTS], sensor=sensor)
     refusal(echo, "run", tmp_path / "x.npz", naming=["x.npz", "sensor"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from programs import reference, refusal, SNNCC
+from programs import SNNCC, reference, refusal
 
 
 def product_with(table, rows, columns):

@@ -16,8 +16,7 @@ std::vector<int64_t> readAsPipe(CameraPipe format, std::span<const uint8_t> file
   };
   std::vector<int64_t> values;
   attempt([&] {
-    const auto reader =
-        formats::readCameraPipe("-", format, supply, formats::TimeUnit::Microsecond);
+    const auto reader = formats::readCameraPipe("-", format, supply);
     for (std::span<const formats::Event> events; !(events = reader->next()).empty();)
       for (const auto [t, x, y, p] : events)
         values.insert(values.end(), {t, x, y, p});

@@ -9,8 +9,9 @@ constexpr int64_t kWidth = 4;
 constexpr size_t kMostValues = 1000 * kWidth;
 
 /// The seeds have 8,000 samples a second.
-const formats::InputFormat kFormat{.binning = formats::Binning{.stepNanoseconds = 500'000}};
-const formats::Port kPort{formats::ValueKind::Real, {kWidth}};
+constexpr formats::Binning kBinning{.stepNanoseconds = 500'000};
+
+formats::Port port() { return {formats::ValueKind::Real, {kWidth}}; }
 
 /// NaNs are compared by their bits.
 using Values = std::vector<uint32_t>;
@@ -27,7 +28,7 @@ Values readAsPipe(formats::AudioPipe format, std::span<const uint8_t> file) {
     file = file.subspan(count);
     return count;
   };
-  formats::AudioSteps steps("x.wav", format, supply, kPort, kFormat.binning);
+  formats::AudioSteps steps("x.wav", format, supply, port(), kBinning);
   Values values;
   for (std::array<float, kWidth> step{}; values.size() < kMostValues && steps.next(step);)
     append(values, step);
@@ -35,8 +36,9 @@ Values readAsPipe(formats::AudioPipe format, std::span<const uint8_t> file) {
 }
 
 Values readAsFile(std::span<const uint8_t> file) {
-  formats::InputFile input("x.wav", formats::parseInput("x.wav", view(file), kPort, kFormat), kPort,
-                           kFormat);
+  const formats::InputFormat format{.binning = kBinning};
+  formats::InputFile input("x.wav", formats::parseInput("x.wav", view(file), port(), format),
+                           port(), format);
   const int64_t steps = std::min<int64_t>(input.steps(), kMostValues / kWidth);
   Values values;
   append(values, std::span(input.read({0, 1}, {0, steps}).reals(0), steps * kWidth));

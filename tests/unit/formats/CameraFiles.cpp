@@ -204,9 +204,9 @@ Decoded readAll(formats::EventReader &reader) {
   return decoded;
 }
 
-Decoded readFile(const std::string &name, const std::string &contents, formats::TimeUnit unit) {
+Decoded readFile(const std::string &name, const std::string &contents) {
   REQUIRE(formats::isCameraFile(name, contents));
-  return readAll(*formats::parseCameraFile(name, toBytes(contents), unit)->read(0));
+  return readAll(*formats::parseCameraFile(name, toBytes(contents))->read(0));
 }
 
 } // namespace snncc::test

@@ -65,7 +65,6 @@ struct Decoded {
 
 Decoded readAll(formats::EventReader &reader);
 /// Also checks that the file is taken for a camera's.
-Decoded readFile(const std::string &name, const std::string &contents,
-                 formats::TimeUnit unit = formats::TimeUnit::Microsecond);
+Decoded readFile(const std::string &name, const std::string &contents);
 
 } // namespace snncc::test

@@ -7,7 +7,6 @@ namespace snncc::test {
 namespace {
 
 using formats::CameraPipe;
-using formats::TimeUnit;
 
 struct Format {
   std::string name;
@@ -65,14 +64,6 @@ TEST_CASE("cameras: the low time of EVT3 steps back without a wrap", "[cameras]"
   REQUIRE(readFile("x.raw", evt3(events).bytes).events == events);
 }
 
-TEST_CASE("cameras: times become the ticks of the binning's unit", "[cameras]") {
-  REQUIRE(readFile("x.dat", dat({{7, 1, 2, 1}}).bytes, TimeUnit::Millisecond).events ==
-          Events{{7000, 1, 2, 1}});
-  REQUIRE_THROWS_WITH(
-      readFile("x.aedat4", aedat4({{1, 0, 0, 0}, {INT64_MAX, 0, 0, 0}}).bytes, TimeUnit::Second),
-      ContainsSubstring("the time of event 1 is over 292 years"));
-}
-
 TEST_CASE("cameras: a file that is cut anywhere gives its whole parts", "[cameras]") {
   const Format format = GENERATE(from_range(allFormats()));
   const Events events = randomEvents(40, format.sensor, 1000, 3000);
@@ -122,13 +113,14 @@ TEST_CASE("cameras: a pipe gives each event as soon as it is whole", "[cameras]"
   bool mayPause = false;
   bool hasPaused = false;
   const auto supply = [&](std::span<char> room) {
-    if (mayPause && (hasPaused = !hasPaused))
+    hasPaused = mayPause && !hasPaused;
+    if (hasPaused)
       throw Pause();
     const size_t count = file.bytes.copy(room.data(), piece, sent);
     sent += count;
     return count;
   };
-  const auto reader = formats::readCameraPipe("-", format, supply, TimeUnit::Microsecond);
+  const auto reader = formats::readCameraPipe("-", format, supply);
   REQUIRE(reader->sensor() == (hasHeader ? std::optional(kDavis) : std::nullopt));
   mayPause = true;
 

@@ -21,7 +21,7 @@ Decoded readPipe(CameraPipe format, const std::string &contents) {
     sent += count;
     return count;
   };
-  return readAll(*formats::readCameraPipe("-", format, supply, formats::TimeUnit::Microsecond));
+  return readAll(*formats::readCameraPipe("-", format, supply));
 }
 
 TEST_CASE("cameras: the headers of EVT files", "[cameras]") {

@@ -59,9 +59,9 @@ TEST_CASE("live clock: a 32-bit clock may wrap, and no time overflows") {
 }
 
 TEST_CASE("live clock: events that come together get the times that they would get alone") {
-  std::vector<Event> events;
-  for (int64_t index = 0; index < 5000; ++index)
-    events.push_back({.t = (UINT32_MAX - 60'000 + index * 30 - index % 7 / 6 * 500) & UINT32_MAX});
+  std::vector<Event> events(5000);
+  for (int64_t index = 0; index < std::ssize(events); ++index)
+    events[index].t = (UINT32_MAX - 60'000 + index * 30 - index % 7 / 6 * 500) & UINT32_MAX;
   LiveClock together(kTenMilliseconds, 0);
   send(together, events.front().t, 0, 0ms);
   LiveClock alone = together;
