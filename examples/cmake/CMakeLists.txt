@@ -3,7 +3,8 @@
 #     mkdir net && snncc models/shd.mlir --emit static -o net/libnet.a
 #     cmake -S examples/cmake -B classify -DCMAKE_PREFIX_PATH="$PWD/net"
 #     cmake --build classify
-#     classify/classify < sample.bin
+#     python -c 'import numpy; numpy.load("models/shd_demo.npz")["spikes"][0].tofile("sample")'
+#     classify/classify < sample
 #
 # Any model will do, and so will `--emit shared -o net/libnet.so`.
 cmake_minimum_required(VERSION 3.10)

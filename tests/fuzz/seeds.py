@@ -108,6 +108,7 @@ def wav():
     for bits in (8, 16, 24, 32):
         yield wav_files.wav(samples, bits=bits, extensible=bits == 24)
     yield wav_files.wav(samples / 10, bits=32, after=wav_files.chunk(b"LIST", b"abc"))
+    yield wav_files.wav(samples[:5, 0], bits=8) + wav_files.wav(samples)
     yield wav_files.wav(samples[:, 0], size=0, before=wav_files.chunk(b"JUNK", b"a"))
 
 

@@ -164,9 +164,10 @@ void convertCameraFile(const ConvertOptions &options, const Bytes &contents) {
 }
 
 void convertHdf5(const ConvertOptions &options) {
-  const hdf5::Group root = hdf5::Group::openRoot(
-      options.inputPath, "any file but a camera's .raw, .dat, .aedat, .aedat4 or .es",
-      "unpack a .gz or .zip download first");
+  const hdf5::Group root =
+      hdf5::Group::openRoot(options.inputPath, "a data set to convert",
+                            "convert also takes a camera's .raw, .dat, .aedat, .aedat4 or .es; "
+                            "unpack a .gz or .zip download first");
   if (root.contains("spikes"))
     return convertSpikeLists(options, root);
   if (!hdf5::Recording::isIn(root))

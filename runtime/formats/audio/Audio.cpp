@@ -42,16 +42,29 @@ void checkRate(const std::string &name, int64_t rate, const Port &port,
 
 AudioSteps::AudioSteps(const std::string &name, AudioPipe format, Lines::Supply supply,
                        const Port &port, const std::optional<Binning> &binning)
-    : source(std::move(supply)) {
+    : name(name), port(port), binning(binning), source(std::move(supply)) {
   checkTakesAudio(name, port);
   // arecord writes a header unless it is told not to. Read as samples, that would be a click.
-  if (format == AudioPipe::Wav ? source.has(1) : startsAsWav(source)) {
-    const WavHeader header(name, source);
-    checkRate(name, header.rate, port, binning);
-    hasHeader = true;
-    coding = header.coding;
-    dataBytes = header.dataBytes;
-  }
+  if (format == AudioPipe::Wav ? source.has(1) : startsAsWav(source))
+    readHeader();
+}
+
+void AudioSteps::readHeader() {
+  const WavHeader header(name, source);
+  checkRate(name, header.rate, port, binning);
+  hasHeader = true;
+  coding = header.coding;
+  dataBytes = header.dataBytes;
+  bytesRead = 0;
+}
+
+bool AudioSteps::startNextFile() {
+  const AfterSamples after = skipTrailer(source, *dataBytes);
+  if (after == AfterSamples::StrayBytes)
+    remarks.emplace_back(kStrayBytesNote);
+  if (after == AfterSamples::AnotherFile)
+    readHeader();
+  return after == AfterSamples::AnotherFile;
 }
 
 bool AudioSteps::next(std::span<float> step) {
@@ -73,7 +86,8 @@ bool AudioSteps::readSome(size_t most) {
   if (const size_t found = source.peek(std::min<uint64_t>(frameBytes, left)).size();
       found < frameBytes) {
     remarks = describeEarlyEnd(coding, dataBytes, bytesRead + found);
-    return false;
+    source.skip(found);
+    return found == left && startNextFile();
   }
   const size_t count =
       std::min(most, std::min<uint64_t>(source.available().size(), left) / frameBytes);

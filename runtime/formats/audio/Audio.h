@@ -17,7 +17,8 @@ void checkRate(const std::string &name, int64_t rate, const Port &port,
 
 enum class AudioPipe { Wav, Pcm16 };
 
-/// Reads steps as they arrive. What the supply throws passes through, and loses no sample.
+/// Reads steps as they arrive. WAV files that follow one another are one sound. What the supply
+/// throws passes through, and loses no sample.
 class AudioSteps {
 public:
   /// Waits for the header. Bare samples that turn out to have one are read as it says.
@@ -44,6 +45,13 @@ private:
   /// Waits for a frame, and decodes up to `most`. Returns false at the end.
   bool readSome(size_t most);
 
+  void readHeader();
+  /// Call this after a file's last frame. Returns whether another file has begun.
+  bool startNextFile();
+
+  std::string name;
+  Port port;
+  std::optional<Binning> binning;
   ByteSource source;
   AudioCoding coding;
   std::optional<uint64_t> dataBytes;

@@ -39,6 +39,10 @@ bool mayStartWav(std::string_view head) {
                              [&](auto name) { return name.starts_with(head.substr(0, 4)); });
 }
 
+bool isChunkName(std::string_view id) {
+  return std::ranges::all_of(id, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 std::span<const uint8_t> peekHeader(const std::string &name, ByteSource &source, size_t count) {
   if (!source.has(count))
     throw Error(name, "the WAV header ends before any sample, so it is cut short or damaged",
@@ -125,7 +129,7 @@ WavHeader::WavHeader(const std::string &name, ByteSource &source) {
         dataBytes = size;
       break;
     }
-    if (!std::ranges::all_of(id, [](char c) { return c >= ' ' && c <= '~'; }))
+    if (!isChunkName(id))
       throw Error(name,
                   fmt::format("the WAV header is damaged: no chunk starts at byte {}",
                               source.offset() - kChunkHeadBytes),
@@ -152,6 +156,23 @@ bool startsAsWav(ByteSource &source) {
     if (!source.has(count) || !mayStartWav(source.peekText(count)))
       return false;
   return true;
+}
+
+AfterSamples skipTrailer(ByteSource &source, uint64_t dataBytes) {
+  for (uint64_t size = dataBytes;;) {
+    // A chunk of an odd size should be padded with a zero, but some writers leave that out.
+    if (size % 2 != 0 && source.has(1) && source.available()[0] == 0)
+      source.skip(1);
+    if (!source.has(1))
+      return AfterSamples::Nothing;
+    if (startsAsWav(source))
+      return AfterSamples::AnotherFile;
+    if (!source.has(kChunkHeadBytes) || !isChunkName(source.peekText(4)))
+      return AfterSamples::StrayBytes;
+    size = loadLittle<uint32_t>(&source.available()[4]);
+    if (!source.skip(kChunkHeadBytes + size))
+      return AfterSamples::StrayBytes;
+  }
 }
 
 std::vector<std::string> describeEarlyEnd(const AudioCoding &coding,

@@ -32,6 +32,14 @@ bool isWavFile(std::string_view path, std::string_view head);
 /// Waits for no byte after the first that rules it out.
 bool startsAsWav(ByteSource &source);
 
+enum class AfterSamples { Nothing, AnotherFile, StrayBytes };
+
+/// Call this where `dataBytes` of samples have ended. It skips the chunks that may follow them.
+AfterSamples skipTrailer(ByteSource &source, uint64_t dataBytes);
+
+inline constexpr std::string_view kStrayBytesNote =
+    "the bytes after the samples were ignored; if they are sound, the WAV header's size is wrong";
+
 /// Returns a note, if the samples ended after `found` bytes and should not have.
 std::vector<std::string> describeEarlyEnd(const AudioCoding &coding,
                                           std::optional<uint64_t> dataBytes, uint64_t found);

@@ -167,7 +167,7 @@ std::unique_ptr<EventReader> readCameraPipe(std::string name, CameraPipe format,
   const auto nameOf = [](CameraPipe evt) { return evt == CameraPipe::Evt2 ? "evt2" : "evt3"; };
   const auto refuse = [&](std::string_view found) {
     return input.error(fmt::format("--format is {}, but this is {}", nameOf(format), found),
-                       "give the file to run, which reads every camera format");
+                       "name the file on the command line, and leave out --format");
   };
   if (const std::optional<std::string_view> other = findOtherFormat(input.bytes))
     throw refuse(*other);

@@ -20,13 +20,24 @@ struct Keys {
   std::string format, evt, geometry, systemId, version, width, height, data;
 };
 
+Error contradiction(const CameraInput &input, std::string_view one, std::string_view other) {
+  return input.error(fmt::format("the header gives both {} and {}", quote(one), quote(other)),
+                     "remove the line that is wrong");
+}
+
 std::optional<SensorSize> findSensor(const Keys &keys, const CameraInput &input) {
+  std::optional<SensorSize> stated;
   if (!keys.width.empty() && !keys.height.empty())
-    return input.parseSensor(keys.width, keys.height);
+    stated = input.parseSensor(keys.width, keys.height);
   if (!keys.geometry.empty()) {
     const auto [width, height] = splitAt(keys.geometry, "xX");
-    return input.parseSensor(width, height);
+    const SensorSize geometry = input.parseSensor(width, height);
+    if (stated.value_or(geometry) != geometry)
+      throw contradiction(input, keys.width + "x" + keys.height, keys.geometry);
+    return geometry;
   }
+  if (stated)
+    return stated;
   if (isOneOf(keys.systemId, {"21", "28", "35", "40", "41"}))
     return SensorSize{640, 480};
   if (isOneOf(keys.systemId, {"26", "30", "31", "39", "48", "49", "50"}))
@@ -52,6 +63,9 @@ PropheseeHeader::PropheseeHeader(CameraInput &input) {
     parts = splitAt(parts.after, ";");
     keys.set(splitAt(parts.before, "="));
   }
+  if (!format.empty() && !startsInAnyCase(format, "EVT" + keys.evt.substr(0, 1)) &&
+      !keys.evt.empty())
+    throw contradiction(input, "evt " + keys.evt, "format " + format);
   if (format.empty() && !keys.evt.empty()) {
     const auto [major, minor] = splitAt(keys.evt, ".");
     format = fmt::format("EVT{}{}", major, minor == "0" ? "" : minor);

@@ -129,11 +129,13 @@ void Binner::placeCrop(const Crop &crop, std::string_view source) {
 std::string Binner::explainRefusal(const Event &event) const {
   if (keys.crop && !keys.width && std::min(event.x, event.y) < 0)
     return fmt::format("x is {} and y is {}, but both count from 0", event.x, event.y);
+  const char *limit = keys.width
+                          ? "the binning's channels allow"
+                          : "nothing gives the sensor's size, and the model's channels allow";
   if (!columns.holds(event.x))
-    return fmt::format("x is {}, but the binning's channels allow 0 to {}", event.x,
-                       columns.pixels - 1);
+    return fmt::format("x is {}, but {} 0 to {}", event.x, limit, columns.pixels - 1);
   if (!rows.holds(event.y))
-    return fmt::format("y is {}, but the binning's channels allow {}", event.y,
+    return fmt::format("y is {}, but {} {}", event.y, limit,
                        hasRows() ? fmt::format("0 to {}", rows.pixels - 1)
                                  : "only 0, as they are not WxH");
   return fmt::format("p is {}, but the model's input has the polarities 0 (or -1) to {}", event.p,

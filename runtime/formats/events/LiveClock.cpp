@@ -30,7 +30,8 @@ int64_t LiveClock::adopt(std::span<Event> events, int64_t openStep, Duration now
     const int64_t stamp = events[next].t;
     const int64_t ticks = follow(stamp, open, now);
     // An event from before the latest one's step would be late without this clock too.
-    const bool isOverdue = ticks < open && stepOf(ticks) == stepOf(latestTicks);
+    const bool isOverdue =
+        ticks != kBeforeStart && ticks < open && stepOf(ticks) == stepOf(latestTicks);
     events[next++].t = isOverdue ? open : ticks;
     overdue += isOverdue ? 1 : 0;
     if (ticks <= open || std::max(ticks, stamp) > INT64_MAX - kSoon)
@@ -50,9 +51,14 @@ int64_t LiveClock::follow(int64_t stamp, int64_t openTicks, Duration now) {
   if (!firstTime) {
     firstTime = time;
     firstTicks = latestTicks = openTicks;
+    latestDue = now + kPatience;
   }
-  const int64_t ticks = saturated(__int128_t{time} - *firstTime + firstTicks);
-  if (ticks >= latestTicks) {
+  const __int128_t exact = __int128_t{time} - *firstTime + firstTicks;
+  if (exact * tickNanoseconds < -kPatience.count())
+    return kBeforeStart;
+  const int64_t ticks = saturated(exact);
+  // A time that repeats must not hold the clock, or a sensor that is stuck would stop all lines.
+  if (ticks > latestTicks) {
     latestTicks = ticks;
     latestDue = now + kPatience;
   }

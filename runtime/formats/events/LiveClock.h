@@ -17,6 +17,9 @@ public:
   /// How long events may take to arrive.
   static constexpr Duration kPatience = std::chrono::milliseconds(50);
 
+  /// This stands for the time of an event from well before the stream's first step.
+  static constexpr int64_t kBeforeStart = -1;
+
   /// The program starts at `firstStep`, which is above zero if it resumes a stream.
   LiveClock(const Binning &binning, int64_t firstStep);
 

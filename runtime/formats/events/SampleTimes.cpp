@@ -77,6 +77,8 @@ void refuseCrowdedSamples(const std::string &path, const EventFile &file, const 
   int64_t most = 0;
   for (int64_t index = 0; index < file.samples(); ++index) {
     const std::unique_ptr<EventReader> reader = file.read((firstSample + index) % file.samples());
+    if (reader->isCamera())
+      continue;
     const std::optional<int64_t> count = countIfCrowded(*reader, binnerOf(*reader));
     if (!count)
       return;

@@ -51,9 +51,9 @@ public:
   std::vector<std::string> notes() const override {
     if (!folder.passedOver)
       return {};
-    return {fmt::format("only .npy, .npz, .csv, .bin and cameras' files are samples, and not, for "
-                        "one, {}",
-                        quote(*folder.passedOver))};
+    return {fmt::format(
+        "ignored {}, and any other file that is no .npy, .npz, .csv or .bin, nor a camera's",
+        quote(*folder.passedOver))};
   }
 
 private:
@@ -70,7 +70,7 @@ StoredInput openFolder(const std::string &path, const Port &port, const InputFor
   folder.keepOnly(isAudio ? isNamedAsAudio : isNamedAsEvents, format.order);
   if (folder.files.empty())
     throw Error(path, "the folder has no .npy, .npz, .csv, .bin or .wav file, and none of a camera",
-                "give the folder that holds the files, or their subfolders 0, 1 and so on");
+                "a subfolder is read only if its name is the number of a class: 0, 1 and so on");
   if (isAudio)
     return {.steps = std::make_unique<Recordings>(folder, port, format), .folder = folder};
   return {.events = std::make_unique<EventFolder>(folder, port, format), .folder = folder};

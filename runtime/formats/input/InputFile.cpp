@@ -31,7 +31,8 @@ void refuseNearMisses(const std::string &path, std::string_view text) {
     throw Error(path, "the file is compressed with gzip", "unpack it first");
   for (const char *extension : {".flac", ".mp3", ".ogg", ".opus", ".m4a", ".aiff"})
     if (hasExtension(path, extension) && !isWavFile(path, text))
-      throw Error(path, "audio must be a WAV file", "convert it, as with: ffmpeg -i IN OUT.wav");
+      throw Error(path, "audio must be a WAV file",
+                  "convert it at the model's rate, as with: ffmpeg -i IN -ar 8000 OUT.wav");
   if (isArchive(text) && (hasExtension(path, ".xlsx") || hasExtension(path, ".ods")))
     throw Error(path, "a spreadsheet cannot be read as input", "save the sheet as CSV");
 }

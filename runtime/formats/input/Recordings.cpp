@@ -19,8 +19,8 @@ Recordings::Recordings(const Folder &folder, const Port &port, const InputFormat
   constexpr size_t kMostRemarks = 10;
   checkTakesAudio(folder.path, port);
   if (folder.passedOver)
-    remarks.push_back(fmt::format("only .wav files are samples here, and not, for one, {}",
-                                  quote(*folder.passedOver)));
+    remarks.push_back(
+        fmt::format("ignored {}, and any other file that is no .wav", quote(*folder.passedOver)));
   for (const std::string &file : folder.files)
     for (const std::string &note :
          add(folder.pathOf(file), mapFile(folder.pathOf(file)), port, format))
@@ -38,7 +38,13 @@ std::vector<std::string> Recordings::add(const std::string &path, const Bytes &c
       std::min(contents.span.size() - source.offset(), header.dataBytes.value_or(UINT64_MAX));
   recordings.push_back({path, header.coding, source.offset(),
                         static_cast<int64_t>(found / header.coding.frameBytes())});
-  return describeEarlyEnd(header.coding, header.dataBytes, found);
+  std::vector<std::string> notes = describeEarlyEnd(header.coding, header.dataBytes, found);
+  ByteSource rest(Bytes{contents.span.subspan(source.offset() + found), contents.owner});
+  if (const AfterSamples after = skipTrailer(rest, found); after != AfterSamples::Nothing)
+    notes.emplace_back(after == AfterSamples::StrayBytes
+                           ? kStrayBytesNote
+                           : "only the first of several WAV files was read; stream joins them");
+  return notes;
 }
 
 void Recordings::chooseLength(const std::string &path, const InputFormat &format) {

@@ -41,19 +41,40 @@ void Feed::pushEvents(std::span<const Event> events, const EventPosition &positi
   const std::span<const Event> pushed = clock ? onLiveClock(events, position) : events;
   // Where the times rise, it is the first events that are late, so a note can name one.
   for (size_t first = 0, end = 0; first < pushed.size(); first = end) {
+    if (clock && pushed[first].t == formats::LiveClock::kBeforeStart) {
+      dropFromBeforeStart(events[end++], position(first));
+      continue;
+    }
+    beforeStartInARow = 0;
     end = std::ranges::is_sorted_until(pushed.subspan(first), {}, &Event::t) - pushed.begin();
     const uint64_t lateBefore = running.lateEvents();
     pushInOrder(pushed.subspan(first, end - first), position, first);
-    if (late.add(static_cast<int64_t>(running.lateEvents() - lateBefore)))
-      printNote(fmt::format("{}: {}: dropped a late event ({} so far): t is {}, but its step has "
-                            "been run; send events in the order of their times",
-                            source, position(first), late.total,
-                            formats::describeTime(*binner, events[first].t)));
+    if (const auto count = static_cast<int64_t>(running.lateEvents() - lateBefore))
+      noteLate(count, events[first], position(first));
   }
   // The start of a stream is judged as a whole, and a wild time by the two events after it.
   if (lines.rows() > formats::kTellingEvents && running.steps() > binner->binning().steps / 100)
     lines.releaseAllBut(2);
   noteClipping();
+}
+
+void Feed::noteLate(int64_t count, const Event &first, std::string_view position) {
+  if (late.add(count))
+    printNote(fmt::format("{}: {}: dropped a late event ({} so far): t is {}, but its step has "
+                          "been run; send events in the order of their times",
+                          source, position, late.total, formats::describeTime(*binner, first.t)));
+}
+
+/// The session cannot judge such an event, because the live clock has no time to give it.
+void Feed::dropFromBeforeStart(const Event &event, std::string_view position) {
+  constexpr int64_t kMostInARow = 10;
+  if (++beforeStartInARow == kMostInARow)
+    throw Error(source,
+                fmt::format("{}: t is {}, which makes {} late events in a row from before the "
+                            "stream began, so the clock has gone back",
+                            position, formats::describeTime(*binner, event.t), kMostInARow),
+                "start the stream again when the sensor restarts");
+  noteLate(1, event, position);
 }
 
 void Feed::pushInOrder(std::span<const Event> events, const EventPosition &position, size_t first) {

@@ -54,6 +54,8 @@ private:
   std::chrono::nanoseconds now() const { return std::chrono::steady_clock::now() - startedAt; }
   std::span<const formats::Event> onLiveClock(std::span<const formats::Event> events,
                                               const EventPosition &position);
+  void noteLate(int64_t count, const formats::Event &first, std::string_view position);
+  void dropFromBeforeStart(const formats::Event &event, std::string_view position);
   void pushInOrder(std::span<const formats::Event> events, const EventPosition &position,
                    size_t first);
   void runUntil(int64_t step);
@@ -71,6 +73,7 @@ private:
   std::vector<formats::Event> retimed;
   Count late;
   Count overdue;
+  int64_t beforeStartInARow = 0;
   bool hasNotedClipping = false;
 };
 

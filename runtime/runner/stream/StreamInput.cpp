@@ -81,7 +81,7 @@ void StreamInput::readRows() {
   const auto refuseBinary = [&] {
     return Error(feed.source, "expected CSV, but this is not text in UTF-8",
                  fmt::format("for a camera or a microphone, give --format "
-                             "evt2|evt3|events|wav|pcm16; for CSV, {}",
+                             "evt2|evt3|events|wav|pcm16, or name its file; for CSV, {}",
                              kNameEncoding));
   };
   const auto supply = [&](std::span<char> out) {

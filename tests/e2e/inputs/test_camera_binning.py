@@ -143,6 +143,14 @@ def test_a_file_that_is_cut_short_gets_one_note(echo, tmp_path):
         assert "incomplete" in note
 
 
+def test_a_short_recording_beside_other_events_is_not_doubted(echo, tmp_path):
+    brief = EVENTS.copy()
+    brief["t"] //= 1000
+    record(tmp_path / "a.raw", brief)
+    save_archive(tmp_path / "b.npz", [brief[:1]], sensor=list(SENSOR))
+    assert infer(echo, tmp_path, "--binning", f"steps={STEPS}")[1].sum() == 1
+
+
 @pytest.mark.parametrize("value", ["DAVIS240", [240, 180, 2]])
 @pytest.mark.parametrize("name", ["sensor", "origin"])
 def test_other_arrays_of_those_names_are_passed_over(echo, name, value, tmp_path):

@@ -68,6 +68,20 @@ def test_a_clock_that_restarts_is_still_an_error(program):
     assert "late" in stream_bytes(program, data, "--live", "--format", "events", status=2)[1]
 
 
+def test_a_stale_first_event_does_not_make_the_stream_deaf(program):
+    data = camera_files.faery_records([(t, 0, 0, 0) for t in (10**9, *range(0, 100_000, 5000))])
+    message = stream_bytes(program, data, "--live", "--format", "events", status=2)[1]
+    assert "event 10: t is 45000 us" in message
+    assert "the clock has gone back" in message
+
+
+def test_one_time_from_before_the_start_is_dropped(program):
+    data = camera_files.faery_records([(t, 0, 0, 0) for t in (10**9, 5, 10**9 + 1)])
+    lines, notes = stream_bytes(program, data, "--live", "--format", "events")
+    assert sum(line["readout"][0] for line in lines) == 2
+    assert "event 1: dropped a late event (1 so far): t is 5 us" in notes
+
+
 def test_a_resumed_stream_takes_up_another_clock(program, tmp_path):
     state, options = tmp_path / "state", ["--live", "--format", "events"]
     before, after = (camera_files.faery_records([(t, 1, 0, 0)]) for t in (START, 5))

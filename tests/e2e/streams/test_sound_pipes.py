@@ -73,6 +73,20 @@ def test_files_join_within_a_step(program, tmp_path):
     assert "within a step" in stream_bytes(program, steps, "--load-state", state, status=2)[1]
 
 
+def test_files_in_one_pipe_are_one_sound(program, tmp_path):
+    data = wav(SOUND[:131].astype(int) << 8, bits=24, after=b"LIST\1\0\0\0x\0") + wav(SOUND[131:])
+    assert stream_bytes(program, data) == stream_bytes(program, SOUND.tobytes(), *PCM)
+    assert "44100 Hz" in stream_bytes(program, data + wav(SOUND, rate=44100), status=2)[1]
+    (tmp_path / "x.wav").write_bytes(data)
+    assert "only the first" in run(program, "run", tmp_path / "x.wav").stderr
+
+
+def test_sound_past_the_size_in_the_header_gets_a_note(program, tmp_path):
+    (tmp_path / "x.wav").write_bytes(wav(SOUND, size=100))
+    for command in ("run", "stream"):
+        assert "size is wrong" in run(program, command, tmp_path / "x.wav").stderr
+
+
 def test_a_signal_ends_the_last_sample(program):
     with streaming(program, *PCM) as running:
         running.send(SOUND.tobytes())

@@ -53,7 +53,10 @@ void parse(std::span<uint8_t> file) {
   attempt([&] { readAsPipe(formats::AudioPipe::Pcm16, file); });
   attempt([&] { piped = readAsPipe(formats::AudioPipe::Wav, file); });
   attempt([&] { stored = readAsFile(file); });
-  require(piped == stored, "a pipe gives the steps that a file does");
+  // A pipe goes on with a second file.
+  const std::string_view text = view(file).text();
+  require(piped == stored || text.find("WAVE") != text.rfind("WAVE"),
+          "a pipe gives the steps that a file does");
 }
 
 } // namespace snncc::fuzz

@@ -125,6 +125,9 @@ TEST_CASE("cameras: AEDAT 4 ends where its header says", "[cameras]") {
 TEST_CASE("cameras: a format that is not read is named", "[cameras]") {
   const std::string data = pack(0x80000001, 0x10000002);
   requireRefusal("x.raw", "% evt 2.1\n" + data, "EVT 2.1");
+  requireRefusal("x.raw", "% evt 2.0\n% format EVT3\n" + data, "'evt 2.0' and 'format EVT3'");
+  requireRefusal("x.raw", "% format EVT3;height=2;width=3\n% geometry 640x480\n" + data,
+                 "'3x2' and '640x480'");
   requireRefusal("x.raw", "% evt 2.0\n% format EVT21;height=720;width=1280\n" + data, "'EVT21'");
   requireRefusal("x.raw", "% format EVT4\n% end\n" + data, "'EVT4'");
   requireRefusal("x.raw", "% Date 2020-01-01\n" + data, "names no format");

@@ -49,11 +49,20 @@ TEST_CASE("live clock: only an event that is in order is moved to the open step"
   CHECK(send(clock, 96'000, 9, 1s) == std::pair<int64_t, bool>(95'000, false));
 }
 
+TEST_CASE("live clock: times that repeat or fall do not hold it") {
+  LiveClock clock(kTenMilliseconds, 0);
+  send(clock, 1'000'000, 0, 0ms);
+  CHECK(send(clock, 1'000'000, 0, 20ms).first == 0);
+  CHECK(send(clock, 999'990, 0, 30ms).first == 0);
+  CHECK(send(clock, 7, 0, 40ms) == std::pair<int64_t, bool>(LiveClock::kBeforeStart, false));
+  CHECK(clock.timeUntil(1, 40ms) == 20ms);
+}
+
 TEST_CASE("live clock: a 32-bit clock may wrap, and no time overflows") {
   LiveClock clock(kTenMilliseconds, 0);
   send(clock, UINT32_MAX - 9, 0, 0ms);
   CHECK(send(clock, 5, 0, 1ms).first == 15);
-  CHECK(send(clock, INT64_MIN, 0, 1ms).first == 0);
+  CHECK(send(clock, INT64_MIN, 0, 1ms).first == LiveClock::kBeforeStart);
   CHECK(send(clock, INT64_MAX, 0, 1ms).first > INT64_MAX / 2);
   CHECK(clock.timeUntil(1000, 1ms) == 0ms);
 }
