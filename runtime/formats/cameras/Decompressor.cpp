@@ -17,6 +17,7 @@ namespace {
 struct Library {
   Library(const std::string & /*path*/, const char * /*file*/, const char * /*package*/) {}
 };
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define SNNCC_LIBRARY_FUNCTION(member, name) decltype(&(name)) member = &(name)
 
 #else
