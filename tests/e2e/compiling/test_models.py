@@ -31,7 +31,9 @@ def test_model_fires_and_gives_the_references_bytes_on_cpu_and_gpu(model, progra
     spikes = random_spikes([2, 30, *run_json(program, "info")["input"]["shape"]], rate=0.1)
     np.save(tmp_path / "x.npy", spikes)
     rates = run_json(program, "run", tmp_path / "x.npy", "--stats")["stats"]["firing_rates"]
-    assert len(rates) == len(re.findall(r"snn\.a?l?if ", model.read_text()))
+    assert len(rates) == len(
+        re.findall(r"snn\.(?:ad?)?l?if |snn\.next \S+ : i(?:1|32)\b", model.read_text())
+    )
     assert all(0.03 < rate < 0.3 for rate in rates.values()), rates
 
     expected = reference(model, spikes, "--exact", *RANDOM)
